@@ -1,0 +1,150 @@
+//! The meaning of the core operators. Every other operator is a term over these, in `derived.rs`.
+
+use super::bits::{mask, signed};
+use super::float::{FloatMode, Format, encode_half_toward_zero, relation};
+use super::op::Op;
+
+/// The widths and the mode at which an operator is applied.
+#[derive(Debug, Clone, Copy)]
+pub struct Shape {
+    pub result: u8,
+    /// The width of the first operand.
+    pub source: u8,
+    pub mode: FloatMode,
+}
+
+/// Something to do with an operator's function, such as calling it once or on a batch of vectors.
+///
+/// The function is handed over after the operator is decoded, so that a loop over it compiles to tight code.
+pub trait Kernel {
+    type Output;
+
+    /// Operands that the operator lacks are ignored.
+    fn run(self, function: impl Fn(u64, u64, u64) -> u64) -> Self::Output;
+}
+
+/// Gives the kernel the function of a core operator; `None` if the operator is not one.
+///
+/// Arithmetic returns [`Format::quiet_nan`] for every NaN. It is the caller's job not to rely on its sign and payload.
+#[inline]
+pub fn with_core<K: Kernel>(op: Op, shape: Shape, kernel: K) -> Option<K::Output> {
+    let Shape { result: w, source, .. } = shape;
+    let all = mask(w);
+    let wrap = move |amount: u64| if w.is_power_of_two() { amount & u64::from(w - 1) } else { amount % u64::from(w) };
+    Some(match op {
+        Op::Add => kernel.run(|a, b, _| a.wrapping_add(b) & all),
+        Op::Sub => kernel.run(|a, b, _| a.wrapping_sub(b) & all),
+        Op::Mul => kernel.run(|a, b, _| a.wrapping_mul(b) & all),
+        Op::MulHiU => kernel.run(|a, b, _| ((u128::from(a) * u128::from(b)) >> w) as u64),
+        // Division by zero is as in SMT-LIB. No compiled code promises it.
+        Op::UDiv => kernel.run(|a, b, _| a.checked_div(b).unwrap_or(all)),
+        Op::URem => kernel.run(|a, b, _| a.checked_rem(b).unwrap_or(a)),
+        Op::And => kernel.run(|a, b, _| a & b),
+        Op::Or => kernel.run(|a, b, _| a | b),
+        Op::Xor => kernel.run(|a, b, _| a ^ b),
+        Op::Shl => kernel.run(|a, n, _| a << wrap(n) & all),
+        Op::LShr => kernel.run(|a, n, _| a >> wrap(n)),
+        Op::AShr => kernel.run(|a, n, _| (signed(a, w) >> wrap(n)) as u64 & all),
+        Op::Eq => kernel.run(|a, b, _| u64::from(a == b)),
+        Op::Ult => kernel.run(|a, b, _| u64::from(a < b)),
+        Op::Slt => kernel.run(|a, b, _| u64::from(signed(a, source) < signed(b, source))),
+        Op::Select => kernel.run(|c, a, b| if c != 0 { a } else { b }),
+        Op::ZExt | Op::Trunc => kernel.run(|a, _, _| a & all),
+        Op::SExt => kernel.run(|a, _, _| signed(a, source) as u64 & all),
+        Op::Ctpop => kernel.run(|a, _, _| u64::from(a.count_ones()) & all),
+        Op::Ctlz => kernel.run(|a, _, _| (u64::from(a.leading_zeros()) - u64::from(64 - source)) & all),
+        Op::Bitreverse => kernel.run(|a, _, _| a.reverse_bits() >> (64 - w)),
+        Op::Flush => kernel.run(|a, _, _| Format::of(w).flush(a)),
+        Op::Class => kernel.run(|a, set, _| u64::from(u64::from(Format::of(source).class_of(a)) & set != 0)),
+        Op::FpExt | Op::FpTrunc => kernel.run(|a, _, _| Unit::of(w, shape).write(Unit::of(source, shape).read(a))),
+        Op::FpTruncRtz => {
+            kernel.run(|a, _, _| Unit::of(16, shape).flush(encode_half_toward_zero(Unit::of(32, shape).read(a))))
+        }
+        // A 64-bit integer would round twice on its way through f64 to f32.
+        Op::SiToFp if w == 32 => kernel.run(|a, _, _| u64::from((signed(a, source) as f32).to_bits())),
+        Op::UiToFp if w == 32 => kernel.run(|a, _, _| u64::from((a as f32).to_bits())),
+        Op::SiToFp => kernel.run(|a, _, _| Format::of(w).encode(signed(a, source) as f64)),
+        Op::UiToFp => kernel.run(|a, _, _| Format::of(w).encode(a as f64)),
+        Op::FpToSiSat => {
+            let largest = mask(w - 1) as i64;
+            kernel.run(|a, _, _| (Format::of(source).decode(a) as i64).clamp(!largest, largest) as u64 & all)
+        }
+        Op::FpToUiSat => kernel.run(|a, _, _| (Format::of(source).decode(a) as u64).min(all)),
+        _ => {
+            return match source {
+                16 => with_float::<16, K>(op, shape, kernel),
+                32 => with_float::<32, K>(op, shape, kernel),
+                _ => with_float::<64, K>(op, shape, kernel),
+            };
+        }
+    })
+}
+
+/// How arithmetic reads and writes one format.
+#[derive(Clone, Copy)]
+struct Unit {
+    format: Format,
+    flushes: bool,
+}
+
+impl Unit {
+    #[inline(always)]
+    fn of(width: u8, shape: Shape) -> Self {
+        Self { format: Format::of(width), flushes: shape.mode.flushes(width) }
+    }
+
+    #[inline(always)]
+    fn flush(self, bits: u64) -> u64 {
+        if self.flushes { self.format.flush(bits) } else { bits }
+    }
+
+    #[inline(always)]
+    fn read(self, bits: u64) -> f64 {
+        self.format.decode(self.flush(bits))
+    }
+
+    #[inline(always)]
+    fn write(self, value: f64) -> u64 {
+        self.flush(self.format.encode(value))
+    }
+}
+
+/// Sums and products of narrow floats go through f64, which has more than twice their precision and so rounds alike.
+fn with_float<const WIDTH: u8, K: Kernel>(op: Op, shape: Shape, kernel: K) -> Option<K::Output> {
+    let read = |bits| Unit::of(WIDTH, shape).read(bits);
+    let write = |value| Unit::of(WIDTH, shape).write(value);
+    Some(match op {
+        Op::FAdd => kernel.run(|a, b, _| write(read(a) + read(b))),
+        Op::FMul => kernel.run(|a, b, _| write(read(a) * read(b))),
+        Op::Fma if WIDTH == 32 => {
+            kernel.run(|a, b, c| write(f64::from((read(a) as f32).mul_add(read(b) as f32, read(c) as f32))))
+        }
+        Op::Fma => kernel.run(|a, b, c| write(read(a).mul_add(read(b), read(c)))),
+        Op::FMin => kernel.run(|a, b, _| write(least(read(a), read(b)))),
+        Op::FMax => kernel.run(|a, b, _| write(-least(-read(a), -read(b)))),
+        Op::Canonicalize => kernel.run(|a, _, _| write(read(a))),
+        Op::Floor => kernel.run(|a, _, _| write(read(a).floor())),
+        Op::Ceil => kernel.run(|a, _, _| write(read(a).ceil())),
+        Op::FTrunc => kernel.run(|a, _, _| write(read(a).trunc())),
+        Op::Rint => kernel.run(|a, _, _| write(read(a).round_ties_even())),
+        Op::Ldexp => kernel.run(|a, n, _| write(libm::scalbn(read(a), n as i32))),
+        Op::Rcp => kernel.run(|a, _, _| write(1.0 / read(a))),
+        Op::FCmp => kernel.run(|a, b, set| u64::from(relation_of(read(a), read(b)) & set != 0)),
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+fn least(a: f64, b: f64) -> f64 {
+    if b.is_nan() || a < b || (a == b && a.is_sign_negative()) { a } else { b }
+}
+
+#[inline(always)]
+fn relation_of(a: f64, b: f64) -> u64 {
+    match a.partial_cmp(&b) {
+        Some(std::cmp::Ordering::Less) => relation::LESS,
+        Some(std::cmp::Ordering::Equal) => relation::EQUAL,
+        Some(std::cmp::Ordering::Greater) => relation::GREATER,
+        None => relation::UNORDERED,
+    }
+}

@@ -1,0 +1,174 @@
+//! A function as the readers give it: scalar operations of any width, and an interface of typed values.
+
+use egg::Id;
+
+use super::{Domain, FloatMode, Node, Op};
+
+/// The type of one lane.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Scalar {
+    pub width: u8,
+    pub is_float: bool,
+}
+
+/// The type of a parameter or result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Type {
+    pub element: Scalar,
+    /// 1 for a scalar.
+    pub lanes: u16,
+}
+
+/// What fills the register above a narrow parameter or result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Extension {
+    #[default]
+    Garbage,
+    Zero,
+    Sign,
+}
+
+/// Where parameters and results live, and how the code ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Convention {
+    /// An s-expression DAG: inputs from `v0` and `s0`, results from `v0`, and no return.
+    #[default]
+    Bare,
+    /// `amdgpu_ps` and its kin.
+    Shader,
+    /// LLVM's default convention.
+    Callable,
+}
+
+/// What the caller guarantees of each lane of a parameter.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Promise {
+    pub zeros: u64,
+    pub ones: u64,
+    /// How many top bits are copies of the sign bit, itself included; 0 if nothing is known.
+    pub sign_bits: u8,
+    /// The float [`class`](super::float::class)es that the value is never in.
+    pub never: u16,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Parameter {
+    pub name: String,
+    pub ty: Type,
+    pub uniform: bool,
+    pub extension: Extension,
+    pub promise: Promise,
+}
+
+/// One lane of a parameter. [`Op::Input`] nodes number these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Input {
+    pub parameter: usize,
+    pub lane: u16,
+}
+
+/// One result. A struct is returned as one result for each member.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Output {
+    pub element: Scalar,
+    pub extension: Extension,
+    /// `None` is a poison lane, which needs no code.
+    pub lanes: Vec<Option<Id>>,
+}
+
+bitflags::bitflags! {
+    /// The licences that one operation carries.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+    pub struct Flags: u8 {
+        const NNAN = 1;
+        const NINF = 2;
+        const NSZ = 4;
+        const CONTRACT = 8;
+        const REASSOC = 16;
+        const ARCP = 32;
+        const AFN = 64;
+        /// The result is poison outside the operator's usual domain: for a shift by the width or more,
+        /// `ctlz` or `cttz` of zero, and `fptosi` or `fptoui` of a value that does not fit.
+        const PARTIAL = 128;
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Default)]
+pub struct Dag {
+    pub name: String,
+    pub mode: FloatMode,
+    pub convention: Convention,
+    /// The processor that the source names, if any.
+    pub processor: Option<String>,
+    pub parameters: Vec<Parameter>,
+    /// Every lane of every parameter, in order.
+    pub inputs: Vec<Input>,
+    pub outputs: Vec<Output>,
+    /// Operands come before their users. Some nodes may be dead.
+    pub nodes: Vec<Node>,
+    /// One entry for each node.
+    pub flags: Vec<Flags>,
+    /// Neighbouring 16-bit lanes of the source's vector operations, low then high: where packed code may pay.
+    pub lane_pairs: Vec<[Id; 2]>,
+}
+
+impl Dag {
+    pub fn push(&mut self, node: Node, flags: Flags) -> Id {
+        self.nodes.push(node);
+        self.flags.push(flags);
+        Id::from(self.nodes.len() - 1)
+    }
+
+    /// Adds a parameter and returns its lanes.
+    pub fn add_parameter(&mut self, parameter: Parameter) -> Vec<Id> {
+        let ty = parameter.ty;
+        self.parameters.push(parameter);
+        let lane = |lane| {
+            self.inputs.push(Input { parameter: self.parameters.len() - 1, lane });
+            self.push(Node::input(ty.element.width, self.inputs.len() - 1), Flags::empty())
+        };
+        (0..ty.lanes).map(lane).collect()
+    }
+
+    /// The lanes of the results that are not poison.
+    pub fn roots(&self) -> impl Iterator<Item = Id> {
+        self.outputs.iter().flat_map(|output| output.lanes.iter().flatten().copied())
+    }
+
+    /// For each node, how many live nodes and results read it.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.nodes.len()];
+        self.roots().for_each(|root| counts[usize::from(root)] += 1);
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if counts[index] > 0 {
+                node.operands().iter().for_each(|&operand| counts[usize::from(operand)] += 1);
+            }
+        }
+        counts
+    }
+}
+
+impl std::ops::Index<Id> for Dag {
+    type Output = Node;
+
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[usize::from(id)]
+    }
+}
+
+/// Applying an operator appends a node without flags.
+impl Domain for Dag {
+    type Value = Id;
+
+    fn width(&self, value: Id) -> u8 {
+        self[value].width
+    }
+
+    fn constant(&mut self, width: u8, bits: u64) -> Id {
+        self.push(Node::constant(width, bits), Flags::empty())
+    }
+
+    fn apply(&mut self, op: Op, width: u8, operands: &[Id]) -> Id {
+        self.push(Node::new(op, width, operands), Flags::empty())
+    }
+}

@@ -1,0 +1,174 @@
+//! Each operator outside the core, defined once as a term over simpler ones.
+
+use super::bits::{mask, sign_bit};
+use super::float::{Format, relation};
+use super::{Domain, Op};
+
+/// Builds a term in a domain: `(Op a b)` applies an operator, and `[Op a k]` applies it to `a` and the constant `k`.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! term {
+    ($domain:expr, ($op:ident $($operand:tt)*)) => {{
+        let operands = [$($crate::term!($domain, $operand)),*];
+        $domain.op($crate::ir::Op::$op, operands)
+    }};
+    ($domain:expr, [$op:ident $operand:tt $bits:expr]) => {{
+        let operand = $crate::term!($domain, $operand);
+        $domain.op_with($crate::ir::Op::$op, operand, $bits)
+    }};
+    ($domain:expr, {$value:expr}) => { $value };
+    ($domain:expr, $value:ident) => { $value };
+}
+
+/// Applies the definition of an operator that is not in the core.
+///
+/// # Panics
+/// On a leaf or a core operator.
+pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) -> D::Value {
+    let [a, b, c] = std::array::from_fn(|index| operands[index.min(operands.len() - 1)]);
+    let w = d.width(a);
+    let (ones, sign, top) = (mask(w), sign_bit(w), u64::from(w - 1));
+    match op {
+        Op::Ne => term!(d, [Xor (Eq a b) 1]),
+        Op::Ule => term!(d, [Xor (Ult b a) 1]),
+        Op::Sle => term!(d, [Xor (Slt b a) 1]),
+        Op::MulHiS => term!(d, (Sub (MulHiU a b) (Add (And [AShr a top] b) (And [AShr b top] a)))),
+        Op::SDiv | Op::SRem => {
+            let (x, y) = (term!(d, (Abs a)), term!(d, (Abs b)));
+            let (size, negative) = match op {
+                Op::SDiv => (term!(d, (UDiv x y)), term!(d, [AShr (Xor a b) top])),
+                _ => (term!(d, (URem x y)), term!(d, [AShr a top])),
+            };
+            term!(d, (Sub (Xor size negative) negative))
+        }
+        Op::Fshl | Op::Fshr => funnel(d, op, a, b, c),
+        Op::Hi => {
+            let shifted = term!(d, [LShr a u64::from(width)]);
+            d.resize(shifted, width)
+        }
+        Op::Pair => term!(d, (Or {d.resize(a, width)} [Shl {d.resize(b, width)} u64::from(w)])),
+        Op::UMin => term!(d, (Select (Ult a b) a b)),
+        Op::UMax => term!(d, (Select (Ult a b) b a)),
+        Op::SMin => term!(d, (Select (Slt a b) a b)),
+        Op::SMax => term!(d, (Select (Slt a b) b a)),
+        Op::UMed3 => term!(d, (UMax (UMin a b) (UMin (UMax a b) c))),
+        Op::SMed3 => term!(d, (SMax (SMin a b) (SMin (SMax a b) c))),
+        Op::Abs => term!(d, (SMax a {d.negate(a)})),
+        Op::Cttz => {
+            let reversed = term!(d, (Bitreverse a));
+            d.apply(Op::Ctlz, width, &[reversed])
+        }
+        Op::Ffbh | Op::Ffbl => {
+            let count = d.apply(if op == Op::Ffbh { Op::Ctlz } else { Op::Cttz }, width, &[a]);
+            term!(d, (Select [Eq a 0] {d.constant(width, u64::MAX)} count))
+        }
+        Op::Bswap => (0..u64::from(w))
+            .step_by(8)
+            .fold(d.constant(w, 0), |swapped, at| term!(d, (Or swapped [Shl [And [LShr a at] 0xff] top - 7 - at]))),
+        Op::UAddSat => term!(d, (Add (UMin a [Xor b ones]) b)),
+        Op::USubSat => term!(d, (Sub (UMax a b) b)),
+        Op::SAddSat => term!(d, (Select (SAddOverflow a b) [Xor [AShr a top] ones ^ sign] (Add a b))),
+        Op::SSubSat => term!(d, (Select (SSubOverflow a b) [Xor [AShr a top] ones ^ sign] (Sub a b))),
+        Op::Carry => term!(d, (Ult (Add a b) a)),
+        Op::CarryOn => term!(d, (Select c (Ule [Xor a ones] b) (Carry a b))),
+        Op::BorrowOn => term!(d, (Select c (Ule a b) (Ult a b))),
+        Op::AddC => term!(d, (Add (Add a b) {d.resize(c, w)})),
+        Op::SubB => term!(d, (Sub (Sub a b) {d.resize(c, w)})),
+        Op::SAddOverflow => term!(d, (Xor [Slt b 0] (Slt (Add a b) a))),
+        Op::SSubOverflow => term!(d, (Xor [Slt (Sub a b) 0] (Slt a b))),
+        Op::UMulOverflow => term!(d, [Ne (MulHiU a b) 0]),
+        Op::SMulOverflow => term!(d, (Ne (MulHiS a b) [AShr (Mul a b) top])),
+        Op::FitsSigned => {
+            let last = term!(d, [Sub [UMin [UMax b 1] u64::from(w)] 1]);
+            term!(d, (Eq (AShr a last) [AShr a top]))
+        }
+        Op::Ubfe => term!(d, (And (LShr a b) [Sub (Shl {d.constant(w, 1)} c) 1])),
+        Op::Sbfe => {
+            // The field's top bit, or nothing for an empty field.
+            let size = term!(d, (Shl {d.constant(w, 1)} c));
+            let top_bit = term!(d, [LShr size 1]);
+            term!(d, (Sub (Xor (And (AShr a b) [Sub size 1]) top_bit) top_bit))
+        }
+        Op::UbfePacked | Op::SbfePacked => {
+            let (field, shift) = if op == Op::UbfePacked { (Op::Ubfe, Op::LShr) } else { (Op::Sbfe, Op::AShr) };
+            let size = term!(d, [And [LShr b 16] 0x7f]);
+            term!(d, (Select [Ult size 32] {d.op(field, [a, b, size])} {d.op(shift, [a, b])}))
+        }
+        Op::Bfi => term!(d, (Or (And a b) (And [Xor a ones] c))),
+        Op::Deposit => term!(d, (Bfi c (Shl b (Cttz c)) a)),
+        Op::Perm => permute(d, a, b, c),
+        Op::LshlAdd => term!(d, (Add (Shl a b) c)),
+        Op::AddLshl => term!(d, (Shl (Add a b) c)),
+        Op::MulU24 => term!(d, (Mul [And a 0xff_ffff] [And b 0xff_ffff])),
+        Op::MulHiU24 => term!(d, (MulHiU [And a 0xff_ffff] [And b 0xff_ffff])),
+        Op::MulI24 => term!(d, (Mul [AShr [Shl a 8] 8] [AShr [Shl b 8] 8])),
+        Op::MulHiI24 => term!(d, (MulHiS [AShr [Shl a 8] 8] [AShr [Shl b 8] 8])),
+
+        Op::FNeg => term!(d, [Xor a sign]),
+        Op::FAbs => term!(d, [And a ones ^ sign]),
+        Op::CopySign => term!(d, (Bfi {d.constant(w, ones ^ sign)} a b)),
+        Op::FSub => term!(d, (FAdd a (FNeg b))),
+        Op::FMulAdd => term!(d, (FAdd (FMul a b) c)),
+        Op::Mad => term!(d, (Flush (FAdd (Flush (FMul (Flush a) (Flush b))) (Flush c)))),
+        Op::Minimum | Op::Maximum => {
+            let extreme = d.op(if op == Op::Minimum { Op::FMin } else { Op::FMax }, [a, b]);
+            term!(d, (Select {d.compare(a, b, relation::UNORDERED)} {d.float(w, f64::NAN)} extreme))
+        }
+        Op::FMed3 => {
+            let any_nan = term!(d, (Or {d.compare(a, b, relation::UNORDERED)} {d.compare(c, c, relation::UNORDERED)}));
+            let low = term!(d, (FMin a b));
+            term!(d, (Select any_nan (FMin low c) (FMax low (FMin (FMax a b) c))))
+        }
+        Op::Clamp => term!(d, (FMin [FMax a 0] {d.float(w, 1.0)})),
+        Op::Round => {
+            let whole = term!(d, (FTrunc a));
+            let (rest, half) = (term!(d, (FAbs (FSub a whole))), d.float(w, 0.5));
+            let away = d.compare(rest, half, relation::GREATER | relation::EQUAL);
+            term!(d, (FAdd whole (CopySign (Select away {d.float(w, 1.0)} {d.constant(w, 0)}) a)))
+        }
+        Op::Fract => {
+            let (rest, one) = (term!(d, (FSub a (Floor a))), Format::of(w).encode(1.0));
+            term!(d, (Select [Eq rest one] {d.constant(w, one - 1)} rest))
+        }
+        Op::CvtUbyte => term!(d, (UiToFp [And (LShr a [Shl b 3]) 0xff])),
+        Op::FpToSi | Op::FpToUi => {
+            let saturating = if op == Op::FpToSi { Op::FpToSiSat } else { Op::FpToUiSat };
+            let whole = d.apply(saturating, if width <= 32 { 32 } else { 64 }, &[a]);
+            d.resize(whole, width)
+        }
+        _ => unreachable!("`{}` has no definition in terms of other operators", op.name()),
+    }
+}
+
+/// Shifts `high:low` and keeps one half. The extra shift by one keeps an amount of zero from wrapping.
+fn funnel<D: Domain>(d: &mut D, op: Op, high: D::Value, low: D::Value, amount: D::Value) -> D::Value {
+    let w = d.width(high);
+    if w == 1 {
+        return if op == Op::Fshl { high } else { low };
+    }
+    let (amount, rest) = if w.is_power_of_two() {
+        (amount, d.not(amount))
+    } else {
+        let wrapped = term!(d, [URem amount u64::from(w)]);
+        (wrapped, term!(d, (Sub {d.constant(d.width(amount), u64::from(w - 1))} wrapped)))
+    };
+    match op {
+        Op::Fshl => term!(d, (Or (Shl high amount) (LShr [LShr low 1] rest))),
+        _ => term!(d, (Or (Shl [Shl high 1] rest) (LShr low amount))),
+    }
+}
+
+/// Selectors 0 to 7 pick a byte, 8 to 11 spread the sign of an odd byte, 12 gives 0x00 and the rest 0xff.
+fn permute<D: Domain>(d: &mut D, high: D::Value, low: D::Value, selectors: D::Value) -> D::Value {
+    let pool = d.apply(Op::Pair, 64, &[low, high]);
+    [0, 8, 16, 24].into_iter().fold(d.constant(32, 0), |word, at| {
+        let selector = term!(d, [And [LShr selectors at] 0xff]);
+        let [picked, half] = [3, 4].map(|scale| {
+            let shifted = term!(d, (LShr pool [Shl selector scale]));
+            d.resize(shifted, 32)
+        });
+        let fixed = term!(d, (Select [Eq selector 12] {d.constant(32, 0)} {d.constant(32, 0xff)}));
+        let byte = term!(d, (Select [Ult selector 8] picked (Select [Ult selector 12] [AShr [Shl half 16] 31] fixed)));
+        term!(d, (Or word [Shl [And byte 0xff] at]))
+    })
+}

@@ -1,0 +1,21 @@
+//! Operators, what they mean, and DAGs of them.
+//!
+//! Values are typed by width alone, as registers are: the operator says how the bits are read.
+
+pub mod bits;
+mod core;
+mod dag;
+mod derived;
+mod domain;
+pub mod float;
+mod node;
+mod op;
+
+pub use self::core::{Kernel, Shape, with_core};
+pub use dag::{Convention, Dag, Extension, Flags, Input, Output, Parameter, Promise, Scalar, Type};
+pub use derived::define;
+pub use domain::{Concrete, Domain, Word, fold};
+pub use egg::Id;
+pub use float::FloatMode;
+pub use node::Node;
+pub use op::{Op, Slot};

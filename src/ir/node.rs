@@ -1,0 +1,102 @@
+//! One operation: the node of a DAG, of a pattern and of the e-graph alike.
+
+use egg::{Id, Language};
+
+use super::{Op, bits::mask};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Node {
+    pub op: Op,
+    /// The width of the result, in bits.
+    pub width: u8,
+    /// The operands. A leaf keeps its payload here, which holds a node to 16 bytes.
+    slots: [Id; 3],
+}
+
+impl Node {
+    #[inline]
+    pub fn new(op: Op, width: u8, operands: &[Id]) -> Self {
+        debug_assert_eq!(operands.len(), op.arity(), "operands of {op:?}");
+        Self { op, width, slots: std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default()) }
+    }
+
+    #[inline]
+    fn leaf(op: Op, width: u8, payload: u64) -> Self {
+        let word = |bits: u64| Id::from(bits as u32 as usize);
+        Self { op, width, slots: [word(payload), word(payload >> 32), Id::default()] }
+    }
+
+    #[inline]
+    pub fn constant(width: u8, bits: u64) -> Self {
+        Self::leaf(Op::Const, width, bits & mask(width))
+    }
+
+    /// An input of a DAG, or a variable of a pattern.
+    pub fn input(width: u8, number: usize) -> Self {
+        Self::leaf(Op::Input, width, number as u64)
+    }
+
+    /// The bits of a constant, or the number of an input.
+    #[inline]
+    pub fn payload(&self) -> u64 {
+        usize::from(self.slots[0]) as u64 | (usize::from(self.slots[1]) as u64) << 32
+    }
+
+    #[inline]
+    pub fn as_constant(&self) -> Option<u64> {
+        (self.op == Op::Const).then(|| self.payload())
+    }
+
+    #[inline]
+    pub fn operands(&self) -> &[Id] {
+        &self.slots[..self.op.arity()]
+    }
+
+    /// The node with the operands that commute in one fixed order, so that both spellings are one node.
+    #[inline]
+    pub fn sorted(mut self) -> Self {
+        if self.op.commutes() && self.slots[0] > self.slots[1] {
+            self.slots.swap(0, 1);
+        }
+        self
+    }
+}
+
+impl std::ops::Index<usize> for Node {
+    type Output = Id;
+
+    #[inline]
+    fn index(&self, operand: usize) -> &Id {
+        &self.slots[operand]
+    }
+}
+
+impl std::hash::Hash for Node {
+    /// Two words, where the derived hash would feed the hasher six.
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u64(self.payload());
+        state.write_u64((usize::from(self.slots[2]) as u64) << 16 | u64::from(self.width) << 8 | self.op as u64);
+    }
+}
+
+impl Language for Node {
+    /// egg indexes classes by this at every rebuild. Our matcher has its own index, so one key is cheapest.
+    type Discriminant = ();
+
+    fn discriminant(&self) {}
+
+    fn matches(&self, other: &Self) -> bool {
+        (self.op, self.width) == (other.op, other.width) && (self.op.arity() > 0 || self.slots == other.slots)
+    }
+
+    #[inline]
+    fn children(&self) -> &[Id] {
+        self.operands()
+    }
+
+    #[inline]
+    fn children_mut(&mut self) -> &mut [Id] {
+        &mut self.slots[..self.op.arity()]
+    }
+}

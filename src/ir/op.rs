@@ -1,0 +1,263 @@
+//! The operator table. `core.rs` gives the core operators their meaning, and `derived.rs` the others.
+
+/// The type of an operand or result, in terms of the operator's own width `w`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Slot {
+    /// An integer of width `w`.
+    Int,
+    /// A float of width `w`.
+    Float,
+    /// An integer or a float of width `w`.
+    Any,
+    /// A shift amount or bit count. Any width will do in a DAG; in rules it is `w`, but at most 32.
+    Count,
+    /// An integer of width `w / 2`.
+    Half,
+    /// An integer of a width of its own.
+    OtherInt,
+    /// A float of a width of its own.
+    OtherFloat,
+    Bit,
+    I32,
+    F16,
+    F32,
+}
+
+impl Slot {
+    pub fn is_float(self) -> bool {
+        matches!(self, Slot::Float | Slot::OtherFloat | Slot::F16 | Slot::F32)
+    }
+}
+
+/// The first two operands commute.
+const COMMUTES: u8 = 1;
+/// Float arithmetic: a NaN result is quiet, with unknown sign and payload.
+const ARITHMETIC: u8 = 2;
+/// The hardware only approximates the meaning, so nothing is folded or deduced.
+const OPAQUE: u8 = 4;
+
+struct Row {
+    name: &'static str,
+    operands: &'static [Slot],
+    result: Slot,
+    properties: u8,
+}
+
+macro_rules! operators {
+    ($($(#[$doc:meta])* $op:ident $name:literal ($($operand:ident)*) $result:ident $($property:ident)*;)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[repr(u8)]
+        pub enum Op { $($(#[$doc])* $op),* }
+
+        impl Op {
+            pub const ALL: &[Op] = &[$(Op::$op),*];
+
+            /// The operator with exactly this name.
+            pub fn named(name: &str) -> Option<Op> {
+                match name { $($name => Some(Op::$op),)* _ => None }
+            }
+        }
+
+        static ROWS: [Row; Op::ALL.len()] = [$(Row {
+            name: $name,
+            operands: &[$(Slot::$operand),*],
+            result: Slot::$result,
+            properties: 0 $(| $property)*,
+        }),*];
+    };
+}
+
+operators! {
+    Const        "const"         ()                  Any;
+    Input        "input"         ()                  Any;
+
+    Add          "add"           (Int Int)           Int   COMMUTES;
+    Sub          "sub"           (Int Int)           Int;
+    Mul          "mul"           (Int Int)           Int   COMMUTES;
+    /// The high half of the unsigned product.
+    MulHiU       "mulhu"         (Int Int)           Int   COMMUTES;
+    MulHiS       "mulhs"         (Int Int)           Int   COMMUTES;
+    UDiv         "udiv"          (Int Int)           Int;
+    URem         "urem"          (Int Int)           Int;
+    SDiv         "sdiv"          (Int Int)           Int;
+    SRem         "srem"          (Int Int)           Int;
+    And          "and"           (Int Int)           Int   COMMUTES;
+    Or           "or"            (Int Int)           Int   COMMUTES;
+    Xor          "xor"           (Int Int)           Int   COMMUTES;
+    /// Shift amounts wrap at the width.
+    Shl          "shl"           (Int Count)         Int;
+    LShr         "lshr"          (Int Count)         Int;
+    AShr         "ashr"          (Int Count)         Int;
+    Fshl         "fshl"          (Int Int Count)     Int;
+    Fshr         "fshr"          (Int Int Count)     Int;
+    Eq           "eq"            (Int Int)           Bit   COMMUTES;
+    Ne           "ne"            (Int Int)           Bit   COMMUTES;
+    Ult          "ult"           (Int Int)           Bit;
+    Ule          "ule"           (Int Int)           Bit;
+    Slt          "slt"           (Int Int)           Bit;
+    Sle          "sle"           (Int Int)           Bit;
+    Select       "select"        (Bit Any Any)       Any;
+    ZExt         "zext"          (OtherInt)          Int;
+    SExt         "sext"          (OtherInt)          Int;
+    Trunc        "trunc"         (OtherInt)          Int;
+    /// The high half.
+    Hi           "hi"            (Int)               Half;
+    /// A value from its low and high halves.
+    Pair         "pair"          (Half Half)         Int;
+    UMin         "umin"          (Int Int)           Int   COMMUTES;
+    UMax         "umax"          (Int Int)           Int   COMMUTES;
+    SMin         "smin"          (Int Int)           Int   COMMUTES;
+    SMax         "smax"          (Int Int)           Int   COMMUTES;
+    UMed3        "umed3"         (Int Int Int)       Int   COMMUTES;
+    SMed3        "smed3"         (Int Int Int)       Int   COMMUTES;
+    Abs          "abs"           (Int)               Int;
+    Ctpop        "ctpop"         (Int)               Count;
+    Ctlz         "ctlz"          (Int)               Count;
+    Cttz         "cttz"          (Int)               Count;
+    /// `ctlz`, but all ones for zero.
+    Ffbh         "ffbh"          (Int)               Count;
+    /// `cttz`, but all ones for zero.
+    Ffbl         "ffbl"          (Int)               Count;
+    Bitreverse   "bitreverse"    (Int)               Int;
+    Bswap        "bswap"         (Int)               Int;
+    UAddSat      "uadd.sat"      (Int Int)           Int   COMMUTES;
+    USubSat      "usub.sat"      (Int Int)           Int;
+    SAddSat      "sadd.sat"      (Int Int)           Int   COMMUTES;
+    SSubSat      "ssub.sat"      (Int Int)           Int;
+    /// Whether the unsigned sum overflows. A difference borrows when `ult` holds.
+    Carry        "carry"         (Int Int)           Bit   COMMUTES;
+    /// Whether the unsigned sum of two values and a bit overflows.
+    CarryOn      "carry_on"      (Int Int Bit)       Bit   COMMUTES;
+    /// Whether taking a value and a bit from the first operand borrows.
+    BorrowOn     "borrow_on"     (Int Int Bit)       Bit;
+    AddC         "addc"          (Int Int Bit)       Int   COMMUTES;
+    SubB         "subb"          (Int Int Bit)       Int;
+    SAddOverflow "sadd.overflow" (Int Int)           Bit   COMMUTES;
+    SSubOverflow "ssub.overflow" (Int Int)           Bit;
+    UMulOverflow "umul.overflow" (Int Int)           Bit   COMMUTES;
+    SMulOverflow "smul.overflow" (Int Int)           Bit   COMMUTES;
+    /// Whether the value is the sign extension of that many of its low bits.
+    FitsSigned   "fits_signed"   (Int Count)         Bit;
+    /// A field by offset and size, both of which wrap at the width.
+    Ubfe         "ubfe"          (Int Count Count)   Int;
+    Sbfe         "sbfe"          (Int Count Count)   Int;
+    /// The scalar unit's field: one word holds the offset, and from bit 16 a size that does not wrap.
+    UbfePacked   "ubfe_packed"   (I32 I32)           I32;
+    SbfePacked   "sbfe_packed"   (I32 I32)           I32;
+    /// The second operand where the first has ones, and the third elsewhere.
+    Bfi          "bfi"           (Int Int Int)       Int;
+    /// `(deposit old x mask)`: the low bits of `x` replace the field of `old` that the mask covers.
+    Deposit      "deposit"       (I32 I32 I32)       I32;
+    /// `(perm high low selectors)`: four bytes chosen from two words.
+    Perm         "perm"          (I32 I32 I32)       I32;
+    /// `(a << n) + b`
+    LshlAdd      "lshl_add"      (Int Count Int)     Int;
+    /// `(a + b) << n`
+    AddLshl      "add_lshl"      (Int Int Count)     Int   COMMUTES;
+    MulU24       "mul.u24"       (I32 I32)           I32   COMMUTES;
+    MulI24       "mul.i24"       (I32 I32)           I32   COMMUTES;
+    MulHiU24     "mulhi.u24"     (I32 I32)           I32   COMMUTES;
+    MulHiI24     "mulhi.i24"     (I32 I32)           I32   COMMUTES;
+
+    FNeg         "fneg"          (Float)             Float;
+    FAbs         "fabs"          (Float)             Float;
+    CopySign     "copysign"      (Float Float)       Float;
+    /// A denormal becomes the zero of its sign, whatever the mode.
+    Flush        "flush"         (Float)             Float;
+    FAdd         "fadd"          (Float Float)       Float COMMUTES ARITHMETIC;
+    FSub         "fsub"          (Float Float)       Float ARITHMETIC;
+    FMul         "fmul"          (Float Float)       Float COMMUTES ARITHMETIC;
+    Fma          "fma"           (Float Float Float) Float COMMUTES ARITHMETIC;
+    /// Fused or not, at the compiler's choice. The choice is made before anything reads the DAG's meaning.
+    FMulAdd      "fmuladd"       (Float Float Float) Float COMMUTES ARITHMETIC;
+    /// Two roundings, and no denormals whatever the mode.
+    Mad          "mad"           (Float Float Float) Float COMMUTES ARITHMETIC;
+    /// Ignores a NaN operand, and orders -0 below +0.
+    FMin         "minnum"        (Float Float)       Float COMMUTES ARITHMETIC;
+    FMax         "maxnum"        (Float Float)       Float COMMUTES ARITHMETIC;
+    /// Passes a NaN operand on, and orders -0 below +0.
+    Minimum      "minimum"       (Float Float)       Float COMMUTES ARITHMETIC;
+    Maximum      "maximum"       (Float Float)       Float COMMUTES ARITHMETIC;
+    /// The median, or the minimum if any operand is NaN.
+    FMed3        "fmed3"         (Float Float Float) Float COMMUTES ARITHMETIC;
+    /// Limits to the range from +0 to 1. NaN gives +0.
+    Clamp        "clamp"         (Float)             Float ARITHMETIC;
+    Canonicalize "canonicalize"  (Float)             Float ARITHMETIC;
+    Floor        "floor"         (Float)             Float ARITHMETIC;
+    Ceil         "ceil"          (Float)             Float ARITHMETIC;
+    FTrunc       "ftrunc"        (Float)             Float ARITHMETIC;
+    Rint         "rint"          (Float)             Float ARITHMETIC;
+    /// To the nearest whole number, with ties away from zero.
+    Round        "round"         (Float)             Float ARITHMETIC;
+    Fract        "fract"         (Float)             Float ARITHMETIC;
+    Ldexp        "ldexp"         (Float I32)         Float ARITHMETIC;
+    /// The hardware's reciprocal.
+    Rcp          "rcp"           (Float)             Float ARITHMETIC OPAQUE;
+    /// The last operand is a constant set of [`relation`](super::float::relation)s.
+    FCmp         "fcmp"          (Float Float I32)   Bit;
+    /// The last operand is a set of [`class`](super::float::class)es.
+    Class        "class"         (Float I32)         Bit;
+    FpExt        "fpext"         (OtherFloat)        Float ARITHMETIC;
+    FpTrunc      "fptrunc"       (OtherFloat)        Float ARITHMETIC;
+    /// One lane of `cvt_pkrtz`.
+    FpTruncRtz   "fptrunc_rtz"   (F32)               F16   ARITHMETIC;
+    SiToFp       "sitofp"        (OtherInt)          Float ARITHMETIC;
+    UiToFp       "uitofp"        (OtherInt)          Float ARITHMETIC;
+    /// `(cvt_f32_ubyte x n)` converts byte `n`.
+    CvtUbyte     "cvt_f32_ubyte" (I32 I32)           F32   ARITHMETIC;
+    /// Saturates at 32 or 64 bits, then truncates to the result's width.
+    FpToSi       "fptosi"        (OtherFloat)        Int;
+    FpToUi       "fptoui"        (OtherFloat)        Int;
+    /// Saturates at the result's width. NaN gives 0.
+    FpToSiSat    "fptosi.sat"    (OtherFloat)        Int;
+    FpToUiSat    "fptoui.sat"    (OtherFloat)        Int;
+}
+
+impl Op {
+    #[inline]
+    fn row(self) -> &'static Row {
+        &ROWS[self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    pub fn operands(self) -> &'static [Slot] {
+        self.row().operands
+    }
+
+    pub fn result(self) -> Slot {
+        self.row().result
+    }
+
+    #[inline]
+    pub fn arity(self) -> usize {
+        self.row().operands.len()
+    }
+
+    /// Whether the first two operands commute.
+    #[inline]
+    pub fn commutes(self) -> bool {
+        self.row().properties & COMMUTES != 0
+    }
+
+    /// Whether this is float arithmetic, whose NaNs are quiet but of unknown sign and payload.
+    #[inline]
+    pub fn is_arithmetic(self) -> bool {
+        self.row().properties & ARITHMETIC != 0
+    }
+
+    /// Whether the hardware only approximates the meaning, so that nothing may be folded or deduced.
+    #[inline]
+    pub fn is_opaque(self) -> bool {
+        self.row().properties & OPAQUE != 0
+    }
+
+    /// This operator as a member of a set of operators.
+    #[inline]
+    pub const fn bit(self) -> u128 {
+        const { assert!(Op::ALL.len() <= 128) };
+        1 << self as u8
+    }
+}
