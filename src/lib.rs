@@ -1,4 +1,8 @@
 //! An equality-saturation optimiser and instruction selector for AMD GCN.
 
+pub mod analysis;
 pub mod ir;
+pub mod pattern;
+pub mod rules;
 pub mod syntax;
+pub mod target;

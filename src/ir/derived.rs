@@ -33,6 +33,11 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
         Op::Ule => term!(d, [Xor (Ult b a) 1]),
         Op::Sle => term!(d, [Xor (Slt b a) 1]),
         Op::MulHiS => term!(d, (Sub (MulHiU a b) (Add (And [AShr a top] b) (And [AShr b top] a)))),
+        Op::MulWideU | Op::MulWideS => {
+            let [x, y] =
+                [a, b].map(|half| d.apply(if op == Op::MulWideU { Op::ZExt } else { Op::SExt }, width, &[half]));
+            term!(d, (Mul x y))
+        }
         Op::SDiv | Op::SRem => {
             let (x, y) = (term!(d, (Abs a)), term!(d, (Abs b)));
             let (size, negative) = match op {

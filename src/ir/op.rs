@@ -77,6 +77,9 @@ operators! {
     /// The high half of the unsigned product.
     MulHiU       "mulhu"         (Int Int)           Int   COMMUTES;
     MulHiS       "mulhs"         (Int Int)           Int   COMMUTES;
+    /// The whole product of two halves.
+    MulWideU     "umul_wide"     (Half Half)         Int   COMMUTES;
+    MulWideS     "smul_wide"     (Half Half)         Int   COMMUTES;
     UDiv         "udiv"          (Int Int)           Int;
     URem         "urem"          (Int Int)           Int;
     SDiv         "sdiv"          (Int Int)           Int;

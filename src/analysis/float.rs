@@ -1,0 +1,130 @@
+//! Float classes through the float operators.
+
+use super::Facts;
+use super::integer::decided;
+use crate::ir::bits::mask;
+use crate::ir::float::class::{self, *};
+use crate::ir::float::{Format, relation};
+use crate::ir::{FloatMode, Op};
+
+/// `None` if the operator is left to its definition.
+pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -> Option<Facts> {
+    let read = |index: usize| flushed_if(mode.flushes(operands[index].width), operands[index].classes());
+    let classes = match op {
+        Op::Class => {
+            let (classes, set) = (u64::from(operands[0].classes()), operands[1]);
+            return Some(decided(classes & !set.ones == 0, classes & set.max() == 0));
+        }
+        Op::FCmp => {
+            let (possible, set) = (relations(read(0), read(1)), operands[2]);
+            return Some(decided(possible & !set.ones == 0, possible & set.max() == 0));
+        }
+        Op::Flush => {
+            return Some(Facts { never: ALL & !flushed_if(true, operands[0].classes()), ..Facts::unknown(width) });
+        }
+        Op::FpToUiSat | Op::FpToSiSat => {
+            let mut facts = Facts::unknown(width);
+            if operands[0].width == 16 && read(0) & INF == 0 {
+                facts = facts.with_sign_bits(i32::from(width) - 16);
+            }
+            if op == Op::FpToSiSat && read(0) & (NEG_INF | NEG_NORMAL) == 0 {
+                facts.zeros = !mask(width - 1) & mask(width);
+            }
+            return Some(facts);
+        }
+        Op::FAdd | Op::FSub => {
+            let right = if op == Op::FSub { class::negated(read(1)) } else { read(1) };
+            let never_tiny = operands.iter().any(is_far_from_denormal);
+            sum(read(0), right) & if never_tiny { !DENORMAL } else { ALL }
+        }
+        Op::FMul => product(read(0), read(1)),
+        Op::Fma => {
+            // The exact product may be too small for the format, and so may its sum with the addend.
+            let classes = sum(product(read(0), read(1)), read(2));
+            classes | only_if(classes & NEGATIVE != 0, NEG_ZERO)
+        }
+        Op::Mad => {
+            let [a, b, c] = [0, 1, 2].map(|index| flushed_if(true, operands[index].classes()));
+            flushed_if(true, sum(product(a, b), c))
+        }
+        Op::FMax => greater(read(0), read(1)),
+        Op::FMin => class::negated(greater(class::negated(read(0)), class::negated(read(1)))),
+        Op::FMed3 | Op::Minimum | Op::Maximum => {
+            (0..operands.len()).fold(QUIET, |classes, index| classes | read(index))
+        }
+        Op::Canonicalize => quieted(read(0)),
+        Op::Floor | Op::Ceil | Op::FTrunc | Op::Rint | Op::Round => same_sign(read(0), ZERO | NORMAL),
+        Op::FpExt => same_sign(read(0), NORMAL | only_if(read(0) & ZERO != 0, ZERO)),
+        Op::FpTrunc | Op::FpTruncRtz | Op::Ldexp => same_sign(read(0), ALL),
+        Op::Fract | Op::Rcp => ALL & !SIGNALLING,
+        Op::CvtUbyte => POS_ZERO | POS_NORMAL,
+        Op::SiToFp | Op::UiToFp => {
+            let negative = op == Op::SiToFp && operands[0].signed_range().0 < 0;
+            let overflows = width == 16 && (op == Op::UiToFp || operands[0].width > 16);
+            POS_ZERO | (NORMAL | only_if(overflows, INF)) & (POSITIVE | only_if(negative, NEGATIVE))
+        }
+        _ => return None,
+    };
+    let classes = flushed_if(mode.flushes(width), classes);
+    // A NaN's sign is open, so the sign bit is known only of a value that is never NaN.
+    let sign_if = |side: u16| if classes & !side == 0 { Format::of(width).sign() } else { 0 };
+    Some(Facts { never: ALL & !classes, ..Facts::from_bits(width, sign_if(POSITIVE), sign_if(NEGATIVE)) })
+}
+
+fn only_if(condition: bool, classes: u16) -> u16 {
+    if condition { classes } else { 0 }
+}
+
+fn flushed_if(flushes: bool, classes: u16) -> u16 {
+    if flushes { classes & !DENORMAL | (classes & NEG_DENORMAL) << 1 | (classes & POS_DENORMAL) >> 1 } else { classes }
+}
+
+fn quieted(classes: u16) -> u16 {
+    classes & !NAN | only_if(classes & NAN != 0, QUIET)
+}
+
+/// NaNs and infinities stay as they are, and finite values land in `finite`, with their sign.
+fn same_sign(classes: u16, finite: u16) -> u16 {
+    let side = |sign: u16| only_if(classes & sign & !INF != 0, sign & finite);
+    quieted(classes) & (QUIET | INF) | side(POSITIVE) | side(NEGATIVE)
+}
+
+/// Whether even the last place of anything near this value is worth a normal number, so that no sum with it is denormal.
+fn is_far_from_denormal(facts: &Facts) -> bool {
+    let format = Format::of(facts.width);
+    (facts.ones & format.infinity()) >> format.fraction_bits > u64::from(format.fraction_bits) + 2
+}
+
+fn sum(a: u16, b: u16) -> u16 {
+    let nan = (a | b) & NAN != 0 || a & class::negated(b) & INF != 0;
+    let side = |sign: u16| only_if((a | b) & sign & !ZERO != 0, sign & !ZERO);
+    only_if(nan, QUIET) | side(POSITIVE) | side(NEGATIVE) | POS_ZERO | a & b & NEG_ZERO
+}
+
+fn product(a: u16, b: u16) -> u16 {
+    let meet = |x: u16, y: u16| (a & x != 0 && b & y != 0) || (a & y != 0 && b & x != 0);
+    only_if((a | b) & NAN != 0 || meet(ZERO, INF), QUIET)
+        | only_if(meet(POSITIVE, POSITIVE) || meet(NEGATIVE, NEGATIVE), POSITIVE)
+        | only_if(meet(POSITIVE, NEGATIVE), NEGATIVE)
+}
+
+/// Classes are numbered in the order of their values, so a bound on a value is a bound on its class.
+fn greater(a: u16, b: u16) -> u16 {
+    let at_least = |x: u16| if x & NAN == 0 { x.wrapping_neg() | x } else { ALL };
+    // Outside IEEE mode the instruction hands one of two NaNs on as it is.
+    let nans = only_if(a & NAN != 0 && b & NAN != 0, QUIET | (a | b) & SIGNALLING);
+    (a | b) & !NAN & at_least(a) & at_least(b) | nans
+}
+
+/// The ways in which values of these classes can compare.
+fn relations(a: u16, b: u16) -> u64 {
+    // The two zeros compare as one value.
+    let ordered = |x: u16| x & !(NAN | NEG_ZERO) | (x & NEG_ZERO) << 1;
+    let (x, y) = (ordered(a), ordered(b));
+    let can_be_less = |x: u16, y: u16| x != 0 && (y >> x.trailing_zeros() > 1 || x & y & (NORMAL | DENORMAL) != 0);
+    let only_if = |possible: bool, relation: u64| if possible { relation } else { 0 };
+    only_if((a | b) & NAN != 0, relation::UNORDERED)
+        | only_if(x & y != 0, relation::EQUAL)
+        | only_if(can_be_less(x, y), relation::LESS)
+        | only_if(can_be_less(y, x), relation::GREATER)
+}

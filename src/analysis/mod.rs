@@ -1,0 +1,44 @@
+//! What is known of a value: its bits, sign bits, float classes and uniformity.
+//!
+//! Facts start from nothing and only grow, which keeps them sound on a cyclic e-graph.
+
+mod facts;
+mod float;
+mod integer;
+
+pub use facts::Facts;
+
+use crate::ir::{Domain, FloatMode, Op, Word, define, fold};
+
+/// Abstract interpretation in a float mode: the facts of a result from those of its operands.
+#[derive(Debug, Clone, Copy)]
+pub struct Transfer(pub FloatMode);
+
+impl Domain for Transfer {
+    type Value = Facts;
+
+    #[inline]
+    fn width(&self, value: Facts) -> u8 {
+        value.width
+    }
+
+    #[inline]
+    fn constant(&mut self, width: u8, bits: u64) -> Facts {
+        Facts::constant(width, bits)
+    }
+
+    fn apply(&mut self, op: Op, width: u8, operands: &[Facts]) -> Facts {
+        if operands.iter().all(Facts::is_constant) {
+            let word =
+                |index: usize| operands.get(index).map_or(Word::default(), |x| Word { bits: x.ones, width: x.width });
+            if let Some(bits) = fold(op, width, &[word(0), word(1), word(2)][..operands.len()], self.0) {
+                return Facts::constant(width, bits);
+            }
+        }
+        let mut facts = integer::transfer(op, width, operands)
+            .or_else(|| float::transfer(op, width, operands, self.0))
+            .unwrap_or_else(|| define(self, op, width, operands));
+        facts.uniform = operands.iter().all(|operand| operand.uniform);
+        facts.tightened()
+    }
+}

@@ -1,0 +1,170 @@
+//! A rewrite rule, and how it is read.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::ir::{Id, Op};
+use crate::pattern::{Draft, Macros, Pattern, Scope, Variable};
+use crate::syntax::{Diagnostic, Form, Span};
+use crate::target::Guard;
+
+/// A file of rules. Its name is their group.
+#[derive(Debug, PartialEq, Eq)]
+pub struct RuleFile {
+    pub path: String,
+    pub group: String,
+    pub text: std::borrow::Cow<'static, str>,
+}
+
+/// `(rule NAME LEFT RIGHT [:let (?name TERM)...] [:if CONDITION...])`
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub name: String,
+    pub file: Arc<RuleFile>,
+    pub span: Span,
+    pub variables: Vec<Variable>,
+    /// These four number terms in the pattern of every instance.
+    pub left: Id,
+    pub right: Id,
+    /// One-bit terms that the analyses must prove true.
+    pub conditions: SmallVec<[Id; 4]>,
+    /// Terms that must be uniform. This decides only whether the rule is worth firing.
+    pub uniform: SmallVec<[Id; 4]>,
+    /// The rule at each choice of widths.
+    pub instances: Vec<Instance>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Instance {
+    pub pattern: Pattern,
+    pub guard: Guard,
+}
+
+const USAGE: &str = "expected `(rule NAME LEFT RIGHT [:let (?name TERM)...] [:if CONDITION...])`";
+
+/// The conditions that are not terms.
+const KEYWORDS: [&str; 9] =
+    ["width", "uniform", "flushes", "keeps-denormals", "has", "lacks", "ieee", "not-ieee", "dx10-clamp"];
+
+struct Reader<'r, 't> {
+    scope: &'r Scope<'t>,
+    macros: &'r Macros,
+    draft: Draft,
+    guard: Guard,
+    flushing: Vec<(Id, bool)>,
+    conditions: SmallVec<[Id; 4]>,
+    uniform: SmallVec<[Id; 4]>,
+}
+
+impl Rule {
+    pub(super) fn read<'t>(
+        form: Form<'t>,
+        scope: &Scope<'t>,
+        macros: &Macros,
+        file: &Arc<RuleFile>,
+    ) -> Result<Self, Diagnostic> {
+        let members: SmallVec<[Form; 12]> = form.members().collect();
+        let [_, name, left_form, right_form, options @ ..] = &members[..] else { return Err(form.error(USAGE)) };
+        let (draft, guard, flushing, conditions, uniform) = Default::default();
+        let mut reader = Reader { scope, macros, draft, guard, flushing, conditions, uniform };
+        let left = reader.term(*left_form)?;
+        reader.draft.close();
+        reader.options(options)?;
+        let right = reader.term(*right_form)?;
+        let Reader { mut draft, guard, flushing, conditions, uniform, .. } = reader;
+        draft.equate_widths(left, right);
+
+        let instance = |pattern: Pattern| {
+            let mut guard = guard;
+            flushing.iter().for_each(|&(term, flushes)| guard.require_flushing(pattern[term].width, flushes));
+            Instance { pattern, guard }
+        };
+        let instances: Vec<_> = draft.instances(left).into_iter().map(instance).collect();
+        let Some(first) = instances.first() else {
+            let help = "widths are 1, 16, 32 and 64; both sides need the same one, and each constant must fit";
+            return Err(name.error("no choice of widths makes this rule well typed").with_help(help));
+        };
+        if matches!(first.pattern[left].op, Op::Input | Op::Const) {
+            return Err(left_form.error("the left side must be an operation on a variable"));
+        }
+        let (name, variables) = (scope.word(*name)?.into_owned(), draft.variables().to_vec());
+        Ok(Self { name, file: file.clone(), span: form.span(), variables, left, right, conditions, uniform, instances })
+    }
+}
+
+impl<'t> Reader<'_, 't> {
+    fn term(&mut self, form: Form<'t>) -> Result<Id, Diagnostic> {
+        self.draft.read(form, self.scope, self.macros)
+    }
+
+    fn options(&mut self, options: &[Form<'t>]) -> Result<(), Diagnostic> {
+        let mut section = None;
+        for &option in options {
+            match (option.atom().map(str::to_ascii_lowercase).as_deref(), section) {
+                (Some(":let"), _) => section = Some(Self::binding as fn(&mut Self, _) -> _),
+                (Some(":if"), _) => section = Some(Self::condition),
+                (_, Some(read)) => read(self, option)?,
+                (_, None) => return Err(option.error("expected `:if` or `:let`").with_help(USAGE)),
+            }
+        }
+        match options.last() {
+            Some(last) if last.text().starts_with(':') => Err(last.error("nothing follows this keyword")),
+            _ => Ok(()),
+        }
+    }
+
+    fn binding(&mut self, form: Form<'t>) -> Result<(), Diagnostic> {
+        let [name, value] = form.members().collect::<SmallVec<[Form; 2]>>()[..] else {
+            return Err(form.error("expected `(?name TERM)`"));
+        };
+        let value = self.term(value)?;
+        self.draft.name(&self.scope.word(name)?, value, name)
+    }
+
+    fn condition(&mut self, form: Form<'t>) -> Result<(), Diagnostic> {
+        let mut members = form.members();
+        let head = members.next().unwrap_or(form);
+        let keyword = self.scope.word(head)?;
+        if matches!(&*keyword, "width" | "uniform" | "flushes" | "keeps-denormals" | "has" | "lacks")
+            && members.clone().next().is_none()
+        {
+            return Err(head.error(format!("`{keyword}` needs an operand")));
+        }
+        match &*keyword {
+            "width" => {
+                let term = self.term(members.next().unwrap_or(form))?;
+                let width =
+                    |member: Form<'t>| self.scope.word(member)?.parse().map_err(|_| member.error("expected a width"));
+                let widths: SmallVec<[u8; 4]> = members.map(width).collect::<Result<_, _>>()?;
+                self.draft.restrict(term, widths);
+            }
+            "uniform" | "flushes" | "keeps-denormals" => {
+                for member in members {
+                    let term = self.term(member)?;
+                    match &*keyword {
+                        "uniform" => self.uniform.push(term),
+                        _ => self.flushing.push((term, keyword == "flushes")),
+                    }
+                }
+            }
+            "has" | "lacks" => {
+                let set = if keyword == "has" { &mut self.guard.has } else { &mut self.guard.lacks };
+                for member in members {
+                    *set |= Guard::feature(&self.scope.word(member)?, member)?;
+                }
+            }
+            "ieee" | "not-ieee" => self.guard.ieee = Some(keyword == "ieee"),
+            "dx10-clamp" => self.guard.dx10_clamp = Some(true),
+            _ => {
+                let term = self.term(form).map_err(|error| match error.span == head.span() {
+                    true => error.suggesting(&keyword, KEYWORDS),
+                    false => error,
+                })?;
+                self.draft.restrict(term, [1]);
+                self.conditions.push(term);
+            }
+        }
+        Ok(())
+    }
+}
