@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod ir;
 pub mod pattern;
+pub mod read;
 pub mod rules;
 pub mod syntax;
 pub mod target;

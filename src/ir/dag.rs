@@ -2,6 +2,7 @@
 
 use egg::Id;
 
+use super::bits::{mask, sign_bits, signed};
 use super::{Domain, FloatMode, Node, Op};
 
 /// The type of one lane.
@@ -17,6 +18,29 @@ pub struct Type {
     pub element: Scalar,
     /// 1 for a scalar.
     pub lanes: u16,
+}
+
+impl Scalar {
+    pub const fn int(width: u8) -> Self {
+        Self { width, is_float: false }
+    }
+
+    pub const fn float(width: u8) -> Self {
+        Self { width, is_float: true }
+    }
+}
+
+impl From<Scalar> for Type {
+    fn from(element: Scalar) -> Self {
+        Self { element, lanes: 1 }
+    }
+}
+
+impl Type {
+    /// The width of all lanes together.
+    pub fn bits(self) -> usize {
+        usize::from(self.element.width) * usize::from(self.lanes)
+    }
 }
 
 /// What fills the register above a narrow parameter or result.
@@ -49,6 +73,22 @@ pub struct Promise {
     pub sign_bits: u8,
     /// The float [`class`](super::float::class)es that the value is never in.
     pub never: u16,
+}
+
+impl Promise {
+    /// What holds of the values from `low` up to but not including `high`, wrapping round as LLVM's `range` does.
+    pub fn range(width: u8, low: u64, high: u64) -> Self {
+        let (mut promise, last) = (Self::default(), high.wrapping_sub(1) & mask(width));
+        if low != high && low <= last {
+            let shared = mask(width) & !mask(64 - (low ^ last).leading_zeros() as u8);
+            (promise.zeros, promise.ones) = (shared & !low, shared & low);
+        }
+        let copies = sign_bits(low, width).min(sign_bits(last, width));
+        if low != high && signed(low, width) <= signed(last, width) && copies > 1 {
+            promise.sign_bits = copies;
+        }
+        promise
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -58,6 +58,10 @@ pub mod class {
         ("nzero", NEG_ZERO), ("pzero", POS_ZERO), ("psub", POS_DENORMAL), ("pnorm", POS_NORMAL), ("pinf", POS_INF),
     ];
 
+    pub fn named(name: &str) -> Option<u16> {
+        NAMES.iter().find(|(known, _)| *known == name).map(|&(_, classes)| classes)
+    }
+
     /// The classes of the negated values.
     #[inline]
     pub const fn negated(classes: u16) -> u16 {

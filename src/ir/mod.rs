@@ -10,6 +10,7 @@ mod domain;
 pub mod float;
 mod node;
 mod op;
+mod spelling;
 
 pub use self::core::{Kernel, Shape, with_core};
 pub use dag::{Convention, Dag, Extension, Flags, Input, Output, Parameter, Promise, Scalar, Type};

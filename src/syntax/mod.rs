@@ -1,7 +1,9 @@
 //! What every text format shares: positions, diagnostics and s-expression trees.
 
 mod diagnostic;
+mod escape;
 mod tree;
 
 pub use diagnostic::{Diagnostic, Span};
+pub use escape::unescape;
 pub use tree::{Form, Forms, Tree};

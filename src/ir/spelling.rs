@@ -1,0 +1,88 @@
+//! How operators, types and flags are written.
+
+use std::fmt;
+
+use super::{Flags, Op, Scalar, Type};
+
+/// Other names for operators: LLVM's intrinsics and SelectionDAG's nodes.
+#[rustfmt::skip]
+const SYNONYMS: &[(&str, Op)] = &[
+    ("srl", Op::LShr), ("sra", Op::AShr), ("alignbit", Op::Fshr), ("vselect", Op::Select),
+    ("zero_extend", Op::ZExt), ("any_extend", Op::ZExt), ("anyext", Op::ZExt), ("sign_extend", Op::SExt),
+    ("truncate", Op::Trunc), ("build_pair", Op::Pair),
+    ("uaddsat", Op::UAddSat), ("usubsat", Op::USubSat), ("saddsat", Op::SAddSat), ("ssubsat", Op::SSubSat),
+    ("ffbh_u32", Op::Ffbh), ("ffbl_b32", Op::Ffbl), ("bfe_u32", Op::Ubfe), ("bfe_i32", Op::Sbfe),
+    ("mul_u24", Op::MulU24), ("mul_i24", Op::MulI24), ("mulhi_u24", Op::MulHiU24), ("mulhi_i24", Op::MulHiI24),
+
+    ("fcopysign", Op::CopySign), ("fmad", Op::Mad), ("fmad.ftz", Op::Mad), ("fmad_ftz", Op::Mad),
+    ("fminnum", Op::FMin), ("minimumnum", Op::FMin), ("fminimumnum", Op::FMin), ("fminimum", Op::Minimum),
+    ("fmaxnum", Op::FMax), ("maximumnum", Op::FMax), ("fmaximumnum", Op::FMax), ("fmaximum", Op::Maximum),
+    ("fcanonicalize", Op::Canonicalize), ("ffloor", Op::Floor), ("fceil", Op::Ceil), ("fround", Op::Round),
+    ("frint", Op::Rint), ("nearbyint", Op::Rint), ("fnearbyint", Op::Rint), ("roundeven", Op::Rint),
+    ("froundeven", Op::Rint), ("fldexp", Op::Ldexp),
+    ("fp_class", Op::Class), ("is.fpclass", Op::Class), ("is_fpclass", Op::Class),
+    ("fp_extend", Op::FpExt), ("fp_round", Op::FpTrunc), ("sint_to_fp", Op::SiToFp), ("uint_to_fp", Op::UiToFp),
+    ("fp_to_sint", Op::FpToSi), ("fp_to_uint", Op::FpToUi),
+    ("fp_to_sint_sat", Op::FpToSiSat), ("fp_to_uint_sat", Op::FpToUiSat),
+];
+
+impl Op {
+    /// The operator with this name or synonym, in any letter case. Leaves have no spelling.
+    pub fn spelled(name: &str) -> Option<Op> {
+        let any_spelling = || Self::spellings().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, op)| op);
+        Op::named(name).filter(|op| op.arity() > 0).or_else(any_spelling)
+    }
+
+    /// Every name that [`Self::spelled`] knows.
+    pub fn spellings() -> impl Iterator<Item = (&'static str, Op)> {
+        Op::ALL.iter().filter(|op| op.arity() > 0).map(|&op| (op.name(), op)).chain(SYNONYMS.iter().copied())
+    }
+}
+
+impl Flags {
+    /// What a flag of an LLVM instruction licenses. The integer flags license nothing here.
+    #[inline]
+    pub fn of_llvm(word: &str) -> Option<Flags> {
+        Some(match word {
+            "nnan" => Flags::NNAN,
+            "ninf" => Flags::NINF,
+            "nsz" => Flags::NSZ,
+            "contract" => Flags::CONTRACT,
+            "reassoc" => Flags::REASSOC,
+            "arcp" => Flags::ARCP,
+            "afn" => Flags::AFN,
+            "fast" => Flags::all() - Flags::PARTIAL,
+            "nsw" | "nuw" | "exact" | "disjoint" | "nneg" | "samesign" => Flags::empty(),
+            _ => return None,
+        })
+    }
+}
+
+/// As in s-expressions: `i32`, `f16`.
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}", if self.is_float { 'f' } else { 'i' }, self.width)
+    }
+}
+
+/// As in s-expressions: `i32`, `v2f16`.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.lanes > 1 { write!(f, "v{}{}", self.lanes, self.element) } else { self.element.fmt(f) }
+    }
+}
+
+impl Type {
+    /// As in LLVM IR: `i32`, `<2 x half>`.
+    pub fn in_llvm(self) -> impl fmt::Display {
+        let element = fmt::from_fn(move |f| match self.element {
+            Scalar { width: 16, is_float: true } => f.write_str("half"),
+            Scalar { width: 32, is_float: true } => f.write_str("float"),
+            Scalar { width: 64, is_float: true } => f.write_str("double"),
+            integer => write!(f, "{integer}"),
+        });
+        fmt::from_fn(
+            move |f| if self.lanes > 1 { write!(f, "<{} x {element}>", self.lanes) } else { write!(f, "{element}") },
+        )
+    }
+}

@@ -1,0 +1,219 @@
+//! Typed operations on scalars and vectors, turned into the scalar nodes of a DAG. Both readers build through this.
+
+mod check;
+mod operation;
+mod scalar;
+mod vector;
+
+pub use check::Clash;
+pub use operation::{INTEGER_PREDICATES, Operation, Spread};
+
+use crate::ir::{Dag, Domain, Extension, Flags, Id, Op, Output, Parameter, Promise, Type, Word};
+
+/// The most lanes in one vector or aggregate.
+pub const MAX_LANES: usize = 1024;
+
+/// The most nodes in one DAG, and the most lanes in all its values.
+const MAX_SIZE: usize = 4_000_000;
+
+/// One lane of a value: a node, or a constant that has none yet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lane<T = Id> {
+    /// Spreads to whatever is computed from it.
+    Poison,
+    /// Any bits will do. Code that reads it reads zero.
+    Undef,
+    Defined(T),
+}
+
+impl<T> Lane<T> {
+    pub fn defined(self) -> Option<T> {
+        match self {
+            Lane::Defined(content) => Some(content),
+            _ => None,
+        }
+    }
+}
+
+/// A scalar or vector whose lanes are in a [`Builder`].
+#[derive(Debug, Clone, Copy)]
+pub struct Value {
+    pub ty: Type,
+    /// Where its lanes start. Values made one after the other lie side by side.
+    pub start: usize,
+}
+
+pub struct Builder {
+    pub dag: Dag,
+    /// The lanes of every value, so that a value is cheap to copy.
+    lanes: Vec<Lane>,
+    frozen: Vec<Id>,
+}
+
+impl Builder {
+    /// A builder with room for about this many operations.
+    pub fn with_capacity(operations: usize) -> Self {
+        let room = operations.min(1 << 16) * 2;
+        let dag = Dag { nodes: Vec::with_capacity(room), flags: Vec::with_capacity(room), ..Dag::default() };
+        Self { dag, lanes: Vec::with_capacity(room), frozen: Vec::new() }
+    }
+
+    /// Where the lanes of the next value will start.
+    pub fn next_lane(&self) -> usize {
+        self.lanes.len()
+    }
+
+    pub fn parameter(&mut self, parameter: Parameter) -> Value {
+        let value = Value { ty: parameter.ty, start: self.next_lane() };
+        self.lanes.extend(self.dag.add_parameter(parameter).into_iter().map(Lane::Defined));
+        value
+    }
+
+    /// Adds constant lanes, and returns where they start.
+    #[inline]
+    pub fn constants(&mut self, constants: impl IntoIterator<Item = Lane<Word>>) -> usize {
+        let start = self.next_lane();
+        for constant in constants {
+            self.lanes.push(match constant {
+                Lane::Poison => Lane::Poison,
+                Lane::Undef => Lane::Undef,
+                Lane::Defined(word) => Lane::Defined(self.dag.constant(word.width, word.bits)),
+            });
+        }
+        start
+    }
+
+    /// Adds a copy of some lanes.
+    pub fn copy_lanes(&mut self, lanes: std::ops::Range<usize>) {
+        self.lanes.extend_from_within(lanes);
+    }
+
+    pub fn output(&mut self, value: Value, extension: Extension) {
+        let mut lanes: Vec<_> = self.lanes_of(value).iter().map(|lane| lane.defined()).collect();
+        // The bits above an undefined value must still be its extension.
+        if extension != Extension::Garbage && self.lanes[value.start] == Lane::Undef {
+            lanes[0] = Some(self.dag.constant(value.ty.element.width, 0));
+        }
+        self.dag.outputs.push(Output { element: value.ty.element, extension, lanes });
+    }
+
+    /// Refuses to go on once the DAG is too large.
+    #[inline]
+    pub fn check_size(&self) -> Result<(), Clash> {
+        if self.lanes.len().max(self.dag.nodes.len()) > MAX_SIZE {
+            return Err(Clash::new(None, format!("takes this DAG past the limit of {MAX_SIZE} scalar values")));
+        }
+        Ok(())
+    }
+
+    /// Applies an operation. Flags that mean nothing on it are dropped.
+    pub fn apply(
+        &mut self,
+        operation: Operation,
+        mut flags: Flags,
+        ty: Type,
+        operands: &[Value],
+    ) -> Result<Value, Clash> {
+        check::check(operation, ty, operands)?;
+        self.check_size()?;
+        if !operation.may_be_partial() {
+            flags -= Flags::PARTIAL;
+        }
+        if !operation.takes_fast_math(ty.element.is_float) {
+            flags &= Flags::PARTIAL;
+        }
+        let mut result = Value { ty, start: self.next_lane() };
+        match operation {
+            Operation::Bitcast if operands[0].ty.lanes == ty.lanes => {
+                return Ok(Value { ty, ..operands[0] });
+            }
+            Operation::Bitcast => self.bitcast(operands[0], ty),
+            Operation::Extract => self.extract(operands[0], operands[1]),
+            Operation::Insert => self.insert(operands[0], operands[1], operands[2]),
+            Operation::Shuffle => self.shuffle(operands[0], operands[1], operands[2])?,
+            Operation::Build => operands.iter().for_each(|lane| self.lanes.push(self.lanes[lane.start])),
+            Operation::Freeze => self.freeze(operands[0]),
+            Operation::PackRtz => {
+                for lane in operands.chunks(1) {
+                    self.lane_by_lane(Operation::Plain(Op::FpTruncRtz), flags, Type { lanes: 1, ..ty }, lane)?;
+                }
+            }
+            Operation::Reduce(op) => {
+                let lane = |index| Value { ty, start: operands[0].start + index };
+                result = (1..usize::from(operands[0].ty.lanes)).try_fold(lane(0), |total, index| {
+                    self.apply(Operation::Plain(op), flags, ty, &[total, lane(index)])
+                })?;
+            }
+            _ => self.lane_by_lane(operation, flags, ty, operands)?,
+        }
+        if ty.lanes > 1 && ty.element.width == 16 {
+            for pair in self.lanes[result.start..].chunks_exact(2) {
+                self.dag.lane_pairs.extend(pair[0].defined().zip(pair[1].defined()).map(<[Id; 2]>::from));
+            }
+        }
+        Ok(result)
+    }
+
+    #[inline]
+    fn lane_by_lane(&mut self, operation: Operation, flags: Flags, ty: Type, operands: &[Value]) -> Result<(), Clash> {
+        for index in 0..usize::from(ty.lanes) {
+            let mut lanes = [Lane::Undef; 3];
+            for (lane, operand) in lanes.iter_mut().zip(operands) {
+                *lane = self.lanes[operand.start + if operand.ty.lanes == 1 { 0 } else { index }];
+            }
+            let lane = match lanes {
+                [Lane::Poison, ..] => Lane::Poison,
+                [_, Lane::Poison, other] | [_, other, Lane::Poison] if operation == Operation::Plain(Op::Select) => {
+                    other
+                }
+                [_, Lane::Poison, _] | [_, _, Lane::Poison] => Lane::Poison,
+                _ => {
+                    let mut ids = [Id::default(); 3];
+                    for (index, operand) in operands.iter().enumerate() {
+                        ids[index] = self.read(lanes[index], operand.ty.element.width);
+                    }
+                    let id = scalar::apply(&mut self.dag, operation, ty.element.width, &mut ids[..operands.len()])?;
+                    self.dag.flags[usize::from(id)] |= flags;
+                    Lane::Defined(id)
+                }
+            };
+            self.lanes.push(lane);
+        }
+        Ok(())
+    }
+
+    fn lanes_of(&self, value: Value) -> &[Lane] {
+        &self.lanes[value.start..][..usize::from(value.ty.lanes)]
+    }
+
+    /// The node that code reads for a lane.
+    #[inline]
+    fn read(&mut self, lane: Lane, width: u8) -> Id {
+        lane.defined().unwrap_or_else(|| self.dag.constant(width, 0))
+    }
+
+    fn freeze(&mut self, value: Value) {
+        for index in 0..usize::from(value.ty.lanes) {
+            let id = self.read(self.lanes[value.start + index], value.ty.element.width);
+            self.frozen.push(id);
+            self.lanes.push(Lane::Defined(id));
+        }
+    }
+
+    /// `freeze` leaves no node, so what it hides must not be poison: its operands lose their licences to be.
+    pub fn finish(self) -> Dag {
+        let Self { mut dag, frozen, .. } = self;
+        if !frozen.is_empty() {
+            dag.parameters.iter_mut().for_each(|parameter| parameter.promise = Promise::default());
+            let mut is_frozen = vec![false; dag.nodes.len()];
+            frozen.into_iter().for_each(|id| is_frozen[usize::from(id)] = true);
+            for (index, node) in dag.nodes.iter().enumerate().rev() {
+                if is_frozen[index] {
+                    dag.flags[index] -= Flags::NNAN | Flags::NINF | Flags::PARTIAL;
+                    node.operands().iter().for_each(|&operand| is_frozen[usize::from(operand)] = true);
+                }
+            }
+        }
+        dag
+    }
+}

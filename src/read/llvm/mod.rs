@@ -1,0 +1,14 @@
+//! Textual LLVM IR, as LLVM 14 to 22 print it.
+
+mod attributes;
+mod constant;
+mod function;
+mod header;
+mod instruction;
+mod intrinsics;
+mod lexer;
+mod module;
+mod types;
+
+pub use function::read;
+pub use module::{Declarations, next_unit, unit_name};

@@ -1,0 +1,175 @@
+//! Types. Structs and arrays are interned, so that a type is small and compares at once.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::Declarations;
+use super::lexer::{Lexer, Token};
+use crate::ir::{Scalar, Type};
+use crate::read::build::MAX_LANES;
+use crate::syntax::Diagnostic;
+
+/// How deep aggregates may nest, which bounds all recursion over types and constants.
+const MAX_DEPTH: usize = 16;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum IrType {
+    Simple(Type),
+    /// A struct or array, by its number in [`Types`].
+    Aggregate(u32),
+}
+
+type Members = SmallVec<[IrType; 8]>;
+
+pub struct Types<'t> {
+    declarations: &'t Declarations,
+    /// The members of each aggregate, and their lanes in all.
+    aggregates: IndexMap<Members, usize, FxBuildHasher>,
+    /// The last aggregate read, which a chain of `insertvalue`s spells again and again.
+    recent: Option<(&'t str, IrType)>,
+}
+
+impl<'t> Types<'t> {
+    pub fn new(declarations: &'t Declarations) -> Self {
+        Self { declarations, aggregates: IndexMap::default(), recent: None }
+    }
+
+    /// A scalar or vector has no members.
+    pub fn members(&self, ty: IrType) -> &[IrType] {
+        match ty {
+            IrType::Simple(_) => &[],
+            IrType::Aggregate(number) => self.aggregates.get_index(number as usize).map_or(&[], |(members, _)| members),
+        }
+    }
+
+    #[inline]
+    pub fn lanes(&self, ty: IrType) -> usize {
+        match ty {
+            IrType::Simple(ty) => ty.lanes.into(),
+            IrType::Aggregate(number) => self.aggregates[number as usize],
+        }
+    }
+
+    /// Visits the scalars and vectors within a type, in order.
+    pub fn for_each_leaf(&self, ty: IrType, visit: &mut impl FnMut(Type)) {
+        match ty {
+            IrType::Simple(ty) => visit(ty),
+            _ => self.members(ty).iter().for_each(|&member| self.for_each_leaf(member, visit)),
+        }
+    }
+
+    pub fn describe(&self, ty: IrType) -> String {
+        match ty {
+            IrType::Simple(ty) => ty.in_llvm().to_string(),
+            _ => {
+                let members: Vec<_> = self.members(ty).iter().map(|&member| self.describe(member)).collect();
+                format!("{{ {} }}", members.join(", "))
+            }
+        }
+    }
+
+    #[inline]
+    pub fn parse(&mut self, lexer: &mut Lexer<'t>) -> Result<IrType, Diagnostic> {
+        self.nested(lexer, 0)
+    }
+
+    fn nested(&mut self, lexer: &mut Lexer<'t>, depth: usize) -> Result<IrType, Diagnostic> {
+        let first = lexer.next;
+        let ty = match first.first() {
+            b'<' if !lexer.rest().starts_with("<{") => IrType::Simple(vector(lexer)?),
+            b'<' | b'{' | b'[' | b'%' => self.aggregate(lexer, depth)?,
+            _ => IrType::Simple(scalar(lexer.take())?.into()),
+        };
+        if matches!(lexer.next.text, "*" | "addrspace") {
+            return Err(Diagnostic::new(first.start..lexer.next.span().end, "pointers are not supported"));
+        }
+        Ok(ty)
+    }
+
+    fn aggregate(&mut self, lexer: &mut Lexer<'t>, depth: usize) -> Result<IrType, Diagnostic> {
+        let first = lexer.next;
+        if let Some((text, ty)) = self.recent.filter(|(text, _)| depth == 0 && lexer.rest().starts_with(text)) {
+            lexer.jump_to(first.start + text.len());
+            return Ok(ty);
+        }
+        if depth == MAX_DEPTH {
+            return Err(first.error(format!("types may nest only {MAX_DEPTH} deep")));
+        }
+        lexer.take();
+        let too_large = || first.error(format!("an aggregate must have from 1 to {MAX_LANES} lanes"));
+        let mut members = Members::new();
+        match first.text {
+            "[" => {
+                let count = lexer.number()?.min(MAX_LANES + 1);
+                lexer.expect("x")?;
+                members.resize(count, self.nested(lexer, depth + 1)?);
+                lexer.expect("]")?;
+            }
+            "{" | "<" => {
+                let is_packed = first.text == "<" && lexer.accept("{");
+                let mut lanes = 0;
+                while !lexer.accept("}") {
+                    if !members.is_empty() {
+                        lexer.expect(",")?;
+                    }
+                    members.push(self.nested(lexer, depth + 1)?);
+                    lanes += self.lanes(members[members.len() - 1]);
+                    if lanes > MAX_LANES {
+                        return Err(too_large());
+                    }
+                }
+                if is_packed {
+                    lexer.expect(">")?;
+                }
+            }
+            _ if matches!(lexer.next.text, "*" | "addrspace") => return Err(first.error("pointers are not supported")),
+            _ => return self.named(first, depth),
+        }
+        let lanes = members.iter().map(|&member| self.lanes(member)).sum();
+        if !(1..=MAX_LANES).contains(&lanes) {
+            return Err(too_large());
+        }
+        let ty = IrType::Aggregate(self.aggregates.insert_full(members, lanes).0 as u32);
+        self.recent = Some((lexer.since(first.start), ty));
+        Ok(ty)
+    }
+
+    fn named(&mut self, name: Token<'t>, depth: usize) -> Result<IrType, Diagnostic> {
+        let body = self.declarations.named_type(name.text).ok_or_else(|| name.unexpected("a type"))?;
+        // The definition is in another text, so its errors point at the use.
+        let ty = self.nested(&mut Lexer::new(body, 0..body.len()), depth + 1);
+        ty.map_err(|error| name.error(error.message))
+    }
+}
+
+fn vector(lexer: &mut Lexer) -> Result<Type, Diagnostic> {
+    lexer.take();
+    let count = lexer.next;
+    let lanes = lexer.number()?;
+    if !(1..=MAX_LANES).contains(&lanes) {
+        return Err(count.error(format!("a vector must have from 1 to {MAX_LANES} lanes")));
+    }
+    lexer.expect("x")?;
+    let element = scalar(lexer.take())?;
+    lexer.expect(">")?;
+    Ok(Type { element, lanes: lanes as u16 })
+}
+
+#[inline]
+fn scalar(token: Token) -> Result<Scalar, Diagnostic> {
+    match token.text.as_bytes() {
+        b"i32" => Ok(Scalar::int(32)),
+        b"float" => Ok(Scalar::float(32)),
+        b"double" => Ok(Scalar::float(64)),
+        b"half" => Ok(Scalar::float(16)),
+        [b'i', b'0'..=b'9', ..] => match token.text[1..].parse() {
+            Ok(width @ 1..=64) => Ok(Scalar::int(width)),
+            _ => Err(token.error(format!("type `{}` is not supported: integers have 1 to 64 bits", token.text))),
+        },
+        b"ptr" => Err(token.error("pointers are not supported")),
+        b"void" | b"bfloat" | b"fp128" | b"x86_fp80" | b"ppc_fp128" | b"metadata" | b"token" | b"target"
+        | b"opaque" => Err(token.error(format!("type `{}` is not supported", token.text))),
+        _ => Err(token.unexpected("a type").suggesting(token.text, ["half", "float", "double", "i16", "i32", "i64"])),
+    }
+}
