@@ -7,3 +7,4 @@ pub mod read;
 pub mod rules;
 pub mod syntax;
 pub mod target;
+pub mod write;

@@ -62,6 +62,15 @@ pub mod class {
         NAMES.iter().find(|(known, _)| *known == name).map(|&(_, classes)| classes)
     }
 
+    /// The fewest names that make up a set.
+    pub fn words(mut classes: u16) -> impl Iterator<Item = &'static str> {
+        NAMES.into_iter().filter_map(move |(name, set)| {
+            let is_within = classes & set == set;
+            classes &= if is_within { !set } else { ALL };
+            is_within.then_some(name)
+        })
+    }
+
     /// The classes of the negated values.
     #[inline]
     pub const fn negated(classes: u16) -> u16 {

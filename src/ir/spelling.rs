@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Flags, Op, Scalar, Type};
+use super::{Convention, Extension, Flags, Op, Scalar, Type};
 
 /// Other names for operators: LLVM's intrinsics and SelectionDAG's nodes.
 #[rustfmt::skip]
@@ -33,13 +33,37 @@ impl Op {
         Op::named(name).filter(|op| op.arity() > 0).or_else(any_spelling)
     }
 
+    /// Whether LLVM's fast-math flags can stand on this operator, given the kind of its result.
+    #[inline]
+    pub fn takes_fast_math(self, gives_float: bool) -> bool {
+        self == Op::FCmp || (gives_float && !matches!(self, Op::SiToFp | Op::UiToFp | Op::CvtUbyte))
+    }
+
     /// Every name that [`Self::spelled`] knows.
     pub fn spellings() -> impl Iterator<Item = (&'static str, Op)> {
         Op::ALL.iter().filter(|op| op.arity() > 0).map(|&op| (op.name(), op)).chain(SYNONYMS.iter().copied())
     }
 }
 
+impl Convention {
+    pub const NAMES: [(&str, Convention); 3] =
+        [("bare", Convention::Bare), ("shader", Convention::Shader), ("callable", Convention::Callable)];
+}
+
+impl Extension {
+    pub const NAMES: [(&str, Extension); 2] = [("zeroext", Extension::Zero), ("signext", Extension::Sign)];
+
+    pub fn word(self) -> Option<&'static str> {
+        Self::NAMES.into_iter().find(|&(_, extension)| extension == self).map(|(name, _)| name)
+    }
+}
+
 impl Flags {
+    /// The name of each flag that is set.
+    pub fn words(self) -> impl Iterator<Item = String> {
+        self.iter_names().map(|(name, _)| name.to_ascii_lowercase())
+    }
+
     /// What a flag of an LLVM instruction licenses. The integer flags license nothing here.
     #[inline]
     pub fn of_llvm(word: &str) -> Option<Flags> {

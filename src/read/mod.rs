@@ -5,51 +5,50 @@
 
 mod build;
 mod llvm;
+mod names;
+mod sexpr;
+mod stream;
+mod unit;
 
-use std::sync::Arc;
+pub use names::Names;
+pub(crate) use sexpr::is_reserved;
+pub use stream::stream;
+pub use unit::{Unit, units};
 
 use crate::ir::bits::mask;
 use crate::ir::{Dag, FloatMode};
-use crate::syntax::{Diagnostic, Span};
+use crate::syntax::{Diagnostic, next_token};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Llvm,
+    Sexpr,
 }
 
-/// The text of one DAG, not yet read.
-#[derive(Debug, Clone)]
-pub struct Unit<'t> {
-    text: &'t str,
-    span: Span,
-    declarations: Arc<llvm::Declarations>,
-}
-
-impl Unit<'_> {
-    pub fn name(&self) -> Option<String> {
-        llvm::unit_name(self.text, self.span.clone())
-    }
-
-    /// `defaults` gives the denormal modes of a DAG that states none.
-    pub fn read(&self, defaults: FloatMode) -> Result<Dag, Diagnostic> {
-        llvm::read(self.text, self.span.clone(), &self.declarations, defaults)
+impl Format {
+    /// The format that a text's first line of code is in; `None` if it has only comments.
+    pub fn of_text(text: &str) -> Option<Self> {
+        let line = text[next_token(text, 0)?.start..].lines().next()?;
+        Some(if llvm::starts_module(line) { Self::Llvm } else { Self::Sexpr })
     }
 }
 
-pub fn units(text: &str, _: Format) -> impl Iterator<Item = Unit<'_>> {
-    let mut declarations = llvm::Declarations::default();
-    declarations.scan(text);
-    let declarations = Arc::new(declarations);
-    std::iter::successors(llvm::next_unit(text, 0), |span| llvm::next_unit(text, span.end)).map(move |span| Unit {
-        text,
-        span,
-        declarations: declarations.clone(),
-    })
-}
-
-/// Every DAG of a text, in order.
+/// Every DAG of a text, in order, each with a name of its own.
+///
+/// ```
+/// use gcnsat::read::{Format, read_all};
+///
+/// let dags = read_all("(fadd (fadd a a) b) (fadd a)", Format::Sexpr, Default::default());
+/// assert_eq!(dags[0].as_ref().unwrap().parameters.len(), 2);
+/// assert_eq!(dags[1].as_ref().unwrap_err().message, "`fadd` takes 2 operands, not 1");
+/// ```
 pub fn read_all(text: &str, format: Format, defaults: FloatMode) -> Vec<Result<Dag, Diagnostic>> {
-    units(text, format).map(|unit| unit.read(defaults)).collect()
+    let mut names = Names::default();
+    let read = |unit: Unit| {
+        let name = names.assign(unit.name().as_deref());
+        unit.read(defaults).map(|dag| Dag { name, ..dag })
+    };
+    units(text, format).map(read).collect()
 }
 
 /// The bits of an integer that fits a width, signed or unsigned.

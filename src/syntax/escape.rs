@@ -1,18 +1,25 @@
 //! Names of any characters, written as LLVM writes them: a backslash and two hexadecimal digits stand for a byte.
 
-pub fn unescape(text: &str) -> String {
-    let Some((plain, mut rest)) = text.split_once('\\') else { return text.to_owned() };
-    let mut bytes = plain.as_bytes().to_vec();
-    loop {
-        let digits = rest.get(..2).filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
-        let byte = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
-        bytes.push(byte.unwrap_or(b'\\'));
-        rest = if byte.is_some() { &rest[2..] } else { rest.strip_prefix('\\').unwrap_or(rest) };
-        let (plain, more) = rest.split_once('\\').map_or((rest, None), |(plain, more)| (plain, Some(more)));
-        bytes.extend(plain.bytes());
-        match more {
-            Some(more) => rest = more,
-            None => return String::from_utf8_lossy(&bytes).into_owned(),
+/// Escapes each character that is not plain. The test also gets the character's offset.
+pub fn escape(name: &str, is_plain: impl Fn(usize, char) -> bool) -> String {
+    let mut text = String::with_capacity(name.len());
+    for (at, character) in name.char_indices() {
+        if character != '\\' && is_plain(at, character) {
+            text.push(character);
+        } else {
+            text.extend(character.encode_utf8(&mut [0; 4]).bytes().map(|byte| format!("\\{byte:02X}")));
         }
     }
+    text
+}
+
+pub fn unescape(text: &str) -> String {
+    let (mut bytes, mut rest) = (Vec::new(), text);
+    while let Some((plain, escaped)) = rest.split_once('\\') {
+        let digits = escaped.get(..2).filter(|digits| !digits.starts_with('+'));
+        let byte = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        bytes.extend(plain.bytes().chain([byte.unwrap_or(b'\\')]));
+        rest = if byte.is_some() { &escaped[2..] } else { escaped.strip_prefix('\\').unwrap_or(escaped) };
+    }
+    String::from_utf8_lossy(&bytes).into_owned() + rest
 }

@@ -4,6 +4,6 @@ mod diagnostic;
 mod escape;
 mod tree;
 
-pub use diagnostic::{Diagnostic, Span};
-pub use escape::unescape;
-pub use tree::{Form, Forms, Tree};
+pub use diagnostic::{Diagnostic, Position, Span};
+pub use escape::{escape, unescape};
+pub use tree::{Form, Forms, Tree, next_token};

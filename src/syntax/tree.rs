@@ -62,25 +62,47 @@ impl<'t> Form<'t> {
     }
 }
 
-/// The top-level forms of a text. Commas are white space, and `;` starts a comment.
+/// The next parenthesis or atom from `at` on. Commas are white space, `;` starts a comment, and an atom that
+/// starts with a quote runs to the next quote on its line.
+#[inline]
+pub fn next_token(text: &str, mut at: usize) -> Option<Span> {
+    let until = |at: usize, stop: fn(char) -> bool| text[at..].find(stop).map_or(text.len(), |length| at + length);
+    loop {
+        let first = text[at..].chars().next()?;
+        match first {
+            '(' | ')' => return Some(at..at + 1),
+            ';' => at = until(at, |next| matches!(next, '\n' | '\r')),
+            '"' => {
+                let end = until(at + 1, |next| matches!(next, '"' | '\n' | '\r'));
+                return Some(at..end + usize::from(text[end..].starts_with('"')));
+            }
+            _ if is_space(first) => at += first.len_utf8(),
+            _ => return Some(at..until(at, |next| is_space(next) || matches!(next, '(' | ')' | ';'))),
+        }
+    }
+}
+
+/// A byte-order mark counts, because joining files leaves them in the middle.
+#[inline]
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || matches!(character, ',' | '\u{feff}')
+}
+
+/// The top-level forms of a text.
 #[derive(Debug)]
 pub struct Forms<'t> {
     text: &'t str,
     at: usize,
 }
 
-fn is_space(byte: u8) -> bool {
-    byte.is_ascii_whitespace() || byte == b','
-}
-
 impl<'t> Forms<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, at: 0 }
+        Self::within(text, 0..text.len())
     }
 
-    fn skip_until(&mut self, stop: impl Fn(u8) -> bool) {
-        let rest = &self.text.as_bytes()[self.at..];
-        self.at += rest.iter().position(|&byte| stop(byte)).unwrap_or(rest.len());
+    /// The forms in part of a text. Their spans count from the start of the whole.
+    pub fn within(text: &'t str, part: Span) -> Self {
+        Self { text: &text[..part.end], at: part.start }
     }
 }
 
@@ -90,30 +112,23 @@ impl<'t> Iterator for Forms<'t> {
     fn next(&mut self) -> Option<Self::Item> {
         let (mut items, mut open) = (Vec::<Item>::with_capacity(32), Vec::<usize>::new());
         while items.is_empty() || !open.is_empty() {
-            self.skip_until(|byte| !is_space(byte));
-            let start = self.at;
-            match self.text.as_bytes().get(start) {
-                None => {
-                    let start = items[*open.first()?].start;
-                    return Some(Err(Diagnostic::new(start..start + 1, "this `(` is never closed")));
-                }
-                Some(b';') => self.skip_until(|byte| byte == b'\n' || byte == b'\r'),
-                Some(b'(') => {
-                    self.at += 1;
+            let Some(Span { start, end }) = next_token(self.text, self.at) else {
+                let start = items[*open.first()?].start;
+                return Some(Err(Diagnostic::new(start..start + 1, "this `(` is never closed")));
+            };
+            self.at = end;
+            match self.text.as_bytes()[start] {
+                b'(' => {
                     open.push(items.len());
-                    items.push(Item { start, end: start, after: 0 });
+                    items.push(Item { start, end, after: 0 });
                 }
-                Some(b')') => {
-                    self.at += 1;
+                b')' => {
                     let Some(list) = open.pop() else {
-                        return Some(Err(Diagnostic::new(start..self.at, "this `)` closes nothing")));
+                        return Some(Err(Diagnostic::new(start..end, "this `)` closes nothing")));
                     };
-                    (items[list].end, items[list].after) = (self.at, items.len());
+                    (items[list].end, items[list].after) = (end, items.len());
                 }
-                Some(_) => {
-                    self.skip_until(|byte| is_space(byte) || matches!(byte, b'(' | b')' | b';'));
-                    items.push(Item { start, end: self.at, after: items.len() + 1 });
-                }
+                _ => items.push(Item { start, end, after: items.len() + 1 }),
             }
         }
         Some(Ok(Tree { text: self.text, items }))

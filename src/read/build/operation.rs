@@ -4,7 +4,6 @@ use crate::ir::{Op, Slot, float::relation};
 
 /// An operation on scalars or vectors. Each becomes a few [`Op`]s for every lane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[expect(dead_code)]
 pub enum Operation {
     Plain(Op),
     /// A comparison with its operands exchanged.
@@ -127,9 +126,8 @@ impl Operation {
     #[inline]
     pub fn takes_fast_math(self, gives_float: bool) -> bool {
         match self {
-            Self::Compare(_) | Self::Plain(Op::FCmp) => true,
-            Self::Plain(Op::SiToFp | Op::UiToFp | Op::CvtUbyte) => false,
-            Self::Plain(_) => gives_float,
+            Self::Compare(_) => true,
+            Self::Plain(op) => op.takes_fast_math(gives_float),
             _ => false,
         }
     }

@@ -35,7 +35,9 @@ pub fn parse<'t>(
             return Err(token.unexpected("LLVM IR").with_help("s-expressions go in files that do not end in `.ll`"));
         }
         token => {
-            return Err(token.unexpected("a definition or a declaration").suggesting(token.text, ["define", "declare"]));
+            return Err(token
+                .unexpected("a definition or a declaration")
+                .suggesting(token.text, ["define", "declare"]));
         }
     }
     let convention = convention(lexer)?;

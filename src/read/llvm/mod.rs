@@ -5,10 +5,10 @@ mod constant;
 mod function;
 mod header;
 mod instruction;
-mod intrinsics;
+pub mod intrinsics;
 mod lexer;
 mod module;
 mod types;
 
 pub use function::read;
-pub use module::{Declarations, next_unit, unit_name};
+pub use module::{Declarations, next_unit, starts_module, unit_name};

@@ -14,6 +14,14 @@ pub struct Declarations {
 }
 
 impl Declarations {
+    /// How much of a text that goes on can be scanned without cutting a line or an attribute group.
+    pub fn whole_part(text: &str) -> usize {
+        let line_start = |at: usize| text[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        let lines = &text[..line_start(text.len())];
+        let group = memchr::memmem::rfind(lines.as_bytes(), b"attributes #");
+        group.filter(|&group| !lines[group..].contains('}')).map_or(lines.len(), line_start)
+    }
+
     /// Adds the declarations in some whole lines.
     pub fn scan(&mut self, text: &str) {
         let line_around = |at: usize| {
@@ -72,7 +80,6 @@ fn is_declaration(line: &str) -> bool {
 }
 
 /// Whether a text whose first line of code is this one is LLVM IR.
-#[expect(dead_code)]
 pub fn starts_module(line: &str) -> bool {
     starts_with_word(line, "define") || is_declaration(line)
 }

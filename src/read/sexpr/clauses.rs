@@ -1,0 +1,154 @@
+//! A top-level form: a bare expression, or a `dag` and its clauses.
+
+use super::input::Declared;
+use super::terms::Terms;
+use super::{arguments, keyword, unit_name, vocabulary};
+use crate::ir::{Convention, Dag, Extension, Flags, FloatMode};
+use crate::read::names::UNNAMED;
+use crate::syntax::{Diagnostic, Form};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Clause {
+    In,
+    Let,
+    Out,
+    Denormals,
+    Ieee,
+    Dx10Clamp,
+    Flags,
+    Convention,
+    Processor,
+}
+
+pub const CLAUSES: [(&str, Clause); 9] = [
+    ("in", Clause::In),
+    ("let", Clause::Let),
+    ("out", Clause::Out),
+    ("denormals", Clause::Denormals),
+    ("ieee", Clause::Ieee),
+    ("dx10-clamp", Clause::Dx10Clamp),
+    ("flags", Clause::Flags),
+    ("convention", Clause::Convention),
+    ("processor", Clause::Processor),
+];
+
+const SWITCH: [(&str, bool); 4] = [("on", true), ("off", false), ("true", true), ("false", false)];
+
+/// What the clauses state of the DAG as a whole.
+#[derive(Default)]
+struct Settings {
+    flush_f32: Option<bool>,
+    flush_f16_f64: Option<bool>,
+    ieee: Option<bool>,
+    dx10_clamp: Option<bool>,
+    flags: Flags,
+    convention: Option<Convention>,
+    processor: Option<String>,
+}
+
+pub fn read(form: Form, defaults: FloatMode) -> Result<Dag, Diagnostic> {
+    if let Some(word) = form.atom() {
+        let error = form.error(format!("expected `(`, found `{word}`"));
+        return Err(error.with_help("an expression is written `(add a b)`, and a comment starts with `;`"));
+    }
+    let is_long = form.starts_with("dag");
+    let (mut terms, mut settings) = (Terms::new(!is_long), Settings::default());
+    if is_long {
+        long_form(form, &mut terms, &mut settings)?;
+    } else {
+        terms.output(form, Extension::Garbage)?;
+    }
+    let states_denormals = settings.flush_f32.or(settings.flush_f16_f64).is_some();
+    Ok(Dag {
+        name: unit_name(form.text()).unwrap_or_else(|| UNNAMED.to_owned()),
+        mode: FloatMode {
+            flush_f32: settings.flush_f32.unwrap_or(defaults.flush_f32 && !states_denormals),
+            flush_f16_f64: settings.flush_f16_f64.unwrap_or(defaults.flush_f16_f64 && !states_denormals),
+            ieee: settings.ieee.unwrap_or(true),
+            dx10_clamp: settings.dx10_clamp.unwrap_or(true),
+        },
+        convention: settings.convention.unwrap_or_default(),
+        processor: settings.processor,
+        ..terms.build(settings.flags)?
+    })
+}
+
+fn long_form<'t>(form: Form<'t>, terms: &mut Terms<'t>, settings: &mut Settings) -> Result<(), Diagnostic> {
+    let mut members = form.members().skip(1).peekable();
+    members.next_if(|name| name.atom().is_some());
+    for clause in members {
+        let head = clause.members().next().ok_or_else(|| clause.error("expected a clause, such as `(out x)`"))?;
+        match keyword(head, "a clause", &CLAUSES)? {
+            Clause::In => clause.members().skip(1).try_for_each(|input| terms.declare(Declared::parse(input)?))?,
+            Clause::Let => {
+                let [name, value] = arguments(clause, "(let NAME EXPRESSION)")?;
+                let term = terms.expression(value)?;
+                terms.bind(name, term)?;
+            }
+            Clause::Out => clause.members().skip(1).try_for_each(|result| output(result, terms))?,
+            setting => settings.take(setting, clause)?,
+        }
+    }
+    if terms.outputs.is_empty() { Err(form.error("this DAG has no results: add `(out ...)`")) } else { Ok(()) }
+}
+
+fn output<'t>(result: Form<'t>, terms: &mut Terms<'t>) -> Result<(), Diagnostic> {
+    match Extension::NAMES.iter().find(|(name, _)| result.starts_with(name)) {
+        Some(&(name, extension)) => {
+            let [value] = arguments(result, &format!("({name} EXPRESSION)"))?;
+            terms.output(value, extension)
+        }
+        None => terms.output(result, Extension::Garbage),
+    }
+}
+
+impl Settings {
+    fn take(&mut self, kind: Clause, clause: Form) -> Result<(), Diagnostic> {
+        let word = || arguments(clause, "(SETTING VALUE)").map(|[word]| word);
+        match kind {
+            Clause::Denormals => self.denormals(clause),
+            Clause::Ieee => set(&mut self.ieee, keyword(word()?, "`on` or `off`", &SWITCH)?, clause),
+            Clause::Dx10Clamp => set(&mut self.dx10_clamp, keyword(word()?, "`on` or `off`", &SWITCH)?, clause),
+            Clause::Convention => {
+                set(&mut self.convention, keyword(word()?, "a convention", &Convention::NAMES)?, clause)
+            }
+            Clause::Processor => set(&mut self.processor, super::name_of(word()?.text()).to_lowercase(), clause),
+            _ => clause.members().skip(1).try_for_each(|word| {
+                let unknown = || word.error(format!("unknown flag `{}`", word.text()));
+                let flag = vocabulary::flag(word.text());
+                self.flags |= flag.ok_or_else(|| unknown().suggesting(word.text(), Flags::all().words()))?;
+                Ok(())
+            }),
+        }
+    }
+
+    /// `(denormals MODE)`, or any number of types each followed by its mode.
+    fn denormals(&mut self, clause: Form) -> Result<(), Diagnostic> {
+        let mode =
+            |word| keyword(word, "a denormal mode", &[("ieee", false), ("flush", true), ("preserve-sign", true)]);
+        let words: Vec<_> = clause.members().skip(1).collect();
+        if let [word] = words[..] {
+            set(&mut self.flush_f32, mode(word)?, clause)?;
+            return set(&mut self.flush_f16_f64, mode(word)?, clause);
+        }
+        if words.is_empty() || words.len() % 2 == 1 {
+            return Err(clause.error("expected `(denormals MODE)` or `(denormals TYPE MODE)`"));
+        }
+        words.chunks(2).try_for_each(|pair| {
+            if keyword(pair[0], "a float type", &[("f16", false), ("f32", true), ("f64", false)])? {
+                set(&mut self.flush_f32, mode(pair[1])?, clause)
+            } else {
+                let shared = |error: Diagnostic| error.with_help("f16 and f64 share one mode, as in the hardware");
+                set(&mut self.flush_f16_f64, mode(pair[1])?, clause).map_err(shared)
+            }
+        })
+    }
+}
+
+fn set<T: PartialEq>(setting: &mut Option<T>, value: T, clause: Form) -> Result<(), Diagnostic> {
+    if setting.as_ref().is_some_and(|earlier| *earlier != value) {
+        return Err(clause.error("this contradicts an earlier setting"));
+    }
+    *setting = Some(value);
+    Ok(())
+}

@@ -1,0 +1,215 @@
+//! Type inference. Equalities are unified as terms arrive. A few passes then deduce what follows from sizes,
+//! and guess the rest, from the results towards the inputs.
+
+use super::literal::Literal;
+use super::terms::{Kind, Terms, Use};
+use super::unknowns::{Conflict, Known};
+use crate::ir::float::Format;
+use crate::ir::{Op, Scalar, Slot, Type};
+use crate::read::build::{MAX_LANES, Operation, Spread, fixed_type, is_own_type};
+use crate::syntax::Diagnostic;
+
+impl Terms<'_> {
+    /// Gives a term the type that the text states.
+    pub fn state(&mut self, value: Use, ty: Type) -> Result<(), Diagnostic> {
+        let clash = |found: String| value.form.error(format!("expected {ty}, found {found}"));
+        (self.types.elements.require(value.term, ty.element.into())).map_err(|it| clash(it.found.to_string()))?;
+        (self.types.lanes.require(value.term, Known::sized(ty.lanes))).map_err(|it| clash(lane_count(it.found)))
+    }
+
+    /// Applies what a new term says of its own type and of its operands'.
+    pub fn constrain(&mut self, term: usize) -> Result<(), Diagnostic> {
+        match self.terms[term].kind {
+            Kind::Literal(Literal::Float) => self.types.elements.prefer(term, Known::of_kind(true)),
+            Kind::Literal(Literal::Truth(_)) => self.types.elements.prefer(term, Scalar::int(1).into()),
+            Kind::Width(_) => self.types.elements.prefer(term, Scalar::int(32).into()),
+            Kind::Apply(Operation::Bitcast) | Kind::Input | Kind::Literal(_) => {}
+            Kind::Apply(operation) | Kind::WithOverflow([operation, _]) => {
+                self.constrain_elements(term, operation)?;
+                self.constrain_lanes(term, operation)?;
+            }
+            Kind::Overloaded(operation, _) => {
+                self.constrain_lanes(term, operation)?;
+                self.resolve(term, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn constrain_elements(&mut self, term: usize, operation: Operation) -> Result<(), Diagnostic> {
+        let (slots, result) = operation.signature();
+        let (word, mut own) = (self.terms[term].word, None);
+        let operands = self.operands(term).into_iter().enumerate().map(|(at, it)| (slots[at.min(slots.len() - 1)], it));
+        for (slot, value) in operands.chain([(result, Use { term, form: word })]) {
+            let kind = if slot == Slot::Any { Known::default() } else { Known::of_kind(slot.is_float()) };
+            let mut outcome = self.types.elements.require(value.term, fixed_type(slot).map_or(kind, Known::from));
+            if is_own_type(slot) {
+                outcome = outcome.and_then(|()| self.types.elements.unify(value.term, *own.get_or_insert(value.term)));
+            }
+            outcome.map_err(|Conflict { wanted, found }| {
+                let verb = if value.term == term { "gives" } else { "needs" };
+                let error = value.form.error(format!("`{}` {verb} {wanted}, not {found}", word.text()));
+                match wanted.is_float.zip(found.is_float) {
+                    Some((a, b)) if a != b => error.with_help("convert the value, or read its bits with `bitcast`"),
+                    _ => error,
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    fn constrain_lanes(&mut self, term: usize, operation: Operation) -> Result<(), Diagnostic> {
+        let (word, operands) = (self.terms[term].word, self.operands(term));
+        let last_lane =
+            self.constant_index(operation, term).map_or(1, |(lane, _)| lane.clamp(1, MAX_LANES as i128 - 1));
+        let lanes = &mut self.types.lanes;
+        if let Some(count) = operation.result_lanes(operands.len()) {
+            lanes.prefer(term, Known::sized(count as u16));
+        }
+        if matches!(operation, Operation::Extract | Operation::Insert | Operation::Shuffle | Operation::Reduce(_)) {
+            lanes.prefer(operands[0].term, Known { above: last_lane as u16, ..Known::default() });
+        }
+        for (index, operand) in operands.iter().enumerate() {
+            let outcome = match operation.spread(index) {
+                Spread::AsResultOrOne if lanes.get(operand.term).size.is_none_or(|count| count == 1) => Ok(()),
+                Spread::AsResult | Spread::AsResultOrOne => lanes.unify(operand.term, term),
+                Spread::AsFirst => lanes.unify(operand.term, operands[0].term),
+                Spread::One => lanes.require(operand.term, Known::sized(1)),
+                Spread::Free => Ok(()),
+            };
+            outcome.map_err(|Conflict { wanted, found }| {
+                operand.form.error(format!("`{}` needs {}, not {}", word.text(), lane_count(wanted), lane_count(found)))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Chooses between an integer and a float operation, if the types tell or if it is time to.
+    fn resolve(&mut self, term: usize, must: bool) -> Result<(), Diagnostic> {
+        let Kind::Overloaded(integer, float) = self.terms[term].kind else { return Ok(()) };
+        let result = Some(term).filter(|_| float.signature().1 != Slot::Bit);
+        let mut telling = self.operands(term).into_iter().map(|operand| operand.term).chain(result);
+        let Some(is_float) = telling.find_map(|it| self.types.elements.get(it).is_float).or(must.then_some(false))
+        else {
+            return Ok(());
+        };
+        let operation = if is_float { float } else { integer };
+        self.terms[term].kind = Kind::Apply(operation);
+        self.constrain_elements(term, operation)
+    }
+
+    pub fn infer(&mut self) -> Result<(), Diagnostic> {
+        let all = 0..self.terms.len();
+        for term in all.clone().chain(all.clone().rev()) {
+            self.resolve(term, false)?;
+            self.deduce(term);
+        }
+        for term in all.clone() {
+            self.resolve(term, true)?;
+            // As in LLVM, a count of bits has the type of the value, unless something says otherwise.
+            if matches!(self.terms[term].kind, Kind::Apply(operation) if operation.signature().1 == Slot::Count) {
+                let _ = self.types.elements.unify(term, self.operands(term)[0].term);
+            }
+            self.deduce(term);
+        }
+        for term in all.rev() {
+            self.guess(term);
+            self.deduce(term);
+            self.guess_counts(term);
+        }
+        Ok(())
+    }
+
+    /// Passes widths and bounds between an operation's result and its operands.
+    fn deduce(&mut self, term: usize) {
+        let Kind::Apply(operation) = self.terms[term].kind else { return };
+        let source = self.uses[self.terms[term].operands.start].term;
+        match (operation, operation.signature()) {
+            (Operation::Bitcast, _) => self.deduce_bitcast(term, source),
+            (Operation::Plain(Op::ZExt | Op::SExt | Op::FpExt), _) => self.deduce_order(source, term),
+            (Operation::Plain(Op::Trunc | Op::FpTrunc), _) => self.deduce_order(term, source),
+            (_, (_, Slot::Half)) => self.deduce_half(term, source),
+            (_, ([Slot::Half, ..], _)) => self.operands(term).iter().for_each(|half| self.deduce_half(half.term, term)),
+            _ => {}
+        }
+    }
+
+    fn deduce_order(&mut self, narrow: usize, wide: usize) {
+        let elements = &mut self.types.elements;
+        let (low, high) = (elements.get(narrow), elements.get(wide));
+        if low.size.is_some() || low.above > 0 {
+            elements.prefer(wide, Known { above: low.width(), ..Known::default() });
+        }
+        elements.prefer(narrow, Known { below: high.size, ..Known::default() });
+    }
+
+    fn deduce_half(&mut self, half: usize, whole: usize) {
+        let elements = &mut self.types.elements;
+        match (elements.get(half).size, elements.get(whole).size) {
+            (Some(width), None) => elements.prefer(whole, Known::sized((2 * width).min(64))),
+            (None, Some(width)) => elements.prefer(half, Known::sized(width.div_ceil(2))),
+            _ => {}
+        }
+    }
+
+    /// The sides have the same size, and unless they are known to agree, one is a float and the other is not.
+    fn deduce_bitcast(&mut self, result: usize, source: usize) {
+        let types = &mut self.types;
+        let mut sides = [result, source].map(|side| (side, types.elements.get(side), types.lanes.get(side)));
+        sides.sort_by_key(|(_, element, lanes)| (element.size.and(lanes.size).is_some(), element.size));
+        let [(other, other_element, other_lanes), (_, element, lanes)] = sides;
+        if let Some(width) = element.size {
+            let bits = usize::from(width) * usize::from(lanes.lanes());
+            match other_element.size {
+                Some(width) => {
+                    let count = (bits / usize::from(width)).clamp(1, MAX_LANES);
+                    types.lanes.prefer(other, Known::sized(count as u16));
+                }
+                None => {
+                    let width = (bits / usize::from(other_lanes.lanes())).clamp(1, 64);
+                    types.elements.prefer(other, Known::sized(width as u16));
+                }
+            }
+        }
+        for (side, opposite) in [(result, source), (source, result)] {
+            let may_be_float = types.elements.get(side).size.is_none_or(|width| Format::try_of(width as u8).is_some());
+            if let Some(is_float) = types.elements.get(opposite).is_float {
+                types.elements.prefer(side, Known::of_kind(!is_float && may_be_float));
+            }
+        }
+    }
+
+    /// Settles whatever is still open about a term's type.
+    fn guess(&mut self, term: usize) {
+        let (element, lanes) = (self.types.elements.get(term), self.types.lanes.get(term));
+        let is_float = element.is_float.or(Some(false));
+        self.types.elements.prefer(term, Known { is_float, ..Known::sized(element.width()) });
+        self.types.lanes.prefer(term, Known::sized(lanes.lanes()));
+    }
+
+    /// A constant count is as wide as the value, up to 32 bits.
+    fn guess_counts(&mut self, term: usize) {
+        let Kind::Apply(operation) = self.terms[term].kind else { return };
+        let operands = self.operands(term);
+        for (slot, count) in operation.signature().0.iter().zip(&operands) {
+            if *slot == Slot::Count && matches!(self.terms[count.term].kind, Kind::Literal(_)) {
+                let width = self.types.elements.get(operands[0].term).width().min(32);
+                self.types.elements.prefer(count.term, Known::sized(width));
+            }
+        }
+    }
+
+    /// The type of a term, once inference is done.
+    pub fn type_of(&mut self, term: usize) -> Result<Type, Diagnostic> {
+        let (element, word) = (self.types.elements.get(term), self.terms[term].word);
+        let (width, is_float) = (element.width() as u8, element.is_float == Some(true));
+        if is_float && Format::try_of(width).is_none() {
+            return Err(word.error(format!("`{}` would be a float of {width} bits", word.text())));
+        }
+        Ok(Type { element: Scalar { width, is_float }, lanes: self.types.lanes.get(term).lanes() })
+    }
+}
+
+fn lane_count(known: Known) -> String {
+    if known.lanes() == 1 { "a scalar".to_owned() } else { format!("{} lanes", known.lanes()) }
+}

@@ -1,0 +1,50 @@
+//! Which nodes to write as floats. A DAG knows only widths, but both languages tell integers from floats.
+
+use crate::ir::bits::{mask, sign_bit};
+use crate::ir::float::Format;
+use crate::ir::{Dag, Id, Node, Op, Slot};
+
+/// For each node, whether it is written as a float. Bitcasts go wherever a user disagrees.
+pub fn floats(dag: &Dag) -> Vec<bool> {
+    // Constants, and selects of constants, have no kind of their own.
+    let mut kinds: Vec<Option<bool>> = Vec::with_capacity(dag.nodes.len());
+    for (node, flags) in dag.nodes.iter().zip(&dag.flags) {
+        let of = |id: Id| kinds[usize::from(id)];
+        kinds.push(match node.op {
+            Op::Const => None,
+            Op::Input => Some(dag.parameters[dag.inputs[node.payload() as usize].parameter].ty.element.is_float),
+            Op::Select if !flags.is_empty() && Format::try_of(node.width).is_some() => Some(true),
+            Op::Select => of(node[1]).max(of(node[2])),
+            _ => Some(sign_operation(dag, node).map_or(node.op.result().is_float(), |(_, id)| of(id) == Some(true))),
+        });
+    }
+    for output in &dag.outputs {
+        for &lane in output.lanes.iter().flatten() {
+            kinds[usize::from(lane)].get_or_insert(output.element.is_float);
+        }
+    }
+    for (index, node) in dag.nodes.iter().enumerate().rev() {
+        let is_float = *kinds[index].get_or_insert(false);
+        for (&operand, &slot) in node.operands().iter().zip(node.op.operands()) {
+            kinds[usize::from(operand)].get_or_insert(reads_float(slot, is_float));
+        }
+    }
+    kinds.into_iter().map(|kind| kind == Some(true)).collect()
+}
+
+/// Whether an operand is read as a float, given whether the result is one.
+pub fn reads_float(slot: Slot, result_is_float: bool) -> bool {
+    if slot == Slot::Any { result_is_float } else { slot.is_float() }
+}
+
+/// The float operators, innermost first, that a bitwise operation with the sign mask stands for, and their operand.
+pub fn sign_operation(dag: &Dag, node: &Node) -> Option<(&'static [Op], Id)> {
+    let sign = sign_bit(node.width);
+    let (operators, bits): (&[Op], u64) = match node.op {
+        Op::Xor => (&[Op::FNeg], sign),
+        Op::And => (&[Op::FAbs], mask(node.width) ^ sign),
+        Op::Or => (&[Op::FAbs, Op::FNeg], sign),
+        _ => return None,
+    };
+    (0..2).find(|&side| dag[node[side]].as_constant() == Some(bits)).map(|side| (operators, node[1 - side]))
+}

@@ -1,0 +1,203 @@
+//! Each operator as LLVM instructions. Those that LLVM lacks expand through their definitions.
+
+use smallvec::SmallVec;
+
+use super::body::{Body, Operand, Value};
+use crate::ir::bits::{mask, sign_bit};
+use crate::ir::float::{Format, class, relation};
+use crate::ir::{Domain, Flags, Op, Scalar, Type, Word, define, fold};
+use crate::term;
+use crate::write::kinds::reads_float;
+
+/// One operator being written.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    op: Op,
+    flags: Flags,
+    ty: Scalar,
+    operands: &'a [Value],
+}
+
+impl Body {
+    pub fn operator(&mut self, op: Op, flags: Flags, ty: Scalar, operands: &[Value]) -> Value {
+        let constants: Option<SmallVec<[Word; 3]>> = operands.iter().map(|&it| self.as_constant(it)).collect();
+        if let Some(bits) = constants.and_then(|words| fold(op, ty.width, &words, self.mode)) {
+            return self.constant(ty.width, bits);
+        }
+        let step = Step { op, flags, ty, operands };
+        let written = self.integer(step).or_else(|| self.floating(step));
+        written.unwrap_or_else(|| define(self, op, ty.width, operands))
+    }
+
+    fn integer(&mut self, step: Step) -> Option<Value> {
+        let Step { op, ty, operands, flags } = step;
+        let (name, w, is_partial) = (op.name(), self.width(operands[0]), flags.contains(Flags::PARTIAL));
+        Some(match op {
+            Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor => self.binary(name, "", step),
+            Op::UDiv | Op::URem | Op::SDiv | Op::SRem => self.binary(name, "", step),
+            Op::Eq | Op::Ne | Op::Ult | Op::Ule | Op::Slt | Op::Sle => self.binary("icmp", &format!("{name} "), step),
+            Op::Shl | Op::LShr | Op::AShr => {
+                let amount = if is_partial { self.resize(operands[1], w) } else { self.wrapped(operands[1], w) };
+                self.binary(name, "", Step { operands: &[operands[0], amount], ..step })
+            }
+            Op::Fshl | Op::Fshr => {
+                // These wrap by themselves, so only a change of width could spoil the amount.
+                let is_safe = w.is_power_of_two() || self.width(operands[2]) <= w;
+                let amount = if is_safe { self.resize(operands[2], w) } else { self.wrapped(operands[2], w) };
+                self.overloaded(name, Step { operands: &[operands[0], operands[1], amount], ..step })
+            }
+            Op::Select => {
+                let [condition, yes, no] = self.operands(step).into_inner().ok()?;
+                self.instruction(ty, format_args!("select {}{condition}, {yes}, {no}", fast_math(step)))
+            }
+            Op::ZExt | Op::SExt | Op::Trunc => self.cast(step),
+            Op::UMin | Op::UMax | Op::SMin | Op::SMax | Op::Bitreverse => self.overloaded(name, step),
+            Op::UAddSat | Op::USubSat | Op::SAddSat | Op::SSubSat => self.overloaded(name, step),
+            Op::Bswap if w.is_multiple_of(16) => self.overloaded(name, step),
+            Op::Abs | Op::Ctpop | Op::Ctlz | Op::Cttz => {
+                let poison_bit = if op == Op::Ctpop { String::new() } else { format!(", i1 {is_partial}") };
+                let whole = Step { ty: Scalar::int(w), ..step };
+                let count = self.call(&format!("{name}.i{w}"), whole, &poison_bit);
+                self.resize(count, ty.width)
+            }
+            Op::MulHiU => self.high_product(Op::ZExt, operands[0], operands[1]),
+            Op::MulHiS if w <= 32 => self.high_product(Op::SExt, operands[0], operands[1]),
+            Op::Carry | Op::SAddOverflow | Op::SSubOverflow | Op::UMulOverflow | Op::SMulOverflow => {
+                let (name, [a, b]) = (
+                    if op == Op::Carry { "uadd" } else { &name[..4] },
+                    [0, 1].map(|at| self.read(operands[at], false)),
+                );
+                let both = self.line(format_args!("call {{ i{w}, i1 }} @llvm.{name}.with.overflow.i{w}({a}, {b})"));
+                self.instruction(ty, format_args!("extractvalue {{ i{w}, i1 }} {both}, 1"))
+            }
+            Op::Ubfe | Op::Sbfe if w == 32 => {
+                let [offset, size] = [1, 2].map(|index| self.resize(operands[index], 32));
+                self.overloaded(&format!("amdgcn.{name}"), Step { operands: &[operands[0], offset, size], ..step })
+            }
+            Op::MulU24 | Op::MulI24 => self.overloaded(&format!("amdgcn.{name}"), step),
+            Op::MulHiU24 | Op::MulHiI24 | Op::Perm => self.call(&format!("amdgcn.{name}"), step, ""),
+            _ => return None,
+        })
+    }
+
+    fn floating(&mut self, step: Step) -> Option<Value> {
+        let Step { op, ty, operands, flags } = step;
+        let (name, a) = (op.name(), operands[0]);
+        let source = Scalar::float(self.width(a));
+        Some(match op {
+            Op::FAdd | Op::FSub | Op::FMul => self.binary(name, "", step),
+            Op::FCmp => {
+                let predicate = relation::NAMES[self.as_constant(operands[2])?.bits as usize % 16];
+                self.binary("fcmp", &format!("{predicate} "), step)
+            }
+            Op::FNeg => {
+                let operand = self.read(a, true);
+                self.instruction(ty, format_args!("fneg {}{operand}", fast_math(step)))
+            }
+            Op::FAbs | Op::CopySign | Op::Fma | Op::FMulAdd | Op::Minimum | Op::Maximum => self.overloaded(name, step),
+            Op::Canonicalize | Op::Floor | Op::Ceil | Op::Rint | Op::Round => self.overloaded(name, step),
+            Op::FTrunc => self.overloaded("trunc", step),
+            // LLVM's `minnum` leaves signalling NaNs and the order of zeros open. These do not.
+            Op::FMin => self.overloaded("minimumnum", step),
+            Op::FMax => self.overloaded("maximumnum", step),
+            Op::Mad if self.mode.flushes(ty.width) => term!(self, (FAdd (FMul a {operands[1]}) {operands[2]})),
+            Op::Mad if ty.width < 64 => self.overloaded("amdgcn.fmad.ftz", step),
+            Op::FMed3 if ty.width == 32 => self.overloaded("amdgcn.fmed3", step),
+            Op::Fract | Op::Rcp => self.overloaded(&format!("amdgcn.{name}"), step),
+            Op::Ldexp => self.call(&format!("ldexp.{ty}.i32"), step, ""),
+            Op::Class => match self.as_constant(operands[1]) {
+                Some(classes) => {
+                    let classes = self.constant(32, classes.bits & u64::from(class::ALL));
+                    self.call(&format!("is.fpclass.{source}"), Step { operands: &[a, classes], ..step }, "")
+                }
+                None => self.call(&format!("amdgcn.class.{source}"), step, ""),
+            },
+            Op::Flush => {
+                let (sign, is_denormal) = (sign_bit(ty.width), term!(self, [Class a class::DENORMAL.into()]));
+                term!(self, (Select is_denormal [And a sign] a))
+            }
+            Op::FpExt | Op::FpTrunc | Op::SiToFp | Op::UiToFp => self.cast(step),
+            Op::FpToSi | Op::FpToUi if flags.contains(Flags::PARTIAL) => self.cast(step),
+            Op::FpToSiSat | Op::FpToUiSat => self.saturating(op == Op::FpToSiSat, a, ty),
+            Op::FpTruncRtz => {
+                let operand = self.read(a, true);
+                let both = self.line(format_args!("call <2 x half> @llvm.amdgcn.cvt.pkrtz({operand}, float 0.0)"));
+                self.instruction(ty, format_args!("extractelement <2 x half> {both}, i32 0"))
+            }
+            _ => return None,
+        })
+    }
+
+    /// A shift amount, wrapped at the width and converted to it.
+    fn wrapped(&mut self, amount: Value, width: u8) -> Value {
+        let wrapped = match u64::from(width) {
+            size if size > mask(self.width(amount)) => amount,
+            size if size.is_power_of_two() => term!(self, [And amount size - 1]),
+            size => term!(self, [URem amount size]),
+        };
+        self.resize(wrapped, width)
+    }
+
+    /// No integer is wider than 64 bits, so wide factors are multiplied by halves.
+    fn high_product(&mut self, extend: Op, a: Value, b: Value) -> Value {
+        let w = self.width(a);
+        let high = if w <= 32 {
+            let [a, b] = [a, b].map(|factor| self.apply(extend, 2 * w, &[factor]));
+            term!(self, [LShr (Mul a b) w.into()])
+        } else {
+            let [a, b] = [a, b].map(|factor| self.resize(factor, 64));
+            let a = if w < 64 { term!(self, [Shl a u64::from(64 - w)]) } else { a };
+            let [[a0, a1], [b0, b1]] = [a, b].map(|it| [term!(self, [And it mask(32)]), term!(self, [LShr it 32])]);
+            let first = term!(self, (Add (Mul a1 b0) [LShr (Mul a0 b0) 32]));
+            let second = term!(self, (Add (Mul a0 b1) [And first mask(32)]));
+            term!(self, (Add (Add (Mul a1 b1) [LShr first 32]) [LShr second 32]))
+        };
+        self.resize(high, w)
+    }
+
+    /// A conversion, and selects for what does not fit, which is how LLVM lowers `fptosi.sat` for this target.
+    fn saturating(&mut self, is_signed: bool, value: Value, ty: Scalar) -> Value {
+        let (op, bits) = if is_signed { (Op::FpToSi, ty.width - 1) } else { (Op::FpToUi, ty.width) };
+        let (source, limit) = (self.width(value), 2_f64.powi(bits.into()));
+        let mut result = self.operator(op, Flags::PARTIAL, ty, &[value]);
+        let low = if is_signed { (-limit, !mask(bits)) } else { (-1.0, 0) };
+        for ((bound, fixed), relations) in [(low, relation::LESS), ((limit, mask(bits)), relation::GREATER)] {
+            let bound = self.constant(source, Format::of(source).encode(bound));
+            let is_beyond = self.compare(value, bound, relations | relation::EQUAL);
+            result = term!(self, (Select is_beyond {self.constant(ty.width, fixed)} result));
+        }
+        term!(self, (Select {self.compare(value, value, relation::UNORDERED)} {self.constant(ty.width, 0)} result))
+    }
+
+    fn operands(&mut self, step: Step) -> SmallVec<[Operand; 3]> {
+        let slots = step.operands.iter().zip(step.op.operands());
+        slots.map(|(&operand, &slot)| self.read(operand, reads_float(slot, step.ty.is_float))).collect()
+    }
+
+    fn binary(&mut self, opcode: &str, predicate: &str, step: Step) -> Value {
+        let (flags, operands) = (fast_math(step), self.operands(step));
+        self.instruction(step.ty, format_args!("{opcode} {flags}{predicate}{}, {}", operands[0], operands[1].text))
+    }
+
+    fn cast(&mut self, step: Step) -> Value {
+        let (flags, operands, ty) = (fast_math(step), self.operands(step), Type::from(step.ty).in_llvm());
+        self.instruction(step.ty, format_args!("{} {flags}{} to {ty}", step.op.name(), operands[0]))
+    }
+
+    /// A call to an intrinsic that is named after the type of its result.
+    fn overloaded(&mut self, name: &str, step: Step) -> Value {
+        self.call(&format!("{name}.{}", step.ty), step, "")
+    }
+
+    fn call(&mut self, name: &str, step: Step, more_arguments: &str) -> Value {
+        let arguments: Vec<_> = self.operands(step).iter().map(Operand::to_string).collect();
+        let (flags, arguments, ty) = (fast_math(step), arguments.join(", "), Type::from(step.ty).in_llvm());
+        self.instruction(step.ty, format_args!("call {flags}{ty} @llvm.{name}({arguments}{more_arguments})"))
+    }
+}
+
+/// The fast-math flags that LLVM allows on this step, each with a space after it.
+fn fast_math(step: Step) -> String {
+    let is_allowed = step.op.takes_fast_math(step.ty.is_float);
+    (step.flags - Flags::PARTIAL).words().filter(|_| is_allowed).map(|word| word + " ").collect()
+}

@@ -1,0 +1,219 @@
+//! A DAG in the long form of the s-expression language.
+
+use std::fmt::{Display, Write};
+
+use rustc_hash::FxHashMap;
+use symbolic_expressions::Sexp;
+
+use super::kinds::{floats, reads_float, sign_operation};
+use super::{free_prefix, parameter_names};
+use crate::ir::bits::signed;
+use crate::ir::float::{Format, class, relation};
+use crate::ir::{Convention, Dag, Id, Op, Output, Parameter, Scalar, Slot, Type};
+use crate::read::is_reserved;
+use crate::syntax::escape;
+
+/// How many operations nest before one gets a name. This also bounds recursion.
+const MAX_DEPTH: u8 = 5;
+
+/// The DAG as one `(dag ...)` form and a newline.
+///
+/// Each node that has a comment gets a `let` of its own, with the comment at the end of its line. Other nodes are
+/// written where they are used, unless they are shared or deeply nested.
+pub fn sexpr(dag: &Dag, comments: &FxHashMap<Id, String>) -> String {
+    let parameters: Vec<_> = parameter_names(dag).iter().map(|name| atom(name, is_reserved(name))).collect();
+    let (prefix, names) = (free_prefix(&parameters), vec![None; dag.nodes.len()]);
+    let mut writer = Writer { dag, floats: floats(dag), parameters, names };
+
+    let mut text = format!("(dag {}", atom(&dag.name, false));
+    let inputs = dag.parameters.iter().zip(&writer.parameters).map(|(parameter, name)| input(parameter, name));
+    let inputs = Some(list("in", inputs)).filter(|_| !dag.parameters.is_empty());
+    for clause in settings(dag).into_iter().chain(inputs) {
+        let _ = write!(text, "\n  {clause}");
+    }
+    for (number, id) in named_nodes(dag, comments).into_iter().enumerate() {
+        let name = format!("{prefix}{number}");
+        let _ = write!(text, "\n  {}", list("let", [word(&name), writer.definition(id)]));
+        if let Some(comment) = comments.get(&id) {
+            let _ = write!(text, " ; {}", comment.replace(['\n', '\r'], " "));
+        }
+        writer.names[usize::from(id)] = Some(name);
+    }
+    let _ = writeln!(text, "\n  {})", list("out", dag.outputs.iter().map(|output| writer.output(output))));
+    text
+}
+
+fn word(text: impl Display) -> Sexp {
+    Sexp::String(text.to_string())
+}
+
+fn list(head: impl Display, rest: impl IntoIterator<Item = Sexp>) -> Sexp {
+    Sexp::List([word(head)].into_iter().chain(rest).collect())
+}
+
+/// A name as one atom. Escaping its first character keeps a name from being read as something else.
+fn atom(name: &str, is_reserved: bool) -> String {
+    escape(name, |at, character| {
+        (character.is_alphanumeric() || "_.$-".contains(character)) && !(is_reserved && at == 0)
+    })
+}
+
+/// The denormal modes are always stated, so that no default can change them.
+fn settings(dag: &Dag) -> Vec<Sexp> {
+    let [single, rest] = [dag.mode.flush_f32, dag.mode.flush_f16_f64].map(|flush| if flush { "flush" } else { "ieee" });
+    let modes = if single == rest { &[single][..] } else { &["f32", single, "f16", rest] };
+    let convention = Convention::NAMES.into_iter().find(|&(_, it)| it == dag.convention && it != Convention::Bare);
+    let settings = [
+        Some(list("denormals", modes.iter().map(word))),
+        (!dag.mode.ieee).then(|| list("ieee", [word("off")])),
+        (!dag.mode.dx10_clamp).then(|| list("dx10-clamp", [word("off")])),
+        convention.map(|(name, _)| list("convention", [word(name)])),
+        dag.processor.as_ref().map(|name| list("processor", [word(atom(name, false))])),
+    ];
+    settings.into_iter().flatten().collect()
+}
+
+fn input(parameter: &Parameter, name: &str) -> Sexp {
+    let promise = parameter.promise;
+    let bits = |head, bits: u64| (bits != 0).then(|| list(head, [word(format!("{bits:#x}"))]));
+    let properties = [
+        Some(word(parameter.ty)),
+        parameter.uniform.then(|| word("uniform")),
+        parameter.extension.word().map(word),
+        bits("zeros", promise.zeros),
+        bits("ones", promise.ones),
+        (promise.sign_bits > 0).then(|| list("sign-bits", [word(promise.sign_bits)])),
+        (promise.never != 0).then(|| list("nofpclass", class::words(promise.never).map(word))),
+    ];
+    list(name, properties.into_iter().flatten())
+}
+
+/// The nodes that get a `let`, in order.
+fn named_nodes(dag: &Dag, comments: &FxHashMap<Id, String>) -> Vec<Id> {
+    let mut uses = vec![0_u32; dag.nodes.len()];
+    dag.roots().chain(comments.keys().copied()).for_each(|id| uses[usize::from(id)] += 1);
+    for (index, node) in dag.nodes.iter().enumerate().rev() {
+        if uses[index] > 0 {
+            node.operands().iter().for_each(|&operand| uses[usize::from(operand)] += 1);
+        }
+    }
+    let (mut named, mut depths) = (Vec::new(), vec![0; dag.nodes.len()]);
+    for (index, node) in dag.nodes.iter().enumerate().filter(|&(index, _)| uses[index] > 0) {
+        let depth = node.operands().iter().map(|&operand| depths[usize::from(operand)] + 1).max().unwrap_or(0);
+        if comments.contains_key(&index.into()) || depth >= MAX_DEPTH || (depth > 0 && uses[index] > 1) {
+            named.push(index.into());
+        } else {
+            depths[index] = depth;
+        }
+    }
+    named
+}
+
+struct Writer<'d> {
+    dag: &'d Dag,
+    floats: Vec<bool>,
+    parameters: Vec<String>,
+    /// The name of each node that has had its `let`.
+    names: Vec<Option<String>>,
+}
+
+impl Writer<'_> {
+    fn type_of(&self, id: Id) -> Scalar {
+        Scalar { width: self.dag[id].width, is_float: self.floats[usize::from(id)] }
+    }
+
+    /// The bits of a constant that is written as a literal.
+    fn literal(&self, id: Id) -> Option<u64> {
+        self.dag[id].as_constant().filter(|_| self.names[usize::from(id)].is_none())
+    }
+
+    fn output(&self, output: &Output) -> Sexp {
+        let lane = |lane: &Option<Id>| match *lane {
+            Some(id) => self.operand(id, output.element.is_float, false),
+            None => list(output.element, [word("poison")]),
+        };
+        let value = match &output.lanes[..] {
+            [only] => lane(only),
+            lanes => list("build_vector", lanes.iter().map(lane)),
+        };
+        output.extension.word().into_iter().fold(value, |value, extension| list(extension, [value]))
+    }
+
+    /// A use of a node. A literal states its type unless its place implies it.
+    fn operand(&self, id: Id, is_float: bool, type_is_implied: bool) -> Sexp {
+        let wanted = Scalar { is_float, ..self.type_of(id) };
+        if let Some(bits) = self.literal(id) {
+            return if type_is_implied { number(bits, wanted) } else { list(wanted, [number(bits, wanted)]) };
+        }
+        let value = self.names[usize::from(id)].as_ref().map_or_else(|| self.definition(id), word);
+        if wanted == self.type_of(id) { value } else { list("bitcast", [word(wanted), value]) }
+    }
+
+    fn definition(&self, id: Id) -> Sexp {
+        let (node, ty) = (&self.dag[id], self.type_of(id));
+        if let Some((operators, operand)) = sign_operation(self.dag, node).filter(|_| ty.is_float) {
+            return operators.iter().fold(self.operand(operand, true, false), |value, op| list(op.name(), [value]));
+        }
+        let constant = |index: usize| self.dag[node[index]].as_constant();
+        let (mut head, mut predicate, mut shown) = (node.op.name().to_owned(), None, node.op.arity());
+        match node.op {
+            Op::Const => return list(ty, [number(node.payload(), ty)]),
+            Op::Input => return self.input(node.payload() as usize),
+            Op::Eq | Op::Ne | Op::Ult | Op::Ule | Op::Slt | Op::Sle => {
+                (head, predicate) = ("icmp".to_owned(), Some(node.op.name()));
+            }
+            Op::FCmp => (predicate, shown) = (constant(2).map(|set| relation::NAMES[set as usize % 16]), 2),
+            Op::CvtUbyte if let Some(byte) = constant(1) => (head, shown) = (format!("{head}{}", byte % 4), 1),
+            _ => {}
+        }
+
+        let slots = node.op.operands();
+        let states_type = match node.op.result() {
+            Slot::Count => true,
+            Slot::Int | Slot::Float => matches!(slots[0], Slot::OtherInt | Slot::OtherFloat),
+            _ => false,
+        };
+        // One operand of the operator's own type implies the type of the others.
+        let is_own = |slot| matches!(slot, Slot::Int | Slot::Float | Slot::Any);
+        let mut is_known = (0..shown).any(|index| is_own(slots[index]) && self.literal(node[index]).is_none());
+        let operands = (0..shown).map(|index| {
+            let is_implied = match slots[index] {
+                slot if is_own(slot) => std::mem::replace(&mut is_known, true),
+                Slot::Count => self.dag[node[index]].width == self.dag[node[0]].width.min(32),
+                Slot::Half | Slot::OtherInt | Slot::OtherFloat => false,
+                _ => true,
+            };
+            self.operand(node[index], reads_float(slots[index], ty.is_float), is_implied)
+        });
+        let words = self.dag.flags[usize::from(id)].words().map(word).chain(predicate.map(word));
+        list(head, words.chain(states_type.then(|| word(ty))).chain(operands))
+    }
+
+    fn input(&self, number: usize) -> Sexp {
+        let input = self.dag.inputs[number];
+        let name = word(&self.parameters[input.parameter]);
+        match self.dag.parameters[input.parameter].ty {
+            Type { lanes: 1, .. } => name,
+            _ => list("extractelement", [name, word(input.lane)]),
+        }
+    }
+}
+
+/// Floats are decimal where that is exact, and small integers too. All else is written as bits.
+fn number(bits: u64, ty: Scalar) -> Sexp {
+    match ty {
+        Scalar { is_float: true, width } if !Format::of(width).is_nan(bits) => {
+            let value = Format::of(width).decode(bits);
+            word(if width == 64 { format!("{value:?}") } else { format!("{:?}", value as f32) })
+        }
+        Scalar { width: 1, .. } => word(bits == 1),
+        Scalar { is_float: false, width } if (-64..=128).contains(&signed(bits, width)) => {
+            if bits <= 128 {
+                word(bits)
+            } else {
+                word(signed(bits, width))
+            }
+        }
+        _ => word(format!("{bits:#x}")),
+    }
+}
