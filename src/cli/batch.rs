@@ -1,0 +1,237 @@
+//! What every command does with DAGs: read them, work on each in parallel, and take the results in order.
+
+use std::fmt::Display;
+use std::io;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use gcnsat::ir::{Dag, FloatMode};
+use gcnsat::read::{Names, Unit};
+use gcnsat::syntax::Diagnostic;
+use globset::{Glob, GlobMatcher};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::inputs::{Input, Inputs};
+use super::output::Output;
+use super::{Status, panics, parallel, report};
+
+/// A job ends at this many DAGs or bytes of text: enough to outweigh handing it to a thread.
+const JOB_DAGS: usize = 32;
+const JOB_BYTES: usize = 4096;
+
+const MAX_THREADS: usize = 256;
+
+/// A run shorter than this shows no progress bar.
+const QUIET_TIME: Duration = Duration::from_millis(500);
+
+#[derive(Args)]
+pub struct Batch {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Take only the DAGs whose names match
+    #[arg(long, value_name = "GLOB", value_parser = |glob: &str| Glob::new(glob).map(|glob| glob.compile_matcher()))]
+    only: Vec<GlobMatcher>,
+    /// The denormal mode of DAGs that state none
+    #[arg(long, value_enum, ignore_case = true, default_value = "ieee")]
+    denormals: Denormals,
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Denormals {
+    Ieee,
+    Flush,
+}
+
+/// How many DAGs gave a result, and how many errors were reported.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Tally {
+    pub done: usize,
+    pub refused: usize,
+}
+
+impl Tally {
+    pub fn status(self) -> Status {
+        if self.refused == 0 { Status::Done } else { Status::Refused }
+    }
+}
+
+struct Task {
+    path: Arc<str>,
+    unit: Unit<'static>,
+    /// Distinct within the batch.
+    name: String,
+    written_name: Option<String>,
+}
+
+/// What came of one task, or of an input that cannot be read.
+struct Outcome<T> {
+    result: Result<T, String>,
+    warning: Option<String>,
+}
+
+impl Batch {
+    /// Applies `work` to each DAG and passes the results to `consume` in input order. A DAG that cannot be read, or
+    /// on which the work fails or panics, is reported on standard error. Only a failure of `consume` ends the run.
+    pub fn run<T: Send, E: Display>(
+        &self,
+        output: &mut Output,
+        work: impl Fn(&Dag) -> Result<T, E> + Sync,
+        mut consume: impl FnMut(&mut Output, T) -> io::Result<()>,
+    ) -> io::Result<Tally> {
+        let inputs = self.inputs.list(output.path());
+        let (bar, mut tally) = (progress_bar(&inputs), Tally::default());
+        let threads = self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        let do_job = |(bytes, tasks): (usize, Vec<_>)| {
+            (bytes, tasks.into_iter().map(|task| self.attempt(task, &work)).collect::<Vec<_>>())
+        };
+        let finished =
+            parallel::map_in_order(threads.min(MAX_THREADS), self.jobs(inputs), do_job, |(bytes, outcomes)| {
+                let disturbs_bar =
+                    output.is_terminal() || outcomes.iter().any(|it| it.result.is_err() || it.warning.is_some());
+                let take =
+                    || outcomes.into_iter().try_for_each(|outcome| tally.take(outcome, |it| consume(output, it)));
+                if disturbs_bar { bar.suspend(take) } else { take() }?;
+                advance(&bar, bytes, tally);
+                Ok(())
+            });
+        bar.finish_and_clear();
+        finished?;
+        if tally.done + tally.refused == 0 {
+            tally.refused = usize::from(!self.only.is_empty());
+            report(if self.only.is_empty() {
+                "warning: the input has no DAG"
+            } else {
+                "error: no DAG matches `--only`"
+            });
+        }
+        Ok(tally)
+    }
+
+    /// The chosen units in groups, each with the bytes of text that it stands for.
+    fn jobs(&self, inputs: Vec<Input>) -> impl Iterator<Item = (usize, Vec<Result<Task, String>>)> {
+        let (mut units, mut names) = (inputs.into_iter().flat_map(Input::units), Names::default());
+        std::iter::from_fn(move || {
+            let (mut tasks, mut bytes, mut skipped) = (Vec::new(), 0, 0);
+            while tasks.len() < JOB_DAGS && bytes < JOB_BYTES {
+                let Some(unit) = units.next() else { break };
+                let task = unit.map(|(path, unit)| {
+                    let written_name = unit.name();
+                    Task { path, unit, name: names.assign(written_name.as_deref()), written_name }
+                });
+                let size = task.as_ref().map_or(0, |task| task.unit.text().len());
+                if task.as_ref().is_ok_and(|task| !self.wants(task)) {
+                    skipped += size;
+                } else {
+                    bytes += size;
+                    tasks.push(task);
+                }
+            }
+            (!tasks.is_empty()).then_some((bytes + skipped, tasks))
+        })
+    }
+
+    fn wants(&self, task: &Task) -> bool {
+        let names = || task.written_name.iter().chain([&task.name]);
+        self.only.is_empty() || self.only.iter().any(|glob| names().any(|name| glob.is_match(name)))
+    }
+
+    fn attempt<T, E: Display>(&self, task: Result<Task, String>, work: impl Fn(&Dag) -> Result<T, E>) -> Outcome<T> {
+        let Task { path, unit, name, written_name } = match task {
+            Ok(task) => task,
+            Err(message) => return Outcome { result: Err(message), warning: None },
+        };
+        let flush = self.denormals == Denormals::Flush;
+        let defaults = FloatMode { flush_f32: flush, flush_f16_f64: flush, ..FloatMode::default() };
+        let result = panics::caught(|| {
+            let dag = Dag { name: name.clone(), ..unit.read(defaults)? };
+            work(&dag).map_err(|error| unit.error(error.to_string()))
+        });
+        let result = result.unwrap_or_else(|panic| Err(unit.error(format!("internal error: {panic}"))));
+        let render = |error: Diagnostic| match &written_name {
+            Some(name) => unit.render(&Diagnostic { message: format!("in `{name:.100}`: {error}"), ..error }, &path),
+            None => unit.render(&error, &path),
+        };
+        // Once for each name is enough.
+        let warning =
+            written_name.as_ref().filter(|written| name.strip_prefix(*written) == Some(".2")).map(|written| {
+                let place = format!("{path}:{}:{}", unit.position().line, unit.position().column);
+                format!(
+                    "{place}: warning: the name `{written:.100}` is taken, so repeats of it end in `.2`, `.3` and so on"
+                )
+            });
+        Outcome { result: result.map_err(render), warning }
+    }
+}
+
+impl Tally {
+    fn take<T>(&mut self, outcome: Outcome<T>, consume: impl FnOnce(T) -> io::Result<()>) -> io::Result<()> {
+        outcome.warning.into_iter().for_each(report);
+        match outcome.result {
+            Ok(result) => {
+                self.done += 1;
+                consume(result)
+            }
+            Err(message) => {
+                self.refused += 1;
+                report(message);
+                Ok(())
+            }
+        }
+    }
+}
+
+/// A bar over the bytes of the inputs, hidden at first.
+fn progress_bar(inputs: &[Input]) -> ProgressBar {
+    let size: Option<u64> = inputs.iter().map(Input::size).sum();
+    let template = if size.is_some() { "{wide_bar} {percent:>3}% {msg}, {eta} left" } else { "{spinner} {msg}" };
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::with_draw_target(size, ProgressDrawTarget::hidden()).with_style(style)
+}
+
+fn advance(bar: &ProgressBar, bytes: usize, tally: Tally) {
+    bar.inc(bytes as u64);
+    if bar.elapsed() > QUIET_TIME && io::IsTerminal::is_terminal(&io::stderr()) {
+        if bar.is_hidden() {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        bar.set_message(format!("{} DAGs", tally.done + tally.refused));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Command {
+        #[command(flatten)]
+        batch: Batch,
+    }
+
+    #[test]
+    fn a_panic_or_a_failure_costs_only_its_dag() {
+        let text = "(add a b) ".repeat(100);
+        for threads in ["1", "3"] {
+            let work = |dag: &Dag| match dag.name.as_str() {
+                "expr7" => panic!("planted"),
+                "expr70" => Err("planted"),
+                name => Ok(name.to_owned()),
+            };
+            let (batch, mut names) = (Command::parse_from(["", "-j", threads, "-e", &text]).batch, Vec::new());
+            let keep = |_: &mut Output, name| {
+                names.push(name);
+                Ok(())
+            };
+            let tally = batch.run(&mut Output::create(None).unwrap(), work, keep).unwrap();
+            let expected: Vec<_> = (1..=100).filter(|&n| n != 7 && n != 70).map(|n| format!("expr{n}")).collect();
+            assert_eq!((names, tally.refused), (expected, 2));
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The texts that a command reads: files, folders, standard input and expressions.
+
+use std::fs::File;
+use std::io::{self, Cursor, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory};
+use gcnsat::read::{self, Format, Unit};
+use walkdir::WalkDir;
+
+#[derive(Args)]
+pub struct Inputs {
+    /// Files of LLVM IR (.ll) or s-expressions, or folders of them; `-` or nothing for standard input
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// An expression, such as '(fadd (fadd a a) b)'
+    #[arg(short, long = "expr", value_name = "EXPR")]
+    expressions: Vec<String>,
+}
+
+pub enum Input {
+    File(PathBuf),
+    Stdin,
+    Expression(String),
+    /// Part of a folder that cannot be listed.
+    Unreadable(PathBuf, String),
+}
+
+impl Inputs {
+    /// Paths in the order given, each folder in the order of its names, and then expressions.
+    /// Hidden files in folders are left out, and so is the output.
+    pub fn list(&self, output: Option<&Path>) -> Vec<Input> {
+        if self.paths.is_empty() && self.expressions.is_empty() {
+            if io::stdin().is_terminal() {
+                let message = "no input: give a file, a folder or `-e EXPR`, or `-` to type at the terminal";
+                super::Cli::command().error(ErrorKind::MissingRequiredArgument, message).exit();
+            }
+            return vec![Input::Stdin];
+        }
+        let mut inputs = Vec::new();
+        for path in &self.paths {
+            match path {
+                _ if path == Path::new("-") => inputs.push(Input::Stdin),
+                _ if path.is_dir() => inputs.extend(walk(path, output)),
+                _ => inputs.push(Input::File(path.clone())),
+            }
+        }
+        inputs.extend(self.expressions.iter().cloned().map(Input::Expression));
+        inputs
+    }
+}
+
+fn walk(folder: &Path, output: Option<&Path>) -> impl Iterator<Item = Input> {
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let is_output =
+        move |path: &Path| output.is_some_and(|output| path.canonicalize().is_ok_and(|path| path == output));
+    let visible =
+        entries.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'));
+    visible.filter_map(move |entry| match entry {
+        Ok(entry) => (entry.file_type().is_file() && !is_output(entry.path())).then(|| Input::File(entry.into_path())),
+        Err(error) => {
+            let cause = error.io_error().map_or_else(|| error.to_string(), io::Error::to_string);
+            Some(Input::Unreadable(error.path().unwrap_or(folder).to_owned(), cause))
+        }
+    })
+}
+
+impl Input {
+    /// The size in bytes, where it is known beforehand.
+    pub fn size(&self) -> Option<u64> {
+        match self {
+            Input::File(path) => path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()),
+            Input::Stdin => None,
+            Input::Expression(text) => Some(text.len() as u64),
+            Input::Unreadable(..) => Some(0),
+        }
+    }
+
+    /// Each unit with the name of its file, or a message where the input cannot be read.
+    pub fn units(self) -> impl Iterator<Item = Result<(Arc<str>, Unit<'static>), String>> {
+        let name: Arc<str> = match &self {
+            Input::File(path) | Input::Unreadable(path, _) => path.to_string_lossy().into(),
+            Input::Stdin => "<stdin>".into(),
+            Input::Expression(_) => "<expr>".into(),
+        };
+        let (units, failure) = match self.open().and_then(|(bytes, format)| read::stream(bytes, format)) {
+            Ok(units) => (Some(units), None),
+            Err(error) => (None, Some(Err(error))),
+        };
+        units.into_iter().flatten().chain(failure).map(move |unit| match unit {
+            Ok(unit) => Ok((name.clone(), unit)),
+            Err(error) => Err(format!("{name}: error: {error}")),
+        })
+    }
+
+    fn open(self) -> io::Result<(Box<dyn Read>, Option<Format>)> {
+        Ok(match self {
+            Input::File(path) => {
+                let is_llvm = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ll"));
+                (Box::new(File::open(path)?), is_llvm.then_some(Format::Llvm))
+            }
+            Input::Stdin => (Box::new(io::stdin()), None),
+            Input::Expression(text) => (Box::new(Cursor::new(text)), None),
+            Input::Unreadable(_, cause) => return Err(io::Error::other(cause)),
+        })
+    }
+}

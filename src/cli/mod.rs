@@ -1,0 +1,55 @@
+//! The command line: a thin layer over the library.
+
+mod batch;
+mod inputs;
+mod opt;
+mod output;
+mod panics;
+mod parallel;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// An equality-saturation optimiser and instruction selector for AMD GCN.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Opt(opt::Opt),
+}
+
+/// How a command ended. Wrong usage, status 2, is left to clap.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Done,
+    /// Something was refused, and has been reported.
+    Refused,
+}
+
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Opt(opt) => opt.run(),
+    };
+    match outcome {
+        Ok(Status::Done) => ExitCode::SUCCESS,
+        Ok(Status::Refused) => ExitCode::FAILURE,
+        // The reader has all that it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            report(format_args!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Writes a line to standard error in one piece. Unlike `eprintln!`, it does not panic if that is closed.
+fn report(message: impl std::fmt::Display) {
+    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+}

@@ -1,0 +1,71 @@
+//! Where results go: standard output, or a file that is replaced all at once.
+
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+const BUFFER: usize = 1 << 16;
+
+pub struct Output {
+    sink: Sink,
+    path: Option<PathBuf>,
+}
+
+enum Sink {
+    /// Unbuffered, so that results show as they come.
+    Terminal,
+    Stream(BufWriter<Box<dyn Write>>),
+    File(BufWriter<AtomicWriteFile>),
+}
+
+impl Output {
+    pub fn create(path: Option<&Path>) -> io::Result<Self> {
+        let stream = |writer| Sink::Stream(BufWriter::with_capacity(BUFFER, writer));
+        let path = path.filter(|&path| path != "-");
+        // Resolving links makes the file that one points to be replaced, and not the link.
+        let resolved = path.map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+        let sink = match &resolved {
+            None if io::stdout().is_terminal() => Ok(Sink::Terminal),
+            None => Ok(stream(Box::new(io::stdout()) as Box<dyn Write>)),
+            // A device or a pipe cannot be replaced.
+            Some(path) if path.exists() && !path.is_file() => File::create(path).map(|file| stream(Box::new(file))),
+            Some(path) => AtomicWriteFile::open(path).map(|file| Sink::File(BufWriter::with_capacity(BUFFER, file))),
+        };
+        Ok(Self { sink: sink.map_err(|error| explain(path, error))?, path: resolved })
+    }
+
+    /// The file, with links resolved if it exists already.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        matches!(self.sink, Sink::Terminal)
+    }
+
+    pub fn write(&mut self, text: &str) -> io::Result<()> {
+        let written = match &mut self.sink {
+            Sink::Terminal => io::stdout().write_all(text.as_bytes()),
+            Sink::Stream(stream) => stream.write_all(text.as_bytes()),
+            Sink::File(file) => file.write_all(text.as_bytes()),
+        };
+        written.map_err(|error| explain(self.path(), error))
+    }
+
+    /// Puts a file in its place. Without this call, an earlier file stays as it was.
+    pub fn finish(self) -> io::Result<()> {
+        let finished = match self.sink {
+            Sink::Terminal => io::stdout().flush(),
+            Sink::Stream(mut stream) => stream.flush(),
+            Sink::File(file) => file.into_inner().map_err(io::Error::from).and_then(AtomicWriteFile::commit),
+        };
+        finished.map_err(|error| explain(self.path.as_deref(), error))
+    }
+}
+
+fn explain(path: Option<&Path>, error: io::Error) -> io::Error {
+    let place = path.map_or_else(|| "standard output".into(), Path::to_string_lossy);
+    io::Error::new(error.kind(), format!("cannot write {place}: {error}"))
+}
