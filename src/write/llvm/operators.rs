@@ -133,7 +133,12 @@ impl Body {
         let wrapped = match u64::from(width) {
             size if size > mask(self.width(amount)) => amount,
             size if size.is_power_of_two() => term!(self, [And amount size - 1]),
-            size => term!(self, [URem amount size]),
+            size if self.width(amount) <= 32 => term!(self, [URem amount size]),
+            // The reader takes division only up to 32 bits.
+            size => {
+                let [low, high] = [amount, term!(self, [LShr amount 32])].map(|word| self.resize(word, 32));
+                term!(self, [URem (Add [Mul [URem high size] (1 << 32) % size] [URem low size]) size])
+            }
         };
         self.resize(wrapped, width)
     }
