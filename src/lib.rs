@@ -1,10 +1,17 @@
 //! An equality-saturation optimiser and instruction selector for AMD GCN.
 
 pub mod analysis;
+pub mod egraph;
+pub mod emit;
+pub mod extract;
 pub mod ir;
+pub mod lower;
+pub mod optimise;
 pub mod pattern;
 pub mod read;
 pub mod rules;
+pub mod saturate;
+pub mod select;
 pub mod syntax;
 pub mod target;
 pub mod write;

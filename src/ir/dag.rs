@@ -175,6 +175,24 @@ impl Dag {
         self.outputs.iter().flat_map(|output| output.lanes.iter().flatten().copied())
     }
 
+    /// A copy in which `replace` may stand something else in for each node.
+    ///
+    /// It is given the new DAG, the node's old id, the node with its new operands, and the new ids of earlier nodes.
+    pub fn rewritten(&self, mut replace: impl FnMut(&mut Dag, Id, Node, &[Id]) -> Option<Id>) -> Dag {
+        let mut new = self.clone();
+        new.nodes.clear();
+        new.flags.clear();
+        let mut renamed = Vec::with_capacity(self.nodes.len());
+        for (index, (node, &flags)) in self.nodes.iter().zip(&self.flags).enumerate() {
+            let node = egg::Language::map_children(*node, |operand| renamed[usize::from(operand)]);
+            let id = replace(&mut new, index.into(), node, &renamed).unwrap_or_else(|| new.push(node, flags));
+            renamed.push(id);
+        }
+        let lanes = new.outputs.iter_mut().flat_map(|output| output.lanes.iter_mut().flatten());
+        lanes.chain(new.lane_pairs.iter_mut().flatten()).for_each(|id| *id = renamed[usize::from(*id)]);
+        new
+    }
+
     /// For each node, how many live nodes and results read it.
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.nodes.len()];

@@ -63,6 +63,15 @@ struct Search<'d> {
 impl Draft {
     /// The draft at each choice of widths for the terms up to `last_distinguishing`.
     pub fn instances(&self, last_distinguishing: Id) -> Vec<Pattern> {
+        self.search(usize::from(last_distinguishing) + 1)
+    }
+
+    /// The draft at the first choice of widths that works.
+    pub fn first_instance(&self) -> Option<Pattern> {
+        self.search(0).pop()
+    }
+
+    fn search(&self, distinguishing: usize) -> Vec<Pattern> {
         let mut group: SmallVec<[usize; 32]> = (0..self.terms.len()).collect();
         let mut join = |mut a: usize, mut b: usize| {
             while group[a] != a || group[b] != b {
@@ -84,7 +93,7 @@ impl Draft {
             group[index] = group[group[index]];
             allowed[group[index]] &= term.widths;
         }
-        let (chosen, distinguishing) = (SmallVec::from_elem(0, group.len()), usize::from(last_distinguishing) + 1);
+        let chosen = SmallVec::from_elem(0, group.len());
         let mut search = Search { draft: self, group, allowed, chosen, distinguishing, trials: 0, found: Vec::new() };
         search.choose_from(0);
         search.found

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::ir::{Id, Op};
+use crate::analysis::{Facts, Transfer};
+use crate::ir::{FloatMode, Id, Op};
 use crate::pattern::{Draft, Macros, Pattern, Scope, Variable};
 use crate::syntax::{Diagnostic, Form, Span};
 use crate::target::Guard;
@@ -58,6 +59,13 @@ struct Reader<'r, 't> {
 }
 
 impl Rule {
+    /// Whether the facts of the variables prove every condition.
+    #[inline]
+    pub fn holds(&self, instance: &Instance, variables: &[Facts], mode: FloatMode) -> bool {
+        let facts = |&term: &Id| instance.pattern.evaluate(&mut Transfer(mode), term, variables);
+        self.uniform.iter().all(|term| facts(term).uniform) && self.conditions.iter().all(|term| facts(term).ones == 1)
+    }
+
     pub(super) fn read<'t>(
         form: Form<'t>,
         scope: &Scope<'t>,

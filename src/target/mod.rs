@@ -1,7 +1,17 @@
 //! What the hardware has: processors, their instructions and encodings, and calling conventions.
 
+mod abi;
+mod encoding;
 mod guard;
+mod inst;
+mod operand;
 mod processor;
+mod table;
 
+pub use abi::{Interface, Place, TooManyValues, is_preserved};
+pub use encoding::Encoding;
 pub use guard::Guard;
-pub use processor::{Features, PROCESSORS, Processor};
+pub use inst::{Inst, Placed};
+pub use operand::{Bank, Field, Inline, Kind, Operand, Source, VCC};
+pub use processor::{Features, PROCESSORS, Processor, Rate};
+pub use table::{Form, Role, Row, Table, Traits, Use};

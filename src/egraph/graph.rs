@@ -1,0 +1,295 @@
+//! egg's e-graph with our analyses, as a [`Domain`] that terms are built in.
+
+use egg::{Analysis, DidMerge, EGraph};
+use smallvec::SmallVec;
+
+use crate::analysis::{Facts, Transfer};
+use crate::ir::bits::mask;
+use crate::ir::{Domain, FloatMode, Id, Node, Op, Word, fold};
+use crate::pattern::MAX_VARIABLES;
+use crate::rules::{LOWERING, Rules};
+use crate::target::Features;
+
+#[derive(Debug, Clone)]
+pub struct FactFinder {
+    mode: FloatMode,
+    /// What is known of each [`Op::Input`].
+    inputs: Vec<Facts>,
+    /// Two merged classes had facts that exclude each other.
+    contradicted: bool,
+}
+
+impl Analysis<Node> for FactFinder {
+    type Data = Facts;
+
+    fn make(egraph: &mut EGraph<Node, Self>, node: &Node, _: Id) -> Facts {
+        match node.op {
+            Op::Const => Facts::constant(node.width, node.payload()),
+            Op::Input => egraph.analysis.inputs[node.payload() as usize],
+            op => {
+                let operand = |index: usize| node.operands().get(index).map_or(Facts::default(), |&id| egraph[id].data);
+                Transfer(egraph.analysis.mode).apply(
+                    op,
+                    node.width,
+                    &[operand(0), operand(1), operand(2)][..op.arity()],
+                )
+            }
+        }
+    }
+
+    fn merge(&mut self, kept: &mut Facts, other: Facts) -> DidMerge {
+        let both = kept.and(other);
+        self.contradicted |= both.is_contradictory();
+        let changes = DidMerge(both != *kept, both != other);
+        *kept = both;
+        changes
+    }
+
+    fn modify(egraph: &mut EGraph<Node, Self>, id: Id) {
+        let class = &egraph[id];
+        if let Some(bits) = class.data.as_constant().filter(|_| class.nodes.iter().all(|node| node.op != Op::Const)) {
+            let constant = egraph.add(Node::constant(class.data.width, bits));
+            egraph.union(id, constant);
+        }
+    }
+}
+
+/// A term under construction. A constant gets a class only once a node reads it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Value {
+    Constant(Word),
+    Class { id: Id, width: u8 },
+}
+
+impl Value {
+    #[inline]
+    pub fn of(id: Id, facts: Facts) -> Self {
+        match facts.as_constant() {
+            Some(bits) => Value::Constant(Word { bits, width: facts.width }),
+            None => Value::Class { id, width: facts.width },
+        }
+    }
+
+    #[inline]
+    pub fn constant(self) -> Option<u64> {
+        if let Value::Constant(word) = self { Some(word.bits) } else { None }
+    }
+}
+
+/// The lowering rules' instances, by the operator that they lower.
+#[derive(Debug, Clone)]
+pub struct Lowering(Vec<Vec<(usize, usize)>>);
+
+impl Lowering {
+    pub fn new(rules: &Rules) -> Self {
+        let mut by_operator = vec![Vec::new(); Op::ALL.len()];
+        for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.file.group == LOWERING) {
+            for (index, instance) in rule.instances.iter().enumerate() {
+                by_operator[instance.pattern[rule.left].op as usize].push((number, index));
+            }
+        }
+        Self(by_operator)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Graph<'r> {
+    egraph: EGraph<Node, FactFinder>,
+    rules: &'r Rules,
+    lowering: &'r Lowering,
+    features: Features,
+    /// The lowering rules that are building their right sides, and must not fire on them.
+    active: SmallVec<[usize; 8]>,
+}
+
+impl<'r> Graph<'r> {
+    pub fn new(rules: &'r Rules, lowering: &'r Lowering, features: Features, mode: FloatMode) -> Self {
+        let egraph = EGraph::new(FactFinder { mode, inputs: Vec::new(), contradicted: false });
+        Self { egraph, rules, lowering, features, active: SmallVec::new() }
+    }
+
+    pub fn egraph(&self) -> &EGraph<Node, FactFinder> {
+        &self.egraph
+    }
+
+    pub fn mode(&self) -> FloatMode {
+        self.egraph.analysis.mode
+    }
+
+    pub fn features(&self) -> Features {
+        self.features
+    }
+
+    /// How many nodes have been made.
+    pub fn size(&self) -> usize {
+        self.egraph.nodes().len()
+    }
+
+    /// Whether a merge has shown some rule or promise to be false.
+    pub fn is_contradictory(&self) -> bool {
+        self.egraph.analysis.contradicted
+    }
+
+    /// Adds the next input, which is one 32-bit register.
+    pub fn input(&mut self, facts: Facts) -> Value {
+        self.egraph.analysis.inputs.push(facts);
+        let id = self.egraph.add(Node::input(32, self.egraph.analysis.inputs.len() - 1));
+        Value::of(id, facts)
+    }
+
+    /// Adds facts that the caller vouches for.
+    pub fn assume(&mut self, value: Value, facts: Facts) {
+        let id = self.class(value);
+        let mut known = self.egraph[id].data;
+        if self.egraph.analysis.merge(&mut known, facts).0 {
+            self.egraph.set_analysis_data(id, known);
+        }
+    }
+
+    #[inline]
+    pub fn facts(&self, value: Value) -> Facts {
+        match value {
+            Value::Constant(word) => Facts::constant(word.width, word.bits),
+            Value::Class { id, .. } => self.egraph[id].data,
+        }
+    }
+
+    #[inline]
+    pub fn class(&mut self, value: Value) -> Id {
+        match value {
+            Value::Constant(word) => self.egraph.add(Node::constant(word.width, word.bits)),
+            Value::Class { id, .. } => self.egraph.find(id),
+        }
+    }
+
+    pub fn find(&self, id: Id) -> Id {
+        self.egraph.find(id)
+    }
+
+    /// The class that has this node.
+    pub fn lookup(&self, node: Node) -> Option<Id> {
+        let swapped = || {
+            let operands = [node[1], node[0], node[2]];
+            node.op
+                .commutes()
+                .then(|| self.egraph.lookup(Node::new(node.op, node.width, &operands[..node.op.arity()])))?
+        };
+        self.egraph.lookup(node).or_else(swapped)
+    }
+
+    /// Records that a value equals a class. Returns whether that is news.
+    #[inline]
+    pub fn merge(&mut self, id: Id, value: Value) -> bool {
+        let other = self.class(value);
+        self.egraph.union(id, other)
+    }
+
+    /// Restores congruence, commutativity included, and passes new facts upward.
+    pub fn rebuild(&mut self) {
+        self.egraph.rebuild();
+        let nodes = self.egraph.classes().flat_map(|class| class.nodes.iter().map(|node| (class.id, node)));
+        let twin = |(id, node): (Id, &Node)| {
+            let other =
+                Some(node.sorted()).filter(|sorted| sorted != node).and_then(|sorted| self.egraph.lookup(sorted))?;
+            (other != id).then_some((id, other))
+        };
+        let twins: Vec<_> = nodes.filter_map(twin).collect();
+        if !twins.is_empty() {
+            twins.into_iter().for_each(|(id, other)| _ = self.egraph.union(id, other));
+            self.egraph.rebuild();
+        }
+    }
+
+    fn value(&self, id: Id) -> Value {
+        Value::of(id, self.egraph[id].data)
+    }
+
+    /// An operation that only hands an operand on, or takes a pair apart, needs no node.
+    #[inline]
+    fn shortcut(&self, op: Op, operands: &[Value]) -> Option<Value> {
+        let with_constant =
+            |first: usize, second: usize| operands[second].constant().map(|bits| (operands[first], bits));
+        match op {
+            Op::And => with_constant(0, 1)
+                .or(with_constant(1, 0))
+                .filter(|&(x, bits)| self.facts(x).max() & !bits == 0)
+                .map(|(x, _)| x),
+            Op::Or | Op::Xor | Op::Add => {
+                with_constant(0, 1).or(with_constant(1, 0)).filter(|&(_, bits)| bits == 0).map(|(x, _)| x)
+            }
+            Op::Sub | Op::Shl | Op::LShr | Op::AShr => (operands[1].constant() == Some(0)).then_some(operands[0]),
+            Op::Select => operands[0].constant().map(|condition| operands[2 - condition as usize]),
+            Op::Trunc | Op::Hi => {
+                let Value::Class { id, .. } = operands[0] else { return None };
+                let pair = self.egraph[id].nodes.iter().take(16).find(|node| node.op == Op::Pair)?;
+                Some(self.value(pair[usize::from(op == Op::Hi)]))
+            }
+            _ => None,
+        }
+    }
+
+    /// Fires the first lowering rule that fits a new node.
+    fn lower(&mut self, id: Id, op: Op, width: u8, operands: &[Value]) {
+        let (rules, mode) = (self.rules, self.mode());
+        for &(number, index) in &self.lowering.0[op as usize] {
+            let (rule, instance) = (&rules[number], &rules[number].instances[index]);
+            let (pattern, left) = (&instance.pattern, &instance.pattern[rule.left]);
+            let fits = |(variable, &operand): (usize, &Value)| {
+                self.width(operand) == pattern.variable_widths[variable]
+                    && (pattern.constant_variables >> variable & 1 == 0 || operand.constant().is_some())
+            };
+            if left.width != width
+                || !operands.iter().enumerate().all(fits)
+                || !instance.guard.admits(self.features, mode)
+                || self.active.contains(&number)
+            {
+                continue;
+            }
+            let facts: SmallVec<[Facts; MAX_VARIABLES]> = operands.iter().map(|&operand| self.facts(operand)).collect();
+            if rule.holds(instance, &facts, mode) {
+                self.active.push(number);
+                let lowered = pattern.evaluate(self, rule.right, operands);
+                self.active.pop();
+                self.merge(id, lowered);
+                return;
+            }
+        }
+    }
+}
+
+impl Domain for Graph<'_> {
+    type Value = Value;
+
+    #[inline]
+    fn width(&self, value: Value) -> u8 {
+        match value {
+            Value::Constant(Word { width, .. }) | Value::Class { width, .. } => width,
+        }
+    }
+
+    #[inline]
+    fn constant(&mut self, width: u8, bits: u64) -> Value {
+        Value::Constant(Word { bits: bits & mask(width), width })
+    }
+
+    fn apply(&mut self, op: Op, width: u8, operands: &[Value]) -> Value {
+        if operands.iter().all(|operand| operand.constant().is_some()) {
+            let word =
+                |index| if let Some(&Value::Constant(word)) = operands.get(index) { word } else { Word::default() };
+            if let Some(bits) = fold(op, width, &[word(0), word(1), word(2)][..operands.len()], self.mode()) {
+                return self.constant(width, bits);
+            }
+        }
+        if let Some(value) = self.shortcut(op, operands) {
+            return value;
+        }
+        let ids: [Id; 3] =
+            std::array::from_fn(|index| operands.get(index).map_or(Id::default(), |&operand| self.class(operand)));
+        let size = self.size();
+        let id = self.egraph.add(Node::new(op, width, &ids[..operands.len()]).sorted());
+        if self.size() > size && !self.lowering.0[op as usize].is_empty() && !self.egraph[id].data.is_constant() {
+            self.lower(id, op, width, operands);
+        }
+        self.value(id)
+    }
+}

@@ -1,0 +1,345 @@
+//! Register allocation for straight-line code: one forward pass, guided by where values will be wanted.
+
+use smallvec::SmallVec;
+
+use super::Code;
+use super::program::{Program, Step, Unit, Words, Work};
+use super::registers::{FOREVER, OutOfRegisters, Registers, Request, Time};
+use crate::ir::Convention;
+use crate::target::{Bank, Encoding, Inst, Kind, Placed, Processor, Role, Source, VCC};
+
+/// The register of a constant that was evicted.
+const NOWHERE: u16 = u16::MAX;
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Life {
+    register: u16,
+    written: Time,
+    last_read: Time,
+    /// The output register that it is bound for.
+    wish: Option<u16>,
+    /// The unit that it will first be gathered with, and whether that is the high word.
+    partner: Option<(Unit, bool)>,
+}
+
+struct Allocator<'a> {
+    program: &'a Program,
+    processor: &'static Processor,
+    registers: Registers,
+    lives: Vec<Life>,
+    /// For each time, the next at which a lane mask is written.
+    next_mask: Vec<Time>,
+    in_vcc: Words,
+    now: Time,
+    code: Vec<Placed>,
+}
+
+pub fn allocate(
+    program: &Program,
+    processor: &'static Processor,
+    convention: Convention,
+) -> Result<Code, OutOfRegisters> {
+    let mut allocator = Allocator::new(program, processor, convention);
+    for step in &program.steps {
+        allocator.now += 1;
+        let mut reads = SmallVec::<[Unit; 8]>::new();
+        step.for_each_read(|unit| reads.push(unit));
+        reads.into_iter().try_for_each(|unit| allocator.restore_if_evicted(unit))?;
+        match &step.work {
+            Work::Execute(inst, _) => allocator.execute(step, inst)?,
+            Work::Gather(words) => allocator.gather(*words, step.result)?,
+        }
+    }
+    allocator.now += 1;
+    allocator.deliver()?;
+    Ok(Code { instructions: allocator.code, convention })
+}
+
+impl<'a> Allocator<'a> {
+    fn new(program: &'a Program, processor: &'static Processor, convention: Convention) -> Self {
+        let (mut lives, mut registers) =
+            (vec![Life::default(); program.units.len()], Registers::new(processor, convention));
+        let mut next_mask = vec![FOREVER; program.steps.len() + 1];
+        for &(unit, (_, register)) in program.outputs.iter().rev() {
+            (lives[unit as usize].last_read, lives[unit as usize].wish) = (FOREVER, Some(register));
+        }
+        for (index, step) in program.steps.iter().enumerate().rev() {
+            let now = index as Time + 1;
+            step.writes().for_each(|unit| lives[unit as usize].written = now);
+            step.for_each_read(|unit| lives[unit as usize].last_read = lives[unit as usize].last_read.max(now));
+            let writes_mask = step.is_mask || step.flag.units().len() == 2;
+            next_mask[index] = if writes_mask { now } else { next_mask[index + 1] };
+            let source = match &step.work {
+                Work::Gather(words) => {
+                    let &[low, high] = words.units() else { continue };
+                    (lives[low as usize].partner, lives[high as usize].partner) =
+                        (Some((high, true)), Some((low, false)));
+                    Some(*words)
+                }
+                Work::Execute(inst, _) => inst.tied(),
+            };
+            // A result that takes over its operand's register passes its plans on to that operand.
+            for (&from, &to) in source.iter().flat_map(Words::units).zip(step.result.units()) {
+                lives[from as usize].wish = lives[from as usize]
+                    .wish
+                    .or(lives[to as usize].wish.filter(|_| lives[from as usize].last_read == now));
+            }
+        }
+        for (unit, life) in lives.iter().enumerate().skip(program.inputs.len()) {
+            if let Some(wish) = life.wish {
+                let wanted_at = &mut registers.get(program.bank(unit as Unit), wish).wanted_at[0];
+                *wanted_at = life.written.min(*wanted_at);
+            }
+        }
+        for (life, &(bank, number)) in lives.iter_mut().zip(&program.inputs) {
+            (life.register, registers.get(bank, number).busy_until) = (number, life.last_read);
+        }
+        let code = Vec::with_capacity(program.steps.len() + 4);
+        Self { program, processor, registers, lives, next_mask, in_vcc: Words::NONE, now: 0, code }
+    }
+
+    #[inline]
+    fn life(&self, unit: Unit) -> Life {
+        self.lives[unit as usize]
+    }
+
+    /// A request for registers for `words`, whose old contents the present step may still read.
+    #[inline]
+    fn request(&self, words: Words) -> Request {
+        let until = words.units().iter().map(|&unit| self.life(unit).last_read).max().unwrap_or(0).max(self.now);
+        Request { bank: self.program.bank(words.first()), count: words.units().len() as u16, now: self.now, until }
+    }
+
+    /// The same, for a write that comes before the present step.
+    fn early_request(&self, words: Words) -> Request {
+        Request { now: self.now - 1, ..self.request(words) }
+    }
+
+    #[inline]
+    fn assign(&mut self, words: Words, first: u16) {
+        for (&unit, number) in words.units().iter().zip(first..) {
+            let (info, last_read) = (self.program.units[unit as usize], self.life(unit).last_read.max(self.now));
+            let register = self.registers.get(info.bank, number);
+            let is_alone = register.busy_until <= self.now;
+            register.constant = info.constant.filter(|_| is_alone && last_read != FOREVER).map(|_| unit);
+            register.busy_until = register.busy_until.max(last_read);
+            self.lives[unit as usize].register = number;
+        }
+        if first == VCC && self.program.bank(words.first()) == Bank::Sgpr {
+            self.in_vcc = words;
+        }
+    }
+
+    /// Where the result's words would like to be: at an output, or beside the other half of a pair.
+    fn preferred(&self, words: Words, request: Request) -> Option<u16> {
+        let wishes =
+            words.units().iter().zip(0..).filter_map(|(&unit, offset)| self.life(unit).wish?.checked_sub(offset));
+        let beside = self.life(words.first()).partner.filter(|_| request.count == 1).and_then(|(other, is_high)| {
+            let other = Some(self.life(other)).filter(|other| other.written < self.now && other.register != NOWHERE)?;
+            let low = if is_high { other.register.checked_sub(1)? } else { other.register };
+            Registers::is_aligned(request.bank, low).then_some(low + u16::from(!is_high))
+        });
+        wishes
+            .chain(beside)
+            .find(|&first| self.registers.fits(request, first) && (request.bank == Bank::Vgpr || first < VCC))
+    }
+
+    /// The lowest place beside which the other half of a pair can be written later, which is then kept for it.
+    fn with_room_for_partner(&mut self, unit: Unit, request: Request) -> Option<u16> {
+        let (other, is_high) = self.life(unit).partner.filter(|&(other, _)| self.life(other).written > self.now)?;
+        let later = Request { now: self.life(other).written, until: self.life(other).last_read, ..request };
+        let neighbour = |own: u16| if is_high { Some(own + 1) } else { own.checked_sub(1) };
+        let has_room = |own: u16, other: u16| {
+            Registers::is_aligned(request.bank, own.min(other))
+                && self.registers.fits(later, other)
+                && self.registers.is_unwanted(Request { now: self.now, ..later }, other)
+        };
+        let places = self.registers.places(request).filter(|&own| self.registers.is_unwanted(request, own));
+        let (own, kept) =
+            places.filter_map(|own| Some((own, neighbour(own)?))).find(|&(own, other)| has_room(own, other))?;
+        self.registers.get(request.bank, kept).wanted_at[1] = later.now;
+        Some(own)
+    }
+
+    fn choose(&mut self, words: Words, request: Request, hint: Option<u16>) -> Result<u16, OutOfRegisters> {
+        let chosen = self
+            .preferred(words, request)
+            .or_else(|| (request.count == 1).then(|| self.with_room_for_partner(words.first(), request))?)
+            .or_else(|| {
+                hint.filter(|&first| self.registers.fits(request, first) && self.registers.is_unwanted(request, first))
+            });
+        chosen.map_or_else(|| self.any_place(request), Ok)
+    }
+
+    fn any_place(&mut self, request: Request) -> Result<u16, OutOfRegisters> {
+        let registers = &self.registers;
+        let place = registers.places(request).find(|&first| registers.is_unwanted(request, first));
+        if let Some(first) = place.or_else(|| registers.places(request).next()) {
+            return Ok(first);
+        }
+        let mut in_use = SmallVec::<[Unit; 8]>::new();
+        if let Some(step) = self.program.steps.get(self.now as usize - 1) {
+            step.for_each_read(|unit| in_use.push(unit));
+            in_use.extend(step.writes());
+        }
+        let is_kept = |unit: Unit| in_use.contains(&unit);
+        for unit in self.registers.evict_constants(request.bank, self.now, is_kept) {
+            self.lives[unit as usize].register = NOWHERE;
+        }
+        self.registers.places(request).next().ok_or(OutOfRegisters(request.bank))
+    }
+
+    fn restore_if_evicted(&mut self, unit: Unit) -> Result<(), OutOfRegisters> {
+        if self.life(unit).register != NOWHERE {
+            return Ok(());
+        }
+        // Both words of a 64-bit constant are made again, so that they are neighbours.
+        let words = self.program.steps[self.life(unit).written as usize - 1].result;
+        let request = self.early_request(words);
+        let first = self.any_place(request)?;
+        for (&unit, number) in words.units().iter().zip(first..) {
+            if let Some(old) = Some(self.life(unit).register).filter(|&old| old != NOWHERE) {
+                self.registers.get(request.bank, old).constant = None;
+            }
+            let bits = self.program.units[unit as usize].constant.unwrap_or_default();
+            self.push_move(request.bank, 1, number, Kind::B32.immediate(bits.into()).unwrap_or(Source::Literal(bits)));
+        }
+        self.assign(words, first);
+        Ok(())
+    }
+
+    fn push_move(&mut self, bank: Bank, count: u16, result: u16, source: Source<u16>) {
+        let role = match (bank, count) {
+            (Bank::Vgpr, _) => Role::VectorMove,
+            (_, 1) => Role::ScalarMove,
+            _ => Role::WideScalarMove,
+        };
+        let inst = Inst::new(self.processor.table().playing(role), &[source.into()]);
+        self.code.push(Placed { inst, result, carry: 0, encoding: Encoding::Short });
+    }
+
+    fn copy(&mut self, bank: Bank, count: u16, to: u16, from: u16) {
+        if to != from {
+            self.push_move(bank, count, to, Source::Register(bank, from));
+        }
+    }
+
+    /// Carries out moves, given as (to, from), as if all at once.
+    fn copy_together(&mut self, bank: Bank, moves: &mut SmallVec<[(u16, u16); 8]>) -> Result<(), OutOfRegisters> {
+        moves.retain(|(to, from)| to != from);
+        while let Some(&(_, blocked)) = moves.first() {
+            if let Some(index) = moves.iter().position(|(to, _)| moves.iter().all(|(_, from)| from != to)) {
+                let (to, from) = moves.remove(index);
+                self.copy(bank, 1, to, from);
+            } else {
+                let spare = self.any_place(Request { bank, count: 1, now: self.now - 1, until: self.now })?;
+                self.copy(bank, 1, spare, blocked);
+                moves.iter_mut().filter(|(_, from)| *from == blocked).for_each(|(_, from)| *from = spare);
+            }
+        }
+        Ok(())
+    }
+
+    fn gather(&mut self, words: Words, result: Words) -> Result<(), OutOfRegisters> {
+        let request = self.request(result);
+        let [low, high] = [0, 1].map(|index| self.life(words.units()[index]).register);
+        // A word that is in place shares its register with the pair, and needs no copy.
+        let suits = |&first: &u16| {
+            Registers::is_aligned(request.bank, first)
+                && (request.bank == Bank::Vgpr || first < VCC)
+                && [(first, low), (first + 1, high)]
+                    .into_iter()
+                    .all(|(to, from)| to == from || self.registers.is_free(request.bank, to, self.now))
+        };
+        let in_place = [Some(low), high.checked_sub(1)].into_iter().flatten().find(suits);
+        let first = in_place.map_or_else(|| self.choose(result, request, None), Ok)?;
+        self.assign(result, first);
+        self.copy_together(request.bank, &mut SmallVec::from_slice(&[(first, low), (first + 1, high)]))
+    }
+
+    /// Moves a lane mask that is still needed out of VCC.
+    fn vacate_vcc(&mut self) -> Result<(), OutOfRegisters> {
+        if !self.registers.is_free(Bank::Sgpr, VCC, self.now) {
+            let first = self.any_place(self.early_request(self.in_vcc))?;
+            self.copy(Bank::Sgpr, 2, first, VCC);
+            self.assign(self.in_vcc, first);
+            [VCC, VCC + 1].into_iter().for_each(|number| self.registers.get(Bank::Sgpr, number).busy_until = 0);
+        }
+        Ok(())
+    }
+
+    /// VCC goes to a mask that is dead before the next is written, since short encodings need it at both ends.
+    fn place_mask(&mut self, words: Words, must_be_vcc: bool) -> Result<u16, OutOfRegisters> {
+        let request = self.request(words);
+        let suits_vcc = self.registers.fits(request, VCC) && self.next_mask[self.now as usize] >= request.until;
+        let first = if must_be_vcc || suits_vcc { VCC } else { self.any_place(request)? };
+        self.assign(words, first);
+        Ok(first)
+    }
+
+    fn execute(&mut self, step: &Step, virtual_inst: &Inst<Words>) -> Result<(), OutOfRegisters> {
+        let (row, processor) = (virtual_inst.row, self.processor);
+        let mut inst = virtual_inst.map(|words| self.life(words.first()).register);
+        let mask_operand = (row.operands.last() == Some(&Kind::Mask)).then(|| row.operands.len() - 1);
+        let needs_vcc = inst.touches_mask() && inst.encoding(processor, false).is_none();
+        if needs_vcc {
+            let mask = mask_operand.and_then(|index| inst.operands()[index].source.register());
+            if mask != Some(VCC) || row.writes_carry() {
+                self.vacate_vcc()?;
+            }
+            if let (Some(index), Some(mask)) = (mask_operand, mask) {
+                self.copy(Bank::Sgpr, 2, VCC, mask);
+                inst.operands_mut()[index].source = Source::Register(Bank::Sgpr, VCC);
+            }
+        }
+
+        let result = match inst.tied() {
+            _ if step.result == Words::NONE => 0,
+            _ if step.is_mask => self.place_mask(step.result, needs_vcc)?,
+            Some(old) => self.place_tied(step.result, old, &mut inst)?,
+            None => {
+                // Writing over the last operand may allow a shorter, accumulating form.
+                let last = inst.operands().last().map(|operand| operand.source);
+                let hint =
+                    last.and_then(|source| source.register().filter(|_| source.is_vgpr() && row.operands.len() == 3));
+                let first = self.choose(step.result, self.request(step.result), hint)?;
+                self.assign(step.result, first);
+                first
+            }
+        };
+        let carry = if row.writes_carry() { self.place_mask(step.flag, needs_vcc)? } else { VCC };
+        let masks_in_vcc = carry == VCC
+            && (row.result != Kind::Mask || result == VCC)
+            && mask_operand.is_none_or(|index| inst.operands()[index].source.register() == Some(VCC));
+        let encoding = inst.encoding(processor, masks_in_vcc).expect("selection offers only what encodes");
+        self.code.push(Placed { inst, result, carry, encoding }.shrunk(processor));
+        Ok(())
+    }
+
+    /// The destination is an operand too. If that value is still needed, the instruction works on a copy.
+    fn place_tied(&mut self, result: Words, old: u16, inst: &mut Inst<u16>) -> Result<u16, OutOfRegisters> {
+        let request = self.request(result);
+        let first = if self.registers.fits(request, old) {
+            old
+        } else {
+            self.choose(result, self.early_request(result), None)?
+        };
+        self.copy(request.bank, request.count, first, old);
+        self.assign(result, first);
+        match inst.row.tied {
+            Some(index) => inst.operands_mut()[index].source = Source::Register(request.bank, first),
+            None => inst.preserved = Some(first),
+        }
+        Ok(first)
+    }
+
+    fn deliver(&mut self) -> Result<(), OutOfRegisters> {
+        for bank in [Bank::Vgpr, Bank::Sgpr] {
+            let outputs = self.program.outputs.iter().filter(|(_, (to, _))| *to == bank);
+            let mut moves: SmallVec<_> = outputs.map(|&(unit, (_, to))| (to, self.life(unit).register)).collect();
+            moves.iter().for_each(|&(to, _)| self.registers.get(bank, to).busy_until = FOREVER);
+            self.copy_together(bank, &mut moves)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! Finished code: what it costs, and its text.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::ir::Convention;
+use crate::target::{Bank, Placed, Source};
+
+#[derive(Debug, Clone)]
+pub struct Code {
+    pub instructions: Vec<Placed>,
+    pub convention: Convention,
+}
+
+/// Copies, which are plain moves within a bank, are counted apart: code around this may make them vanish.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
+pub struct Cost {
+    pub cycles: u64,
+    pub instructions: u64,
+    pub bytes: u64,
+    pub copies: u64,
+    /// One more than the highest VGPR that is named.
+    pub vgprs: u16,
+}
+
+impl Cost {
+    /// Cycles, with ties broken by bytes.
+    pub fn rank(self) -> (u64, u64) {
+        (self.cycles, self.bytes)
+    }
+}
+
+impl Code {
+    pub fn cost(&self) -> Cost {
+        let mut cost = Cost::default();
+        for placed in &self.instructions {
+            let (inst, row) = (&placed.inst, placed.inst.row);
+            if inst.is_copy() {
+                cost.copies += 1;
+            } else {
+                cost.cycles += u64::from(row.cycles);
+                cost.instructions += 1;
+                cost.bytes += u64::from(inst.bytes(placed.encoding));
+            }
+            let result = (Source::Register(row.result_bank(), placed.result), &row.result);
+            for (source, kind) in
+                inst.operands().iter().map(|operand| operand.source).zip(&row.operands).chain([result])
+            {
+                if let Source::Register(Bank::Vgpr, first) = source {
+                    cost.vgprs = cost.vgprs.max(first + kind.registers());
+                }
+            }
+        }
+        cost
+    }
+}
+
+/// One indented line for each instruction.
+impl Display for Code {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let is_callable = self.convention == Convention::Callable;
+        if is_callable {
+            // The caller need not have waited for the loads of the arguments.
+            out.write_str("\ts_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n")?;
+        }
+        self.instructions.iter().try_for_each(|placed| writeln!(out, "\t{placed}"))?;
+        if is_callable { out.write_str("\ts_setpc_b64 s[30:31]\n") } else { Ok(()) }
+    }
+}

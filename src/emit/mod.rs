@@ -1,0 +1,13 @@
+//! From a chosen cover to scheduled, register-allocated code.
+
+mod allocate;
+mod code;
+mod program;
+mod registers;
+mod schedule;
+
+pub use allocate::allocate;
+pub use code::{Code, Cost};
+pub use program::{Program, Step, Unit, Words, Work};
+pub use registers::OutOfRegisters;
+pub use schedule::{Order, schedule};

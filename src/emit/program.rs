@@ -1,0 +1,184 @@
+//! The chosen cover as steps over virtual registers.
+
+use crate::extract::{Cover, Goal};
+use crate::lower::Imported;
+use crate::select::{Action, Key, Selection};
+use crate::target::{Bank, Inst, Kind, Use};
+
+/// One virtual 32-bit register, or SCC. Each is written once.
+pub type Unit = u32;
+
+/// The one or two units that hold a value. Two must end up in neighbouring registers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Words([Unit; 2]);
+
+const ABSENT: Unit = Unit::MAX;
+
+impl Words {
+    pub const NONE: Self = Self([ABSENT; 2]);
+
+    fn one(unit: Unit) -> Self {
+        Self([unit, ABSENT])
+    }
+
+    #[inline]
+    pub fn units(&self) -> &[Unit] {
+        &self.0[..usize::from(self.0[0] != ABSENT) + usize::from(self.0[1] != ABSENT)]
+    }
+
+    #[inline]
+    pub fn first(self) -> Unit {
+        self.0[0]
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Work {
+    Execute(Inst<Words>, &'static Use),
+    /// Brings two units together as a pair. It costs a copy for each that is not in place.
+    Gather(Words),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    pub work: Work,
+    pub result: Words,
+    /// SCC, or a lane mask that is written beside the result.
+    pub flag: Words,
+    /// The result is a lane mask.
+    pub is_mask: bool,
+    /// Where its value stands in the source, roughly.
+    pub source_order: u32,
+}
+
+impl Step {
+    /// Calls `visit` for each unit that is read, as often as it is.
+    #[inline]
+    pub fn for_each_read(&self, mut visit: impl FnMut(Unit)) {
+        match &self.work {
+            Work::Execute(inst, _) => inst.reads().for_each(|words| words.units().iter().copied().for_each(&mut visit)),
+            Work::Gather(words) => words.0.into_iter().for_each(visit),
+        }
+    }
+
+    #[inline]
+    pub fn writes(&self) -> impl Iterator<Item = Unit> {
+        self.result.units().iter().chain(self.flag.units()).copied()
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct UnitInfo {
+    pub bank: Bank,
+    /// Its value, if that is a constant, and so can be made again.
+    pub constant: Option<u32>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Program {
+    pub steps: Vec<Step>,
+    pub units: Vec<UnitInfo>,
+    /// The register of each input. Input `n` is unit `n`.
+    pub inputs: Vec<(Bank, u16)>,
+    pub outputs: Vec<(Unit, (Bank, u16))>,
+}
+
+impl Program {
+    /// The steps come in an order in which each follows those that it reads.
+    pub fn new(
+        selection: &Selection,
+        cover: &Cover,
+        imported: &Imported,
+        source_order: impl Fn(crate::ir::Id) -> u32,
+    ) -> Self {
+        let mut units = Vec::with_capacity(selection.keys.len());
+        units.extend(imported.inputs.iter().map(|&(bank, _)| UnitInfo { bank, constant: None }));
+        let steps = Vec::with_capacity(selection.keys.len() / 2);
+        let mut program = Self { steps, units, inputs: imported.inputs.clone(), outputs: Vec::new() };
+        // For each goal, its value and its second result.
+        let mut held = vec![[Words::NONE; 2]; selection.keys.len()];
+        let mut pending: Vec<Goal> = selection.graph.roots.iter().rev().copied().collect();
+        while let Some(&goal) = pending.last() {
+            let (choice, depth) =
+                (cover.choices[goal as usize].expect("a cover meets what it reads") as usize, pending.len());
+            if held[goal as usize] == [Words::NONE; 2] {
+                let reads = selection.graph.candidates[choice].reads().iter().rev();
+                pending.extend(reads.filter(|&&read| held[read as usize] == [Words::NONE; 2]));
+                if pending.len() > depth {
+                    continue;
+                }
+                let key = selection.keys[goal as usize];
+                let order = if let Key::Class(class, _) = key { source_order(class) } else { u32::MAX };
+                held[goal as usize] = program.carry_out(&selection.actions[choice], key, order, &held);
+            }
+            pending.pop();
+        }
+        let roots = selection.graph.roots.iter().zip(&imported.roots);
+        program.outputs = roots.map(|(&goal, root)| (held[goal as usize][0].first(), root.register)).collect();
+        program
+    }
+
+    pub(super) fn new_words(&mut self, bank: Bank, count: usize) -> Words {
+        let first = self.units.len() as Unit;
+        self.units.extend((0..count).map(|_| UnitInfo { bank, constant: None }));
+        Words(std::array::from_fn(|index| if index < count { first + index as Unit } else { ABSENT }))
+    }
+
+    #[inline]
+    pub fn bank(&self, unit: Unit) -> Bank {
+        self.units[unit as usize].bank
+    }
+
+    fn carry_out(&mut self, action: &Action, key: Key, source_order: u32, held: &[[Words; 2]]) -> [Words; 2] {
+        let value = |goal: Goal| held[goal as usize][0];
+        let only = |words| [words, Words::NONE];
+        let mut step = match *action {
+            Action::Input(number) => return only(Words::one(number as Unit)),
+            Action::Same(goal) => return only(value(goal)),
+            Action::FlagOf(goal) => return only(held[goal as usize][1]),
+            Action::Word(goal, index) => return only(Words::one(value(goal).0[index])),
+            Action::Pair(halves) => {
+                let words = Words(halves.map(|half| value(half).first()));
+                let result = self.new_words(self.bank(words.first()), 2);
+                Step { work: Work::Gather(words), result, flag: Words::NONE, is_mask: false, source_order }
+            }
+            Action::Execute(inst, using) => self.execute(inst.map(value), using, source_order),
+            Action::ExecuteForFlag(inst) => {
+                Step { is_mask: true, ..self.execute(inst.map(value), &inst.row.meaning, source_order) }
+            }
+        };
+        if let Key::Constant { bits, width: 2.., .. } = key {
+            step.result
+                .units()
+                .iter()
+                .zip([bits, bits >> 32])
+                .for_each(|(&unit, word)| self.units[unit as usize].constant = Some(word as u32));
+        }
+        let yields_flag = matches!(action, Action::ExecuteForFlag(_)) || step.result == Words::NONE;
+        if step.flag != Words::NONE
+            && self.bank(step.flag.first()) == Bank::Scc
+            && !yields_flag
+            && !matches!(key, Key::Dual(_))
+        {
+            step.flag = Words::NONE;
+        }
+        self.steps.push(step);
+        if yields_flag { only(step.flag) } else { [step.result, step.flag] }
+    }
+
+    fn execute(&mut self, inst: Inst<Words>, using: &'static Use, source_order: u32) -> Step {
+        let row = inst.row;
+        let result = if row.result == Kind::Scc {
+            Words::NONE
+        } else {
+            self.new_words(row.result_bank(), row.result.registers().into())
+        };
+        let flag = match () {
+            () if row.writes_carry() => self.new_words(Bank::Sgpr, 2),
+            () if row.result == Kind::Scc || row.flag.is_some() => self.new_words(Bank::Scc, 1),
+            () => Words::NONE,
+        };
+        let is_mask = result != Words::NONE && using.pattern[using.term].width == 1;
+        Step { work: Work::Execute(inst, using), result, flag, is_mask, source_order }
+    }
+}

@@ -1,0 +1,68 @@
+//! The cover graph: goals, and the candidates that can meet them.
+
+use std::ops::Range;
+
+/// A value in a location.
+pub type Goal = u32;
+
+pub const MAX_READS: usize = 4;
+
+/// One way to meet a goal: pay the cost, and meet the goals that it reads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Candidate {
+    pub cost: u32,
+    count: u8,
+    reads: [Goal; MAX_READS],
+}
+
+impl Candidate {
+    /// A goal that is read twice counts once.
+    #[inline]
+    pub fn new(cost: u32, reads: impl IntoIterator<Item = Goal>) -> Self {
+        let mut candidate = Self { cost, count: 0, reads: [0; MAX_READS] };
+        reads.into_iter().for_each(|goal| {
+            if !candidate.reads().contains(&goal) {
+                candidate.reads[usize::from(candidate.count)] = goal;
+                candidate.count += 1;
+            }
+        });
+        candidate
+    }
+
+    #[inline]
+    pub fn reads(&self) -> &[Goal] {
+        &self.reads[..self.count.into()]
+    }
+
+    /// Whether no cover is the better for choosing `other` over this.
+    #[inline]
+    pub fn dominates(&self, other: &Self) -> bool {
+        self.cost <= other.cost && self.reads().iter().all(|goal| other.reads().contains(goal))
+    }
+}
+
+/// May have cycles, and goals that cannot be met.
+#[derive(Debug, Clone, Default)]
+pub struct CoverGraph {
+    /// For each goal, its candidates' numbers.
+    pub goals: Vec<Range<u32>>,
+    pub candidates: Vec<Candidate>,
+    pub roots: Vec<Goal>,
+}
+
+impl CoverGraph {
+    #[inline]
+    pub fn options(&self, goal: Goal) -> impl Iterator<Item = (u32, &Candidate)> {
+        let range = self.goals[goal as usize].clone();
+        range.clone().zip(&self.candidates[range.start as usize..range.end as usize])
+    }
+}
+
+/// A candidate for each goal that the roots need, with no cycle among them.
+#[derive(Debug, Clone)]
+pub struct Cover {
+    /// A candidate's number for each goal that is needed.
+    pub choices: Vec<Option<u32>>,
+    /// Each needed candidate is paid once.
+    pub cost: u64,
+}

@@ -1,0 +1,246 @@
+//! Operations of any width, as operations at the widths of registers.
+
+use super::Unsupported;
+use crate::analysis::Facts;
+use crate::egraph::{Graph, Value};
+use crate::ir::bits::{mask, signed};
+use crate::ir::float::class;
+use crate::ir::{Domain, Extension, Flags, Op, Promise, Slot, define};
+use crate::target::Features;
+use crate::term;
+
+/// A value of any width, in the low bits of a graph value of 1, 16, 32 or 64 bits. The bits above it mean nothing.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Held {
+    pub value: Value,
+    pub width: u8,
+}
+
+fn container(width: u8) -> u8 {
+    match width {
+        1 | 16 => width,
+        ..=32 => 32,
+        _ => 64,
+    }
+}
+
+pub(super) struct Promoter<'g, 'r> {
+    pub graph: &'g mut Graph<'r>,
+    refused: Option<Unsupported>,
+}
+
+impl<'g, 'r> Promoter<'g, 'r> {
+    pub fn new(graph: &'g mut Graph<'r>) -> Self {
+        Self { graph, refused: None }
+    }
+
+    pub fn finish(self) -> Result<(), Unsupported> {
+        self.refused.map_or(Ok(()), Err)
+    }
+
+    pub fn refuse(&mut self, op: Op, width: u8) -> Held {
+        self.refused.get_or_insert(Unsupported { op, width });
+        self.constant(width, 0)
+    }
+
+    pub fn assume(&mut self, held: Held, promise: Promise) {
+        if promise != Promise::default() {
+            let (facts, width) = (Facts::promised(held.width, promise), container(held.width));
+            let facts = if width == held.width { facts } else { Facts::from_bits(width, facts.zeros, facts.ones) };
+            self.graph.assume(held.value, facts);
+        }
+    }
+
+    /// The value in 32 or 64 bits, with the rest filled as asked.
+    pub fn widened(&mut self, held: Held, extension: Extension) -> Value {
+        let (graph, Held { value, width }) = (&mut *self.graph, held);
+        let spare = container(width) - width;
+        match extension {
+            Extension::Sign if matches!(width, 1 | 16) => graph.apply(Op::SExt, 32, &[value]),
+            _ if matches!(width, 1 | 16) => graph.apply(Op::ZExt, 32, &[value]),
+            Extension::Zero if spare > 0 => term!(graph, [And value mask(width)]),
+            Extension::Sign if graph.facts(value).sign_bits <= spare && width < 32 => {
+                term!(graph, (Sbfe value {graph.constant(32, 0)} {graph.constant(32, width.into())}))
+            }
+            Extension::Sign if graph.facts(value).sign_bits <= spare => {
+                term!(graph, [AShr [Shl value spare.into()] spare.into()])
+            }
+            _ => value,
+        }
+    }
+
+    /// The low bits of a graph value that is not a single bit.
+    pub fn narrowed(&mut self, mut value: Value, width: u8) -> Held {
+        let graph = &mut *self.graph;
+        while graph.width(value) > if width == 16 { 16 } else { container(width).max(32) } {
+            value = graph.apply(Op::Trunc, graph.width(value) / 2, &[value]);
+        }
+        Held { value: if width == 1 { term!(graph, [Ne [And value 1] 0]) } else { value }, width }
+    }
+
+    pub fn resized(&mut self, held: Held, width: u8, extension: Extension) -> Held {
+        let extend = if extension == Extension::Sign { Op::SExt } else { Op::ZExt };
+        let value = match (held.width, width) {
+            _ if held.width == width => return held,
+            (1, 16) => self.graph.apply(extend, 16, &[held.value]),
+            (16, 1) => held.value,
+            _ => self.widened(held, if width > held.width { extension } else { Extension::Garbage }),
+        };
+        let value = if width > 32 && held.width <= 32 { self.graph.apply(extend, 64, &[value]) } else { value };
+        self.narrowed(value, width)
+    }
+
+    pub fn apply_flagged(&mut self, op: Op, width: u8, operands: &[Held], flags: Flags) -> Held {
+        let (a, partial) = (operands[0], flags.contains(Flags::PARTIAL));
+        let own = if matches!(op, Op::Select | Op::Pair | Op::MulWideU | Op::MulWideS) { width } else { a.width };
+        match op {
+            Op::ZExt | Op::Trunc => self.resized(a, width, Extension::Zero),
+            Op::SExt => self.resized(a, width, Extension::Sign),
+            Op::FpExt
+            | Op::FpTrunc
+            | Op::SiToFp
+            | Op::UiToFp
+            | Op::FpToSi
+            | Op::FpToUi
+            | Op::FpToSiSat
+            | Op::FpToUiSat => self.convert(op, width, a, partial),
+            Op::UDiv | Op::URem | Op::SDiv | Op::SRem => self.divide(op, a, operands[1]),
+            Op::Flush => {
+                term!(self, (Select [Class a class::DENORMAL.into()] (CopySign {self.constant(width, 0)} a) a))
+            }
+            Op::Ctlz | Op::Cttz if partial && own.is_multiple_of(32) => {
+                self.native(if op == Op::Ctlz { Op::Ffbh } else { Op::Ffbl }, width, own, operands)
+            }
+            Op::CvtUbyte if operands[1].value.constant().is_none_or(|index| index > 3) => {
+                define(self, op, width, operands)
+            }
+            _ if self.is_native(op, own) => self.native(op, width, own, operands),
+            _ => self.promoted(op, width, own, operands, partial).unwrap_or_else(|| define(self, op, width, operands)),
+        }
+    }
+
+    /// Whether the table, or a lowering rule, covers the operator at this width.
+    fn is_native(&self, op: Op, width: u8) -> bool {
+        use Op::*;
+        let has = |features| self.graph.features().contains(features);
+        let widths: &[u8] = match op {
+            And | Or | Xor => &[1, 16, 32, 64],
+            Select | Bfi => &[16, 32, 64],
+            Add | Sub | Mul | Shl | LShr | AShr | Eq | Ne | Ult | Ule | Slt | Sle | UMin | UMax | SMin | SMax | Abs => {
+                if has(Features::GFX8) {
+                    &[16, 32, 64]
+                } else {
+                    &[32, 64]
+                }
+            }
+            Fshl | Fshr | Hi | Pair | Ctpop | Ctlz | Cttz | Ffbh | Ffbl | Bitreverse | Bswap | Carry => &[32, 64],
+            MulWideU | MulWideS => &[64],
+            UAddSat | USubSat | SAddSat | SSubSat | UMed3 | SMed3 | FMed3 if has(Features::GFX9) => &[16, 32],
+            LshlAdd | AddLshl if has(Features::GFX9) => &[32],
+            MulHiU | MulHiS | UMed3 | SMed3 | FMed3 | CarryOn | BorrowOn | AddC | SubB | Ubfe | Sbfe | Perm => &[32],
+            MulU24 | MulI24 | MulHiU24 | MulHiI24 | CvtUbyte | FpTruncRtz => &[32],
+            Mad if (width == 16 && has(Features::MAD_F16)) || (width == 32 && has(Features::MAD_F32)) => &[16, 32],
+            FAdd | FSub | FMul | Fma | FMin | FMax | Canonicalize | Floor | Ceil | FTrunc | Rint | Fract => {
+                &[16, 32, 64]
+            }
+            Ldexp | Rcp | FCmp | Class => &[16, 32, 64],
+            _ => &[],
+        };
+        widths.contains(&width)
+    }
+
+    fn native(&mut self, op: Op, width: u8, own: u8, operands: &[Held]) -> Held {
+        let must_quiet = matches!(op, Op::FMin | Op::FMax | Op::FMed3) && self.graph.mode().ieee;
+        let mut values = [operands[0].value; 3];
+        for ((value, &operand), &slot) in values.iter_mut().zip(operands).zip(op.operands()) {
+            *value = if slot == Slot::Count {
+                self.resized(operand, own.min(32), Extension::Zero).value
+            } else {
+                operand.value
+            };
+            if must_quiet && self.graph.facts(*value).classes() & class::SIGNALLING != 0 {
+                *value = self.graph.op(Op::Canonicalize, [*value]);
+            }
+        }
+        let made = if op.result() == Slot::Count { 32 } else { width };
+        let held = Held { value: self.graph.apply(op, made, &values[..operands.len()]), width: made };
+        self.resized(held, width, if matches!(op, Op::Ffbh | Op::Ffbl) { Extension::Sign } else { Extension::Zero })
+    }
+
+    /// The same operation on wider operands; `None` for an operator that is better left to its definition.
+    fn promoted(&mut self, op: Op, width: u8, own: u8, operands: &[Held], partial: bool) -> Option<Held> {
+        use Op::*;
+        let (a, b) = (operands[0], operands[1.min(operands.len() - 1)]);
+        let wide = container(own).max(32);
+        let spare = u64::from(wide - own);
+        let extension = match op {
+            Select if own == 1 => return Some(term!(self, (Or (And a b) (And {self.not(a)} {operands[2]})))),
+            Ne | Add | Sub if own == 1 => return Some(term!(self, (Xor a b))),
+            Eq if own == 1 => return Some(term!(self, [Xor (Xor a b) 1])),
+            MulHiU if own > 32 => return Some(self.wide_product_high(a, b)),
+            MulHiU | MulHiS if own < 32 => {
+                let extension = if op == MulHiS { Extension::Sign } else { Extension::Zero };
+                let [x, y] = [a, b].map(|factor| self.resized(factor, if own <= 16 { 32 } else { 64 }, extension));
+                let high = term!(self, [LShr (Mul x y) own.into()]);
+                return Some(self.resize(high, own));
+            }
+            Add | Sub | Mul | And | Or | Xor | Select | Shl | Bitreverse | Cttz => Extension::Garbage,
+            LShr | Eq | Ne | Ult | Ule | UMin | UMax | Ctpop | Ctlz => Extension::Zero,
+            AShr | Slt | Sle | SMin | SMax => Extension::Sign,
+            _ => return None,
+        };
+        let mut widened = [a; 3];
+        for ((wider, &operand), &slot) in widened.iter_mut().zip(operands).zip(op.operands()) {
+            *wider = match slot {
+                Slot::Bit => operand,
+                Slot::Count if partial => operand,
+                Slot::Count => {
+                    let amount = self.resize(operand, operand.width.max(32));
+                    term!(self, [URem amount own.into()])
+                }
+                _ => Held { value: self.widened(operand, extension), width: wide },
+            };
+        }
+        let x = widened[0];
+        let result = match op {
+            Bitreverse => term!(self, [LShr (Bitreverse x) spare]),
+            Ctlz => term!(self, [Sub (Ctlz x) spare]),
+            Cttz => term!(self, (Ffbl [Or x 1 << own])),
+            _ => self.native(op, if op.result() == Slot::Bit { 1 } else { wide }, wide, &widened[..operands.len()]),
+        };
+        Some(self.resize(result, width))
+    }
+
+    /// The high half of a product of values wider than 32 bits, from the products of their words.
+    fn wide_product_high(&mut self, a: Held, b: Held) -> Held {
+        let width = a.width;
+        let [x, y] = [a, b].map(|factor| self.resize(factor, 64));
+        let [[x0, x1], [y0, y1]] = [x, y].map(|factor| [Op::Trunc, Op::Hi].map(|half| self.apply(half, 32, &[factor])));
+        let [low, left, right, top] =
+            [[x0, y0], [x1, y0], [x0, y1], [x1, y1]].map(|words| self.apply(Op::MulWideU, 64, &words));
+        let first = term!(self, (Add left [LShr low 32]));
+        let second = term!(self, (Add right [And first mask(32)]));
+        let mut high = term!(self, (Add (Add top [LShr first 32]) [LShr second 32]));
+        if width < 64 {
+            high = term!(self, (Fshr high (Mul x y) {self.constant(32, width.into())}));
+        }
+        self.resize(high, width)
+    }
+}
+
+impl Domain for Promoter<'_, '_> {
+    type Value = Held;
+
+    fn width(&self, held: Held) -> u8 {
+        held.width
+    }
+
+    /// Extended by sign, so that small negative numbers stay inline.
+    fn constant(&mut self, width: u8, bits: u64) -> Held {
+        Held { value: self.graph.constant(container(width), signed(bits, width) as u64), width }
+    }
+
+    fn apply(&mut self, op: Op, width: u8, operands: &[Held]) -> Held {
+        self.apply_flagged(op, width, operands, Flags::empty())
+    }
+}

@@ -1,0 +1,363 @@
+//! Finds the candidates of each goal that the roots can reach.
+
+use smallvec::SmallVec;
+
+use super::goals::{Goals, Key};
+use super::reads::Reads;
+use super::selector::{Feed, Recipe};
+use super::writes::Write;
+use super::{CostModel, Selector};
+use crate::egraph::{Bindings, Graph, Trie, View};
+use crate::extract::{Candidate, CoverGraph, Goal};
+use crate::ir::float::class;
+use crate::ir::{Id, Node, Op};
+use crate::lower::Imported;
+use crate::target::{Bank, Inst, Operand, Role, Source, Traits, Use};
+
+/// What choosing a candidate means.
+#[derive(Debug, Clone, Copy)]
+pub enum Action {
+    /// The goal is the instruction's result.
+    Execute(Inst<Goal>, &'static Use),
+    /// The goal is the instruction's second result.
+    ExecuteForFlag(Inst<Goal>),
+    /// The goal is the second result of a [`Key::Dual`].
+    FlagOf(Goal),
+    /// The goal is in the register of this input.
+    Input(usize),
+    /// The goal is in the registers of another.
+    Same(Goal),
+    /// The goal is one word of a 64-bit one: 0 is the low word.
+    Word(Goal, usize),
+    /// The goal is 64 bits wide, and made of these two.
+    Pair([Goal; 2]),
+}
+
+impl Action {
+    pub fn instruction(&self) -> Option<&Inst<Goal>> {
+        if let Action::Execute(inst, _) | Action::ExecuteForFlag(inst) = self { Some(inst) } else { None }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Selection {
+    pub graph: CoverGraph,
+    /// One for each candidate.
+    pub actions: Vec<Action>,
+    /// One for each goal.
+    pub keys: Vec<Key>,
+}
+
+/// An instruction whose second result is a class.
+#[derive(Debug, Clone, Copy)]
+struct Dual {
+    recipe: u16,
+    bindings: Bindings,
+}
+
+/// The most candidates that a goal keeps, and the most nodes that matching tries at one node.
+/// Only a runaway rule makes classes large enough to reach these.
+const MAX_CANDIDATES: usize = 64;
+const MAX_MATCH_WORK: u64 = 256;
+
+pub(super) struct Builder<'b> {
+    pub selector: &'b Selector,
+    pub graph: &'b Graph<'b>,
+    pub view: &'b View,
+    pub cost: &'b CostModel,
+    pub goals: Goals,
+    inputs: &'b [(Bank, u16)],
+    duals: Vec<Dual>,
+    /// For each dual, its two classes: the class, the dual's number, and whether the class is the flag. Sorted.
+    dual_results: Vec<(Id, u32, bool)>,
+    /// The goal whose candidates are being found, and where they start.
+    current: (Goal, usize),
+    candidates: Vec<Candidate>,
+    actions: Vec<Action>,
+}
+
+/// `view` shows the rebuilt graph. It is left with extra nodes.
+pub fn select(selector: &Selector, cost: &CostModel, graph: &Graph, view: &mut View, imported: &Imported) -> Selection {
+    view.extend(parts_of_wholes(selector, view));
+    let room = view.node_count() * 2;
+    let mut builder = Builder {
+        selector,
+        graph,
+        view,
+        cost,
+        goals: Goals::new(view.id_limit()),
+        inputs: &imported.inputs,
+        duals: Vec::new(),
+        dual_results: Vec::new(),
+        current: (0, 0),
+        candidates: Vec::with_capacity(room),
+        actions: Vec::with_capacity(room),
+    };
+    builder.find_duals();
+    let roots: Vec<Goal> =
+        imported.roots.iter().map(|root| builder.goal(graph.find(root.class), root.register.0)).collect();
+
+    let (mut ranges, mut pending) = (Vec::with_capacity(room), roots.clone());
+    let mut expanded = Vec::with_capacity(room);
+    while let Some(goal) = pending.pop() {
+        expanded.resize(builder.goals.keys.len(), false);
+        if std::mem::replace(&mut expanded[goal as usize], true) {
+            continue;
+        }
+        let start = builder.candidates.len();
+        builder.current = (goal, start);
+        builder.expand(goal);
+        ranges.resize(builder.goals.keys.len(), 0..0);
+        ranges[goal as usize] = start as u32..builder.candidates.len() as u32;
+        builder.candidates[start..].iter().for_each(|candidate| pending.extend_from_slice(candidate.reads()));
+    }
+    let Builder { candidates, actions, goals, .. } = builder;
+    Selection { graph: CoverGraph { goals: ranges, candidates, roots }, actions, keys: goals.keys }
+}
+
+/// Nodes which say that a value can be had from a wider one that one instruction may compute.
+fn parts_of_wholes(selector: &Selector, view: &View) -> Vec<(Id, Node)> {
+    let mut parts = Vec::new();
+    for whole in view.ids().filter(|&id| view.has(id, Op::Pair.bit() | Op::ZExt.bit() | Op::SExt.bit())) {
+        let (facts, nodes) = (view.facts(whole), view.nodes(whole));
+        let has_instruction = |node: &Node| selector.tries[Bank::Vgpr as usize].starts_with(node.op, 64);
+        if facts.width == 32 || facts.uniform || nodes.iter().any(has_instruction) {
+            for node in
+                nodes.iter().filter(|node| matches!(node.op, Op::Pair | Op::ZExt | Op::SExt) && view.width(node[0]) > 1)
+            {
+                let halves = node.operands().iter().zip([Op::Trunc, Op::Hi]);
+                parts.extend(halves.map(|(&part, op)| (part, Node::new(op, facts.width / 2, &[whole]))));
+            }
+        }
+    }
+    parts
+}
+
+impl<'b> Builder<'b> {
+    #[inline]
+    pub fn goal(&mut self, class: Id, bank: Bank) -> Goal {
+        let key = match self.view.constant(class) {
+            Some(bits) => Key::Constant { bits, width: self.view.width(class), bank },
+            None => Key::Class(class, bank),
+        };
+        self.goals.number(key)
+    }
+
+    /// Whether a class can be in a bank: scalar registers hold only uniform values and lane masks.
+    #[inline]
+    pub fn can_live_in(&self, class: Id, bank: Bank) -> bool {
+        let facts = self.view.facts(class);
+        match bank {
+            Bank::Vgpr => facts.width > 1,
+            Bank::Sgpr => facts.uniform || facts.width == 1,
+            Bank::Scc => facts.uniform && facts.width == 1,
+        }
+    }
+
+    /// Calls `found` for each recipe of a trie that computes the class.
+    #[inline]
+    pub fn for_each_match(&mut self, trie: &Trie<u16>, class: Id, mut found: impl FnMut(&mut Self, u16, &Bindings)) {
+        let (view, selector) = (self.view, self.selector);
+        for node in view.nodes(class).iter().filter(|node| node.op.arity() > 0) {
+            trie.search(view, node, true, &mut { MAX_MATCH_WORK }, &mut |&number, bindings| {
+                let recipe = &selector.recipes[usize::from(number)];
+                if !recipe.is_mirror_image(&bindings) && self.is_usable(recipe, &bindings) {
+                    found(self, number, &bindings);
+                }
+            });
+        }
+    }
+
+    fn is_usable(&self, recipe: &Recipe, bindings: &Bindings) -> bool {
+        let may_signal = |&class: &Id| self.view.facts(class).classes() & class::SIGNALLING != 0;
+        let (row, mode) = (recipe.row, self.graph.mode());
+        row.guard.admits_mode(mode)
+            && !(row.has(Traits::QUIET) && mode.ieee && bindings[..row.operands.len()].iter().any(may_signal))
+    }
+
+    fn find_duals(&mut self) {
+        let (view, selector) = (self.view, self.selector);
+        for flag in view.ids().filter(|&id| view.width(id) == 1) {
+            self.for_each_match(&selector.flags, flag, |this, recipe, bindings| {
+                let Use { pattern, term, .. } = selector.recipes[usize::from(recipe)].using;
+                let operands: SmallVec<[Id; 3]> = pattern[*term]
+                    .operands()
+                    .iter()
+                    .map(|&operand| bindings[pattern[operand].payload() as usize])
+                    .collect();
+                let value = this.graph.lookup(Node::new(pattern[*term].op, pattern[*term].width, &operands));
+                // A borrow without its difference is better had from a compare.
+                if value.is_some() || !view.has(flag, Op::Ult.bit()) {
+                    let number = this.duals.len() as u32;
+                    this.duals.push(Dual { recipe, bindings: *bindings });
+                    this.dual_results
+                        .extend(value.map(|value| (value, number, false)).into_iter().chain([(flag, number, true)]));
+                }
+            });
+        }
+        self.dual_results.sort_unstable();
+    }
+
+    fn expand(&mut self, goal: Goal) {
+        match self.goals.keys[goal as usize] {
+            Key::Class(class, bank) => self.class_candidates(class, bank),
+            Key::Constant { bits, width, bank } => self.constant_candidates(bits, width, bank),
+            Key::Dual(number) => {
+                let Dual { recipe, bindings } = self.duals[number as usize];
+                self.instantiate(recipe, &bindings, Write::WHOLE);
+            }
+        }
+    }
+
+    fn class_candidates(&mut self, class: Id, bank: Bank) {
+        let (view, selector) = (self.view, self.selector);
+        // A divergent result that a shader returns in an SGPR can only be read from the first lane.
+        if self.can_live_in(class, bank) {
+            self.free_candidates(class, bank);
+            self.for_each_match(&selector.tries[bank as usize], class, |this, recipe, bindings| {
+                this.instantiate(recipe, bindings, Write::WHOLE);
+            });
+            self.dual_candidates(class, bank);
+        }
+        if bank == Bank::Vgpr {
+            self.partial_write_candidates(class);
+            self.packed_candidates(class);
+        }
+        if bank != Bank::Vgpr || view.facts(class).uniform {
+            self.move_candidates(class, bank, Write::WHOLE);
+        }
+        if bank == Bank::Scc {
+            let mask = Source::Register(Bank::Sgpr, self.goal(class, Bank::Sgpr));
+            let inst =
+                Inst::new(selector.processor.table().playing(Role::LaneTest), &[mask.into(), Source::Exec.into()]);
+            self.offer(Candidate::new(self.cost.instruction(inst.row, 4), inst.reads()), || {
+                Action::ExecuteForFlag(inst)
+            });
+        }
+    }
+
+    /// Candidates that need no instruction.
+    fn free_candidates(&mut self, class: Id, bank: Bank) {
+        const FREE: u128 = Op::Input.bit() | Op::Trunc.bit() | Op::Hi.bit() | Op::Pair.bit() | Op::Canonicalize.bit();
+        let view = self.view;
+        let is_canonical = |id: Id| {
+            let flushed = if self.graph.mode().flushes(view.width(id)) { class::DENORMAL } else { 0 };
+            view.facts(id).classes() & (class::SIGNALLING | flushed) == 0
+        };
+        for node in view.nodes(class).iter().filter(|node| node.op.bit() & FREE != 0) {
+            if !node.operands().iter().all(|&operand| self.can_live_in(operand, bank)) {
+                continue;
+            }
+            let action = match (node.op, node.width) {
+                (Op::Input, _) if self.inputs[node.payload() as usize].0 == bank => {
+                    Action::Input(node.payload() as usize)
+                }
+                (Op::Trunc, 16) => Action::Same(self.goal(node[0], bank)),
+                (Op::Trunc | Op::Hi, 32) => Action::Word(self.goal(node[0], bank), usize::from(node.op == Op::Hi)),
+                (Op::Pair, 64) => Action::Pair([node[0], node[1]].map(|half| self.goal(half, bank))),
+                (Op::Canonicalize, _) if is_canonical(node[0]) => Action::Same(self.goal(node[0], bank)),
+                _ => continue,
+            };
+            self.offer_free(action);
+        }
+    }
+
+    fn dual_candidates(&mut self, class: Id, bank: Bank) {
+        let first = self.dual_results.partition_point(|&(id, ..)| id < class);
+        for index in first..self.dual_results.len() {
+            let (id, number, is_flag) = self.dual_results[index];
+            if id != class {
+                break;
+            }
+            let row = self.selector.recipes[usize::from(self.duals[number as usize].recipe)].row;
+            let flag_bank = if row.form.is_scalar() { Bank::Scc } else { Bank::Sgpr };
+            if bank == if is_flag { flag_bank } else { row.result_bank() } {
+                let both = self.goals.number(Key::Dual(number));
+                self.offer_free(if is_flag { Action::FlagOf(both) } else { Action::Same(both) });
+            }
+        }
+    }
+
+    /// Moves of the class from wherever else it can be read.
+    pub fn move_candidates(&mut self, class: Id, bank: Bank, write: Write) {
+        let selector = self.selector;
+        for &recipe in &selector.moves[bank as usize] {
+            if selector.recipes[usize::from(recipe)].width() == self.view.width(class) {
+                self.instantiate(recipe, &[class; _], write);
+            }
+        }
+    }
+
+    /// Offers a recipe with every way of reading its operands.
+    pub fn instantiate(&mut self, recipe: u16, bindings: &Bindings, write: Write) {
+        let recipe = &self.selector.recipes[usize::from(recipe)];
+        let row = recipe.row;
+        let mut ways: [Reads; 3] = Default::default();
+        for (index, (&feed, ways)) in recipe.feeds.iter().zip(&mut ways).enumerate() {
+            match feed {
+                Feed::Variable { number, negated } => self.class_reads(row, index, bindings[number], negated, ways),
+                Feed::Constant(bits) => self.constant_reads(row, index, bits, row.operands[index].width(), ways),
+            }
+            if ways.is_empty() {
+                return;
+            }
+        }
+        self.offer_all(recipe, &ways, write);
+    }
+
+    /// Offers the recipe with each combination of the given operands.
+    pub fn offer_all(&mut self, recipe: &Recipe, ways: &[Reads; 3], write: Write) {
+        let unused = [Operand::from(Source::Exec)];
+        let [first, second, third] =
+            [0, 1, 2].map(|index| if index < recipe.feeds.len() { &ways[index][..] } else { &unused });
+        let mut inst = Inst::new(recipe.row, &[]);
+        write.apply(&mut inst);
+        for &a in first {
+            for &b in second {
+                for &c in third {
+                    inst.set_operands([a, b, c]);
+                    self.offer_instruction(&inst, recipe.using);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn offer_instruction(&mut self, inst: &Inst<Goal>, using: &'static Use) {
+        if let Some(encoding) = inst.encoding(self.selector.processor, true) {
+            let is_tied = inst.preserved.is_some() || inst.row.tied.is_some();
+            let cost =
+                self.cost.instruction(inst.row, inst.bytes(encoding)) + u32::from(is_tied) * self.cost.possible_copy();
+            self.offer(Candidate::new(cost, inst.reads()), || Action::Execute(*inst, using));
+        }
+    }
+
+    pub fn offer_free(&mut self, action: Action) {
+        let candidate = match action {
+            Action::Pair(halves) => Candidate::new(self.cost.possible_copy(), halves),
+            Action::Same(other) | Action::Word(other, _) | Action::FlagOf(other) => Candidate::new(0, [other]),
+            _ => Candidate::new(0, []),
+        };
+        self.offer(candidate, || action);
+    }
+
+    /// Adds a candidate to the current goal, unless another is as good, and drops those that it is as good as.
+    #[inline]
+    fn offer(&mut self, candidate: Candidate, action: impl FnOnce() -> Action) {
+        let (goal, start) = self.current;
+        if candidate.reads().contains(&goal) || self.candidates[start..].iter().any(|known| known.dominates(&candidate))
+        {
+            return;
+        }
+        for index in (start..self.candidates.len()).rev() {
+            if candidate.dominates(&self.candidates[index]) {
+                self.candidates.swap_remove(index);
+                self.actions.swap_remove(index);
+            }
+        }
+        if self.candidates.len() - start < MAX_CANDIDATES {
+            self.candidates.push(candidate);
+            self.actions.push(action());
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! From the saturated e-graph and the instruction table to a cover graph.
+//!
+//! A goal is a class in a register bank, and a candidate is one legal instruction with the goals that it reads.
+//! Banks, modifiers and encodings live here, and never in the e-graph.
+
+mod build;
+mod constants;
+mod cost;
+mod goals;
+mod packed;
+mod reads;
+mod selector;
+mod writes;
+
+pub use build::{Action, Selection, select};
+pub use cost::CostModel;
+pub use goals::Key;
+pub use selector::Selector;

@@ -1,0 +1,96 @@
+//! Packed instructions: a pair whose lanes match the same row, with each operand's lanes in one register.
+
+use smallvec::SmallVec;
+
+use super::build::Builder;
+use super::reads::{Reads, signed_forms};
+use super::selector::Feed;
+use super::writes::Write;
+use crate::egraph::{Bindings, View};
+use crate::ir::{Id, Op};
+use crate::target::{Bank, Field, Kind, Operand, Source};
+
+/// A half of a register that holds a lane.
+#[derive(Debug, Clone, Copy)]
+struct Home {
+    class: Id,
+    high: bool,
+    neg: bool,
+}
+
+fn homes(view: &View, lane: Id, kind: Kind) -> SmallVec<[Home; 8]> {
+    let mut homes = SmallVec::new();
+    // Packed instructions have no `abs`.
+    for form in signed_forms(view, lane).into_iter().filter(|form| !form.abs && (kind.is_float() || !form.neg)) {
+        homes.push(Home { class: form.class, high: false, neg: form.neg });
+        let halves = view.nodes(form.class).iter().filter(|node| matches!(node.op, Op::Trunc | Op::Hi));
+        homes.extend(halves.map(|node| Home { class: node[0], high: node.op == Op::Hi, neg: form.neg }));
+    }
+    homes
+}
+
+impl Builder<'_> {
+    pub fn packed_candidates(&mut self, class: Id) {
+        let view = self.view;
+        for pair in view.nodes_of(class, Op::Pair).filter(|pair| pair.width == 32) {
+            self.lanewise(pair[0], pair[1], Write::WHOLE);
+            for (low, high) in view.nodes_of(pair[0], Op::Clamp).zip(view.nodes_of(pair[1], Op::Clamp)) {
+                if self.graph.mode().dx10_clamp {
+                    self.lanewise(low[0], high[0], Write::CLAMPED);
+                }
+            }
+        }
+    }
+
+    fn lanewise(&mut self, low: Id, high: Id, write: Write) {
+        let selector = self.selector;
+        let mut low_matches = SmallVec::<[(u16, Bindings); 4]>::new();
+        self.for_each_match(&selector.packed, low, |_, recipe, bindings| low_matches.push((recipe, *bindings)));
+        self.for_each_match(&selector.packed, high, |this, number, high| {
+            let recipe = &selector.recipes[usize::from(number)];
+            for (_, low) in low_matches.iter().filter(|(other, _)| *other == number) {
+                let mut ways: [Reads; 3] = Default::default();
+                for ((&feed, ways), &kind) in recipe.feeds.iter().zip(&mut ways).zip(&recipe.row.operands) {
+                    if let Feed::Variable { number, negated } = feed {
+                        this.packed_reads(kind, [low[number], high[number]], ways);
+                        ways.iter_mut()
+                            .for_each(|way| (way.neg, way.neg_high) = (way.neg != negated, way.neg_high != negated));
+                    }
+                }
+                this.offer_all(recipe, &ways, write);
+            }
+        });
+    }
+
+    fn packed_reads(&mut self, kind: Kind, lanes: [Id; 2], ways: &mut Reads) {
+        let view = self.view;
+        if let [Some(low), Some(high)] = lanes.map(|lane| view.constant(lane)) {
+            // An inline constant fills the low half, which both lanes can read.
+            if let Some(inline @ Source::Inline(_)) = kind.immediate(low).filter(|_| low == high) {
+                return ways.push(inline.into());
+            }
+            for bank in [Bank::Vgpr, Bank::Sgpr] {
+                ways.push(match low == high {
+                    true => self.constant_register(low, 16, bank),
+                    false => Operand { select_high: true, ..self.constant_register(high << 16 | low, 32, bank) },
+                });
+            }
+            return;
+        }
+        let [lows, highs] = lanes.map(|lane| homes(view, lane, kind));
+        for low in lows {
+            for high in highs.iter().filter(|high| high.class == low.class) {
+                let field = if low.high { Field::Word(1) } else { Field::Dword };
+                self.register_reads(
+                    low.class,
+                    |operand| Operand { field, neg: low.neg, select_high: high.high, neg_high: high.neg, ..operand },
+                    ways,
+                );
+            }
+        }
+        // A constant lane is nowhere by itself, so only the pair as a whole can be read.
+        if let Some(pair) = self.graph.lookup(crate::ir::Node::new(Op::Pair, 32, &lanes)).filter(|_| ways.is_empty()) {
+            self.register_reads(pair, |operand| Operand { select_high: true, ..operand }, ways);
+        }
+    }
+}

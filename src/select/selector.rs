@@ -1,0 +1,101 @@
+//! The instruction table, arranged for matching.
+
+use smallvec::SmallVec;
+
+use crate::egraph::{Bindings, Trie};
+use crate::ir::{Id, Op};
+use crate::target::{Bank, Form, Processor, Row, Use};
+
+/// What goes into one operand.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Feed {
+    Variable { number: usize, negated: bool },
+    Constant(u64),
+}
+
+/// One use of one row.
+#[derive(Debug, Clone)]
+pub(super) struct Recipe {
+    pub row: &'static Row,
+    pub using: &'static Use,
+    pub feeds: SmallVec<[Feed; 3]>,
+    /// Two variables that can trade places without changing the cost, so that only one order is worth trying.
+    symmetric: Option<(usize, usize)>,
+}
+
+impl Recipe {
+    fn new(row: &'static Row, using: &'static Use) -> Self {
+        let pattern = &using.pattern;
+        let feed = |&term: &Id| match (pattern[term].op, &pattern[term]) {
+            (Op::Const, node) => Feed::Constant(node.payload()),
+            (Op::Input, node) => Feed::Variable { number: node.payload() as usize, negated: false },
+            (_, node) => Feed::Variable { number: pattern[node[0]].payload() as usize, negated: true },
+        };
+        let variable = |term: Id| (pattern[term].op == Op::Input).then(|| pattern[term].payload() as usize);
+        let mut commuting = pattern.nodes[..=usize::from(using.term)].iter().filter(|node| node.op.commutes());
+        let order_matters =
+            row.form.has_short_encoding() || row.tied.is_some() || matches!(row.form, Form::Sopk | Form::Vop3p);
+        let symmetric = commuting.find_map(|node| variable(node[0]).zip(variable(node[1]))).filter(|_| !order_matters);
+        Self { row, using, feeds: using.operands.iter().map(feed).collect(), symmetric }
+    }
+
+    /// The width of the term that it computes.
+    pub fn width(&self) -> u8 {
+        self.using.pattern[self.using.term].width
+    }
+
+    pub fn is_mirror_image(&self, bindings: &Bindings) -> bool {
+        self.symmetric.is_some_and(|(first, second)| bindings[first] > bindings[second])
+    }
+}
+
+/// Tries and lists hold numbers of recipes.
+#[derive(Debug)]
+pub struct Selector {
+    pub(super) processor: &'static Processor,
+    pub(super) recipes: Vec<Recipe>,
+    /// By the bank of the result.
+    pub(super) tries: [Trie<u16>; 3],
+    /// Rows whose meaning applies to each of two lanes.
+    pub(super) packed: Trie<u16>,
+    /// Rows by the meaning of their second result.
+    pub(super) flags: Trie<u16>,
+    /// Recipes whose result is their operand, by the bank of the result.
+    pub(super) moves: [Vec<u16>; 3],
+    /// Recipes that are one operator on their operands, and can make a constant from a cheaper one.
+    pub(super) constant_makers: Vec<u16>,
+}
+
+impl Selector {
+    pub fn new(processor: &'static Processor) -> Self {
+        let (recipes, tries, packed, flags, moves, constant_makers) = Default::default();
+        let mut selector = Self { processor, recipes, tries, packed, flags, moves, constant_makers };
+        for row in processor.table().rows.iter().filter(|row| row.shrinks.is_none()) {
+            if let Some(flag) = row.flag {
+                selector.flags.insert(&row.meaning.pattern, flag, selector.recipes.len() as u16);
+            }
+            std::iter::once(&row.meaning).chain(&row.also).for_each(|using| selector.add(Recipe::new(row, using)));
+        }
+        selector
+    }
+
+    fn add(&mut self, recipe: Recipe) {
+        let (number, bank, Use { pattern, term, .. }) =
+            (self.recipes.len() as u16, recipe.row.result_bank(), recipe.using);
+        match pattern[*term].op {
+            Op::Input => self.moves[bank as usize].push(number),
+            _ if recipe.row.form == Form::Vop3p => self.packed.insert(pattern, *term, number),
+            _ => self.tries[bank as usize].insert(pattern, *term, number),
+        }
+        let is_maker = match pattern[*term].op {
+            Op::Bitreverse => true,
+            Op::Xor => recipe.feeds.len() == 1 && recipe.width() == 32,
+            Op::Shl => bank == Bank::Sgpr && recipe.width() == 64 && pattern.plain_operands(*term).is_some(),
+            _ => false,
+        };
+        if is_maker {
+            self.constant_makers.push(number);
+        }
+        self.recipes.push(recipe);
+    }
+}

@@ -1,0 +1,95 @@
+//! The ways in which an instruction can write its result: clamped, or into a field of the destination.
+
+use super::build::Builder;
+use super::reads::parts;
+use crate::extract::Goal;
+use crate::ir::{Id, Op};
+use crate::target::{Bank, Field, Form, Inst, Traits};
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Write {
+    field: Field,
+    preserved: Option<Goal>,
+    clamp: bool,
+}
+
+impl Write {
+    pub const WHOLE: Self = Self { field: Field::Dword, preserved: None, clamp: false };
+    pub const CLAMPED: Self = Self { clamp: true, ..Self::WHOLE };
+
+    #[inline]
+    pub fn apply(self, inst: &mut Inst<Goal>) {
+        let comes_free = self.field == Field::Word(0) && self.preserved.is_none() && inst.row.clears_high();
+        inst.field = if comes_free { Field::Dword } else { self.field };
+        (inst.preserved, inst.clamp) = (self.preserved, self.clamp);
+    }
+}
+
+impl Builder<'_> {
+    /// Candidates that compute another class, and turn it into this one as they write it.
+    pub fn partial_write_candidates(&mut self, class: Id) {
+        const WRAPPERS: u128 =
+            Op::Clamp.bit() | Op::ZExt.bit() | Op::Pair.bit() | Op::And.bit() | Op::Shl.bit() | Op::Deposit.bit();
+        let view = self.view;
+        if !parts(view, class).is_empty() {
+            self.move_candidates(class, Bank::Vgpr, Write::WHOLE);
+        }
+        for node in view.nodes(class).iter().filter(|node| node.op.bit() & WRAPPERS != 0) {
+            match node.op {
+                Op::Clamp if self.graph.mode().dx10_clamp => self.written_as(node[0], Write::CLAMPED),
+                _ if node.width != 32 => {}
+                Op::ZExt if view.width(node[0]) == 16 => self.placed(node[0], Field::Word(0), None),
+                Op::Pair if view.constant(node[0]) == Some(0) => self.placed(node[1], Field::Word(1), None),
+                Op::Pair => {
+                    self.placed(node[1], Field::Word(1), Some(node[0]));
+                    view.nodes_of(node[1], Op::Hi).for_each(|high| self.placed(node[0], Field::Word(0), Some(high[0])));
+                }
+                Op::And
+                    if let Some((inner, bits)) = view.with_constant(node)
+                        && let Some(field) = Field::covering(bits)
+                        && field.offset() == 0 =>
+                {
+                    self.placed(inner, field, None);
+                }
+                Op::Shl
+                    if let Some(amount) = view.constant(node[1])
+                        && let Some(field) = Field::at(amount, 32u64.wrapping_sub(amount)) =>
+                {
+                    self.placed(node[0], field, None);
+                }
+                Op::Deposit if let Some(field) = view.constant(node[2]).and_then(Field::covering) => {
+                    self.placed(node[1], field, Some(node[0]))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Puts the low bits of `inner` into a field, and keeps the other bits of `around` or else clears them.
+    fn placed(&mut self, inner: Id, field: Field, around: Option<Id>) {
+        let write = Write { field, preserved: around.map(|class| self.goal(class, Bank::Vgpr)), clamp: false };
+        let view = self.view;
+        self.written_as(inner, write);
+        if view.width(inner) == 16 {
+            view.nodes_of(inner, Op::Trunc).for_each(|node| self.written_as(node[0], write));
+        }
+        if around.is_some() || field.offset() > 0 {
+            self.move_candidates(inner, Bank::Vgpr, write);
+        }
+    }
+
+    fn written_as(&mut self, inner: Id, write: Write) {
+        let selector = self.selector;
+        self.for_each_match(&selector.tries[Bank::Vgpr as usize], inner, |this, recipe, bindings| {
+            let row = selector.recipes[usize::from(recipe)].row;
+            let can = match write.clamp {
+                // Whether the mixed form clamps before or after it narrows is not documented.
+                true => row.result.is_float() && !(row.form == Form::Mix && row.result.width() == 16),
+                false => row.has_sdwa(selector.processor) || row.has(Traits::OP_SEL) || row.clears_high(),
+            };
+            if can {
+                this.instantiate(recipe, bindings, write);
+            }
+        });
+    }
+}

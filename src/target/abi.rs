@@ -1,0 +1,108 @@
+//! Where parameters and results live.
+
+use std::ops::Range;
+
+use super::{Bank, Features, Processor};
+use crate::ir::{Convention, Dag, Scalar};
+
+/// The home of one lane. A lane wider than 32 bits has its high word in a second register.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Place {
+    pub low: (Bank, u16),
+    pub high: Option<(Bank, u16)>,
+    /// A 16-bit lane is in the high half of the register that holds the lane before it.
+    pub high_half: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Interface {
+    /// One for each of [`Dag::inputs`].
+    pub inputs: Vec<Place>,
+    /// One for each lane of each of [`Dag::outputs`], poison lanes included.
+    pub outputs: Vec<Place>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("the calling convention has too few registers for the {0}")]
+pub struct TooManyValues(&'static str);
+
+/// The registers that are not yet taken.
+struct Supply {
+    sgprs: Range<u16>,
+    vgprs: Range<u16>,
+    /// Uniform values go on in VGPRs once the SGPRs are used up.
+    overflows: bool,
+    packs_halves: bool,
+    what: &'static str,
+}
+
+impl Supply {
+    fn take(&mut self, bank: Bank) -> Result<(Bank, u16), TooManyValues> {
+        let sgpr = (bank == Bank::Sgpr).then(|| self.sgprs.next()).flatten();
+        match sgpr {
+            Some(number) => Some((Bank::Sgpr, number)),
+            None if bank == Bank::Vgpr || self.overflows => self.vgprs.next().map(|number| (Bank::Vgpr, number)),
+            None => None,
+        }
+        .ok_or(TooManyValues(self.what))
+    }
+
+    fn place(
+        &mut self,
+        element: Scalar,
+        lanes: usize,
+        bank: Bank,
+        places: &mut Vec<Place>,
+    ) -> Result<(), TooManyValues> {
+        for lane in 0..lanes {
+            places.push(match places.last() {
+                Some(&before) if self.packs_halves && element.width == 16 && lane % 2 == 1 => {
+                    Place { high_half: true, ..before }
+                }
+                _ => {
+                    let low = self.take(bank)?;
+                    Place { low, high: (element.width > 32).then(|| self.take(bank)).transpose()?, high_half: false }
+                }
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Interface {
+    pub fn of(dag: &Dag, processor: &Processor) -> Result<Self, TooManyValues> {
+        let (sgprs, vgprs, result_vgprs) = match dag.convention {
+            Convention::Bare => (0..processor.sgprs, processor.vgprs, processor.vgprs),
+            Convention::Shader => (0..44, 136, 136),
+            Convention::Callable => (16..30, 31, 32),
+        };
+        let (overflows, packs_halves) = (dag.convention == Convention::Callable, processor.has(Features::GFX8));
+        let mut interface = Self { inputs: Vec::with_capacity(dag.inputs.len()), outputs: Vec::new() };
+
+        let mut supply = Supply { sgprs: sgprs.clone(), vgprs: 0..vgprs, overflows, packs_halves, what: "parameters" };
+        for parameter in &dag.parameters {
+            let bank = if parameter.uniform { Bank::Sgpr } else { Bank::Vgpr };
+            supply.place(parameter.ty.element, parameter.ty.lanes.into(), bank, &mut interface.inputs)?;
+        }
+        let mut supply = Supply { sgprs, vgprs: 0..result_vgprs, what: "results", ..supply };
+        for output in &dag.outputs {
+            // Shaders return doubles as they return integers.
+            let is_scalar =
+                dag.convention == Convention::Shader && !(output.element.is_float && output.element.width <= 32);
+            let bank = if is_scalar { Bank::Sgpr } else { Bank::Vgpr };
+            supply.place(output.element, output.lanes.len(), bank, &mut interface.outputs)?;
+        }
+        Ok(interface)
+    }
+}
+
+/// Whether code must leave a register as it found it: the scratch descriptor, the return address, the stack and
+/// frame pointers, and the callee-saved registers.
+pub fn is_preserved(convention: Convention, bank: Bank, number: u16) -> bool {
+    convention == Convention::Callable
+        && match bank {
+            Bank::Sgpr => matches!(number, 0..4 | 30..40 | 48..56 | 64..72 | 80..88 | 96..106),
+            Bank::Vgpr => number >= 40 && number & 8 != 0,
+            Bank::Scc => false,
+        }
+}

@@ -1,0 +1,154 @@
+//! Which operands and modifiers an instruction can encode, and in how many bytes.
+
+use super::{Bank, Features, Field, Form, Inst, Kind, Operand, Placed, Processor, Row, Source, Traits};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Encoding {
+    /// Four bytes, and perhaps a literal: every scalar form, and `_e32`.
+    Short,
+    /// VOP3 and VOP3P.
+    Long,
+    Sdwa,
+}
+
+impl Row {
+    #[inline]
+    pub fn has_sdwa(&self, processor: &Processor) -> bool {
+        self.form.has_short_encoding()
+            && processor.has(Features::SDWA)
+            && !self.has(Traits::ONE_ENCODING)
+            && self.tied.is_none()
+            && self.result.width() < 64
+            && self.operands[0].width() < 64
+    }
+}
+
+impl<R: Copy + PartialEq> Inst<R> {
+    /// The smallest encoding, if there is any. `masks_in_vcc` says whether every lane mask that it touches is VCC.
+    #[inline]
+    pub fn encoding(&self, processor: &Processor, masks_in_vcc: bool) -> Option<Encoding> {
+        let (row, operands) = (self.row, self.operands());
+        if row.form.is_scalar() {
+            return self.fits_scalar_form().then_some(Encoding::Short);
+        }
+        if self.constant_bus_reads() > processor.constant_bus {
+            return None;
+        }
+        let has_literal = self.literal().is_some();
+        if self.field != Field::Dword || operands.iter().any(|operand| operand.field != Field::Dword) {
+            return match row.has_sdwa(processor) {
+                _ if has_literal => None,
+                true => (masks_in_vcc || row.form == Form::Vopc || !self.touches_mask()).then_some(Encoding::Sdwa),
+                false => self.fits_op_sel().then_some(Encoding::Long),
+            };
+        }
+        if self.fits_short_form() && (masks_in_vcc || !self.touches_mask()) {
+            return Some(Encoding::Short);
+        }
+        (!has_literal && !row.has(Traits::ONE_ENCODING)).then_some(Encoding::Long)
+    }
+
+    #[inline]
+    pub fn bytes(&self, encoding: Encoding) -> u32 {
+        let has_literal = self.row.form != Form::Sopk && self.literal().is_some();
+        4 + 4 * u32::from(encoding != Encoding::Short) + 4 * u32::from(has_literal)
+    }
+
+    /// Its size with the kindest choice of registers.
+    pub fn least_bytes(&self, processor: &Processor) -> u32 {
+        self.encoding(processor, true)
+            .filter(|_| self.row.shrinks_to.is_none())
+            .map_or(4, |encoding| self.bytes(encoding))
+    }
+
+    #[inline]
+    pub fn touches_mask(&self) -> bool {
+        self.row.result == Kind::Mask || self.row.writes_carry() || self.row.operands.last() == Some(&Kind::Mask)
+    }
+
+    #[inline]
+    fn literal(&self) -> Option<Source<R>> {
+        self.operands().iter().map(|operand| operand.source).find(|source| matches!(source, Source::Literal(_)))
+    }
+
+    /// Distinct scalar registers and literals.
+    #[inline]
+    fn constant_bus_reads(&self) -> usize {
+        let (operands, kinds) = (self.operands(), &self.row.operands);
+        let is_new = |index: usize| {
+            let same =
+                |earlier: usize| operands[earlier].source == operands[index].source && kinds[earlier] == kinds[index];
+            matches!(operands[index].source, Source::Register(Bank::Sgpr, _) | Source::Literal(_))
+                && !(0..index).any(same)
+        };
+        (0..operands.len()).filter(|&index| is_new(index)).count()
+    }
+
+    fn fits_scalar_form(&self) -> bool {
+        let (operands, literal) = (self.operands(), self.literal());
+        let is_register = |index: usize| operands[index].source.register().is_some();
+        operands.iter().all(|operand| !matches!(operand.source, Source::Literal(_)) || Some(operand.source) == literal)
+            && self.row.tied.is_none_or(is_register)
+            && (self.row.form != Form::Sopk || operands.len() == 1 || is_register(0))
+    }
+
+    #[inline]
+    fn fits_short_form(&self) -> bool {
+        let row = self.row;
+        let fits = |(index, (operand, &kind)): (usize, (&Operand<R>, &Kind))| {
+            let source_fits = match operand.source {
+                source if row.literal == Some(index) => matches!(source, Source::Literal(_)),
+                source => source.is_vgpr() || kind == Kind::Mask || (index == 0 && !row.has(Traits::FIRST_LANE)),
+            };
+            source_fits && !operand.neg && !operand.abs
+        };
+        row.form.has_short_encoding()
+            && !self.clamp
+            && !row.has(Traits::SATURATES)
+            && self.operands().iter().zip(&row.operands).enumerate().all(fits)
+    }
+
+    /// Whether the fields are all halves that `op_sel` can pick.
+    fn fits_op_sel(&self) -> bool {
+        let row = self.row;
+        let fits = |(operand, kind): (&Operand<R>, &Kind)| match operand.field {
+            Field::Dword => true,
+            field => field == Field::Word(1) && (kind.stored_width() == 16 || operand.select_high),
+        };
+        let writes_half = matches!(self.field, Field::Word(_)) && self.preserved.is_some() && row.result.width() == 16;
+        (row.has(Traits::OP_SEL) || matches!(row.form, Form::Vop3p | Form::Mix))
+            && self.operands().iter().zip(&row.operands).all(fits)
+            && (self.field == Field::Dword || (row.has(Traits::OP_SEL) && self.field == Field::Word(1) && writes_half))
+    }
+}
+
+impl Placed {
+    /// A shorter instruction that does the same because the destination is also an operand, or else this one.
+    #[inline]
+    pub fn shrunk(self, processor: &'static Processor) -> Self {
+        let Some(row) = self.inst.row.shrinks_to.map(|number| &processor.table().rows[number]) else { return self };
+        let destination = Source::Register(row.result_bank(), self.result);
+        let attempt = |swap: bool| {
+            let mut inst = self.inst;
+            inst.row = row;
+            inst.operands_mut().swap(0, usize::from(swap));
+            let fits_field = |(operand, kind): (&Operand<u16>, &Kind)| match (kind, operand.source) {
+                (Kind::Simm, Source::Literal(bits)) => i16::try_from(bits as i32).is_ok(),
+                (Kind::Simm, _) => false,
+                _ => true,
+            };
+            let fits = inst.operands()[row.tied?].source == destination
+                && inst.operands().iter().zip(&row.operands).all(fits_field);
+            if let (Form::Sopk, Source::Literal(bits)) = (row.form, &mut inst.operands_mut()[1].source) {
+                *bits &= 0xffff;
+            }
+            (fits && inst.encoding(processor, true) == Some(Encoding::Short)).then_some(Self {
+                inst,
+                encoding: Encoding::Short,
+                ..self
+            })
+        };
+        // Every row that shrinks has first operands that commute.
+        attempt(false).or_else(|| attempt(true)).unwrap_or(self)
+    }
+}

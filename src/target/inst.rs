@@ -1,0 +1,210 @@
+//! A row with its operands, and how it is written in assembly.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::{Bank, Encoding, Field, Form, Inline, Kind, Operand, Row, Source, Traits, VCC};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Inst<R> {
+    pub row: &'static Row,
+    /// Only as many count as the row has.
+    slots: [Operand<R>; 3],
+    /// The part of the destination that takes the low bits of the result.
+    pub field: Field,
+    /// The VGPR whose other bits are kept, and which is therefore the destination. Without one they are cleared.
+    pub preserved: Option<R>,
+    /// Limits a float result to the range from 0 to 1.
+    pub clamp: bool,
+}
+
+impl<R: Copy> Inst<R> {
+    #[inline]
+    pub fn new(row: &'static Row, operands: &[Operand<R>]) -> Self {
+        let slots = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Source::Exec.into()));
+        Self { row, slots, field: Field::Dword, preserved: None, clamp: false }
+    }
+
+    #[inline]
+    pub fn operands(&self) -> &[Operand<R>] {
+        &self.slots[..self.row.operands.len()]
+    }
+
+    #[inline]
+    pub fn operands_mut(&mut self) -> &mut [Operand<R>] {
+        &mut self.slots[..self.row.operands.len()]
+    }
+
+    /// Slots beyond the row's operands must hold no register.
+    #[inline]
+    pub fn set_operands(&mut self, slots: [Operand<R>; 3]) {
+        self.slots = slots;
+    }
+
+    /// Every register that is read.
+    #[inline]
+    pub fn reads(&self) -> impl Iterator<Item = R> {
+        self.slots.iter().filter_map(|operand| operand.source.register()).chain(self.preserved)
+    }
+
+    /// The register that the destination must be.
+    pub fn tied(&self) -> Option<R> {
+        self.preserved.or_else(|| self.slots[self.row.tied?].source.register())
+    }
+
+    #[inline]
+    pub fn map<S>(&self, mut rename: impl FnMut(R) -> S) -> Inst<S> {
+        let Self { row, field, clamp, .. } = *self;
+        Inst {
+            row,
+            slots: self.slots.map(|operand| operand.map(&mut rename)),
+            field,
+            preserved: self.preserved.map(rename),
+            clamp,
+        }
+    }
+
+    /// Whether this is a plain move within a bank.
+    pub fn is_copy(&self) -> bool {
+        let operand = self.slots[0];
+        self.row.is_move()
+            && matches!(operand.source, Source::Register(bank, _) if bank == self.row.result_bank())
+            && (operand.field, self.field) == (Field::Dword, Field::Dword)
+    }
+}
+
+/// An instruction with its registers and encoding chosen.
+#[derive(Debug, Clone, Copy)]
+pub struct Placed {
+    pub inst: Inst<u16>,
+    /// The first register of the result, in the row's result bank.
+    pub result: u16,
+    /// The first register of the lane mask, where the row writes a carry.
+    pub carry: u16,
+    pub encoding: Encoding,
+}
+
+fn write_register(out: &mut Formatter, bank: Bank, first: u16, kind: Kind) -> fmt::Result {
+    let letter = if bank == Bank::Vgpr { 'v' } else { 's' };
+    match kind.registers() {
+        2 if (bank, first) == (Bank::Sgpr, VCC) => out.write_str("vcc"),
+        2 => write!(out, "{letter}[{first}:{}]", first + 1),
+        _ => write!(out, "{letter}{first}"),
+    }
+}
+
+fn write_source(out: &mut Formatter, source: Source<u16>, kind: Kind) -> fmt::Result {
+    match source {
+        Source::Register(bank, first) => write_register(out, bank, first, kind),
+        Source::Inline(Inline::Integer(value)) => write!(out, "{value}"),
+        Source::Inline(Inline::Float(8)) if kind.width() == 64 => out.write_str("0.15915494309189532"),
+        Source::Inline(Inline::Float(index)) => out.write_str(Inline::FLOATS[usize::from(index)].0),
+        Source::Literal(bits) => write!(out, "{bits:#x}"),
+        Source::Exec => out.write_str("exec"),
+    }
+}
+
+impl Display for Field {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        match self {
+            Field::Dword => out.write_str("DWORD"),
+            Field::Word(index) => write!(out, "WORD_{index}"),
+            Field::Byte(index) => write!(out, "BYTE_{index}"),
+        }
+    }
+}
+
+impl Placed {
+    fn write_operand(&self, out: &mut Formatter, operand: Operand<u16>, kind: Kind) -> fmt::Result {
+        let neg = operand.neg && self.inst.row.form != Form::Vop3p;
+        let (open, close) = match (neg, operand.abs) {
+            (true, true) => ("-|", "|"),
+            (false, true) => ("|", "|"),
+            // A minus sign would become part of the constant.
+            (true, false) if operand.source.register().is_none() => ("neg(", ")"),
+            (true, false) => ("-", ""),
+            _ if operand.sext => ("sext(", ")"),
+            _ => return write_source(out, operand.source, kind),
+        };
+        out.write_str(open)?;
+        write_source(out, operand.source, kind)?;
+        out.write_str(close)
+    }
+
+    /// Writes ` name:[...]` with a bit for each operand and then any extra one, unless all have their default.
+    fn write_switches(
+        &self,
+        out: &mut Formatter,
+        name: &str,
+        default: bool,
+        extra: Option<bool>,
+        switch: impl Fn(&Operand<u16>) -> bool,
+    ) -> fmt::Result {
+        let switches = self.inst.operands().iter().map(&switch).chain(extra);
+        if switches.clone().all(|set| set == default) {
+            return Ok(());
+        }
+        write!(out, " {name}:")?;
+        switches
+            .enumerate()
+            .try_for_each(|(index, set)| write!(out, "{}{}", if index == 0 { '[' } else { ',' }, u8::from(set)))?;
+        out.write_char(']')
+    }
+
+    fn write_modifiers(&self, out: &mut Formatter) -> fmt::Result {
+        let (inst, row) = (&self.inst, self.inst.row);
+        let is_high = |operand: &Operand<u16>| operand.field == Field::Word(1);
+        if matches!(row.form, Form::Vop3p | Form::Mix) {
+            self.write_switches(out, "op_sel", false, None, is_high)?;
+            self.write_switches(out, "op_sel_hi", row.form == Form::Vop3p, None, |operand| operand.select_high)?;
+        }
+        if row.form == Form::Vop3p {
+            self.write_switches(out, "neg_lo", false, None, |operand| operand.neg)?;
+            self.write_switches(out, "neg_hi", false, None, |operand| operand.neg_high)?;
+        }
+        if row.has(Traits::OP_SEL) {
+            self.write_switches(out, "op_sel", false, Some(inst.field == Field::Word(1)), is_high)?;
+        }
+        if inst.clamp || row.has(Traits::SATURATES) {
+            out.write_str(" clamp")?;
+        }
+        if self.encoding == Encoding::Sdwa {
+            if row.form != Form::Vopc {
+                let unused = if inst.preserved.is_some() { "PRESERVE" } else { "PAD" };
+                write!(out, " dst_sel:{} dst_unused:UNUSED_{unused}", inst.field)?;
+            }
+            for (index, operand) in inst.operands().iter().take(2).enumerate() {
+                write!(out, " src{index}_sel:{}", operand.field)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Display for Placed {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let row = self.inst.row;
+        out.write_str(&row.mnemonic)?;
+        out.write_str(match self.encoding {
+            _ if !row.form.has_short_encoding() || row.has(Traits::ONE_ENCODING) => " ",
+            Encoding::Short => "_e32 ",
+            Encoding::Sdwa => "_sdwa ",
+            Encoding::Long => "_e64 ",
+        })?;
+        let mut separator = "";
+        if row.result != Kind::Scc {
+            write_register(out, row.result_bank(), self.result, row.result)?;
+            separator = ", ";
+        }
+        if row.writes_carry() {
+            out.write_str(separator)?;
+            write_register(out, Bank::Sgpr, self.carry, Kind::Mask)?;
+        }
+        for (index, (&operand, &kind)) in self.inst.operands().iter().zip(&row.operands).enumerate() {
+            if kind != Kind::Scc && row.tied != Some(index) {
+                out.write_str(std::mem::replace(&mut separator, ", "))?;
+                self.write_operand(out, operand, kind)?;
+            }
+        }
+        self.write_modifiers(out)
+    }
+}

@@ -1,0 +1,32 @@
+//! The instruction table: one row drives an instruction's selection, cost, printing and simulation.
+
+mod read;
+mod row;
+
+pub use row::{Form, Role, Row, Traits, Use};
+
+use super::Processor;
+
+/// The rows that one processor has.
+#[derive(Debug)]
+pub struct Table {
+    pub rows: Vec<Row>,
+}
+
+impl Table {
+    pub(super) fn read(processor: &Processor) -> Self {
+        let files = [include_str!("scalar.table"), include_str!("integer.table"), include_str!("float.table")];
+        let mut rows = Vec::with_capacity(512);
+        for text in files {
+            if let Err(error) = read::rows(text, processor, &mut rows) {
+                panic!("{}", error.render("the instruction table", text));
+            }
+        }
+        Self { rows }
+    }
+
+    /// The row that plays a role which the engine needs by name.
+    pub fn playing(&self, role: Role) -> &Row {
+        self.rows.iter().find(|row| row.role == Some(role)).expect("every processor has a row for each role")
+    }
+}

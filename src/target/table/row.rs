@@ -1,0 +1,146 @@
+//! One instruction.
+
+use smallvec::SmallVec;
+
+use crate::ir::Id;
+use crate::pattern::Pattern;
+use crate::target::{Bank, Guard, Kind};
+
+/// The family of encodings that an instruction belongs to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Form {
+    Sop1,
+    Sop2,
+    Sopc,
+    Sopk,
+    /// These three have a short encoding, a long one with modifiers, and SDWA.
+    Vop1,
+    Vop2,
+    Vopc,
+    Vop3,
+    /// The meaning applies to each of two lanes.
+    Vop3p,
+    /// Each operand is an f32, or either f16 half of a register.
+    Mix,
+}
+
+impl Form {
+    #[inline]
+    pub fn is_scalar(self) -> bool {
+        matches!(self, Form::Sop1 | Form::Sop2 | Form::Sopc | Form::Sopk)
+    }
+
+    #[inline]
+    pub fn has_short_encoding(self) -> bool {
+        matches!(self, Form::Vop1 | Form::Vop2 | Form::Vopc)
+    }
+}
+
+bitflags::bitflags! {
+    /// Options of a row, written `:keeps-scc` and so on.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+    pub struct Traits: u16 {
+        const KEEPS_SCC = 1;
+        /// A 16-bit result may leave the high half of its register as it was. Others clear it.
+        const KEEPS_HIGH = 1 << 1;
+        /// `op_sel` chooses the halves that are read and written. Implies `KEEPS_HIGH`.
+        const OP_SEL = 1 << 2;
+        /// The meaning is that of the instruction with its `clamp` bit set.
+        const SATURATES = 1 << 3;
+        /// In IEEE mode a signalling NaN operand gives a NaN, so operands must be known not to be one.
+        const QUIET = 1 << 4;
+        /// Writes a lane mask that has no use here.
+        const SCRATCH_FLAG = 1 << 5;
+        /// Has only the short encoding.
+        const ONE_ENCODING = 1 << 6;
+        /// Reads a VGPR on the first active lane, and writes an SGPR.
+        const FIRST_LANE = 1 << 7;
+    }
+}
+
+/// What the engine needs a particular row for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Role {
+    VectorMove,
+    ScalarMove,
+    WideScalarMove,
+    /// With `exec`, sets SCC if a lane mask holds on any active lane.
+    LaneTest,
+}
+
+/// A term that an instruction can compute, and the operands that make it do so.
+#[derive(Debug, Clone)]
+pub struct Use {
+    pub pattern: Pattern,
+    pub term: Id,
+    /// Each is a variable, a constant or a negated variable.
+    pub operands: SmallVec<[Id; 3]>,
+}
+
+#[derive(Debug)]
+pub struct Row {
+    /// The row's place in its table.
+    pub number: usize,
+    pub mnemonic: String,
+    pub form: Form,
+    pub cycles: u8,
+    pub result: Kind,
+    pub operands: SmallVec<[Kind; 3]>,
+    /// What the hardware computes. Variable `n` is operand `n`.
+    pub meaning: Use,
+    /// The second result, as a term of the meaning's pattern: SCC on the scalar unit, or else a lane mask.
+    pub flag: Option<Id>,
+    /// Other terms that follow from the meaning. A 16-bit value or a lane mask may stand in a wider operand.
+    pub also: Vec<Use>,
+    pub traits: Traits,
+    pub guard: Guard,
+    pub role: Option<Role>,
+    /// The operand that is the destination's old value, and is not written out.
+    pub tied: Option<usize>,
+    /// The operand that is always a literal.
+    pub literal: Option<usize>,
+    /// This row is never selected. After allocation it replaces the row with that number, where it is shorter.
+    pub shrinks: Option<usize>,
+    /// The number of the row that shrinks this one.
+    pub shrinks_to: Option<usize>,
+}
+
+impl Row {
+    #[inline]
+    pub fn has(&self, traits: Traits) -> bool {
+        self.traits.intersects(traits)
+    }
+
+    /// Where the main result goes.
+    #[inline]
+    pub fn result_bank(&self) -> Bank {
+        match self.result {
+            Kind::Scc => Bank::Scc,
+            Kind::Mask => Bank::Sgpr,
+            _ if self.form.is_scalar() || self.has(Traits::FIRST_LANE) => Bank::Sgpr,
+            _ => Bank::Vgpr,
+        }
+    }
+
+    /// Whether a lane mask is written beside the main result.
+    #[inline]
+    pub fn writes_carry(&self) -> bool {
+        !self.form.is_scalar() && (self.flag.is_some() || self.has(Traits::SCRATCH_FLAG))
+    }
+
+    #[inline]
+    pub fn writes_scc(&self) -> bool {
+        self.form.is_scalar() && !self.has(Traits::KEEPS_SCC)
+    }
+
+    /// Whether the result is a 16-bit value with zeros above it.
+    pub fn clears_high(&self) -> bool {
+        self.result.width() == 16 && !self.has(Traits::KEEPS_HIGH | Traits::OP_SEL)
+    }
+
+    pub fn is_move(&self) -> bool {
+        matches!(self.role, Some(Role::VectorMove | Role::ScalarMove | Role::WideScalarMove))
+    }
+}
