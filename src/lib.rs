@@ -9,6 +9,7 @@ pub mod lower;
 pub mod optimise;
 pub mod pattern;
 pub mod read;
+pub mod report;
 pub mod rules;
 pub mod saturate;
 pub mod select;

@@ -54,6 +54,7 @@ pub enum Error {
 #[derive(Debug, Clone)]
 pub struct Optimised {
     pub processor: &'static Processor,
+    pub interface: Interface,
     pub code: Code,
     /// The same code over virtual registers.
     pub program: Program,
@@ -141,7 +142,7 @@ impl Optimiser {
         }
         let (program, code) = best?;
         let before = before.filter(|_| self.options.measure_before);
-        Ok(Optimised { processor, after: code.cost(), code, program, before, saturation })
+        Ok(Optimised { processor, interface, after: code.cost(), code, program, before, saturation })
     }
 
     fn limits(&self, input_nodes: usize) -> Limits {

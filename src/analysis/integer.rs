@@ -49,6 +49,11 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts]) -> Option<Facts> {
             let (x, y) = (a.signed_range(), b.signed_range());
             a.or(b).and(between(width, pick(x.0, y.0), pick(x.1, y.1)))
         }
+        Op::SMed3 => {
+            let median = |[x, y, z]: [i64; 3]| x.min(y).max(x.max(y).min(z));
+            let ranges = [a, b, operands[2]].map(|facts| facts.signed_range());
+            between(width, median(ranges.map(|range| range.0)), median(ranges.map(|range| range.1)))
+        }
         Op::Sbfe if let (Some(offset), Some(size)) = (b.as_constant(), operands[2].as_constant()) => {
             let (offset, size) = ((offset % u64::from(width)) as u8, (size % u64::from(width)) as u8);
             let field = |known: u64| signed((signed(known, width) >> offset) as u64, size) as u64;

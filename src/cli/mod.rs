@@ -6,6 +6,7 @@ mod opt;
 mod output;
 mod panics;
 mod parallel;
+mod settings;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -1,24 +1,28 @@
 //! `gcnsat opt`
 
-use std::convert::Infallible;
 use std::io;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use gcnsat::ir::Dag;
-use gcnsat::write;
+use gcnsat::optimise::{Error, Optimiser};
+use gcnsat::rules::Rules;
+use gcnsat::{report, write};
 
 use super::Status;
 use super::batch::Batch;
 use super::output::Output;
+use super::settings::Settings;
 
 /// Optimise every DAG in the files, folders or standard input
 #[derive(Args)]
 pub struct Opt {
     #[command(flatten)]
     batch: Batch,
+    #[command(flatten)]
+    settings: Settings,
     /// What to write for each DAG
-    #[arg(long, value_enum, ignore_case = true, default_value = "llvm")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "asm")]
     emit: Emit,
     /// Write to this file, which is replaced only when the run ends
     #[arg(short, long, value_name = "FILE")]
@@ -27,14 +31,22 @@ pub struct Opt {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Emit {
+    /// Assembly, with registers allocated
+    Asm,
+    /// The chosen code as a DAG, with one `let` for each instruction
+    Sexpr,
+    /// One line for each DAG, with its assembly and its cost before and after
+    Json,
     /// The input, unoptimised, as an LLVM IR function
     Llvm,
 }
 
 impl Opt {
     pub fn run(self) -> io::Result<Status> {
+        let optimiser = Optimiser::new(Rules::built_in(), self.settings.options(matches!(self.emit, Emit::Json)));
         let mut output = Output::create(self.output.as_deref())?;
-        let tally = self.batch.run(&mut output, |dag| self.emit(dag), |output, text| output.write(&text))?;
+        let tally =
+            self.batch.run(&mut output, |dag| self.emit(&optimiser, dag), |output, text| output.write(&text))?;
         // A run that gives nothing but errors leaves an earlier file alone.
         if tally.done > 0 || tally.refused == 0 {
             output.finish()?;
@@ -42,9 +54,13 @@ impl Opt {
         Ok(tally.status())
     }
 
-    fn emit(&self, dag: &Dag) -> Result<String, Infallible> {
-        match self.emit {
-            Emit::Llvm => Ok(write::llvm(dag)),
-        }
+    fn emit(&self, optimiser: &Optimiser, dag: &Dag) -> Result<String, Error> {
+        let format = match self.emit {
+            Emit::Asm => report::assembly,
+            Emit::Sexpr => report::sexpr,
+            Emit::Json => report::json,
+            Emit::Llvm => return Ok(write::llvm(dag)),
+        };
+        Ok(format(dag, &optimiser.optimise(dag)?))
     }
 }

@@ -66,3 +66,10 @@ impl Display for Code {
         if is_callable { out.write_str("\ts_setpc_b64 s[30:31]\n") } else { Ok(()) }
     }
 }
+
+impl Display for Cost {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let Self { cycles, instructions, bytes, copies, vgprs } = self;
+        write!(out, "cycles {cycles}, instructions {instructions}, bytes {bytes}, copies {copies}, VGPRs {vgprs}")
+    }
+}

@@ -2,12 +2,14 @@
 
 mod allocate;
 mod code;
+mod lift;
 mod program;
 mod registers;
 mod schedule;
 
 pub use allocate::allocate;
 pub use code::{Code, Cost};
+pub use lift::lift;
 pub use program::{Program, Step, Unit, Words, Work};
 pub use registers::OutOfRegisters;
 pub use schedule::{Order, schedule};

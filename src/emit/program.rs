@@ -17,8 +17,8 @@ const ABSENT: Unit = Unit::MAX;
 impl Words {
     pub const NONE: Self = Self([ABSENT; 2]);
 
-    fn one(unit: Unit) -> Self {
-        Self([unit, ABSENT])
+    pub fn of(low: Unit, high: Option<Unit>) -> Self {
+        Self([low, high.unwrap_or(ABSENT)])
     }
 
     #[inline]
@@ -133,10 +133,10 @@ impl Program {
         let value = |goal: Goal| held[goal as usize][0];
         let only = |words| [words, Words::NONE];
         let mut step = match *action {
-            Action::Input(number) => return only(Words::one(number as Unit)),
+            Action::Input(number) => return only(Words::of(number as Unit, None)),
             Action::Same(goal) => return only(value(goal)),
             Action::FlagOf(goal) => return only(held[goal as usize][1]),
-            Action::Word(goal, index) => return only(Words::one(value(goal).0[index])),
+            Action::Word(goal, index) => return only(Words::of(value(goal).0[index], None)),
             Action::Pair(halves) => {
                 let words = Words(halves.map(|half| value(half).first()));
                 let result = self.new_words(self.bank(words.first()), 2);

@@ -2,6 +2,7 @@
 
 mod abi;
 mod encoding;
+mod execute;
 mod guard;
 mod inst;
 mod operand;
@@ -10,6 +11,7 @@ mod table;
 
 pub use abi::{Interface, Place, TooManyValues, is_preserved};
 pub use encoding::Encoding;
+pub use execute::Outcome;
 pub use guard::Guard;
 pub use inst::{Inst, Placed};
 pub use operand::{Bank, Field, Inline, Kind, Operand, Source, VCC};

@@ -1,7 +1,6 @@
 //! Operands: where they come from, and how they are read.
 
 use crate::ir::bits::{mask, signed};
-use crate::ir::float::Format;
 
 /// VCC's number among the scalar registers.
 pub const VCC: u16 = 106;
@@ -93,15 +92,6 @@ impl Kind {
     #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, Kind::F16 | Kind::F32 | Kind::F64 | Kind::Mix)
-    }
-
-    /// The value that the meaning sees, from the stored bits.
-    #[inline]
-    pub fn extend(self, stored: u64) -> u64 {
-        match self {
-            Kind::S16 | Kind::Simm => signed(stored, 16) as u64 & mask(32),
-            _ => stored & mask(self.stored_width()),
-        }
     }
 
     /// The inline constant or the literal that gives these stored bits, if there is one.
@@ -240,10 +230,5 @@ impl<R: Copy> Operand<R> {
         };
         let Self { field, sext, abs, neg, select_high, neg_high, .. } = self;
         Operand { source, field, sext, abs, neg, select_high, neg_high }
-    }
-
-    /// The sign bit of a float operand of this kind.
-    pub fn sign(self, kind: Kind) -> u64 {
-        Format::of(if kind == Kind::Mix && self.select_high { 16 } else { kind.width() }).sign()
     }
 }

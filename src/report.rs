@@ -1,0 +1,73 @@
+//! Optimised code as text: assembly, an s-expression or a JSON record. Each ends with a newline.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use serde::Serialize;
+
+use crate::emit::{Cost, lift};
+use crate::ir::Dag;
+use crate::optimise::Optimised;
+use crate::saturate::Saturation;
+use crate::syntax::escape;
+use crate::target::Row;
+
+/// The code under a label, with comments that give its cost and the float mode that it needs.
+pub fn assembly(dag: &Dag, optimised: &Optimised) -> String {
+    let mut text = String::with_capacity(200 + 40 * optimised.code.instructions.len());
+    let denormals = |flush| if flush { "flushed" } else { "kept" };
+    let switch = |on| if on { "on" } else { "off" };
+    let _ = write!(
+        text,
+        "{}:\n\t; {}: {}\n\t; f32 denormals {}, f16 and f64 denormals {}, IEEE mode {}, DX10 clamp {}\n{}\n",
+        label(&dag.name),
+        optimised.processor.name,
+        optimised.after,
+        denormals(dag.mode.flush_f32),
+        denormals(dag.mode.flush_f16_f64),
+        switch(dag.mode.ieee),
+        switch(dag.mode.dx10_clamp),
+        optimised.code,
+    );
+    text
+}
+
+/// A name as a symbol of the assembler, quoted unless it is plain.
+fn label(name: &str) -> Cow<'_, str> {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_.$".contains(character);
+    if name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') && name.chars().all(is_plain) {
+        return name.into();
+    }
+    let escaped = escape(name, |_, character| !character.is_control() && !"\"\\;".contains(character));
+    format!("\"{}\"", escaped.replace('\\', "\\\\")).into()
+}
+
+/// The code as a DAG that can be read again, with one `let` for each instruction.
+pub fn sexpr(dag: &Dag, optimised: &Optimised) -> String {
+    let (lifted, rows) = lift(&optimised.program, dag, &optimised.interface);
+    let comment = |rows: Vec<&Row>| {
+        let cycles: u32 = rows.iter().map(|row| u32::from(row.cycles)).sum();
+        let mnemonics: Vec<_> = rows.iter().map(|row| row.mnemonic.as_str()).collect();
+        format!("{}: {cycles} cycle{}", mnemonics.join(", "), if cycles == 1 { "" } else { "s" })
+    };
+    let comments = rows.into_iter().map(|(id, rows)| (id, comment(rows))).collect();
+    format!("; {}: {}\n{}", optimised.processor.name, optimised.after, crate::write::sexpr(&lifted, &comments))
+}
+
+#[derive(Serialize)]
+struct Record<'r> {
+    name: &'r str,
+    target: &'r str,
+    asm: String,
+    before: Option<Cost>,
+    after: Cost,
+    #[serde(flatten)]
+    saturation: Saturation,
+}
+
+pub fn json(dag: &Dag, optimised: &Optimised) -> String {
+    let Optimised { processor, before, after, saturation, .. } = *optimised;
+    let record =
+        Record { name: &dag.name, target: processor.name, asm: assembly(dag, optimised), before, after, saturation };
+    serde_json::to_string(&record).expect("a record has only strings and numbers") + "\n"
+}

@@ -1,0 +1,111 @@
+//! What an instruction computes, modifiers included, in any [`Domain`].
+
+use super::{Field, Form, Inst, Kind, Operand, Use};
+use crate::ir::bits::mask;
+use crate::ir::{Domain, Id, Op};
+use crate::term;
+
+/// What an instruction writes.
+#[derive(Debug, Clone, Copy)]
+pub struct Outcome<V> {
+    /// A 16-bit result that went to no field is 16 bits wide: see [`Row::clears_high`](super::Row::clears_high).
+    pub result: V,
+    pub flag: Option<V>,
+}
+
+impl<R: Copy> Inst<R> {
+    /// Evaluates one of the row's terms: its meaning, for what the hardware does.
+    ///
+    /// `registers` has the contents of each operand that is not a constant, and `preserved` those of the destination.
+    /// A value narrower than its operand is extended with zeros, and a one-bit operand reads bit 0.
+    pub fn execute<D: Domain>(
+        &self,
+        d: &mut D,
+        using: &Use,
+        registers: &[Option<D::Value>],
+        preserved: Option<D::Value>,
+    ) -> Outcome<D::Value> {
+        let variables = self.variables(d, using, registers, false);
+        let mut result = self.finished(d, using, using.term, &variables);
+        if self.row.form == Form::Vop3p {
+            let variables = self.variables(d, using, registers, true);
+            let high = self.finished(d, using, using.term, &variables);
+            result = d.apply(Op::Pair, 32, &[result, high]);
+        }
+        if self.field != Field::Dword {
+            let [field, bits] = [d.constant(32, self.field.mask()), d.resize(result, 32)];
+            let old = preserved.map(|old| d.resize(old, 32)).unwrap_or_else(|| d.constant(32, 0));
+            result = term!(d, (Deposit old bits field));
+        }
+        let flag = self.row.flag.filter(|_| std::ptr::eq(using, &self.row.meaning));
+        Outcome { result, flag: flag.map(|flag| using.pattern.evaluate(d, flag, &variables)) }
+    }
+
+    fn finished<D: Domain>(&self, d: &mut D, using: &Use, term: Id, variables: &[D::Value]) -> D::Value {
+        let result = using.pattern.evaluate(d, term, variables);
+        if self.clamp { term!(d, (Clamp result)) } else { result }
+    }
+
+    fn variables<D: Domain>(
+        &self,
+        d: &mut D,
+        using: &Use,
+        registers: &[Option<D::Value>],
+        high_lane: bool,
+    ) -> [D::Value; 3] {
+        let mut variables = [None; 3];
+        for (((&operand, &kind), &register), &term) in
+            self.operands().iter().zip(&self.row.operands).zip(registers).zip(&using.operands)
+        {
+            let node = &using.pattern[term];
+            let negated = node.op == Op::Xor;
+            let variable = if negated { &using.pattern[node[0]] } else { node };
+            if variable.op == Op::Input {
+                let operand = match high_lane {
+                    true => {
+                        Operand { field: Field::Word(operand.select_high.into()), neg: operand.neg_high, ..operand }
+                    }
+                    false => operand,
+                };
+                let stored = register.unwrap_or_else(|| {
+                    d.constant(kind.stored_width(), operand.source.constant(kind).unwrap_or(u64::MAX))
+                });
+                let value = read(d, Operand { neg: operand.neg != negated, ..operand }, kind, stored, variable.width);
+                variables[variable.payload() as usize] = Some(value);
+            }
+        }
+        let any = variables.into_iter().flatten().next().unwrap_or_else(|| d.constant(32, 0));
+        variables.map(|variable| variable.unwrap_or(any))
+    }
+}
+
+/// The value that an operand gives a variable of some width.
+fn read<D: Domain, R>(d: &mut D, operand: Operand<R>, kind: Kind, stored: D::Value, width: u8) -> D::Value {
+    let is_half = kind.stored_width() == 16 || (kind == Kind::Mix && operand.select_high);
+    let read_width = if is_half { 16 } else { width };
+    let mut value = match operand.field {
+        Field::Dword => stored,
+        Field::Word(0) if read_width == 16 => stored,
+        field => {
+            let (word, offset) = (d.resize(stored, 32), field.offset().into());
+            match (field, operand.sext) {
+                (Field::Word(_), _) if read_width == 16 => d.apply(Op::Hi, 16, &[word]),
+                (_, true) => term!(d, (Sbfe word {d.constant(32, offset)} {d.constant(32, field.size().into())})),
+                (_, false) => term!(d, [And [LShr word offset] mask(field.size())]),
+            }
+        }
+    };
+    value = d.resize(value, read_width);
+    if operand.abs {
+        value = term!(d, (FAbs value));
+    }
+    if operand.neg {
+        value = term!(d, (FNeg value));
+    }
+    match kind {
+        _ if read_width == width => value,
+        Kind::Mix => d.apply(Op::FpExt, width, &[value]),
+        Kind::S16 | Kind::Simm => d.apply(Op::SExt, width, &[value]),
+        _ => d.resize(value, width),
+    }
+}
