@@ -136,14 +136,13 @@ fn lane(parameter: &Parameter, name: &str, lane: u16, body: &mut Body) -> Value 
 /// Writes the `ret`, and gives the type and attributes of the result.
 fn returned(dag: &Dag, values: &[Value], body: &mut Body) -> String {
     let is_bare = dag.convention == Convention::Bare;
-    // Only a single result can carry an attribute. Others are extended by instructions.
-    let attribute =
-        dag.outputs.first().and_then(|only| only.extension.word()).filter(|_| dag.outputs.len() == 1 && !is_bare);
-    let members: Vec<_> = (dag.outputs.iter())
-        .map(|output| {
-            member(output, values, is_bare, output.extension != Extension::Garbage && attribute.is_none(), body)
-        })
-        .collect();
+    // Only a single result can carry an attribute, so others are extended by instructions. No shader can return an `i1`.
+    let is_padded = |output: &Output| {
+        (output.extension != Extension::Garbage && (is_bare || dag.outputs.len() > 1))
+            || (output.element.width == 1 && dag.convention == Convention::Shader)
+    };
+    let attribute = dag.outputs.first().filter(|only| !is_padded(only)).and_then(|only| only.extension.word());
+    let members: Vec<_> = dag.outputs.iter().map(|it| member(it, values, is_bare, is_padded(it), body)).collect();
     let types: Vec<_> = members.iter().map(|(ty, _)| ty.in_llvm().to_string()).collect();
     let (ty, value) = match &members[..] {
         [(_, only)] => (types[0].clone(), only.clone()),
@@ -160,9 +159,9 @@ fn returned(dag: &Dag, values: &[Value], body: &mut Body) -> String {
 }
 
 /// One result, as its type and its text. A shader returns only `float` and `half` in vector registers.
-fn member(output: &Output, values: &[Value], in_vgprs: bool, extends: bool, body: &mut Body) -> (Type, String) {
+fn member(output: &Output, values: &[Value], in_vgprs: bool, is_padded: bool, body: &mut Body) -> (Type, String) {
     let width = output.element.width;
-    let padded = if extends || (in_vgprs && width != 16) { width.next_multiple_of(32) } else { width };
+    let padded = if is_padded || (in_vgprs && width != 16) { width.next_multiple_of(32) } else { width };
     let element = Scalar { width: padded, is_float: output.element.is_float || in_vgprs };
     let ty = Type { element, lanes: output.lanes.len() as u16 };
 
