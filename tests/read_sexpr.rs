@@ -58,7 +58,7 @@ fn spellings_agree() {
         ("(setcc a b SETULT)", "(ult a b)"),
         ("(setcc (f32 a) b ult)", "(fcmp ult a b)"),
         ("(fcmp a b 4)", "(fcmp olt a b)"),
-        ("(llvm.trunc.f32 x)", "(trunc (float x))"),
+        ("(llvm.trunc x)", "(trunc (float x))"),
         ("(llvm.amdgcn.fmad.ftz a b c)", "(fmad a b c)"),
         ("(amdgcn.ubfe x 1 2)", "(bfe_u32 x 1 2)"),
         ("(sext_inreg x i8)", "(bfe_i32 x 0 8)"),

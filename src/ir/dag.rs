@@ -195,8 +195,13 @@ impl Dag {
 
     /// For each node, how many live nodes and results read it.
     pub fn use_counts(&self) -> Vec<u32> {
+        self.use_counts_from(self.roots())
+    }
+
+    /// The same, with these nodes as the results.
+    pub fn use_counts_from(&self, roots: impl Iterator<Item = Id>) -> Vec<u32> {
         let mut counts = vec![0; self.nodes.len()];
-        self.roots().for_each(|root| counts[usize::from(root)] += 1);
+        roots.for_each(|root| counts[usize::from(root)] += 1);
         for (index, node) in self.nodes.iter().enumerate().rev() {
             if counts[index] > 0 {
                 node.operands().iter().for_each(|&operand| counts[usize::from(operand)] += 1);

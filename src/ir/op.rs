@@ -24,6 +24,11 @@ pub enum Slot {
 }
 
 impl Slot {
+    /// Whether the slot has the operator's own width.
+    pub fn is_own_type(self) -> bool {
+        matches!(self, Slot::Int | Slot::Float | Slot::Any)
+    }
+
     pub fn is_float(self) -> bool {
         matches!(self, Slot::Float | Slot::OtherFloat | Slot::F16 | Slot::F32)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::unit::{Language, Units};
 use super::{Format, Unit, llvm};
-use crate::syntax::Position;
+use crate::syntax::{Position, next_token};
 
 /// How many bytes are read at a time, unless one unit needs more.
 const PIECE: usize = 1 << 16;
@@ -21,7 +21,9 @@ pub fn stream(
     format: Option<Format>,
 ) -> io::Result<impl Iterator<Item = io::Result<Unit<'static>>>> {
     let (mut source, mut text) = (Decoded::new(bytes), String::new());
-    while source.read_more(&mut text)? && !text.rfind('\n').is_some_and(|end| Format::of_text(&text[..end]).is_some()) {
+    // Read past any opening comments, and far enough to hold the first line of code.
+    while source.read_more(&mut text)? && next_token(&text, 0).is_none_or(|first| text.len() - first.start < PIECE / 2)
+    {
     }
     let language = match format.or_else(|| Format::of_text(&text)) {
         Some(Format::Llvm) => {

@@ -90,13 +90,7 @@ fn input(parameter: &Parameter, name: &str) -> Sexp {
 
 /// The nodes that get a `let`, in order.
 fn named_nodes(dag: &Dag, comments: &FxHashMap<Id, String>) -> Vec<Id> {
-    let mut uses = vec![0_u32; dag.nodes.len()];
-    dag.roots().chain(comments.keys().copied()).for_each(|id| uses[usize::from(id)] += 1);
-    for (index, node) in dag.nodes.iter().enumerate().rev() {
-        if uses[index] > 0 {
-            node.operands().iter().for_each(|&operand| uses[usize::from(operand)] += 1);
-        }
-    }
+    let uses = dag.use_counts_from(dag.roots().chain(comments.keys().copied()));
     let (mut named, mut depths) = (Vec::new(), vec![0; dag.nodes.len()]);
     for (index, node) in dag.nodes.iter().enumerate().filter(|&(index, _)| uses[index] > 0) {
         let depth = node.operands().iter().map(|&operand| depths[usize::from(operand)] + 1).max().unwrap_or(0);
@@ -174,11 +168,10 @@ impl Writer<'_> {
             _ => false,
         };
         // One operand of the operator's own type implies the type of the others.
-        let is_own = |slot| matches!(slot, Slot::Int | Slot::Float | Slot::Any);
-        let mut is_known = (0..shown).any(|index| is_own(slots[index]) && self.literal(node[index]).is_none());
+        let mut is_known = (0..shown).any(|index| slots[index].is_own_type() && self.literal(node[index]).is_none());
         let operands = (0..shown).map(|index| {
             let is_implied = match slots[index] {
-                slot if is_own(slot) => std::mem::replace(&mut is_known, true),
+                slot if slot.is_own_type() => std::mem::replace(&mut is_known, true),
                 Slot::Count => self.dag[node[index]].width == self.dag[node[0]].width.min(32),
                 Slot::Half | Slot::OtherInt | Slot::OtherFloat => false,
                 _ => true,

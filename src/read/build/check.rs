@@ -40,12 +40,6 @@ pub fn fixed_type(slot: Slot) -> Option<Scalar> {
     }
 }
 
-/// Whether a slot has the operator's own type.
-#[inline]
-pub fn is_own_type(slot: Slot) -> bool {
-    matches!(slot, Slot::Int | Slot::Float | Slot::Any)
-}
-
 #[inline]
 pub(super) fn check(operation: Operation, result: Type, operands: &[Value]) -> Result<(), Clash> {
     let (slots, result_slot) = operation.signature();
@@ -57,7 +51,7 @@ pub(super) fn check(operation: Operation, result: Type, operands: &[Value]) -> R
         let message = || format!("cannot make {result} from {source}, which differs in size");
         return if source.bits() == result.bits() { Ok(()) } else { Err(Clash::new(None, message())) };
     }
-    let own = slots.iter().zip(operands).find(|(slot, _)| is_own_type(**slot));
+    let own = slots.iter().zip(operands).find(|(slot, _)| slot.is_own_type());
     let own = own.map_or(result.element, |(_, operand)| operand.ty.element);
     for (index, operand) in operands.iter().enumerate() {
         check_element(slots[index.min(slots.len() - 1)], own, operand.ty, Some(index))?;

@@ -5,7 +5,7 @@ mod operation;
 mod scalar;
 mod vector;
 
-pub use check::{Clash, fixed_type, is_own_type};
+pub use check::{Clash, fixed_type};
 pub use operation::{INTEGER_PREDICATES, Operation, Spread};
 
 use crate::ir::{Dag, Domain, Extension, Flags, Id, Op, Output, Parameter, Promise, Type, Word};

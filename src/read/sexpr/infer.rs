@@ -6,7 +6,7 @@ use super::terms::{Kind, Terms, Use};
 use super::unknowns::{Conflict, Known};
 use crate::ir::float::Format;
 use crate::ir::{Op, Scalar, Slot, Type};
-use crate::read::build::{MAX_LANES, Operation, Spread, fixed_type, is_own_type};
+use crate::read::build::{MAX_LANES, Operation, Spread, fixed_type};
 use crate::syntax::Diagnostic;
 
 impl Terms<'_> {
@@ -43,7 +43,7 @@ impl Terms<'_> {
         for (slot, value) in operands.chain([(result, Use { term, form: word })]) {
             let kind = if slot == Slot::Any { Known::default() } else { Known::of_kind(slot.is_float()) };
             let mut outcome = self.types.elements.require(value.term, fixed_type(slot).map_or(kind, Known::from));
-            if is_own_type(slot) {
+            if slot.is_own_type() {
                 outcome = outcome.and_then(|()| self.types.elements.unify(value.term, *own.get_or_insert(value.term)));
             }
             outcome.map_err(|Conflict { wanted, found }| {

@@ -68,14 +68,14 @@ pub fn head(word: &str) -> Option<Head> {
             .or_else(|| Operation::with_overflow(name).map(Head::WithOverflow))
     };
     if let Some(name) = word.trim_start_matches('@').strip_prefix("llvm.") {
-        return intrinsic(intrinsics::without_types(name));
+        return intrinsic(name);
     }
     let name = word.rsplit_once("isd::").map_or(&*word, |(_, name)| name);
     (HEADS.iter().find(|(known, _)| *known == name).map(|&(_, head)| head))
         .or_else(|| Op::spelled(name).map(|op| Head::Operation(Plain(op))))
         .or_else(|| type_named(name).map(Head::Type))
         .or_else(|| Operation::integer_compare(name).map(Head::Operation))
-        .or_else(|| intrinsic(intrinsics::without_types(name)))
+        .or_else(|| intrinsic(name))
         .or_else(|| intrinsic(&format!("amdgcn.{name}")))
 }
 

@@ -147,7 +147,7 @@ impl Body {
     fn high_product(&mut self, extend: Op, a: Value, b: Value) -> Value {
         let w = self.width(a);
         let high = if w <= 32 {
-            let [a, b] = [a, b].map(|factor| self.apply(extend, 2 * w, &[factor]));
+            let [a, b] = [a, b].map(|factor| self.apply(extend, (2 * w).max(32), &[factor]));
             term!(self, [LShr (Mul a b) w.into()])
         } else {
             let [a, b] = [a, b].map(|factor| self.resize(factor, 64));
