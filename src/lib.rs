@@ -15,4 +15,5 @@ pub mod saturate;
 pub mod select;
 pub mod syntax;
 pub mod target;
+pub mod verify;
 pub mod write;

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io;
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,8 +20,6 @@ use super::{Status, panics, parallel, report};
 const JOB_DAGS: usize = 32;
 const JOB_BYTES: usize = 4096;
 
-const MAX_THREADS: usize = 256;
-
 /// A run shorter than this shows no progress bar.
 const QUIET_TIME: Duration = Duration::from_millis(500);
 
@@ -36,9 +33,8 @@ pub struct Batch {
     /// The denormal mode of DAGs that state none
     #[arg(long, value_enum, ignore_case = true, default_value = "ieee")]
     denormals: Denormals,
-    /// The number of threads [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: parallel::Threads,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -85,20 +81,17 @@ impl Batch {
     ) -> io::Result<Tally> {
         let inputs = self.inputs.list(output.path());
         let (bar, mut tally) = (progress_bar(&inputs), Tally::default());
-        let threads = self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let do_job = |(bytes, tasks): (usize, Vec<_>)| {
             (bytes, tasks.into_iter().map(|task| self.attempt(task, &work)).collect::<Vec<_>>())
         };
-        let finished =
-            parallel::map_in_order(threads.min(MAX_THREADS), self.jobs(inputs), do_job, |(bytes, outcomes)| {
-                let disturbs_bar =
-                    output.is_terminal() || outcomes.iter().any(|it| it.result.is_err() || it.warning.is_some());
-                let take =
-                    || outcomes.into_iter().try_for_each(|outcome| tally.take(outcome, |it| consume(output, it)));
-                if disturbs_bar { bar.suspend(take) } else { take() }?;
-                advance(&bar, bytes, tally);
-                Ok(())
-            });
+        let finished = parallel::map_in_order(self.threads.count(), self.jobs(inputs), do_job, |(bytes, outcomes)| {
+            let disturbs_bar =
+                output.is_terminal() || outcomes.iter().any(|it| it.result.is_err() || it.warning.is_some());
+            let take = || outcomes.into_iter().try_for_each(|outcome| tally.take(outcome, |it| consume(output, it)));
+            if disturbs_bar { bar.suspend(take) } else { take() }?;
+            advance(&bar, bytes, tally);
+            Ok(())
+        });
         bar.finish_and_clear();
         finished?;
         if tally.done + tally.refused == 0 {

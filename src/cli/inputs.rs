@@ -52,7 +52,7 @@ impl Inputs {
     }
 }
 
-fn walk(folder: &Path, output: Option<&Path>) -> impl Iterator<Item = Input> {
+pub fn walk(folder: &Path, output: Option<&Path>) -> impl Iterator<Item = Input> {
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let is_output =
         move |path: &Path| output.is_some_and(|output| path.canonicalize().is_ok_and(|path| path == output));

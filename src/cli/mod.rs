@@ -6,6 +6,8 @@ mod opt;
 mod output;
 mod panics;
 mod parallel;
+mod rule_set;
+mod rules;
 mod settings;
 
 use std::io::{self, Write};
@@ -24,10 +26,12 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    #[command(subcommand)]
+    Rules(rules::Command),
 }
 
 /// How a command ended. Wrong usage, status 2, is left to clap.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Done,
     /// Something was refused, and has been reported.
@@ -37,6 +41,7 @@ enum Status {
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Opt(opt) => opt.run(),
+        Command::Rules(command) => command.run(),
     };
     match outcome {
         Ok(Status::Done) => ExitCode::SUCCESS,

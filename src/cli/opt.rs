@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use gcnsat::ir::Dag;
 use gcnsat::optimise::{Error, Optimiser};
-use gcnsat::rules::Rules;
 use gcnsat::{report, write};
 
 use super::Status;
 use super::batch::Batch;
 use super::output::Output;
+use super::rule_set::RuleSet;
 use super::settings::Settings;
 
 /// Optimise every DAG in the files, folders or standard input
@@ -21,6 +21,8 @@ pub struct Opt {
     batch: Batch,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    rules: RuleSet,
     /// What to write for each DAG
     #[arg(long, value_enum, ignore_case = true, default_value = "asm")]
     emit: Emit,
@@ -43,7 +45,8 @@ enum Emit {
 
 impl Opt {
     pub fn run(self) -> io::Result<Status> {
-        let optimiser = Optimiser::new(Rules::built_in(), self.settings.options(matches!(self.emit, Emit::Json)));
+        let (rules, status) = self.rules.load();
+        let optimiser = Optimiser::new(rules, self.settings.options(matches!(self.emit, Emit::Json)));
         let mut output = Output::create(self.output.as_deref())?;
         let tally =
             self.batch.run(&mut output, |dag| self.emit(&optimiser, dag), |output, text| output.write(&text))?;
@@ -51,7 +54,7 @@ impl Opt {
         if tally.done > 0 || tally.refused == 0 {
             output.finish()?;
         }
-        Ok(tally.status())
+        Ok(tally.status().max(status))
     }
 
     fn emit(&self, optimiser: &Optimiser, dag: &Dag) -> Result<String, Error> {

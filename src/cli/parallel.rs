@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io;
+use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, sync_channel};
 
@@ -10,6 +11,21 @@ const LOOKAHEAD: usize = 64;
 
 /// Workers get the stack of a main thread, so that nothing works at one thread count and fails at another.
 const STACK: usize = 8 << 20;
+
+const MAX_THREADS: usize = 256;
+
+#[derive(clap::Args)]
+pub struct Threads {
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Threads {
+    pub fn count(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from).min(MAX_THREADS)
+    }
+}
 
 /// Does each job on some thread, and consumes the results in order on this one. It stops at the first error.
 ///

@@ -80,6 +80,18 @@ pub fn with_core<K: Kernel>(op: Op, shape: Shape, kernel: K) -> Option<K::Output
     })
 }
 
+impl Op {
+    /// Whether [`with_core`] gives this operator its meaning.
+    pub fn is_core(self) -> bool {
+        struct Nothing;
+        impl Kernel for Nothing {
+            type Output = ();
+            fn run(self, _: impl Fn(u64, u64, u64) -> u64) {}
+        }
+        with_core(self, Shape { result: 32, source: 32, mode: FloatMode::default() }, Nothing).is_some()
+    }
+}
+
 /// How arithmetic reads and writes one format.
 #[derive(Clone, Copy)]
 struct Unit {

@@ -12,7 +12,7 @@ mod unit;
 
 pub use names::Names;
 pub(crate) use sexpr::is_reserved;
-pub use stream::stream;
+pub use stream::{stream, text};
 pub use unit::{Unit, units};
 
 use crate::ir::bits::mask;

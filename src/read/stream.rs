@@ -49,6 +49,13 @@ pub fn stream(
     }))
 }
 
+/// A whole text, decoded as [`stream`] decodes it.
+pub fn text(bytes: impl Read + 'static) -> io::Result<String> {
+    let (mut source, mut text) = (Decoded::new(bytes), String::new());
+    while source.read_more(&mut text)? {}
+    Ok(text)
+}
+
 /// Reads a module to its end, where LLVM prints the attribute groups, and keeps a copy to read again.
 fn gather_declarations(mut source: Decoded, mut text: String) -> io::Result<(llvm::Declarations, impl Read)> {
     let (mut declarations, mut copy) = (llvm::Declarations::default(), tempfile::spooled_tempfile(SPOOL));

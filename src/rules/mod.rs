@@ -66,7 +66,7 @@ impl Rules {
         self.rules.values()
     }
 
-    pub fn retain(&mut self, mut keep: impl FnMut(&Rule) -> bool) {
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut Rule) -> bool) {
         self.rules.retain(|_, rule| keep(rule));
     }
 }
@@ -80,6 +80,11 @@ impl std::ops::Index<usize> for Rules {
 }
 
 impl RuleFile {
+    /// Whether the text is one of those inside the binary.
+    pub fn is_built_in(&self) -> bool {
+        BUILT_IN.files().any(|file| std::ptr::eq(file.contents(), self.text.as_bytes()))
+    }
+
     pub fn new(path: String, text: impl Into<std::borrow::Cow<'static, str>>) -> Arc<Self> {
         let group = std::path::Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Arc::new(Self { path, group, text: text.into() })

@@ -59,6 +59,12 @@ struct Reader<'r, 't> {
 }
 
 impl Rule {
+    /// An error that says something of the rule, with its place and source.
+    pub fn error(&self, predicate: impl std::fmt::Display) -> String {
+        let error = Diagnostic::new(self.span.clone(), format!("rule `{}` {predicate}", self.name));
+        error.render(&self.file.path, &self.file.text)
+    }
+
     /// Whether the facts of the variables prove every condition.
     #[inline]
     pub fn holds(&self, instance: &Instance, variables: &[Facts], mode: FloatMode) -> bool {

@@ -3,3 +3,5 @@
 
 pub mod evaluate;
 pub mod random;
+pub mod shapes;
+pub mod tools;

@@ -1,0 +1,122 @@
+//! The options that choose rules, which mean the same in every command.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory};
+use gcnsat::read;
+use gcnsat::rules::{LOWERING, Rule, RuleFile, Rules};
+use gcnsat::syntax::Diagnostic;
+use gcnsat::verify::rule::remove_faulty;
+use globset::{GlobBuilder, GlobMatcher};
+use indexmap::IndexMap;
+
+use super::inputs::{Input, walk};
+use super::{Cli, Status, report};
+
+#[derive(Args)]
+pub struct RuleSet {
+    /// Add the rules of a file, or of a folder's .rules files
+    #[arg(long = "rules", value_name = "PATH")]
+    rule_paths: Vec<PathBuf>,
+    /// Switch off the rules whose name or group matches
+    #[arg(long, value_name = "GLOB", value_parser = RuleGlob::parse)]
+    disable: Vec<RuleGlob>,
+}
+
+/// A pattern for the names of rules and of groups.
+#[derive(Clone)]
+pub struct RuleGlob(GlobMatcher);
+
+impl RuleGlob {
+    pub fn parse(glob: &str) -> Result<Self, globset::Error> {
+        GlobBuilder::new(glob).case_insensitive(true).build().map(|glob| Self(glob.compile_matcher()))
+    }
+
+    pub fn matches(&self, rule: &Rule) -> bool {
+        self.0.is_match(&rule.name) || self.0.is_match(&rule.file.group)
+    }
+
+    /// Ends the run as wrong usage unless some rule matches.
+    pub fn require_match(&self, option: &str, rules: &Rules) {
+        if !rules.iter().any(|rule| self.matches(rule)) {
+            let names = rules.iter().flat_map(|rule| [&rule.name, &rule.file.group]);
+            let help = Diagnostic::new(0..0, "").suggesting(self.0.glob().glob(), names).help;
+            self.refuse(option, &format!("no rule or group: {}", help.as_deref().unwrap_or("see `gcnsat rules list`")));
+        }
+    }
+
+    fn refuse(&self, option: &str, what: &str) -> ! {
+        Cli::command().error(ErrorKind::InvalidValue, format!("`{option} {}` matches {what}", self.0.glob())).exit()
+    }
+}
+
+impl RuleSet {
+    /// The rules to optimise with. A user's rule that is ill-formed or fails the fast check is reported and left out.
+    pub fn load(&self) -> (Rules, Status) {
+        let (mut rules, mut status) = self.load_unchecked();
+        for (rule, fault) in remove_faulty(&mut rules, |rule| rule.file.is_built_in()) {
+            report(rule.error(fault));
+            status = Status::Refused;
+        }
+        (rules, status)
+    }
+
+    /// The rules as written, for the commands that judge them.
+    pub fn load_unchecked(&self) -> (Rules, Status) {
+        let (mut rules, mut errors) = (Rules::built_in(), Vec::new());
+        for path in self.files(&mut errors) {
+            match read_file(&path) {
+                Ok(file) => errors.extend(rules.read(&file).iter().map(|error| error.render(&file.path, &file.text))),
+                Err(cause) => errors.push(format!("{}: error: {cause}", path.display())),
+            }
+        }
+        errors.iter().for_each(report);
+        for glob in &self.disable {
+            glob.require_match("--disable", &rules);
+            if rules.iter().all(|rule| rule.file.group == LOWERING || !glob.matches(rule)) {
+                glob.refuse("--disable", &format!("only rules of the group `{LOWERING}`, which is always on"));
+            }
+        }
+        rules.retain(|rule| rule.file.group == LOWERING || !self.disable.iter().any(|glob| glob.matches(rule)));
+        (rules, if errors.is_empty() { Status::Done } else { Status::Refused })
+    }
+
+    /// Each file once, however often it is named.
+    fn files(&self, errors: &mut Vec<String>) -> impl Iterator<Item = PathBuf> + use<> {
+        let mut files = IndexMap::new();
+        for path in &self.rule_paths {
+            let mut found = Vec::new();
+            if path.is_dir() {
+                let is_rules = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("rules"));
+                for input in walk(path, None) {
+                    match input {
+                        Input::File(path) if is_rules(&path) => found.push(path),
+                        Input::Unreadable(path, cause) => errors.push(format!("{}: error: {cause}", path.display())),
+                        _ => {}
+                    }
+                }
+                errors.extend(found.is_empty().then(|| format!("{}: error: no .rules file is here", path.display())));
+            } else {
+                found.push(path.clone());
+            }
+            for file in found {
+                files.entry(file.canonicalize().unwrap_or_else(|_| file.clone())).or_insert(file);
+            }
+        }
+        files.into_values()
+    }
+}
+
+fn read_file(path: &Path) -> Result<Arc<RuleFile>, String> {
+    let text = File::open(path).and_then(read::text).map_err(|error| error.to_string())?;
+    let file = RuleFile::new(path.display().to_string(), text);
+    if file.group.eq_ignore_ascii_case(LOWERING) {
+        return Err(format!(
+            "a file's name is its group, and `{LOWERING}` is for built-in rules only: rename the file"
+        ));
+    }
+    Ok(file)
+}

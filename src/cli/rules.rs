@@ -1,0 +1,179 @@
+//! `gcnsat rules`
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use clap::{Args, Subcommand};
+use gcnsat::rules::{Rule, Rules};
+use gcnsat::verify::proof::{Solver, SolverError, SolverOptions, Verdict, prove};
+use gcnsat::verify::rule::{Setting, check};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output::Output;
+use super::parallel::{Threads, map_in_order};
+use super::rule_set::{RuleGlob, RuleSet};
+use super::{Status, report};
+
+/// List, test and prove rules
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print each rule's group, name, widths and place
+    List(Chosen),
+    /// Test each rule on edge and random values that meet its conditions
+    Check(Check),
+    /// Prove each rule at every width and in every float mode, with an SMT solver
+    Prove(Prove),
+}
+
+#[derive(Args)]
+pub struct Chosen {
+    #[command(flatten)]
+    rules: RuleSet,
+    /// Take only the rules whose name or group matches
+    #[arg(long, value_name = "GLOB", value_parser = RuleGlob::parse)]
+    only: Vec<RuleGlob>,
+    /// Write to this file, which is replaced only when the run ends
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    chosen: Chosen,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+#[derive(Args)]
+pub struct Prove {
+    #[command(flatten)]
+    chosen: Chosen,
+    /// A command that answers SMT-LIB on its standard input [default: Bitwuzla, from `pip install bitwuzla`]
+    #[arg(long, value_name = "COMMAND")]
+    solver: Option<String>,
+    /// How long to wait for each answer; a quarter of it for a rule that is already proved at f16
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    timeout: Duration,
+    /// Print how long each rule took
+    #[arg(long)]
+    times: bool,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number")
+}
+
+impl Command {
+    pub fn run(self) -> io::Result<Status> {
+        let (Self::List(chosen) | Self::Check(Check { chosen, .. }) | Self::Prove(Prove { chosen, .. })) = &self;
+        let (mut rules, loading) = chosen.rules.load_unchecked();
+        chosen.only.iter().for_each(|glob| glob.require_match("--only", &rules));
+        rules.retain(|rule| chosen.only.is_empty() || chosen.only.iter().any(|glob| glob.matches(rule)));
+        let mut output = Output::create(chosen.output.as_deref())?;
+        let all_pass = match &self {
+            Self::List(_) => list(&rules, &mut output).map(|()| true),
+            Self::Check(command) => command.run(&rules, &mut output),
+            Self::Prove(command) => command.run(&rules, &mut output),
+        }?;
+        output.finish()?;
+        Ok(if all_pass { loading } else { Status::Refused })
+    }
+}
+
+fn list(rules: &Rules, output: &mut Output) -> io::Result<()> {
+    let widest = |text: fn(&Rule) -> &str| rules.iter().map(|rule| text(rule).len()).max().unwrap_or(0);
+    let (groups, names) = (widest(|rule| &rule.file.group), widest(|rule| &rule.name));
+    rules.iter().try_for_each(|rule| {
+        let has_width = |width: &u8| rule.instances.iter().any(|instance| instance.pattern[rule.left].width == *width);
+        let widths: Vec<_> = [1, 16, 32, 64].into_iter().filter(has_width).map(|width| width.to_string()).collect();
+        let (Rule { name, file, .. }, widths) = (rule, widths.join(","));
+        let line = 1 + file.text[..rule.span.start].matches('\n').count();
+        output.write(&format!("{:groups$}  {name:names$}  {widths:10}  {}:{line}\n", file.group, file.path))
+    })
+}
+
+/// Works on the rules in parallel under a progress bar, and takes the results in order.
+fn for_each_rule<T: Send>(
+    rules: &Rules,
+    threads: &Threads,
+    work: impl Fn(&Rule) -> T + Sync,
+    mut consume: impl FnMut(&Rule, T) -> io::Result<()>,
+) -> io::Result<()> {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rules, {elapsed}").expect("the template is valid");
+    let bar = ProgressBar::new(rules.iter().len() as u64).with_style(style);
+    bar.enable_steady_tick(Duration::from_secs(1));
+    let work = |rule| {
+        let result = work(rule);
+        bar.inc(1);
+        (rule, result)
+    };
+    let finished =
+        map_in_order(threads.count(), rules.iter(), work, |(rule, result)| bar.suspend(|| consume(rule, result)));
+    bar.finish_and_clear();
+    finished
+}
+
+impl Check {
+    fn run(&self, rules: &Rules, output: &mut Output) -> io::Result<bool> {
+        let mut failed = 0;
+        for_each_rule(rules, &self.threads, check, |rule, result| {
+            if let Err(fault) = result {
+                report(rule.error(fault));
+                failed += 1;
+            }
+            Ok(())
+        })?;
+        output.write(&format!("{} passed, {failed} failed\n", rules.iter().len() - failed))?;
+        Ok(failed == 0)
+    }
+}
+
+impl Prove {
+    fn run(&self, rules: &Rules, output: &mut Output) -> io::Result<bool> {
+        let options = SolverOptions { command: self.solver.clone(), timeout: self.timeout };
+        // The first is started here so that a missing solver is reported once.
+        let idle = Mutex::new(vec![Solver::start(&options).map_err(io::Error::other)?]);
+        let idle = || idle.lock().expect("nothing panics under the lock");
+        let work = |rule: &Rule| {
+            let solver = idle().pop();
+            let (mut solver, start) = (solver.map_or_else(|| Solver::start(&options), Ok)?, Instant::now());
+            let verdict = prove(rule, &mut solver)?;
+            idle().push(solver);
+            Ok((verdict, start.elapsed()))
+        };
+        let (mut proved, mut at_half, mut refuted, mut undecided) = (0, 0, 0, 0);
+        for_each_rule(rules, &self.threads, work, |rule, result: Result<_, SolverError>| {
+            let (verdict, time) = result.map_err(|error| io::Error::other(format!("in `{}`: {error}", rule.name)))?;
+            if self.times {
+                report(format_args!("{:8.2} s  {}", time.as_secs_f64(), rule.name));
+            }
+            let listed =
+                |settings: Vec<Setting>| settings.iter().map(Setting::to_string).collect::<Vec<_>>().join("; ");
+            match verdict {
+                Verdict::Proved => proved += 1,
+                Verdict::ProvedAtHalf(settings) => {
+                    output.write(&format!("{}: proved at f16, and only tested {}\n", rule.name, listed(settings)))?;
+                    at_half += 1;
+                }
+                Verdict::Refuted(fault) => {
+                    report(rule.error(fault));
+                    refuted += 1;
+                }
+                Verdict::Undecided(settings) => {
+                    report(rule.error(format_args!("is undecided {}", listed(settings))));
+                    undecided += 1;
+                }
+            }
+            Ok(())
+        })?;
+        let partly = if at_half > 0 { format!("{at_half} proved at f16 and tested wider, ") } else { String::new() };
+        output.write(&format!("{proved} proved, {partly}{refuted} refuted, {undecided} undecided\n"))?;
+        Ok(refuted + undecided == 0)
+    }
+}

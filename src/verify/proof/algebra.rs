@@ -1,0 +1,247 @@
+//! Integer operators as polynomials. This proves identities of products, which defeat a solver that works bit by bit.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::polynomial::{Atoms, Polynomial};
+use crate::analysis::{Facts, Transfer};
+use crate::ir::bits::mask;
+use crate::ir::{Domain, FloatMode, Op, define};
+
+/// A product with more terms than this is left as an unknown.
+const MAX_TERMS: usize = 300_000;
+
+/// A polynomial that is congruent to the value modulo 2^width, and the value's known bits.
+#[derive(Debug, Clone, Copy)]
+pub struct Value {
+    polynomial: usize,
+    facts: Facts,
+    /// An unsigned bound, which may be tighter than the known bits give.
+    greatest: u64,
+}
+
+impl Value {
+    /// `false` means only that they were not shown equal.
+    pub fn equals(self, other: Self) -> bool {
+        self.polynomial == other.polynomial
+    }
+}
+
+/// An operator, its width, and each operand's polynomial and width.
+type Operation = (Op, u8, SmallVec<[(usize, u8); 3]>);
+
+#[derive(Debug, Default)]
+pub struct Algebra {
+    atoms: Atoms,
+    polynomials: IndexSet<Polynomial>,
+    /// The results of operations that have no polynomial form.
+    unknowns: FxHashMap<Operation, Value>,
+    /// The unsigned value of each polynomial and width that came of an operation which cannot wrap.
+    unsigned: FxHashMap<(usize, u8), Polynomial>,
+}
+
+impl Algebra {
+    fn value(&mut self, polynomial: &Polynomial, facts: Facts) -> Value {
+        let reduced = match facts.as_constant() {
+            Some(bits) => Polynomial::constant(bits.into()),
+            None => polynomial.modulo(facts.width),
+        };
+        Value { polynomial: self.polynomials.insert_full(reduced).0, facts, greatest: facts.max() }
+    }
+
+    /// A value of which only these facts are known.
+    pub fn unknown(&mut self, facts: Facts) -> Value {
+        let facts = facts.tightened();
+        let sign = facts.width - facts.sign_bits;
+        let mut sum = Polynomial::constant(facts.ones.into());
+        for place in (0..=sign).filter(|place| (facts.zeros | facts.ones) >> place & 1 == 0) {
+            sum = sum.plus(if place == sign { -1 << place } else { 1 << place }, &self.atoms.new_bit());
+        }
+        self.value(&sum, facts)
+    }
+
+    /// The value, with more known of it.
+    pub fn assuming(&mut self, value: Value, facts: Facts) -> Value {
+        Value { greatest: value.greatest, ..self.value(&self.congruent(value), value.facts.and(facts)) }
+    }
+
+    fn congruent(&self, value: Value) -> Polynomial {
+        self.polynomials[value.polynomial].clone()
+    }
+
+    /// The very number that the bits stand for.
+    fn exact(&mut self, value: Value, signed: bool) -> Polynomial {
+        let (polynomial, width) = (self.congruent(value), value.facts.width);
+        if let (false, Some(number)) = (signed, self.unsigned.get(&(value.polynomial, width))) {
+            return number.clone();
+        }
+        let offset = polynomial.clone().plus(i128::from(signed) << (width - 1), &Polynomial::constant(1));
+        polynomial.plus(-1 << width, &self.atoms.floor(&offset, width))
+    }
+
+    fn product(&self, a: &Polynomial, b: &Polynomial) -> Option<Polynomial> {
+        (a.terms() * b.terms() <= MAX_TERMS).then(|| self.atoms.product(a, b))
+    }
+
+    /// The `count` bits from `place` up, as a number.
+    fn field(&mut self, value: Value, place: u8, count: u8) -> Polynomial {
+        let polynomial = self.congruent(value);
+        self.atoms.floor(&polynomial, place).plus(-1 << count, &self.atoms.floor(&polynomial, place + count))
+    }
+
+    fn common_bits(&mut self, a: Value, b: Value) -> Option<Polynomial> {
+        if let Some((kept, _)) = [(a, b), (b, a)].into_iter().find(|(x, y)| x.facts.max() & !y.facts.ones == 0) {
+            return Some(self.congruent(kept));
+        }
+        let (a, b) = if a.facts.is_constant() { (b, a) } else { (a, b) };
+        let (mut sum, mut places) = (Polynomial::default(), a.facts.max() & b.facts.max());
+        while places != 0 {
+            let place = places.trailing_zeros() as u8;
+            let run = ((b.facts.ones & places) >> place).trailing_ones() as u8;
+            let mut part = self.field(a, place, run.max(1));
+            if run == 0 {
+                let bit = self.field(b, place, 1);
+                part = self.product(&part, &bit)?;
+            }
+            (sum, places) = (sum.plus(1 << place, &part), places & !mask(place + run.max(1)));
+        }
+        Some(sum)
+    }
+
+    /// The result of an operation. Keeping track of those that cannot wrap is what makes long multiplication add up.
+    fn result(&mut self, op: Op, operands: &[Value], polynomial: Polynomial, facts: Facts) -> Value {
+        let (a, b, result) = (operands[0], operands[operands.len() - 1], self.value(&polynomial, facts));
+        let (x, y) = (u128::from(a.greatest), u128::from(b.greatest));
+        let bound = match op {
+            Op::Add => x + y,
+            Op::Mul => x * y,
+            Op::MulHiU => (x * y) >> facts.width,
+            Op::ZExt | Op::Trunc | Op::LShr => x,
+            _ => return result,
+        };
+        if bound <= mask(facts.width).into() && !matches!(op, Op::Mul | Op::MulHiU) {
+            let unsigned = match op {
+                Op::Add => self.exact(a, false).plus(1, &self.exact(b, false)),
+                Op::Trunc => self.exact(a, false),
+                _ => polynomial,
+            };
+            self.unsigned.entry((result.polynomial, facts.width)).or_insert(unsigned);
+        }
+        Value { greatest: bound.min(result.greatest.into()) as u64, ..result }
+    }
+
+    /// `None` if the operation has no polynomial form.
+    fn polynomial(&mut self, op: Op, w: u8, operands: &[Value]) -> Option<Polynomial> {
+        let [a, b, c] = std::array::from_fn(|index| operands[index.min(operands.len() - 1)]);
+        let (x, y) = (self.congruent(a), self.congruent(b));
+        let places = u64::from(w - 1);
+        let is_known = w.is_power_of_two() && b.facts.max() & places == b.facts.ones & places;
+        let amount = is_known.then_some((b.facts.ones & places) as u8);
+        Some(match op {
+            Op::Add => x.plus(1, &y),
+            Op::Sub => x.plus(-1, &y),
+            Op::Mul => self.product(&x, &y)?,
+            Op::MulHiU => {
+                let (x, y) = (self.exact(a, false), self.exact(b, false));
+                self.atoms.floor(&self.product(&x, &y)?, w)
+            }
+            Op::URem => {
+                let quotient = self.op(Op::UDiv, [a, b]);
+                x.plus(-1, &self.product(&self.congruent(quotient), &y)?)
+            }
+            Op::And => self.common_bits(a, b)?,
+            Op::Or => x.plus(1, &y).plus(-1, &self.common_bits(a, b)?),
+            Op::Xor => x.plus(1, &y).plus(-2, &self.common_bits(a, b)?),
+            Op::Shl => Polynomial::default().plus(1 << amount?, &x),
+            Op::LShr | Op::AShr => {
+                let number = self.exact(a, op == Op::AShr);
+                self.atoms.floor(&number, amount?)
+            }
+            Op::Ult | Op::Slt => {
+                let difference = self.exact(a, op == Op::Slt).plus(-1, &self.exact(b, op == Op::Slt));
+                self.atoms.floor(&difference, a.facts.width)
+            }
+            Op::Select => {
+                let (condition, other) = (self.exact(a, false), self.congruent(c));
+                self.product(&condition, &y.plus(-1, &other))?.plus(1, &other)
+            }
+            Op::ZExt | Op::SExt => self.exact(a, op == Op::SExt),
+            Op::Trunc => x,
+            _ => return None,
+        })
+    }
+}
+
+impl Domain for Algebra {
+    type Value = Value;
+
+    fn width(&self, value: Value) -> u8 {
+        value.facts.width
+    }
+
+    fn constant(&mut self, width: u8, bits: u64) -> Value {
+        self.value(&Polynomial::default(), Facts::constant(width, bits))
+    }
+
+    /// The operator must be an integer one.
+    fn apply(&mut self, op: Op, width: u8, operands: &[Value]) -> Value {
+        if !op.is_core() {
+            return define(self, op, width, operands);
+        }
+        let facts: SmallVec<[Facts; 3]> = operands.iter().map(|operand| operand.facts).collect();
+        let facts = Transfer(FloatMode::default()).apply(op, width, &facts);
+        if let Some(bits) = facts.as_constant() {
+            return self.constant(width, bits);
+        }
+        if let Some(polynomial) = self.polynomial(op, width, operands) {
+            return self.result(op, operands, polynomial, facts);
+        }
+        let operation = (op, width, operands.iter().map(|x| (x.polynomial, x.facts.width)).collect());
+        if let Some(&known) = self.unknowns.get(&operation) {
+            return known;
+        }
+        let unknown = self.unknown(facts);
+        *self.unknowns.entry(operation).or_insert(unknown)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Concrete, Word};
+    use crate::verify::Values;
+
+    /// Random terms over two unknowns, at a width where no product is too large to expand.
+    #[test]
+    fn polynomials_have_the_values_of_their_terms() {
+        use Op::*;
+        let (mut values, mut checked) = (Values::new(1, &[]), 0);
+        for _ in 0..1500 {
+            let width = [2, 4, 8][values.rng.usize(..3)];
+            let (mut algebra, mut concrete) = (Algebra::default(), Concrete(FloatMode::default()));
+            let inputs = [(); 2].map(|()| values.integer(width));
+            let mut terms = inputs.map(|bits| (algebra.unknown(Facts::unknown(width)), Word { bits, width })).to_vec();
+            let bits = || inputs.into_iter().flat_map(|input| (0..width).map(move |place| input >> place & 1 == 1));
+            for _ in 0..4 {
+                let constant = values.integer(width);
+                terms.push((algebra.constant(width, constant), concrete.constant(width, constant)));
+                let [a, b] = [(); 2].map(|()| terms[values.rng.usize(..terms.len())]);
+                let ops = [Add, Sub, Mul, MulHiU, MulHiS, And, Or, Xor, Shl, LShr, AShr, UMin, SMax, UAddSat];
+                let op = ops[values.rng.usize(..ops.len())];
+                let (value, word) = (algebra.op(op, [a.0, b.0]), concrete.op(op, [a.1, b.1]));
+                if !algebra.unknowns.is_empty() || algebra.congruent(value).terms() > 100 {
+                    break;
+                }
+                for signed in [false, true] {
+                    let number = if signed { crate::ir::bits::signed(word.bits, width) } else { word.bits as i64 };
+                    let exact = algebra.exact(value, signed);
+                    assert_eq!(algebra.atoms.evaluate(&exact, bits()), number.into(), "{op:?} of {a:?} and {b:?}");
+                }
+                terms.push((value, word));
+                checked += 1;
+            }
+        }
+        assert!(checked > 3000, "only {checked} terms had a polynomial form");
+    }
+}

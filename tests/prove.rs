@@ -1,0 +1,112 @@
+//! The fast check and the prover accept sound rules and refute unsound ones.
+
+mod common;
+
+use std::time::Duration;
+
+use gcnsat::ir::float::Format;
+use gcnsat::ir::{Concrete, Domain, FloatMode, Op, Word};
+use gcnsat::rules::{RuleFile, Rules};
+use gcnsat::verify::Values;
+use gcnsat::verify::proof::{Answer, Script, Solver, SolverOptions, Verdict, prove};
+use gcnsat::verify::rule::{Fault, check, remove_faulty};
+
+fn rules(text: &'static str) -> Rules {
+    let mut rules = Rules::empty();
+    assert_eq!(rules.read(&RuleFile::new("test.rules".into(), text)), []);
+    rules
+}
+
+fn solver(timeout: Duration) -> Option<Solver> {
+    common::tools::or_skip("an SMT solver", Solver::start(&SolverOptions { command: None, timeout }))
+}
+
+const PATIENCE: Duration = Duration::from_secs(300);
+const TRAPS: &str = include_str!("soundness/traps.rules");
+const PRODUCTS: &str = include_str!("soundness/products.rules");
+
+/// Tight conditions, and the freedoms that NaNs leave.
+const SUBTLE: &str = "
+    (rule one-solution (add ?x #a) (add ?x 0x12345678) :if (eq (xor (add #a 0x1111) 0x55) 0x123467dc))
+    (rule both-may-be-nan (canonicalize (fneg (fmul ?a ?b))) (fmul (fneg ?a) ?b))
+    (rule one-term-one-nan (xor (fadd ?a ?b) (fadd ?b ?a)) 0)
+    (rule nan-is-quiet (class (fadd ?a ?b) is-snan) 0)
+    (rule same-reciprocal (rcp (canonicalize ?a)) (rcp ?a))
+    (rule dead-at-one-width (lshr (shl ?x #n) #n) (and ?x (lshr -1 #n)) :if (eq #n 20) (ult #n (bits ?x)))";
+
+const VACUOUS: &str = "(rule never (add ?x #c) ?x :if (ult #c 3) (ugt #c 5))";
+
+#[test]
+fn sound_rules_pass_the_check() {
+    for rule in [Rules::built_in(), rules(PRODUCTS), rules(SUBTLE)].iter().flat_map(Rules::iter) {
+        check(rule).unwrap_or_else(|fault| panic!("{}", rule.error(fault)));
+    }
+}
+
+#[test]
+fn the_check_catches_each_trap() {
+    for rule in rules(TRAPS).iter() {
+        assert!(matches!(check(rule), Err(Fault::Unsound(_))), "{}", rule.name);
+    }
+    assert_eq!(check(&rules(VACUOUS)[0]), Err(Fault::NeverMet));
+}
+
+#[test]
+fn a_rule_is_not_kept_at_a_width_where_it_was_never_tested() {
+    let mut rules = rules(SUBTLE);
+    assert!(remove_faulty(&mut rules, |_| false).is_empty());
+    let rule = rules.iter().last().unwrap();
+    let widths: Vec<_> = rule.instances.iter().map(|instance| instance.pattern[rule.left].width).collect();
+    assert_eq!(widths, [32, 64]);
+}
+
+#[test]
+fn the_prover_refutes_each_trap() {
+    let Some(mut solver) = solver(PATIENCE) else { return };
+    for rule in rules(TRAPS).iter() {
+        let verdict = prove(rule, &mut solver).unwrap();
+        let Verdict::Refuted(Fault::Unsound(example)) = verdict else { panic!("{}: {verdict:?}", rule.name) };
+        assert_ne!(example.left, example.right, "{}", rule.name);
+    }
+    assert_eq!(prove(&rules(VACUOUS)[0], &mut solver).unwrap(), Verdict::Refuted(Fault::Vacuous));
+}
+
+#[test]
+fn the_prover_proves_sound_rules() {
+    let Some(mut solver) = solver(PATIENCE) else { return };
+    for rule in [rules(PRODUCTS), rules(SUBTLE)].iter().flat_map(Rules::iter) {
+        assert_eq!(prove(rule, &mut solver).unwrap(), Verdict::Proved, "{}", rule.name);
+    }
+}
+
+#[test]
+fn export_and_evaluation_agree_on_each_core_operator() {
+    let Some(mut solver) = solver(PATIENCE) else { return };
+    let mut values = Values::new(1, &[]);
+    for &op in Op::ALL.iter().filter(|op| op.is_core() && !op.is_opaque()) {
+        for (width, operand_widths) in common::shapes::of(op, &[1, 8, 13, 16, 32, 64]) {
+            for flushes in [false, true] {
+                let mode = FloatMode { flush_f32: flushes, flush_f16_f64: flushes, ..FloatMode::default() };
+                let (mut script, mut cases) = (Script::new(mode, false), Vec::new());
+                for _ in 0..24 {
+                    let words: Vec<_> =
+                        operand_widths.iter().map(|&width| Word { bits: values.any(width), width }).collect();
+                    let terms: Vec<_> = words.iter().map(|word| script.constant(word.width, word.bits)).collect();
+                    let result = script.apply(op, width, &terms);
+                    cases.push((result.to_string(), Concrete(mode).apply(op, width, &words).bits, words));
+                    // A float's other form must say the same as its bits.
+                    if Format::try_of(width).is_some() {
+                        let expected = Word { bits: cases[cases.len() - 1].1, width };
+                        let again = script.op(Op::Canonicalize, [result]).to_string();
+                        cases.push((again, Concrete(mode).op(Op::Canonicalize, [expected]).bits, vec![expected]));
+                    }
+                }
+                let names: Vec<_> = cases.iter().map(|case| case.0.clone()).collect();
+                let Answer::Sat(found) = solver.check(&script.query(&[], &names), &names).unwrap() else { panic!() };
+                for ((_, expected, words), found) in cases.iter().zip(found) {
+                    assert_eq!(found, *expected, "{op:?} at {width} of {words:x?} in {mode:?}");
+                }
+            }
+        }
+    }
+}
