@@ -11,6 +11,7 @@ use crate::rules::Rules;
 use crate::saturate::{Limits, Matcher, Saturation, saturate};
 use crate::select::{CostModel, Selection, Selector, select};
 use crate::target::{Interface, PROCESSORS, Processor, TooManyValues};
+use crate::verify::output::{self, Mismatch};
 
 /// How long to look for cheaper code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::Display, strum::VariantNames)]
@@ -33,6 +34,8 @@ pub struct Options {
     pub node_limit: Option<usize>,
     /// Report the cost of the input as selected with no combine applied.
     pub measure_before: bool,
+    /// Return code without running it against its input.
+    pub skip_check: bool,
 }
 
 /// Why a DAG got no code.
@@ -48,6 +51,8 @@ pub enum Error {
     Contradiction,
     #[error("no instructions of {0} can compute a result")]
     NoCover(&'static str),
+    #[error("the code failed its check against the input, which is a bug in gcnsat or in a rule: {0}")]
+    Mismatch(#[from] Mismatch),
 }
 
 /// The code for one DAG.
@@ -141,6 +146,10 @@ impl Optimiser {
             }
         }
         let (program, code) = best?;
+        if !self.options.skip_check {
+            // A seed that varies with the DAG makes a run over many DAGs try many vectors.
+            output::check(dag, processor, &interface, &code, dag.nodes.len() as u64)?;
+        }
         let before = before.filter(|_| self.options.measure_before);
         Ok(Optimised { processor, interface, after: code.cost(), code, program, before, saturation })
     }

@@ -20,6 +20,9 @@ pub struct Settings {
     /// Stop saturating at this many e-nodes, whatever the effort
     #[arg(long, value_name = "N")]
     node_limit: Option<usize>,
+    /// Write code without running it against its input, as when looking into a failed check
+    #[arg(long)]
+    no_check: bool,
 }
 
 fn processors() -> impl TypedValueParser<Value = &'static Processor> {
@@ -37,7 +40,7 @@ where
 
 impl Settings {
     pub fn options(&self, measure_before: bool) -> Options {
-        let Self { mcpu: processor, effort, iter_limit: iteration_limit, node_limit } = *self;
-        Options { processor, effort, iteration_limit, node_limit, measure_before, ..Options::default() }
+        let Self { mcpu: processor, effort, iter_limit: iteration_limit, node_limit, no_check: skip_check } = *self;
+        Options { processor, effort, iteration_limit, node_limit, measure_before, skip_check, ..Options::default() }
     }
 }

@@ -1,0 +1,134 @@
+//! The check of every output: the allocated code is run against the DAG that it came from.
+
+mod batch;
+mod hardware;
+mod inputs;
+mod interpret;
+mod machine;
+
+use batch::{Batch, LANES, VECTORS, members, vectors_where};
+use inputs::Inputs;
+use interpret::{Expected, Interpreter, interpret};
+use machine::Machine;
+
+use super::Values;
+use crate::emit::Code;
+use crate::ir::bits::mask;
+use crate::ir::{Dag, Domain, Extension, Op};
+use crate::target::{Bank, Interface, Place, Processor};
+use crate::term;
+
+/// The most inputs that an error lists.
+const SHOWN_INPUTS: usize = 64;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Mismatch {
+    #[error("with {inputs}, {result} should be {expected:#x}, but the code gives {found:#x}")]
+    Result { inputs: String, result: String, expected: u64, found: u64 },
+    #[error("`{instruction}` {fault}")]
+    Illegal { instruction: String, fault: &'static str },
+}
+
+/// Runs the code and the DAG on one batch of vectors, which the seed chooses, and compares every bit that the DAG
+/// defines. Returns how many result lanes were compared, over all vectors.
+///
+/// The DAG must say which multiply-adds are fused: see [`resolve_fusion`](crate::lower::resolve_fusion).
+pub fn check(
+    dag: &Dag,
+    processor: &Processor,
+    interface: &Interface,
+    code: &Code,
+    seed: u64,
+) -> Result<usize, Mismatch> {
+    let (mut values, mut batch) = (Values::new(seed, &dag.nodes), Batch::new(dag.mode));
+    let inputs = Inputs::draw(dag, &mut values);
+    let expected = interpret(dag, &inputs, &mut batch);
+    let mut machine = Machine::new(&mut batch, &mut values.rng, processor, dag.convention);
+    load(dag, interface, &inputs, &mut machine);
+    for placed in &code.instructions {
+        machine.execute(placed).map_err(|fault| Mismatch::Illegal { instruction: placed.to_string(), fault })?;
+    }
+
+    let (mut places, mut compared) = (interface.outputs.iter(), 0);
+    for (number, output) in dag.outputs.iter().enumerate() {
+        for (lane, (id, place)) in output.lanes.iter().zip(places.by_ref()).enumerate() {
+            let Some(expected) = id.and_then(|id| expected[usize::from(id)]) else { continue };
+            let extension = if output.lanes.len() == 1 { output.extension } else { Extension::Garbage };
+            let Expected { bits, open, unknown } = extended(&mut Interpreter(machine.batch), expected, extension);
+            let found = fetch(place, bits.width, &mut machine);
+            let batch = &mut *machine.batch;
+            // A result in a scalar register is that of the first active lane.
+            let visible = vectors_where(|at| place.low.0 == Bank::Vgpr || at % LANES == 0) & !(unknown | inputs.void);
+            let open = open.map_or([0; VECTORS], |open| batch[open]);
+            let wrong = vectors_where(|at| (batch[bits][at] ^ batch[found][at]) & !open[at] != 0);
+            if let Some(at) = members(wrong & visible).next() {
+                let result = lane_name(&format!("result {}", number + 1), lane, output.lanes.len());
+                let (expected, found) = (batch[bits][at], batch[found][at]);
+                return Err(Mismatch::Result { inputs: describe(dag, &inputs, at), result, expected, found });
+            }
+            compared += visible.count_ones() as usize;
+            batch.sweep();
+        }
+    }
+    Ok(compared)
+}
+
+/// The value with the bits that the calling convention puts above it.
+fn extended<D: Domain>(d: &mut D, value: D::Value, extension: Extension) -> D::Value {
+    let width = d.width(value).next_multiple_of(32);
+    match extension {
+        Extension::Zero if width > d.width(value) => d.apply(Op::ZExt, width, &[value]),
+        Extension::Sign if width > d.width(value) => d.apply(Op::SExt, width, &[value]),
+        _ => value,
+    }
+}
+
+/// Puts the parameters in their registers, among garbage.
+fn load(dag: &Dag, interface: &Interface, inputs: &Inputs, machine: &mut Machine) {
+    for ((input, place), column) in dag.inputs.iter().zip(&interface.inputs).zip(&inputs.columns) {
+        let parameter = &dag.parameters[input.parameter];
+        let extension = if parameter.ty.lanes == 1 { parameter.extension } else { Extension::Garbage };
+        let value = machine.batch.store(parameter.ty.element.width, column);
+        let value = extended(machine.batch, value, extension);
+        let (width, offset) = (value.width.next_multiple_of(32), 16 * u64::from(place.high_half));
+        let mut whole = machine.batch.resize(value, width);
+        if value.width < width {
+            let around =
+                if place.high_half { machine.get(place.low) } else { machine.garbage(parameter.uniform, width) };
+            whole = term!(machine.batch, (Or [Shl whole offset] [And around !(mask(value.width) << offset)]));
+        }
+        if let Some(register) = place.high {
+            let high = machine.batch.apply(Op::Hi, 32, &[whole]);
+            machine.set(register, high);
+        }
+        let low = machine.batch.resize(whole, 32);
+        machine.set(place.low, low);
+        machine.batch.sweep();
+    }
+}
+
+fn fetch(place: &Place, width: u8, machine: &mut Machine) -> batch::Value {
+    let (low, high) = (machine.get(place.low), place.high.map(|register| machine.get(register)));
+    let whole = match high {
+        Some(high) => machine.batch.apply(Op::Pair, 64, &[low, high]),
+        None if place.high_half => machine.batch.apply(Op::Hi, 16, &[low]),
+        None => low,
+    };
+    machine.batch.resize(whole, width)
+}
+
+fn lane_name(whole: &str, lane: usize, lanes: usize) -> String {
+    if lanes == 1 { whole.to_owned() } else { format!("{whole}[{lane}]") }
+}
+
+fn describe(dag: &Dag, inputs: &Inputs, vector: usize) -> String {
+    let assignments = dag.inputs.iter().zip(&inputs.columns).take(SHOWN_INPUTS).map(|(input, column)| {
+        let parameter = &dag.parameters[input.parameter];
+        format!("{} = {:#x}", lane_name(&parameter.name, input.lane.into(), parameter.ty.lanes.into()), column[vector])
+    });
+    match (assignments.collect::<Vec<_>>().join(", "), dag.inputs.len()) {
+        (_, 0) => "no inputs".to_owned(),
+        (list, ..=SHOWN_INPUTS) => list,
+        (list, count) => format!("{list} and {} more inputs", count - SHOWN_INPUTS),
+    }
+}
