@@ -5,9 +5,10 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
+use crate::cost::Score;
 use crate::emit::{Cost, lift};
 use crate::ir::Dag;
-use crate::optimise::Optimised;
+use crate::optimise::{Extraction, Method, Optimised};
 use crate::saturate::Saturation;
 use crate::syntax::escape;
 use crate::target::Row;
@@ -19,10 +20,11 @@ pub fn assembly(dag: &Dag, optimised: &Optimised) -> String {
     let switch = |on| if on { "on" } else { "off" };
     let _ = write!(
         text,
-        "{}:\n\t; {}: {}\n\t; f32 denormals {}, f16 and f64 denormals {}, IEEE mode {}, DX10 clamp {}\n{}\n",
+        "{}:\n\t; {}: {}\n{}\t; f32 denormals {}, f16 and f64 denormals {}, IEEE mode {}, DX10 clamp {}\n{}\n",
         label(&dag.name),
         optimised.processor.name,
         optimised.after,
+        remarks(optimised, "\t"),
         denormals(dag.mode.flush_f32),
         denormals(dag.mode.flush_f16_f64),
         switch(dag.mode.ieee),
@@ -30,6 +32,19 @@ pub fn assembly(dag: &Dag, optimised: &Optimised) -> String {
         optimised.code,
     );
     text
+}
+
+/// Comments on the score, and on what extraction can promise. The defaults need none.
+fn remarks(optimised: &Optimised, indent: &str) -> String {
+    let Extraction { extractor, optimal, lower_bound, approximate } = optimised.extraction;
+    let score = optimised.model.as_ref().map(|name| format!("cost {} by {name:?}", optimised.score.value()));
+    let proof = (extractor == Method::Exact).then(|| match lower_bound {
+        _ if optimal => "optimal in this e-graph".to_owned(),
+        Some(bound) => format!("not proved optimal: the lower bound in this e-graph is {bound}"),
+        None => "not proved optimal".to_owned(),
+    });
+    let caveat = approximate.map(|cause| format!("extraction approximates this cost: {cause}"));
+    [score, proof, caveat].into_iter().flatten().map(|line| format!("{indent}; {line}\n")).collect()
 }
 
 /// A name as a symbol of the assembler, quoted unless it is plain.
@@ -51,7 +66,16 @@ pub fn sexpr(dag: &Dag, optimised: &Optimised) -> String {
         format!("{}: {cycles} cycle{}", mnemonics.join(", "), if cycles == 1 { "" } else { "s" })
     };
     let comments = rows.into_iter().map(|(id, rows)| (id, comment(rows))).collect();
-    format!("; {}: {}\n{}", optimised.processor.name, optimised.after, crate::write::sexpr(&lifted, &comments))
+    let form = crate::write::sexpr(&lifted, &comments);
+    format!("; {}: {}\n{}{form}", optimised.processor.name, optimised.after, remarks(optimised, ""))
+}
+
+/// The counts are always the table's. Only the score follows the cost model.
+#[derive(Serialize)]
+struct Scored {
+    #[serde(flatten)]
+    counts: Cost,
+    score: f64,
 }
 
 #[derive(Serialize)]
@@ -59,15 +83,26 @@ struct Record<'r> {
     name: &'r str,
     target: &'r str,
     asm: String,
-    before: Option<Cost>,
-    after: Cost,
+    before: Option<Scored>,
+    after: Scored,
+    #[serde(flatten)]
+    extraction: Extraction,
     #[serde(flatten)]
     saturation: Saturation,
 }
 
 pub fn json(dag: &Dag, optimised: &Optimised) -> String {
-    let Optimised { processor, before, after, saturation, .. } = *optimised;
-    let record =
-        Record { name: &dag.name, target: processor.name, asm: assembly(dag, optimised), before, after, saturation };
+    let Optimised { processor, before, after, score, extraction, saturation, .. } = *optimised;
+    let scored = |(counts, score): (Cost, Score)| Scored { counts, score: score.value() };
+    let (before, after) = (before.map(scored), scored((after, score)));
+    let record = Record {
+        name: &dag.name,
+        target: processor.name,
+        asm: assembly(dag, optimised),
+        before,
+        after,
+        extraction,
+        saturation,
+    };
     serde_json::to_string(&record).expect("a record has only strings and numbers") + "\n"
 }

@@ -1,6 +1,7 @@
 //! The command line: a thin layer over the library.
 
 mod batch;
+mod costs;
 mod inputs;
 mod opt;
 mod output;
@@ -9,6 +10,7 @@ mod parallel;
 mod rule_set;
 mod rules;
 mod settings;
+mod table;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -26,6 +28,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Costs(costs::Costs),
     #[command(subcommand)]
     Rules(rules::Command),
 }
@@ -41,6 +44,7 @@ enum Status {
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Opt(opt) => opt.run(),
+        Command::Costs(costs) => costs.run(),
         Command::Rules(command) => command.run(),
     };
     match outcome {

@@ -1,8 +1,12 @@
 //! The options that say how to optimise, which mean the same in every command.
 
+use std::fs::File;
+
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gcnsat::optimise::{Effort, Options};
+use gcnsat::cost::{CostModel, Objective};
+use gcnsat::optimise::{Effort, Method, Options};
+use gcnsat::read;
 use gcnsat::target::{PROCESSORS, Processor};
 use strum::VariantNames;
 
@@ -14,6 +18,19 @@ pub struct Settings {
     /// How long to look for cheaper code
     #[arg(long, ignore_case = true, default_value_t, value_parser = one_of::<Effort>())]
     effort: Effort,
+    /// What to minimise: cycles, size, latency, or a TOML file of overrides
+    #[arg(long, value_name = "MODEL", default_value = "cycles", value_parser = cost_model)]
+    cost: CostModel,
+    /// What chooses code from the e-graph [default: greedy, or exact at max effort]
+    #[arg(long, ignore_case = true, value_parser = one_of::<Method>())]
+    extractor: Option<Method>,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+/// The settings that `compare` does not vary.
+#[derive(Args)]
+pub struct Limits {
     /// Stop saturating after this many iterations, whatever the effort
     #[arg(long, value_name = "N")]
     iter_limit: Option<usize>,
@@ -25,13 +42,22 @@ pub struct Settings {
     no_check: bool,
 }
 
-fn processors() -> impl TypedValueParser<Value = &'static Processor> {
+pub fn processors() -> impl TypedValueParser<Value = &'static Processor> {
     PossibleValuesParser::new(PROCESSORS.iter().map(|processor| processor.name))
         .try_map(|name| Processor::named(&name).ok_or("unknown processor"))
 }
 
+pub fn cost_model(name: &str) -> Result<CostModel, String> {
+    if let Ok(objective) = name.parse::<Objective>() {
+        return Ok(objective.into());
+    }
+    let unreadable = |cause| format!("expected {}, or a file: {cause}", Objective::VARIANTS.join(", "));
+    let text = File::open(name).and_then(read::text).map_err(unreadable)?;
+    CostModel::read(name, &text).map_err(|error| format!("\n{}", error.render(name, &text)))
+}
+
 /// Parses a variant of one of the library's enums, which know nothing of clap.
-fn one_of<T>() -> impl TypedValueParser<Value = T>
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantNames + std::str::FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {
@@ -40,7 +66,14 @@ where
 
 impl Settings {
     pub fn options(&self, measure_before: bool) -> Options {
-        let Self { mcpu: processor, effort, iter_limit: iteration_limit, node_limit, no_check: skip_check } = *self;
-        Options { processor, effort, iteration_limit, node_limit, measure_before, skip_check, ..Options::default() }
+        let Self { mcpu: processor, effort, extractor, .. } = *self;
+        Options { processor, effort, cost: self.cost.clone(), extractor, measure_before, ..self.limits.options() }
+    }
+}
+
+impl Limits {
+    pub fn options(&self) -> Options {
+        let Self { iter_limit: iteration_limit, node_limit, no_check: skip_check } = *self;
+        Options { iteration_limit, node_limit, skip_check, ..Options::default() }
     }
 }

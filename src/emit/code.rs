@@ -12,7 +12,7 @@ pub struct Code {
 }
 
 /// Copies, which are plain moves within a bank, are counted apart: code around this may make them vanish.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
 pub struct Cost {
     pub cycles: u64,
     pub instructions: u64,
@@ -20,13 +20,6 @@ pub struct Cost {
     pub copies: u64,
     /// One more than the highest VGPR that is named.
     pub vgprs: u16,
-}
-
-impl Cost {
-    /// Cycles, with ties broken by bytes.
-    pub fn rank(self) -> (u64, u64) {
-        (self.cycles, self.bytes)
-    }
 }
 
 impl Code {

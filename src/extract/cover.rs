@@ -5,6 +5,9 @@ use std::ops::Range;
 /// A value in a location.
 pub type Goal = u32;
 
+/// In a list of choices, that of a goal which cannot be met.
+pub(super) const NONE: u32 = u32::MAX;
+
 pub const MAX_READS: usize = 4;
 
 /// One way to meet a goal: pay the cost, and meet the goals that it reads.
@@ -56,6 +59,11 @@ impl CoverGraph {
         let range = self.goals[goal as usize].clone();
         range.clone().zip(&self.candidates[range.start as usize..range.end as usize])
     }
+
+    /// Fails with a root that has no choice.
+    pub(super) fn check_roots(&self, choices: &[u32]) -> Result<(), Goal> {
+        self.roots.iter().find(|&&root| choices[root as usize] == NONE).map_or(Ok(()), |&root| Err(root))
+    }
 }
 
 /// A candidate for each goal that the roots need, with no cycle among them.
@@ -65,4 +73,28 @@ pub struct Cover {
     pub choices: Vec<Option<u32>>,
     /// Each needed candidate is paid once.
     pub cost: u64,
+    /// No cover of the graph costs less. Only an extractor that proves such things gives one.
+    pub lower_bound: Option<u64>,
+}
+
+impl Cover {
+    /// The part of some acyclic choices that the roots need.
+    pub(super) fn of(graph: &CoverGraph, choices: &[u32]) -> Result<Self, Goal> {
+        graph.check_roots(choices)?;
+        let mut cover = Self { choices: vec![None; choices.len()], cost: 0, lower_bound: None };
+        let mut pending = graph.roots.clone();
+        while let Some(goal) = pending.pop() {
+            let number = choices[goal as usize];
+            if cover.choices[goal as usize].replace(number).is_none() {
+                let candidate = &graph.candidates[number as usize];
+                cover.cost += u64::from(candidate.cost);
+                pending.extend_from_slice(candidate.reads());
+            }
+        }
+        Ok(cover)
+    }
+
+    pub fn is_optimal(&self) -> bool {
+        self.lower_bound == Some(self.cost)
+    }
 }

@@ -1,25 +1,32 @@
 //! The default extractor: a first cover from estimates that share each goal's cost among its readers, then local search.
 
+use super::cover::NONE;
 use super::improve::Search;
 use super::order::Shape;
-use super::{Cover, CoverGraph, Goal};
+use super::{Cover, CoverGraph, Extractor, Goal};
 
-/// The choice of a goal that cannot be met.
-pub(super) const NONE: u32 = u32::MAX;
+#[derive(Debug, Clone, Copy)]
+pub struct Greedy {
+    /// The most rounds of improvement.
+    pub rounds: usize,
+}
 
-/// A cheap cover, found with `rounds` rounds of improvement; or a root that cannot be met.
-pub fn greedy(graph: &CoverGraph, rounds: usize) -> Result<Cover, Goal> {
-    let shape = Shape::of(graph);
-    let mut shares: Vec<f32> =
-        (0..graph.goals.len() as Goal).map(|goal| (shape.readers(goal).len() as f32).max(1.0)).collect();
-    let choices = settle(graph, &shape, &shares);
-    if let Some(&root) = graph.roots.iter().find(|&&root| choices[root as usize] == NONE) {
-        return Err(root);
+impl Greedy {
+    pub const QUICK: Self = Self { rounds: 1 };
+    pub const THOROUGH: Self = Self { rounds: 4 };
+}
+
+impl Extractor for Greedy {
+    fn extract(&self, graph: &CoverGraph) -> Result<Cover, Goal> {
+        let shape = Shape::of(graph);
+        let shares: Vec<f32> =
+            (0..graph.goals.len() as Goal).map(|goal| (shape.readers(goal).len() as f32).max(1.0)).collect();
+        let choices = settle(graph, &shape, &shares);
+        graph.check_roots(&choices)?;
+        let mut search = Search::new(graph, &shape, choices);
+        search.improve(self.rounds);
+        Ok(search.into_cover())
     }
-    let mut search = Search::new(graph, &shape, choices);
-    search.improve(rounds);
-    shares.clear();
-    Ok(search.into_cover())
 }
 
 /// Gives each goal its cheapest candidate among those whose reads are settled already, so no cycle can form.

@@ -1,6 +1,6 @@
 //! Local search over covers, with exact DAG costs kept by counting references.
 
-use super::greedy::NONE;
+use super::cover::NONE;
 use super::order::Shape;
 use super::{Candidate, Cover, CoverGraph, Goal};
 
@@ -50,7 +50,7 @@ impl<'g> Search<'g> {
     pub fn into_cover(self) -> Cover {
         let choices =
             self.choices.iter().zip(&self.references).map(|(&choice, &references)| (references > 0).then_some(choice));
-        Cover { choices: choices.collect(), cost: self.cost }
+        Cover { choices: choices.collect(), cost: self.cost, lower_bound: None }
     }
 
     pub fn improve(&mut self, rounds: usize) {

@@ -2,17 +2,18 @@
 
 use smallvec::SmallVec;
 
+use super::Selector;
 use super::goals::{Goals, Key};
 use super::reads::Reads;
 use super::selector::{Feed, Recipe};
 use super::writes::Write;
-use super::{CostModel, Selector};
+use crate::cost::Prices;
 use crate::egraph::{Bindings, Graph, Trie, View};
 use crate::extract::{Candidate, CoverGraph, Goal};
 use crate::ir::float::class;
 use crate::ir::{Id, Node, Op};
 use crate::lower::Imported;
-use crate::target::{Bank, Inst, Operand, Role, Source, Traits, Use};
+use crate::target::{Bank, Encoding, Inst, Operand, Role, Source, Traits, Use};
 
 /// What choosing a candidate means.
 #[derive(Debug, Clone, Copy)]
@@ -64,7 +65,7 @@ pub(super) struct Builder<'b> {
     pub selector: &'b Selector,
     pub graph: &'b Graph<'b>,
     pub view: &'b View,
-    pub cost: &'b CostModel,
+    pub cost: &'b Prices,
     pub goals: Goals,
     inputs: &'b [(Bank, u16)],
     duals: Vec<Dual>,
@@ -77,7 +78,7 @@ pub(super) struct Builder<'b> {
 }
 
 /// `view` shows the rebuilt graph. It is left with extra nodes.
-pub fn select(selector: &Selector, cost: &CostModel, graph: &Graph, view: &mut View, imported: &Imported) -> Selection {
+pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View, imported: &Imported) -> Selection {
     view.extend(parts_of_wholes(selector, view));
     let room = view.node_count() * 2;
     let mut builder = Builder {
@@ -230,7 +231,7 @@ impl<'b> Builder<'b> {
             let mask = Source::Register(Bank::Sgpr, self.goal(class, Bank::Sgpr));
             let inst =
                 Inst::new(selector.processor.table().playing(Role::LaneTest), &[mask.into(), Source::Exec.into()]);
-            self.offer(Candidate::new(self.cost.instruction(inst.row, 4), inst.reads()), || {
+            self.offer(Candidate::new(self.cost.instruction(&inst, Encoding::Short), inst.reads()), || {
                 Action::ExecuteForFlag(inst)
             });
         }
@@ -326,8 +327,7 @@ impl<'b> Builder<'b> {
     pub fn offer_instruction(&mut self, inst: &Inst<Goal>, using: &'static Use) {
         if let Some(encoding) = inst.encoding(self.selector.processor, true) {
             let is_tied = inst.preserved.is_some() || inst.row.tied.is_some();
-            let cost =
-                self.cost.instruction(inst.row, inst.bytes(encoding)) + u32::from(is_tied) * self.cost.possible_copy();
+            let cost = self.cost.instruction(inst, encoding) + u32::from(is_tied) * self.cost.possible_copy();
             self.offer(Candidate::new(cost, inst.reads()), || Action::Execute(*inst, using));
         }
     }

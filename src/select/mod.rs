@@ -5,7 +5,6 @@
 
 mod build;
 mod constants;
-mod cost;
 mod goals;
 mod packed;
 mod reads;
@@ -13,6 +12,5 @@ mod selector;
 mod writes;
 
 pub use build::{Action, Selection, select};
-pub use cost::CostModel;
 pub use goals::Key;
 pub use selector::Selector;

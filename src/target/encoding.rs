@@ -50,8 +50,13 @@ impl<R: Copy + PartialEq> Inst<R> {
 
     #[inline]
     pub fn bytes(&self, encoding: Encoding) -> u32 {
-        let has_literal = self.row.form != Form::Sopk && self.literal().is_some();
-        4 + 4 * u32::from(encoding != Encoding::Short) + 4 * u32::from(has_literal)
+        4 + 4 * u32::from(encoding != Encoding::Short) + 4 * u32::from(self.has_literal_word())
+    }
+
+    /// Whether a literal follows the instruction.
+    #[inline]
+    pub fn has_literal_word(&self) -> bool {
+        self.row.form != Form::Sopk && self.literal().is_some()
     }
 
     /// Its size with the kindest choice of registers.

@@ -16,4 +16,4 @@ pub use guard::Guard;
 pub use inst::{Inst, Placed};
 pub use operand::{Bank, Field, Inline, Kind, Operand, Source, VCC};
 pub use processor::{Features, PROCESSORS, Processor, Rate};
-pub use table::{Form, Role, Row, Table, Traits, Use};
+pub use table::{Form, Role, Row, Table, Timing, Traits, Use, timings};

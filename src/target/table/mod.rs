@@ -2,8 +2,10 @@
 
 mod read;
 mod row;
+mod timing;
 
 pub use row::{Form, Role, Row, Traits, Use};
+pub use timing::{Timing, timings};
 
 use super::Processor;
 

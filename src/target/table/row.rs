@@ -7,7 +7,7 @@ use crate::pattern::Pattern;
 use crate::target::{Bank, Guard, Kind};
 
 /// The family of encodings that an instruction belongs to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Form {
     Sop1,

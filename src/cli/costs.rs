@@ -1,0 +1,37 @@
+//! `gcnsat costs`
+
+use std::io;
+
+use clap::Args;
+use gcnsat::cost::CostModel;
+use gcnsat::target::{Processor, Timing, timings};
+
+use super::output::Output;
+use super::settings::{cost_model, processors};
+use super::{Status, table};
+
+/// Print what each instruction of a processor costs
+#[derive(Args)]
+pub struct Costs {
+    /// The processor
+    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "gfx900", value_parser = processors())]
+    mcpu: &'static Processor,
+    /// Cycles, size, latency, or a TOML file of overrides
+    #[arg(long, value_name = "MODEL", default_value = "cycles", value_parser = cost_model)]
+    cost: CostModel,
+}
+
+impl Costs {
+    pub fn run(self) -> io::Result<Status> {
+        let Self { mcpu, cost } = self;
+        let row = |Timing { mnemonic, form, cycles, row }| {
+            let (selected, modelled) = (if row.is_some() { "yes" } else { "no" }, cost.cycles(&mnemonic, cycles));
+            vec![mnemonic, form.to_string(), selected.into(), modelled.to_string(), cycles.to_string()]
+        };
+        let header = ["instruction", "form", "selected", "cycles", "in LLVM"].map(String::from).to_vec();
+        let mut output = Output::create(None)?;
+        output.write(&format!("{}, base {}, weights: {}\n\n", mcpu.name, cost.objective, cost.weights))?;
+        output.write(&table::aligned(3, [header].into_iter().chain(timings(mcpu).into_iter().map(row))))?;
+        output.finish().map(|()| Status::Done)
+    }
+}

@@ -1,0 +1,10 @@
+//! Cost models: what selection pays for an instruction, and how finished code is scored.
+
+mod file;
+mod meter;
+mod model;
+mod prices;
+
+pub use meter::{Meter, Register, Score};
+pub use model::{CostModel, Objective, Weights};
+pub use prices::Prices;

@@ -1,0 +1,102 @@
+//! What is to be minimised.
+
+use globset::GlobMatcher;
+
+/// The measure that a model starts from.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Default,
+    serde::Deserialize,
+    strum::EnumString,
+    strum::Display,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[serde(rename_all = "lowercase")]
+pub enum Objective {
+    /// The sum of cycles, with ties broken by bytes.
+    #[default]
+    Cycles,
+    /// Bytes, with ties broken by cycles.
+    Size,
+    /// The cycles of the critical path, with ties broken by the sum of cycles.
+    Latency,
+}
+
+/// Scores and weights are counted in thousandths, so that sums are exact.
+pub(super) const ONE: u64 = 1000;
+
+/// What each of these adds to a score, in thousandths.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Weights {
+    /// Under [`Objective::Latency`], a cycle of the critical path.
+    pub cycle: u64,
+    pub byte: u64,
+    pub literal: u64,
+    pub vgpr: u64,
+}
+
+#[derive(Debug, Clone)]
+pub struct CostModel {
+    /// The objective's name, or the path of a file.
+    pub name: String,
+    pub objective: Objective,
+    pub weights: Weights,
+    /// Cycles by mnemonic. The last that matches counts.
+    pub(super) overrides: Vec<(GlobMatcher, u8)>,
+}
+
+impl Objective {
+    pub fn weights(self) -> Weights {
+        match self {
+            Objective::Cycles | Objective::Latency => Weights { cycle: ONE, ..Weights::default() },
+            Objective::Size => Weights { byte: ONE, ..Weights::default() },
+        }
+    }
+}
+
+impl From<Objective> for CostModel {
+    fn from(objective: Objective) -> Self {
+        Self { name: objective.to_string(), objective, weights: objective.weights(), overrides: Vec::new() }
+    }
+}
+
+impl Default for CostModel {
+    fn default() -> Self {
+        Objective::default().into()
+    }
+}
+
+impl CostModel {
+    /// The cycles of an instruction that takes `listed` in the processor's table.
+    pub fn cycles(&self, mnemonic: &str, listed: u8) -> u8 {
+        self.overrides.iter().rfind(|(pattern, _)| pattern.is_match(mnemonic)).map_or(listed, |&(_, cycles)| cycles)
+    }
+
+    /// Whether a score is just the sum of the table's cycles.
+    pub fn is_plain_cycles(&self) -> bool {
+        self.objective == Objective::Cycles && self.weights == self.objective.weights() && self.overrides.is_empty()
+    }
+
+    /// The part of the score that no extractor can minimise exactly.
+    pub fn approximation(&self) -> Option<&'static str> {
+        match self.objective {
+            _ if self.weights.vgpr > 0 => Some("peak VGPRs are known only after extraction"),
+            Objective::Latency => Some("the critical path is minimised first, and the rest by a heuristic"),
+            _ if self.weights.byte > 0 => Some("some encodings are chosen only after extraction"),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Weights {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let [cycle, byte, literal, vgpr] =
+            [self.cycle, self.byte, self.literal, self.vgpr].map(|weight| weight as f64 / ONE as f64);
+        write!(out, "cycles {cycle}, bytes {byte}, literals {literal}, vgprs {vgpr}")
+    }
+}

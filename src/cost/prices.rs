@@ -1,0 +1,107 @@
+//! A cost model on one processor, as the whole numbers that extractors add up.
+
+use num_integer::gcd;
+
+use super::model::ONE;
+use super::{CostModel, Meter, Objective, Register, Score, Weights};
+use crate::target::{Bank, Encoding, Inst, Kind, Placed, Processor, Row, Source};
+
+/// The price of the least step in a score. What only breaks ties costs 1 for each byte or cycle.
+const STEP: u64 = 1 << 16;
+
+/// The most steps that one weight may be, so that any instruction's price fits in 32 bits.
+const MAX_STEPS: u64 = 200;
+
+/// The most that ties can add to the price of one step.
+const MAX_TIE: u64 = 64;
+
+#[derive(Debug, Clone)]
+pub struct Prices {
+    pub model: CostModel,
+    /// For each row of the table.
+    cycles: Vec<u8>,
+    /// The least step in a score, in thousandths.
+    step: u64,
+    per_cycle: u32,
+    per_byte: u32,
+    per_literal: u32,
+}
+
+impl Prices {
+    pub fn new(model: &CostModel, processor: &Processor) -> Self {
+        let Weights { cycle, byte, literal, .. } = model.weights;
+        let step = gcd(gcd(cycle, byte), literal).max(cycle.max(byte).max(literal).div_ceil(MAX_STEPS)).max(1);
+        let price = |weight: u64| (weight * STEP / step) as u32;
+        let ties_by_cycles = model.objective == Objective::Size;
+        Self {
+            model: model.clone(),
+            cycles: processor.table().rows.iter().map(|row| model.cycles(&row.mnemonic, row.cycles)).collect(),
+            step,
+            per_cycle: price(cycle) + u32::from(ties_by_cycles),
+            per_byte: price(byte) + u32::from(!ties_by_cycles),
+            per_literal: price(literal),
+        }
+    }
+
+    #[inline]
+    pub fn cycles(&self, row: &Row) -> u8 {
+        self.cycles[row.number]
+    }
+
+    #[inline]
+    pub fn instruction<R: Copy + PartialEq>(&self, inst: &Inst<R>, encoding: Encoding) -> u32 {
+        let literal = if self.per_literal > 0 && inst.has_literal_word() { self.per_literal } else { 0 };
+        u32::from(self.cycles(inst.row)) * self.per_cycle + inst.bytes(encoding) * self.per_byte + literal
+    }
+
+    /// The charge for a constraint that the allocator may have to meet with a copy.
+    #[inline]
+    pub fn possible_copy(&self) -> u32 {
+        1
+    }
+
+    /// The score of finished code that names this many VGPRs.
+    pub fn score<'i>(&self, instructions: impl IntoIterator<Item = &'i Placed>, vgprs: u16) -> Score {
+        let mut meter = Meter::new(&self.model);
+        for placed in instructions {
+            let inst = &placed.inst;
+            let cycles = if inst.is_copy() { 0 } else { self.cycles(inst.row) };
+            if !inst.is_copy() {
+                meter.count(cycles, inst.bytes(placed.encoding), inst.has_literal_word());
+            }
+            meter.trace(cycles, || (reads(placed), writes(placed)));
+        }
+        meter.score(vgprs)
+    }
+
+    /// The score of a cover, given that its ties add up to less than a step.
+    pub fn score_of(&self, price: u64) -> f64 {
+        (price / STEP * self.step) as f64 / ONE as f64
+    }
+
+    /// A cover of at least this price has at least the score returned.
+    pub fn least_score(&self, price: u64) -> f64 {
+        (price / (STEP + MAX_TIE) * self.step) as f64 / ONE as f64
+    }
+}
+
+fn registers(bank: Bank, first: u16, kind: Kind) -> impl Iterator<Item = Register> {
+    let numbers = if bank == Bank::Scc { 0..1 } else { first..first + kind.registers() };
+    numbers.map(move |number| (bank, number))
+}
+
+fn reads(placed: &Placed) -> impl Iterator<Item = Register> {
+    let inst = &placed.inst;
+    let operands = inst.operands().iter().zip(&inst.row.operands).filter_map(|(operand, &kind)| match operand.source {
+        Source::Register(bank, first) => Some(registers(bank, first, kind)),
+        _ => None,
+    });
+    operands.flatten().chain(inst.preserved.map(|number| (Bank::Vgpr, number)))
+}
+
+fn writes(placed: &Placed) -> impl Iterator<Item = Register> {
+    let row = placed.inst.row;
+    let carry = row.writes_carry().then(|| registers(Bank::Sgpr, placed.carry, Kind::Mask));
+    let scc = row.writes_scc().then_some((Bank::Scc, 0));
+    registers(row.result_bank(), placed.result, row.result).chain(carry.into_iter().flatten()).chain(scc)
+}

@@ -1,0 +1,174 @@
+//! The whole pipeline, for one DAG at a time.
+
+mod stages;
+
+pub use stages::{Saturated, Selected};
+
+use std::sync::OnceLock;
+
+use crate::cost::{CostModel, Prices, Score};
+use crate::egraph::Lowering;
+use crate::emit::{Code, Cost, OutOfRegisters, Program};
+use crate::ir::Dag;
+use crate::lower::Unsupported;
+use crate::rules::Rules;
+use crate::saturate::{Limits, Matcher, Saturation};
+use crate::select::Selector;
+use crate::target::{Interface, PROCESSORS, Processor, TooManyValues};
+use crate::verify::output::Mismatch;
+
+/// How long to look for cheaper code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::Display, strum::VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Effort {
+    Fast,
+    #[default]
+    Default,
+    Max,
+}
+
+impl Effort {
+    pub fn extractor(self) -> Method {
+        if self == Effort::Max { Method::Exact } else { Method::Greedy }
+    }
+}
+
+/// Which extractor chooses the code.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, strum::EnumString, strum::Display, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Tree,
+    Greedy,
+    Exact,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Without one, gfx900.
+    pub processor: Option<&'static Processor>,
+    pub effort: Effort,
+    pub cost: CostModel,
+    /// Without one, the effort's.
+    pub extractor: Option<Method>,
+    /// These override the effort's limits on saturation.
+    pub iteration_limit: Option<usize>,
+    pub node_limit: Option<usize>,
+    /// Report the cost of the input as selected with no combine applied.
+    pub measure_before: bool,
+    /// Return code without running it against its input.
+    pub skip_check: bool,
+}
+
+/// Why a DAG got no code.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Interface(#[from] TooManyValues),
+    #[error(transparent)]
+    Unsupported(#[from] Unsupported),
+    #[error(transparent)]
+    Registers(#[from] OutOfRegisters),
+    #[error("the analyses contradict each other: a rule is unsound, or no input can keep the promises made of it")]
+    Contradiction,
+    #[error("no instructions of {0} can compute a result")]
+    NoCover(&'static str),
+    #[error("the code failed its check against the input, which is a bug in gcnsat or in a rule: {0}")]
+    Mismatch(#[from] Mismatch),
+}
+
+/// What extraction can say of its choice.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+pub struct Extraction {
+    pub extractor: Method,
+    /// It is proved that no cover of this e-graph is cheaper.
+    pub optimal: bool,
+    /// Where the proof is unfinished, no cover scores less than this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lower_bound: Option<f64>,
+    /// Why the extractor's costs only approximate the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approximate: Option<&'static str>,
+}
+
+/// The code for one DAG.
+#[derive(Debug, Clone)]
+pub struct Optimised {
+    pub processor: &'static Processor,
+    pub interface: Interface,
+    pub code: Code,
+    /// The same code over virtual registers.
+    pub program: Program,
+    pub after: Cost,
+    /// Under the cost model.
+    pub score: Score,
+    /// Present if [`Options::measure_before`] asked for it.
+    pub before: Option<(Cost, Score)>,
+    /// The cost model's name, unless the score is just the cycles.
+    pub model: Option<String>,
+    pub saturation: Saturation,
+    pub extraction: Extraction,
+}
+
+/// Made when a processor is first used.
+type PerProcessor<T> = [OnceLock<T>; PROCESSORS.len()];
+
+fn made_for<'t, T>(all: &'t PerProcessor<T>, processor: &Processor, make: impl FnOnce() -> T) -> &'t T {
+    all[PROCESSORS.iter().position(|known| std::ptr::eq(known, processor)).unwrap_or(0)].get_or_init(make)
+}
+
+/// Rules and options, ready to optimise any number of DAGs from any number of threads.
+#[derive(Debug)]
+pub struct Optimiser {
+    rules: Rules,
+    options: Options,
+    lowering: Lowering,
+    matcher: Matcher,
+    selectors: PerProcessor<Selector>,
+    /// That of the options comes first.
+    models: Vec<(CostModel, PerProcessor<Prices>)>,
+}
+
+impl Optimiser {
+    pub fn new(rules: Rules, options: Options) -> Self {
+        let (lowering, matcher) = (Lowering::new(&rules), Matcher::new(&rules));
+        let (selectors, models) = (Default::default(), vec![(options.cost.clone(), Default::default())]);
+        Self { rules, options, lowering, matcher, selectors, models }
+    }
+
+    /// Adds cost models that [`Saturated::select`] can use. They are numbered from 1.
+    pub fn with_models(mut self, models: &[CostModel]) -> Self {
+        self.models.extend(models.iter().map(|model| (model.clone(), Default::default())));
+        self
+    }
+
+    pub fn optimise(&self, dag: &Dag) -> Result<Optimised, Error> {
+        let mut saturated = self.saturate(dag)?;
+        let method = self.options.extractor.unwrap_or(self.options.effort.extractor());
+        let mut view = std::mem::take(&mut saturated.view);
+        saturated.select_in(0, &mut view).extract(method)
+    }
+
+    fn selector(&self, processor: &'static Processor) -> &Selector {
+        made_for(&self.selectors, processor, || Selector::new(processor))
+    }
+
+    fn prices(&self, model: usize, processor: &Processor) -> &Prices {
+        let (model, prices) = &self.models[model];
+        made_for(prices, processor, || Prices::new(model, processor))
+    }
+
+    fn limits(&self, input_nodes: usize) -> Limits {
+        let (iterations, growth) = match self.options.effort {
+            Effort::Fast => (2, 3),
+            Effort::Default => (8, 6),
+            Effort::Max => (24, 40),
+        };
+        Limits {
+            iterations: self.options.iteration_limit.unwrap_or(iterations),
+            nodes: self.options.node_limit.unwrap_or((input_nodes + 50) * growth),
+        }
+    }
+}

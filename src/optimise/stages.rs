@@ -1,0 +1,192 @@
+//! The pipeline in three stages, so that several cost models can share a saturation, and several extractors a selection.
+
+use std::borrow::Cow;
+
+use super::{Error, Extraction, Method, Optimised, Optimiser};
+use crate::cost::{Meter, Objective, Prices, Score};
+use crate::egraph::{Graph, View};
+use crate::emit::{Code, Cost, Order, Program, allocate, schedule};
+use crate::extract::{Cover, Exact, Extractor, Greedy, Shallow, Tree};
+use crate::ir::{Dag, Id};
+use crate::lower::{Imported, import, resolve_fusion};
+use crate::saturate::{Saturation, saturate};
+use crate::select::{Selection, select};
+use crate::target::{Interface, PROCESSORS, Processor};
+use crate::verify::output;
+
+/// A DAG's e-graph once the rules have run.
+pub struct Saturated<'s> {
+    optimiser: &'s Optimiser,
+    dag: Cow<'s, Dag>,
+    processor: &'static Processor,
+    interface: Interface,
+    pub imported: Imported,
+    pub graph: Graph<'s>,
+    pub view: View,
+    saturation: Saturation,
+    /// For each cost model, the choice from the graph as it was before the rules ran.
+    plain: Vec<(Selection, Cover)>,
+}
+
+/// The cover graph of a saturated e-graph under one cost model.
+pub struct Selected<'s> {
+    source: &'s Saturated<'s>,
+    prices: &'s Prices,
+    plain: &'s (Selection, Cover),
+    pub selection: Selection,
+}
+
+struct Emitted {
+    program: Program,
+    code: Code,
+    cost: Cost,
+    score: Score,
+}
+
+impl Optimiser {
+    pub fn saturate<'s>(&'s self, dag: &'s Dag) -> Result<Saturated<'s>, Error> {
+        let processor = self.options.processor.unwrap_or(&PROCESSORS[0]);
+        let dag = resolve_fusion(dag, processor);
+        let interface = Interface::of(&dag, processor)?;
+        let mut graph = Graph::new(&self.rules, &self.lowering, processor.features, dag.mode);
+        let imported = import(&dag, &interface, &mut graph)?;
+
+        let mut view = View::default();
+        graph.rebuild();
+        view.fill(&graph);
+        let plain = (0..self.models.len()).map(|model| {
+            let prices = self.prices(model, processor);
+            let selection = select(self.selector(processor), prices, &graph, &mut view.clone(), &imported);
+            choose(&selection, prices, &Greedy::QUICK, processor).map(|cover| (selection, cover))
+        });
+        let plain = plain.collect::<Result<_, _>>()?;
+        let limits = self.limits(graph.size());
+        let saturation = saturate(&mut graph, &mut view, &self.rules, &self.matcher, limits);
+        if graph.is_contradictory() {
+            return Err(Error::Contradiction);
+        }
+        Ok(Saturated { optimiser: self, dag, processor, interface, imported, graph, view, saturation, plain })
+    }
+}
+
+fn choose(selection: &Selection, prices: &Prices, by: &dyn Extractor, processor: &Processor) -> Result<Cover, Error> {
+    let cover = if prices.model.objective == Objective::Latency {
+        let instructions = selection.actions.iter().map(|action| action.instruction());
+        let delays: Vec<u32> = instructions.map(|inst| inst.map_or(0, |inst| prices.cycles(inst.row).into())).collect();
+        Shallow { delays: &delays, inner: by }.extract(&selection.graph)
+    } else {
+        by.extract(&selection.graph)
+    };
+    cover.map_err(|_| Error::NoCover(processor.name))
+}
+
+impl Saturated<'_> {
+    /// Model 0 is that of the options. [`Optimiser::with_models`] adds others.
+    pub fn select(&self, model: usize) -> Selected<'_> {
+        self.select_in(model, &mut self.view.clone())
+    }
+
+    pub(super) fn select_in(&self, model: usize, view: &mut View) -> Selected<'_> {
+        let (selector, prices) =
+            (self.optimiser.selector(self.processor), self.optimiser.prices(model, self.processor));
+        let selection = select(selector, prices, &self.graph, view, &self.imported);
+        Selected { source: self, prices, plain: &self.plain[model], selection }
+    }
+}
+
+impl Selected<'_> {
+    /// The input, selected with no combine applied.
+    pub fn before(&self) -> Result<(Code, Cost, Score), Error> {
+        self.emit(&self.plain.0, &self.plain.1).map(|Emitted { code, cost, score, .. }| (code, cost, score))
+    }
+
+    pub fn extract(&self, method: Method) -> Result<Optimised, Error> {
+        let Saturated { optimiser, processor, saturation, ref dag, ref interface, .. } = *self.source;
+        let choose = |by| choose(&self.selection, self.prices, by, processor);
+        let cover = match method {
+            Method::Tree => choose(&Tree),
+            Method::Greedy => choose(&Greedy::THOROUGH),
+            Method::Exact => choose(&Exact::DEFAULT),
+        }?;
+        // A cover's price is not quite its code's score, and extraction may miss. So the runners-up are emitted too.
+        let mut best = self.emit(&self.selection, &cover);
+        if method == Method::Exact {
+            best = cheaper(best, self.emit(&self.selection, &choose(&Greedy::THOROUGH)?));
+        }
+        let ((plain_selection, plain_cover), mut before) = (self.plain, None);
+        let may_lose = |best: &Emitted| self.least_score(plain_selection, plain_cover) < best.score;
+        if optimiser.options.measure_before || best.as_ref().map_or(true, may_lose) {
+            let plain = self.emit(plain_selection, plain_cover);
+            before = plain.as_ref().ok().map(|plain| (plain.cost, plain.score));
+            best = cheaper(best, plain);
+        }
+        let Emitted { program, code, cost, score } = best?;
+        if !optimiser.options.skip_check {
+            // A seed that varies with the DAG makes a run over many DAGs try many vectors.
+            output::check(dag, processor, interface, &code, dag.nodes.len() as u64)?;
+        }
+        let model = &self.prices.model;
+        Ok(Optimised {
+            processor,
+            interface: interface.clone(),
+            code,
+            program,
+            after: cost,
+            score,
+            before: before.filter(|_| optimiser.options.measure_before),
+            model: (!model.is_plain_cycles()).then(|| model.name.clone()),
+            saturation,
+            extraction: self.verdict(method, &cover, score),
+        })
+    }
+
+    fn verdict(&self, extractor: Method, cover: &Cover, score: Score) -> Extraction {
+        let model = &self.prices.model;
+        let mut verdict =
+            Extraction { extractor, optimal: false, lower_bound: None, approximate: model.approximation() };
+        let Some(price) = cover.lower_bound else { return verdict };
+        if model.objective == Objective::Latency {
+            verdict.optimal = cover.is_optimal() && model.weights == Objective::Latency.weights();
+            return verdict;
+        }
+        // Allocation can add to a cover: it may have to make a value twice, or take a longer encoding.
+        let proved = self.prices.score_of(cover.cost);
+        verdict.optimal = cover.is_optimal() && score.value() <= proved;
+        let bound = if cover.is_optimal() { proved } else { self.prices.least_score(price).min(score.value()) };
+        Extraction { lower_bound: (!verdict.optimal).then_some(bound), ..verdict }
+    }
+
+    /// No code for the cover scores less.
+    fn least_score(&self, selection: &Selection, cover: &Cover) -> Score {
+        let mut meter = Meter::new(&self.prices.model);
+        let actions = cover.choices.iter().flatten().map(|&number| &selection.actions[number as usize]);
+        for inst in actions.filter_map(|action| action.instruction()) {
+            meter.count(self.prices.cycles(inst.row), inst.least_bytes(self.source.processor), false);
+        }
+        meter.score(0)
+    }
+
+    fn emit(&self, selection: &Selection, cover: &Cover) -> Result<Emitted, Error> {
+        let Saturated { graph, imported, processor, dag, .. } = self.source;
+        // Nodes are numbered as they are made, so a class's first node says where the source computes it.
+        let mut first_node = vec![0; graph.size()];
+        (0..graph.size()).rev().for_each(|node| first_node[usize::from(graph.find(node.into()))] = node as u32);
+        let program = Program::new(selection, cover, imported, |class: Id| first_node[usize::from(graph.find(class))]);
+        let attempt = |order| {
+            let program = schedule(&program, order);
+            allocate(&program, processor, dag.convention).map(|code| (program, code))
+        };
+        let (program, code) = attempt(Order::Results).or_else(|_| attempt(Order::Source))?;
+        let cost = code.cost();
+        Ok(Emitted { score: self.prices.score(&code.instructions, cost.vgprs), program, code, cost })
+    }
+}
+
+/// The first wins a tie.
+fn cheaper(first: Result<Emitted, Error>, second: Result<Emitted, Error>) -> Result<Emitted, Error> {
+    match (first, second) {
+        (Ok(first), Ok(second)) => Ok(if second.score < first.score { second } else { first }),
+        (Err(_), Ok(second)) => Ok(second),
+        (first, Err(_)) => first,
+    }
+}
