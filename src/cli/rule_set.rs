@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory};
 use gcnsat::read;
-use gcnsat::rules::{LOWERING, Rule, RuleFile, Rules};
+use gcnsat::rules::{LOWERING, RuleFile, Rules};
 use gcnsat::syntax::Diagnostic;
 use gcnsat::verify::rule::remove_faulty;
 use globset::{GlobBuilder, GlobMatcher};
@@ -35,14 +35,14 @@ impl RuleGlob {
         GlobBuilder::new(glob).case_insensitive(true).build().map(|glob| Self(glob.compile_matcher()))
     }
 
-    pub fn matches(&self, rule: &Rule) -> bool {
-        self.0.is_match(&rule.name) || self.0.is_match(&rule.file.group)
+    pub fn matches(&self, names: [&str; 2]) -> bool {
+        names.into_iter().any(|name| self.0.is_match(name))
     }
 
     /// Ends the run as wrong usage unless some rule matches.
     pub fn require_match(&self, option: &str, rules: &Rules) {
-        if !rules.iter().any(|rule| self.matches(rule)) {
-            let names = rules.iter().flat_map(|rule| [&rule.name, &rule.file.group]);
+        if !rules.names().any(|names| self.matches(names)) {
+            let names = rules.names().flatten();
             let help = Diagnostic::new(0..0, "").suggesting(self.0.glob().glob(), names).help;
             self.refuse(option, &format!("no rule or group: {}", help.as_deref().unwrap_or("see `gcnsat rules list`")));
         }
@@ -76,11 +76,11 @@ impl RuleSet {
         errors.iter().for_each(report);
         for glob in &self.disable {
             glob.require_match("--disable", &rules);
-            if rules.iter().all(|rule| rule.file.group == LOWERING || !glob.matches(rule)) {
+            if rules.names().all(|names @ [_, group]| group == LOWERING || !glob.matches(names)) {
                 glob.refuse("--disable", &format!("only rules of the group `{LOWERING}`, which is always on"));
             }
         }
-        rules.retain(|rule| rule.file.group == LOWERING || !self.disable.iter().any(|glob| glob.matches(rule)));
+        rules.disable(|names| self.disable.iter().any(|glob| glob.matches(names)));
         (rules, if errors.is_empty() { Status::Done } else { Status::Refused })
     }
 

@@ -74,7 +74,7 @@ impl Command {
         let (Self::List(chosen) | Self::Check(Check { chosen, .. }) | Self::Prove(Prove { chosen, .. })) = &self;
         let (mut rules, loading) = chosen.rules.load_unchecked();
         chosen.only.iter().for_each(|glob| glob.require_match("--only", &rules));
-        rules.retain(|rule| chosen.only.is_empty() || chosen.only.iter().any(|glob| glob.matches(rule)));
+        rules.retain(|rule| chosen.only.is_empty() || chosen.only.iter().any(|glob| glob.matches(rule.names())));
         let mut output = Output::create(chosen.output.as_deref())?;
         let all_pass = match &self {
             Self::List(_) => list(&rules, &mut output).map(|()| true),

@@ -7,7 +7,7 @@ use crate::analysis::{Facts, Transfer};
 use crate::ir::bits::mask;
 use crate::ir::{Domain, FloatMode, Id, Node, Op, Word, fold};
 use crate::pattern::MAX_VARIABLES;
-use crate::rules::{LOWERING, Rules};
+use crate::rules::{Instance, Rule, Rules};
 use crate::target::Features;
 
 #[derive(Debug, Clone)]
@@ -76,19 +76,29 @@ impl Value {
     }
 }
 
-/// The lowering rules' instances, by the operator that they lower.
+/// Numbers of rules and of their instances, by the operator at the root of the left side.
+type ByOperator = Vec<Vec<(usize, usize)>>;
+
+/// The rules that fire as the graph is built.
 #[derive(Debug, Clone)]
-pub struct Lowering(Vec<Vec<(usize, usize)>>);
+pub struct Lowering {
+    plain: ByOperator,
+    licensed: ByOperator,
+}
 
 impl Lowering {
     pub fn new(rules: &Rules) -> Self {
-        let mut by_operator = vec![Vec::new(); Op::ALL.len()];
-        for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.file.group == LOWERING) {
+        let mut lowering = Self { plain: vec![Vec::new(); Op::ALL.len()], licensed: vec![Vec::new(); Op::ALL.len()] };
+        for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| !rule.saturates()) {
+            let (lists, left) = match &rule.licence {
+                Some(licence) => (&mut lowering.licensed, licence.left),
+                None => (&mut lowering.plain, rule.left),
+            };
             for (index, instance) in rule.instances.iter().enumerate() {
-                by_operator[instance.pattern[rule.left].op as usize].push((number, index));
+                lists[instance.pattern[left].op as usize].push((number, index));
             }
         }
-        Self(by_operator)
+        lowering
     }
 }
 
@@ -118,6 +128,14 @@ impl<'r> Graph<'r> {
 
     pub fn features(&self) -> Features {
         self.features
+    }
+
+    /// The rules that rest on flags, and whose left side starts with this operator.
+    pub fn licensed_rules(&self, op: Op) -> impl Iterator<Item = (&'r Rule, &'r Instance)> + use<'r> {
+        let rules = self.rules;
+        self.lowering.licensed[op as usize]
+            .iter()
+            .map(move |&(number, index)| (&rules[number], &rules[number].instances[index]))
     }
 
     /// How many nodes have been made.
@@ -231,7 +249,7 @@ impl<'r> Graph<'r> {
     /// Fires the first lowering rule that fits a new node.
     fn lower(&mut self, id: Id, op: Op, width: u8, operands: &[Value]) {
         let (rules, mode) = (self.rules, self.mode());
-        for &(number, index) in &self.lowering.0[op as usize] {
+        for &(number, index) in &self.lowering.plain[op as usize] {
             let (rule, instance) = (&rules[number], &rules[number].instances[index]);
             let (pattern, left) = (&instance.pattern, &instance.pattern[rule.left]);
             let fits = |(variable, &operand): (usize, &Value)| {
@@ -287,7 +305,7 @@ impl Domain for Graph<'_> {
             std::array::from_fn(|index| operands.get(index).map_or(Id::default(), |&operand| self.class(operand)));
         let size = self.size();
         let id = self.egraph.add(Node::new(op, width, &ids[..operands.len()]).sorted());
-        if self.size() > size && !self.lowering.0[op as usize].is_empty() && !self.egraph[id].data.is_constant() {
+        if self.size() > size && !self.lowering.plain[op as usize].is_empty() && !self.egraph[id].data.is_constant() {
             self.lower(id, op, width, operands);
         }
         self.value(id)

@@ -45,10 +45,13 @@ impl<T> Default for Branch<T> {
     }
 }
 
+/// The widths of a node and of its first operand.
+type Shape = (u8, u8);
+
 #[derive(Debug, Clone)]
 pub struct Trie<T> {
-    /// By operator: the widths of the root and of its first operand, and what follows.
-    roots: Vec<Vec<((u8, u8), Branch<T>)>>,
+    /// By operator.
+    roots: Vec<Vec<(Shape, Branch<T>)>>,
     registers: usize,
 }
 

@@ -1,10 +1,11 @@
 //! Walks a DAG into the e-graph, from the registers of its parameters to those of its results.
 
+use super::licence::Source;
 use super::promote::{Held, Promoter};
 use crate::analysis::Facts;
 use crate::egraph::{Graph, Value};
 use crate::ir::bits::mask;
-use crate::ir::{Dag, Domain, Extension, Id, Node, Op, Parameter};
+use crate::ir::{Dag, Domain, Extension, Id, Op, Parameter, Promise};
 use crate::target::{Bank, Interface};
 
 /// A class that must end up in a register.
@@ -19,6 +20,19 @@ pub struct Imported {
     /// The register that each [`Op::Input`] of the graph stands for.
     pub inputs: Vec<(Bank, u16)>,
     pub roots: Vec<Root>,
+    /// The results with no licensed rule applied.
+    pub plain_roots: Vec<Root>,
+}
+
+impl Imported {
+    /// The same, for selecting the input with no combine applied.
+    pub fn plain(&self) -> Self {
+        Self { roots: self.plain_roots.clone(), ..self.clone() }
+    }
+
+    pub fn root_classes(&self, graph: &Graph) -> Vec<Id> {
+        self.roots.iter().map(|root| graph.find(root.class)).collect()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -29,41 +43,44 @@ pub struct Unsupported {
 }
 
 pub fn import(dag: &Dag, interface: &Interface, graph: &mut Graph) -> Result<Imported, Unsupported> {
-    let mut promoter = Promoter::new(graph);
-    let mut imported = Imported { inputs: Vec::with_capacity(dag.inputs.len()), roots: Vec::new() };
-    let lanes = parameters(dag, interface, &mut promoter, &mut imported.inputs);
+    let (source, mut promoter, mut inputs) =
+        (Source::new(dag), Promoter::new(graph), Vec::with_capacity(dag.inputs.len()));
+    let lanes = parameters(dag, interface, &mut promoter, &mut inputs);
+    for (node, never) in dag.nodes.iter().zip(source.poisonous_classes()).filter(|(node, _)| node.op == Op::Input) {
+        promoter.assume(lanes[node.payload() as usize], Promise { never, ..Promise::default() });
+    }
+    let (values, any_licensed) = operations(&source, &lanes, &mut promoter, true);
+    let roots = results(dag, interface, &values, &mut promoter);
+    let plain_roots = match any_licensed {
+        true => results(dag, interface, &operations(&source, &lanes, &mut promoter, false).0, &mut promoter),
+        false => roots.clone(),
+    };
+    promoter.finish().map(|()| Imported { inputs, roots, plain_roots })
+}
 
-    let (uses, bit_readers) = (dag.use_counts(), bit_readers(dag));
-    let mut values = vec![promoter.constant(32, 0); dag.nodes.len()];
-    for (index, node) in dag.nodes.iter().enumerate().filter(|&(index, _)| uses[index] > 0) {
+/// The value of each live node, and whether a licensed rule gave any of them.
+fn operations(source: &Source, lanes: &[Held], promoter: &mut Promoter, with_licences: bool) -> (Vec<Held>, bool) {
+    let (dag, is_live) = (source.dag, |id: Id| source.uses[usize::from(id)] > 0);
+    let (mut values, mut any_licensed) = (vec![promoter.constant(32, 0); dag.nodes.len()], false);
+    for (index, node) in dag.nodes.iter().enumerate().filter(|&(index, _)| is_live(index.into())) {
         values[index] = match node.op {
             Op::Input => lanes[node.payload() as usize],
             Op::Const => promoter.constant(node.width, node.payload()),
+            _ if with_licences && let Some(value) = source.licensed(index.into(), &values, promoter.graph) => {
+                any_licensed = true;
+                Held { value, width: node.width }
+            }
             op => {
                 let operands: [Held; 3] = std::array::from_fn(|slot| values[usize::from(node[slot])]);
-                promoter.apply_flagged(op, node.width, &operands[..op.arity()], dag.flags[index])
+                let value = promoter.apply_flagged(op, node.width, &operands[..op.arity()], dag.flags[index]);
+                if source.counts_as_arithmetic(index.into()) { promoter.op(Op::Canonicalize, [value]) } else { value }
             }
         };
-        // The sign of a NaN that nothing else sees is open, so negating it is as good as arithmetic.
-        let hides_nan = || dag[node[0]].op.is_arithmetic() && bit_readers[usize::from(node[0])] == 1;
-        if node.op == Op::FNeg && bit_readers[index] > 0 && hides_nan() {
-            values[index] = promoter.op(Op::Canonicalize, [values[index]]);
-        }
     }
-    for pair in dag.lane_pairs.iter().filter(|pair| pair.iter().all(|&lane| uses[usize::from(lane)] > 0)) {
+    for pair in dag.lane_pairs.iter().filter(|pair| pair.iter().all(|&lane| is_live(lane))) {
         promoter.apply(Op::Pair, 32, &pair.map(|lane| values[usize::from(lane)]));
     }
-    results(dag, interface, &values, &mut promoter, &mut imported.roots);
-    promoter.finish().map(|()| imported)
-}
-
-/// For each node, how many results and operations read it as bits, and so can tell one NaN from another.
-fn bit_readers(dag: &Dag) -> Vec<u32> {
-    let reads_values = |node: &&Node| node.op.is_arithmetic() || matches!(node.op, Op::FCmp | Op::FpToSi | Op::FpToUi);
-    let mut counts = vec![0; dag.nodes.len()];
-    let operands = dag.nodes.iter().filter(|node| !reads_values(node)).flat_map(Node::operands).copied();
-    operands.chain(dag.roots()).for_each(|id| counts[usize::from(id)] += 1);
-    counts
+    (values, any_licensed)
 }
 
 /// The value of each input lane. The garbage above a narrow lane is simply part of its register.
@@ -104,7 +121,7 @@ fn parameters(
         .collect()
 }
 
-fn results(dag: &Dag, interface: &Interface, values: &[Held], promoter: &mut Promoter, roots: &mut Vec<Root>) {
+fn results(dag: &Dag, interface: &Interface, values: &[Held], promoter: &mut Promoter) -> Vec<Root> {
     let mut words: Vec<(Value, (Bank, u16))> = Vec::new();
     let lanes = dag.outputs.iter().flat_map(|output| output.lanes.iter().map(move |lane| (output, lane)));
     for ((output, lane), place) in lanes.zip(&interface.outputs) {
@@ -127,5 +144,5 @@ fn results(dag: &Dag, interface: &Interface, values: &[Held], promoter: &mut Pro
             words.push((value, place.low));
         }
     }
-    roots.extend(words.into_iter().map(|(value, register)| Root { class: promoter.graph.class(value), register }));
+    words.into_iter().map(|(value, register)| Root { class: promoter.graph.class(value), register }).collect()
 }

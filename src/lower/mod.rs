@@ -6,6 +6,7 @@ mod convert;
 mod divide;
 mod fuse;
 mod import;
+mod licence;
 mod promote;
 
 pub use fuse::resolve_fusion;

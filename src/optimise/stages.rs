@@ -56,12 +56,13 @@ impl Optimiser {
         view.fill(&graph);
         let plain = (0..self.models.len()).map(|model| {
             let prices = self.prices(model, processor);
-            let selection = select(self.selector(processor), prices, &graph, &mut view.clone(), &imported);
+            let selection = select(self.selector(processor), prices, &graph, &mut view.clone(), &imported.plain());
             choose(&selection, prices, &Greedy::QUICK, processor).map(|cover| (selection, cover))
         });
         let plain = plain.collect::<Result<_, _>>()?;
         let limits = self.limits(graph.size());
-        let saturation = saturate(&mut graph, &mut view, &self.rules, &self.matcher, limits);
+        let roots = imported.root_classes(&graph);
+        let saturation = saturate(&mut graph, &mut view, &roots, &self.rules, &self.matcher, limits);
         if graph.is_contradictory() {
             return Err(Error::Contradiction);
         }

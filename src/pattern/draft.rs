@@ -138,6 +138,18 @@ impl Draft {
         self.terms[usize::from(term)].widths &= widths.into_iter().fold(0, |set, width| set | width_set(width));
     }
 
+    /// The operator and the operands of a term that has them.
+    pub fn application_at(&self, term: Id) -> Option<(Op, [Id; 3])> {
+        let Kind::Apply(op, operands) = self.terms[usize::from(term)].kind else { return None };
+        Some((op, operands.map(Id::from)))
+    }
+
+    /// Applies one of the prelude's macros to a term.
+    pub fn expand(&mut self, name: &str, operand: Id, macros: &Macros) -> Id {
+        let definition = macros.outer.and_then(|prelude| prelude.get(name)).expect("the prelude has this macro");
+        self.splice(definition, &[operand.into()]).into()
+    }
+
     /// Adds the next variable.
     pub fn declare(&mut self, name: &str, place: Form) -> Result<Id, Diagnostic> {
         if self.variables.len() == MAX_VARIABLES {
@@ -216,8 +228,9 @@ impl Draft {
         if name == "bits" {
             return expect(1).map(|()| self.push(Kind::WidthOf(operands[0])));
         }
-        let op = Op::named(name).filter(|op| op.arity() > 0);
-        if let Some(definition) = macros.get(op.map_or(name, |op| op.name())) {
+        let own = macros.get(name);
+        let op = if own.is_some() { None } else { Op::spelled(name) };
+        if let Some(definition) = own.or_else(|| macros.get(op?.name())) {
             return expect(definition.body.variables.len()).map(|()| self.splice(definition, operands));
         }
         let Some(op) = op else {

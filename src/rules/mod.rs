@@ -1,7 +1,11 @@
 //! Rule files: the built-in ones under `rules/`, and users' own.
 
+mod licence;
+mod procedure;
 mod rule;
 
+pub use licence::Licence;
+pub use procedure::Procedure;
 pub use rule::{Instance, Rule, RuleFile};
 
 use std::sync::Arc;
@@ -21,22 +25,23 @@ static BUILT_IN: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_D
 #[derive(Debug, Clone)]
 pub struct Rules {
     rules: IndexMap<String, Rule, FxBuildHasher>,
+    procedures: Vec<Procedure>,
 }
 
 impl Rules {
     pub fn empty() -> Self {
-        Self { rules: IndexMap::default() }
+        Self { rules: IndexMap::default(), procedures: Vec::new() }
     }
 
     pub fn built_in() -> Self {
-        let mut rules = Self::empty();
+        let mut rules = Self { procedures: <Procedure as strum::VariantArray>::VARIANTS.to_vec(), ..Self::empty() };
+        let mut errors = Vec::new();
         for file in BUILT_IN.files() {
             let text = file.contents_utf8().expect("built-in rules are UTF-8");
             let file = RuleFile::new(format!("rules/{}", file.path().display()), text);
-            if let Some(error) = rules.read(&file).first() {
-                panic!("{}", error.render(&file.path, &file.text));
-            }
+            errors.extend(rules.read(&file).iter().map(|error| error.render(&file.path, &file.text)));
         }
+        assert!(errors.is_empty(), "{}", errors.join("\n"));
         rules
     }
 
@@ -52,7 +57,11 @@ impl Rules {
                     return Err(form.members().next().unwrap_or(form).error("expected `rule`, `each` or `define`"));
                 }
                 let rule = Rule::read(form, scope, &macros, file)?;
-                if let Some(earlier) = self.rules.get(&rule.name) {
+                // A user's rule takes the place of a built-in one, so that no new built-in name can break a user's file.
+                let is_kept = |earlier: &&Rule| {
+                    file.is_built_in() || !earlier.file.is_built_in() || earlier.file.group == LOWERING
+                };
+                if let Some(earlier) = self.rules.get(&rule.name).filter(is_kept) {
                     return Err(form.error(format!("{} already has a rule `{}`", earlier.file.path, rule.name)));
                 }
                 self.rules.insert(rule.name.clone(), rule);
@@ -64,6 +73,22 @@ impl Rules {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Rule> {
         self.rules.values()
+    }
+
+    pub fn procedures(&self) -> &[Procedure] {
+        &self.procedures
+    }
+
+    /// The name and the group of each rule and procedure.
+    pub fn names(&self) -> impl Iterator<Item = [&str; 2]> {
+        let procedures = self.procedures.iter().map(|procedure| [procedure.name(), Procedure::GROUP]);
+        self.iter().map(Rule::names).chain(procedures)
+    }
+
+    /// Switches off the rules and procedures whose name and group pass the test. Lowering stays.
+    pub fn disable(&mut self, is_off: impl Fn([&str; 2]) -> bool) {
+        self.retain(|rule| rule.file.group == LOWERING || !is_off(rule.names()));
+        self.procedures.retain(|procedure| !is_off([procedure.name(), Procedure::GROUP]));
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&mut Rule) -> bool) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::{LOWERING, Licence, licence};
 use crate::analysis::{Facts, Transfer};
 use crate::ir::{FloatMode, Id, Op};
 use crate::pattern::{Draft, Macros, Pattern, Scope, Variable};
@@ -32,6 +33,8 @@ pub struct Rule {
     pub conditions: SmallVec<[Id; 4]>,
     /// Terms that must be uniform. This decides only whether the rule is worth firing.
     pub uniform: SmallVec<[Id; 4]>,
+    /// Present if the rule rests on flags. It is then applied to the source, in the form that this gives.
+    pub licence: Option<Licence>,
     /// The rule at each choice of widths.
     pub instances: Vec<Instance>,
 }
@@ -42,11 +45,30 @@ pub struct Instance {
     pub guard: Guard,
 }
 
+impl Instance {
+    /// Whether the facts of the variables prove a one-bit term true.
+    #[inline]
+    pub fn proves(&self, term: Id, variables: &[Facts], mode: FloatMode) -> bool {
+        self.pattern.evaluate(&mut Transfer(mode), term, variables).ones == 1
+    }
+}
+
 const USAGE: &str = "expected `(rule NAME LEFT RIGHT [:let (?name TERM)...] [:if CONDITION...])`";
 
 /// The conditions that are not terms.
-const KEYWORDS: [&str; 9] =
-    ["width", "uniform", "flushes", "keeps-denormals", "has", "lacks", "ieee", "not-ieee", "dx10-clamp"];
+const KEYWORDS: [&str; 11] = [
+    "licensed",
+    "unshared",
+    "width",
+    "uniform",
+    "flushes",
+    "keeps-denormals",
+    "has",
+    "lacks",
+    "ieee",
+    "not-ieee",
+    "dx10-clamp",
+];
 
 struct Reader<'r, 't> {
     scope: &'r Scope<'t>,
@@ -54,6 +76,7 @@ struct Reader<'r, 't> {
     draft: Draft,
     guard: Guard,
     flushing: Vec<(Id, bool)>,
+    licence: Licence,
     conditions: SmallVec<[Id; 4]>,
     uniform: SmallVec<[Id; 4]>,
 }
@@ -68,8 +91,19 @@ impl Rule {
     /// Whether the facts of the variables prove every condition.
     #[inline]
     pub fn holds(&self, instance: &Instance, variables: &[Facts], mode: FloatMode) -> bool {
-        let facts = |&term: &Id| instance.pattern.evaluate(&mut Transfer(mode), term, variables);
-        self.uniform.iter().all(|term| facts(term).uniform) && self.conditions.iter().all(|term| facts(term).ones == 1)
+        let is_uniform = |&term: &Id| instance.pattern.evaluate(&mut Transfer(mode), term, variables).uniform;
+        self.uniform.iter().all(is_uniform)
+            && self.conditions.iter().all(|&term| instance.proves(term, variables, mode))
+    }
+
+    /// Its name and its group.
+    pub fn names(&self) -> [&str; 2] {
+        [&self.name, &self.file.group]
+    }
+
+    /// Whether the rule takes part in saturation, as all do but those for lowering and those that rest on flags.
+    pub fn saturates(&self) -> bool {
+        self.file.group != LOWERING && self.licence.is_none()
     }
 
     pub(super) fn read<'t>(
@@ -80,14 +114,23 @@ impl Rule {
     ) -> Result<Self, Diagnostic> {
         let members: SmallVec<[Form; 12]> = form.members().collect();
         let [_, name, left_form, right_form, options @ ..] = &members[..] else { return Err(form.error(USAGE)) };
-        let (draft, guard, flushing, conditions, uniform) = Default::default();
-        let mut reader = Reader { scope, macros, draft, guard, flushing, conditions, uniform };
+        let (draft, guard, flushing, licence, conditions, uniform) = Default::default();
+        let mut reader = Reader { scope, macros, draft, guard, flushing, licence, conditions, uniform };
         let left = reader.term(*left_form)?;
         reader.draft.close();
+        reader.licence.left = left;
         reader.options(options)?;
         let right = reader.term(*right_form)?;
-        let Reader { mut draft, guard, flushing, conditions, uniform, .. } = reader;
+        let Reader { mut draft, guard, flushing, licence, mut conditions, uniform, .. } = reader;
         draft.equate_widths(left, right);
+        if licence.flags.is_empty() && !licence.unshared.is_empty() {
+            return Err(name
+                .error("`unshared` is only for rules that are `licensed`")
+                .with_help("extraction weighs sharing"));
+        }
+        let licence = (!licence.flags.is_empty()).then_some(Licence { right, conditions: conditions.len(), ..licence });
+        let sides =
+            licence.as_ref().map_or([left, right], |licence| licence.obligation(&mut draft, macros, &mut conditions));
 
         let instance = |pattern: Pattern| {
             let mut guard = guard;
@@ -103,7 +146,19 @@ impl Rule {
             return Err(left_form.error("the left side must be an operation on a variable"));
         }
         let (name, variables) = (scope.word(*name)?.into_owned(), draft.variables().to_vec());
-        Ok(Self { name, file: file.clone(), span: form.span(), variables, left, right, conditions, uniform, instances })
+        let [left, right] = sides;
+        Ok(Self {
+            name,
+            file: file.clone(),
+            span: form.span(),
+            variables,
+            left,
+            right,
+            conditions,
+            uniform,
+            licence,
+            instances,
+        })
     }
 }
 
@@ -140,8 +195,10 @@ impl<'t> Reader<'_, 't> {
         let mut members = form.members();
         let head = members.next().unwrap_or(form);
         let keyword = self.scope.word(head)?;
-        if matches!(&*keyword, "width" | "uniform" | "flushes" | "keeps-denormals" | "has" | "lacks")
-            && members.clone().next().is_none()
+        if matches!(
+            &*keyword,
+            "licensed" | "unshared" | "width" | "uniform" | "flushes" | "keeps-denormals" | "has" | "lacks"
+        ) && members.clone().next().is_none()
         {
             return Err(head.error(format!("`{keyword}` needs an operand")));
         }
@@ -161,6 +218,15 @@ impl<'t> Reader<'_, 't> {
                         _ => self.flushing.push((term, keyword == "flushes")),
                     }
                 }
+            }
+            "licensed" => {
+                let (name, left) = (members.next().unwrap_or(form), self.licence.left);
+                let term = members.next().map_or(Ok(left), |member| self.term(member))?;
+                self.licence.flags.push((term, licence::flag(&self.scope.word(name)?, name, &self.draft, term, left)?));
+            }
+            "unshared" => {
+                let term = self.term(members.next().unwrap_or(form))?;
+                self.licence.unshared.push(term);
             }
             "has" | "lacks" => {
                 let set = if keyword == "has" { &mut self.guard.has } else { &mut self.guard.lacks };

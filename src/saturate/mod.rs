@@ -1,10 +1,12 @@
 //! Applies every rule to the e-graph until nothing changes or a limit is reached.
 
+mod procedures;
+
 use crate::analysis::Facts;
 use crate::egraph::{Bindings, Graph, Trie, Value, View};
 use crate::ir::Id;
 use crate::pattern::MAX_VARIABLES;
-use crate::rules::{LOWERING, Rules};
+use crate::rules::{Procedure, Rules};
 
 /// Limits are counts, never the clock, so that output is reproducible.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,7 +49,7 @@ pub struct Matcher(Trie<InstanceId>);
 impl Matcher {
     pub fn new(rules: &Rules) -> Self {
         let mut trie = Trie::default();
-        for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.file.group != LOWERING) {
+        for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.saturates()) {
             for (index, instance) in rule.instances.iter().enumerate() {
                 trie.insert(&instance.pattern, rule.left, (number as u32, index as u32));
             }
@@ -57,7 +59,14 @@ impl Matcher {
 }
 
 /// `view` shows the graph, which is rebuilt. Both hold again on return.
-pub fn saturate(graph: &mut Graph, view: &mut View, rules: &Rules, matcher: &Matcher, limits: Limits) -> Saturation {
+pub fn saturate(
+    graph: &mut Graph,
+    view: &mut View,
+    roots: &[Id],
+    rules: &Rules,
+    matcher: &Matcher,
+    limits: Limits,
+) -> Saturation {
     let mut earlier = View::default();
     let (mut iterations, mut changed_ever) = (0, false);
     let stop = loop {
@@ -65,16 +74,24 @@ pub fn saturate(graph: &mut Graph, view: &mut View, rules: &Rules, matcher: &Mat
             break Stop::IterationLimit;
         }
         iterations += 1;
-        let (size, mut merged) = (graph.size(), false);
         let mut work = MATCH_WORK_PER_NODE.saturating_mul(limits.nodes as u64);
+        let (size, mut rewriter) = (graph.size(), Rewriter { graph, view, rules, merged: false });
+        if iterations == 1 && size < limits.nodes {
+            procedures::on_input(&mut rewriter, roots);
+        }
         for class in view.ids() {
             for (node, fresh) in view.marked_nodes(class) {
                 matcher.0.search(view, node, fresh, &mut work, &mut |&instance, bindings| {
-                    merged |= graph.size() < limits.nodes && fire(graph, view, rules, instance, class, bindings);
+                    if rewriter.graph.size() < limits.nodes {
+                        rewriter.fire(instance, class, bindings);
+                    }
                 });
+                if rewriter.graph.size() < limits.nodes {
+                    procedures::on_node(&mut rewriter, class, node, fresh);
+                }
             }
         }
-        let changed = merged || graph.size() > size;
+        let changed = rewriter.merged || graph.size() > size;
         if changed {
             changed_ever = true;
             graph.rebuild();
@@ -92,27 +109,36 @@ pub fn saturate(graph: &mut Graph, view: &mut View, rules: &Rules, matcher: &Mat
     Saturation { iterations, enodes: view.node_count(), stop, changed: changed_ever }
 }
 
-/// Applies a rule where its left side matched, if its conditions hold. Returns whether two classes became one.
-#[inline]
-fn fire(
-    graph: &mut Graph,
-    view: &View,
-    rules: &Rules,
-    (number, index): InstanceId,
-    class: Id,
-    bindings: Bindings,
-) -> bool {
-    let rule = &rules[number as usize];
-    let instance = &rule.instances[index as usize];
-    if !instance.guard.admits(graph.features(), graph.mode()) {
-        return false;
+/// One iteration: matches are found in the view, which stands still, and applied to the graph.
+struct Rewriter<'r, 'g> {
+    graph: &'r mut Graph<'g>,
+    view: &'r View,
+    rules: &'r Rules,
+    /// Two classes have become one.
+    merged: bool,
+}
+
+impl Rewriter<'_, '_> {
+    /// Applies a rule where its left side matched, if its conditions hold.
+    #[inline]
+    fn fire(&mut self, (number, index): InstanceId, class: Id, bindings: Bindings) {
+        let (rule, mode) = (&self.rules[number as usize], self.graph.mode());
+        let instance = &rule.instances[index as usize];
+        if !instance.guard.admits(self.graph.features(), mode) {
+            return;
+        }
+        let mut facts = [Facts::default(); MAX_VARIABLES];
+        facts.iter_mut().zip(&bindings[..rule.variables.len()]).for_each(|(facts, &id)| *facts = self.view.facts(id));
+        if rule.holds(instance, &facts, mode) {
+            let values: [Value; MAX_VARIABLES] =
+                std::array::from_fn(|variable| Value::of(bindings[variable], facts[variable]));
+            let right = instance.pattern.evaluate(self.graph, rule.right, &values);
+            self.merged |= self.graph.merge(class, right);
+        }
     }
-    let mut facts = [Facts::default(); MAX_VARIABLES];
-    facts.iter_mut().zip(&bindings[..rule.variables.len()]).for_each(|(facts, &id)| *facts = view.facts(id));
-    if !rule.holds(instance, &facts, graph.mode()) {
-        return false;
+
+    /// Records what a rewrite in Rust has found.
+    fn merge(&mut self, _by: Procedure, class: Id, value: Value) {
+        self.merged |= self.graph.merge(class, value);
     }
-    let values: [Value; MAX_VARIABLES] = std::array::from_fn(|variable| Value::of(bindings[variable], facts[variable]));
-    let right = instance.pattern.evaluate(graph, rule.right, &values);
-    graph.merge(class, right)
 }

@@ -58,7 +58,7 @@ impl Builder<'_> {
                     self.placed(node[0], field, None);
                 }
                 Op::Deposit if let Some(field) = view.constant(node[2]).and_then(Field::covering) => {
-                    self.placed(node[1], field, Some(node[0]))
+                    self.placed(node[1], field, Some(node[0]).filter(|&old| view.constant(old) != Some(0)))
                 }
                 _ => {}
             }
@@ -73,9 +73,7 @@ impl Builder<'_> {
         if view.width(inner) == 16 {
             view.nodes_of(inner, Op::Trunc).for_each(|node| self.written_as(node[0], write));
         }
-        if around.is_some() || field.offset() > 0 {
-            self.move_candidates(inner, Bank::Vgpr, write);
-        }
+        self.move_candidates(inner, Bank::Vgpr, write);
     }
 
     fn written_as(&mut self, inner: Id, write: Write) {

@@ -1,0 +1,32 @@
+//! Rewrites in Rust. Three read the input's own structure once; the fourth looks at every new node.
+
+mod bytes;
+mod logic;
+mod regroup;
+mod skeleton;
+mod unread;
+
+use super::Rewriter;
+use crate::ir::{Id, Node};
+use crate::rules::Procedure;
+use skeleton::Skeleton;
+
+/// Runs the procedures that work on the graph as it was imported.
+pub(super) fn on_input(rewriter: &mut Rewriter, roots: &[Id]) {
+    let skeleton = Skeleton::new(rewriter.view, roots);
+    for &procedure in rewriter.rules.procedures() {
+        match procedure {
+            Procedure::RegroupChain => regroup::regroup_chains(rewriter, &skeleton),
+            Procedure::TraceBytes => bytes::trace_bytes(rewriter, &skeleton),
+            Procedure::ThreeInputLogic => logic::three_input_logic(rewriter, &skeleton),
+            Procedure::SkipUnreadBits => {}
+        }
+    }
+}
+
+#[inline]
+pub(super) fn on_node(rewriter: &mut Rewriter, class: Id, node: &Node, fresh: bool) {
+    if unread::READERS & node.op.bit() != 0 && rewriter.rules.procedures().contains(&Procedure::SkipUnreadBits) {
+        unread::skip_unread_bits(rewriter, class, node, fresh);
+    }
+}

@@ -1,0 +1,54 @@
+//! The imported graph as a plain DAG: one node for each class that the results need.
+
+use crate::egraph::View;
+use crate::ir::{Id, Node, Op};
+
+pub(super) struct Skeleton {
+    /// Operands come before their readers.
+    pub order: Vec<Id>,
+    /// By class.
+    nodes: Vec<Option<Node>>,
+    uses: Vec<u32>,
+}
+
+impl Skeleton {
+    pub fn new(view: &View, roots: &[Id]) -> Self {
+        let (nodes, uses) = (vec![None; view.id_limit()], vec![0; view.id_limit()]);
+        let mut skeleton = Self { order: Vec::with_capacity(view.id_limit()), nodes, uses };
+        // A class, and its node once its operands are on the stack.
+        let mut stack: Vec<(Id, Option<Node>)> = roots.iter().map(|&root| (root, None)).collect();
+        while let Some((class, node)) = stack.pop() {
+            if let Some(node) = node {
+                // An operand that is not finished yet lies on a cycle.
+                let is_grounded = node.operands().iter().all(|&operand| skeleton.nodes[usize::from(operand)].is_some());
+                skeleton.nodes[usize::from(class)] = Some(if is_grounded { node } else { Node::input(node.width, 0) });
+                skeleton.order.push(class);
+                continue;
+            }
+            skeleton.uses[usize::from(class)] += 1;
+            if skeleton.uses[usize::from(class)] == 1 {
+                // Of an operation and its lowered form, take the lowered one.
+                const LOWERED: u128 = Op::Input.bit() | Op::Pair.bit() | Op::Perm.bit() | Op::Select.bit();
+                let nodes = view.nodes(class);
+                let rank = |node: &&Node| {
+                    (node.op.bit() & LOWERED == 0 || (node.op, node.width) == (Op::Select, 64), node.op != Op::Fshr)
+                };
+                let node = *nodes.iter().min_by_key(rank).unwrap_or(&nodes[0]);
+                stack.push((class, Some(node)));
+                stack.extend(node.operands().iter().rev().map(|&operand| (operand, None)));
+            }
+        }
+        skeleton
+    }
+
+    #[inline]
+    pub fn node(&self, class: Id) -> &Node {
+        self.nodes[usize::from(class)].as_ref().expect("the skeleton has the operands of its nodes")
+    }
+
+    /// Whether one operation or result alone reads the class, so that it is saved when that does without it.
+    #[inline]
+    pub fn is_private(&self, class: Id) -> bool {
+        self.uses[usize::from(class)] == 1
+    }
+}
