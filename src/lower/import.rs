@@ -47,7 +47,11 @@ pub fn import(dag: &Dag, interface: &Interface, graph: &mut Graph) -> Result<Imp
         (Source::new(dag), Promoter::new(graph), Vec::with_capacity(dag.inputs.len()));
     let lanes = parameters(dag, interface, &mut promoter, &mut inputs);
     for (node, never) in dag.nodes.iter().zip(source.poisonous_classes()).filter(|(node, _)| node.op == Op::Input) {
-        promoter.assume(lanes[node.payload() as usize], Promise { never, ..Promise::default() });
+        // An input that is promised to be in those classes would be left with no value at all.
+        let lane = lanes[node.payload() as usize];
+        if promoter.graph.facts(lane.value).classes() & !never != 0 {
+            promoter.assume(lane, Promise { never, ..Promise::default() });
+        }
     }
     let (values, any_licensed) = operations(&source, &lanes, &mut promoter, true);
     let roots = results(dag, interface, &values, &mut promoter);

@@ -105,6 +105,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
             | Op::FpToSiSat
             | Op::FpToUiSat => self.convert(op, width, a, partial),
             Op::UDiv | Op::URem | Op::SDiv | Op::SRem => self.divide(op, a, operands[1]),
+            Op::Rcp if width == 64 => self.refuse(op, width),
             Op::Flush => {
                 term!(self, (Select [Class a class::DENORMAL.into()] (CopySign {self.constant(width, 0)} a) a))
             }

@@ -188,7 +188,8 @@ impl<'b> Builder<'b> {
                     .collect();
                 let value = this.graph.lookup(Node::new(pattern[*term].op, pattern[*term].width, &operands));
                 // A borrow without its difference is better had from a compare.
-                if value.is_some() || !view.has(flag, Op::Ult.bit()) {
+                let is_borrow = pattern[*term].op == Op::Sub;
+                if value.is_some() || !is_borrow {
                     let number = this.duals.len() as u32;
                     this.duals.push(Dual { recipe, bindings: *bindings });
                     this.dual_results

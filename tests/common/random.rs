@@ -167,7 +167,7 @@ impl Maker<'_> {
             Op::Const | Op::Input => false,
             Op::ZExt | Op::SExt | Op::FpExt => widths[0] < result,
             Op::Trunc | Op::FpTrunc => widths[0] > result,
-            Op::UDiv | Op::URem | Op::SDiv | Op::SRem => own <= 32,
+            Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::Rcp => own <= 32,
             Op::Bswap => own.is_multiple_of(8),
             _ => own.is_multiple_of(2) || slots().all(|slot| slot != Slot::Half),
         };
