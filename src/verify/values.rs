@@ -50,8 +50,7 @@ impl Values {
             1 => infinity,
             2 => infinity | random >> self.rng.u8(..64) | 1,
             3 => [1, mask(format.fraction_bits), infinity - 1][self.rng.usize(..3)].wrapping_add(nudge),
-            // Just above the denormals, or just below overflow.
-            4 => (random & mask(format.fraction_bits + 1)) ^ if self.rng.bool() { infinity - 1 } else { 0 },
+            4 => return self.extreme(format, random.is_multiple_of(2)),
             // Where rounding to a whole number and conversion to an integer change their ways.
             5 => {
                 let exponent = [-1, 0, 0, 1, 7, 8, 10, 15, 16, 23, 24, 31, 32, 52, 63][self.rng.usize(..15)];
@@ -70,6 +69,12 @@ impl Values {
         let sixteenth = (format.infinity() >> 1 & format.infinity()) - (4 << format.fraction_bits);
         let dropped = if random >> 60 & 1 == 0 { 0 } else { mask(format.fraction_bits - 2) };
         (sixteenth + (random & mask(format.fraction_bits + 3) & !dropped)) | random & format.sign()
+    }
+
+    /// A float just below overflow, or else about as small as the denormals.
+    pub fn extreme(&mut self, format: Format, is_huge: bool) -> u64 {
+        let random = self.rng.u64(..) & (format.sign() | mask(format.fraction_bits + 1));
+        if is_huge { random ^ (format.infinity() - 1) } else { random }
     }
 
     /// -1, 0 or 1.

@@ -33,3 +33,10 @@ pub fn of(op: Op, integers: &[u8]) -> Vec<(u8, Vec<u8>)> {
     }
     shapes
 }
+
+/// Every way to take one item from each list.
+pub fn combinations<T: Copy>(lists: impl Iterator<Item = Vec<T>>) -> Vec<Vec<T>> {
+    lists.fold(vec![Vec::new()], |starts, list| {
+        starts.iter().flat_map(|start| list.iter().map(move |&item| [&start[..], &[item]].concat())).collect()
+    })
+}

@@ -79,7 +79,7 @@ pub struct Use {
     pub operands: SmallVec<[Id; 3]>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Row {
     /// The row's place in its table.
     pub number: usize,

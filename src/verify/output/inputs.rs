@@ -50,6 +50,10 @@ impl Inputs {
         match (element.is_float, vector < TAME_VECTORS) {
             (true, true) => values.moderate(Format::of(element.width)),
             (false, true) => values.integer(element.width),
+            // Overflow and underflow show only where all inputs are extreme at once.
+            (true, false) if vector < TAME_VECTORS + LANES => {
+                values.extreme(Format::of(element.width), vector % LANES < 3)
+            }
             // Comparisons need inputs that are equal.
             _ if !self.columns.is_empty() && values.rng.u8(..8) == 0 => {
                 self.columns[values.rng.usize(..self.columns.len())][vector] & mask(element.width)
