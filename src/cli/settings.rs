@@ -12,7 +12,7 @@ use strum::VariantNames;
 
 #[derive(Args)]
 pub struct Settings {
-    /// The processor [default: gfx900]
+    /// The processor [default: a function's `target-cpu`, or else gfx900]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = processors())]
     mcpu: Option<&'static Processor>,
     /// How long to look for cheaper code
@@ -43,7 +43,7 @@ pub struct Limits {
 }
 
 pub fn processors() -> impl TypedValueParser<Value = &'static Processor> {
-    PossibleValuesParser::new(PROCESSORS.iter().map(|processor| processor.name))
+    PossibleValuesParser::new(PROCESSORS.iter().flat_map(Processor::names))
         .try_map(|name| Processor::named(&name).ok_or("unknown processor"))
 }
 

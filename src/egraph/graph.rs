@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::{Facts, Transfer};
 use crate::ir::bits::mask;
+use crate::ir::float::class;
 use crate::ir::{Domain, FloatMode, Id, Node, Op, Word, fold};
 use crate::pattern::MAX_VARIABLES;
 use crate::rules::{Instance, Rule, Rules};
@@ -136,6 +137,13 @@ impl<'r> Graph<'r> {
         self.lowering.licensed[op as usize]
             .iter()
             .map(move |&(number, index)| (&rules[number], &rules[number].instances[index]))
+    }
+
+    /// The float classes on which the minimum and maximum instructions differ from their operators.
+    #[inline]
+    pub fn min_max_hazards(&self, width: u8) -> u16 {
+        let keeps_denormals = self.mode().flushes(width) && !self.features.contains(Features::FLUSHING_MIN_MAX);
+        (if self.mode().ieee { class::SIGNALLING } else { 0 }) | if keeps_denormals { class::DENORMAL } else { 0 }
     }
 
     /// How many nodes have been made.

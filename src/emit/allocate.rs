@@ -6,7 +6,7 @@ use super::Code;
 use super::program::{Program, Step, Unit, Words, Work};
 use super::registers::{FOREVER, OutOfRegisters, Registers, Request, Time};
 use crate::ir::Convention;
-use crate::target::{Bank, Encoding, Inst, Kind, Placed, Processor, Role, Source, VCC};
+use crate::target::{Bank, Encoding, Inst, Kind, Placed, Processor, Role, Source, Traits, VCC};
 
 /// The register of a constant that was evicted.
 const NOWHERE: u16 = u16::MAX;
@@ -52,7 +52,7 @@ pub fn allocate(
     }
     allocator.now += 1;
     allocator.deliver()?;
-    Ok(Code { instructions: allocator.code, convention })
+    Ok(Code::new(allocator.code, processor, convention))
 }
 
 impl<'a> Allocator<'a> {
@@ -67,7 +67,7 @@ impl<'a> Allocator<'a> {
             let now = index as Time + 1;
             step.writes().for_each(|unit| lives[unit as usize].written = now);
             step.for_each_read(|unit| lives[unit as usize].last_read = lives[unit as usize].last_read.max(now));
-            let writes_mask = step.is_mask || step.flag.units().len() == 2;
+            let writes_mask = step.is_mask || step.flag.units().iter().any(|&unit| program.bank(unit) == Bank::Sgpr);
             next_mask[index] = if writes_mask { now } else { next_mask[index + 1] };
             let source = match &step.work {
                 Work::Gather(words) => {
@@ -137,7 +137,7 @@ impl<'a> Allocator<'a> {
         let beside = self.life(words.first()).partner.filter(|_| request.count == 1).and_then(|(other, is_high)| {
             let other = Some(self.life(other)).filter(|other| other.written < self.now && other.register != NOWHERE)?;
             let low = if is_high { other.register.checked_sub(1)? } else { other.register };
-            Registers::is_aligned(request.bank, low).then_some(low + u16::from(!is_high))
+            self.registers.is_aligned(request.bank, low).then_some(low + u16::from(!is_high))
         });
         wishes
             .chain(beside)
@@ -150,7 +150,7 @@ impl<'a> Allocator<'a> {
         let later = Request { now: self.life(other).written, until: self.life(other).last_read, ..request };
         let neighbour = |own: u16| if is_high { Some(own + 1) } else { own.checked_sub(1) };
         let has_room = |own: u16, other: u16| {
-            Registers::is_aligned(request.bank, own.min(other))
+            self.registers.is_aligned(request.bank, own.min(other))
                 && self.registers.fits(later, other)
                 && self.registers.is_unwanted(Request { now: self.now, ..later }, other)
         };
@@ -202,7 +202,12 @@ impl<'a> Allocator<'a> {
                 self.registers.get(request.bank, old).constant = None;
             }
             let bits = self.program.units[unit as usize].constant.unwrap_or_default();
-            self.push_move(request.bank, 1, number, Kind::B32.immediate(bits.into()).unwrap_or(Source::Literal(bits)));
+            self.push_move(
+                request.bank,
+                1,
+                number,
+                self.processor.immediate(Kind::B32, bits.into()).unwrap_or(Source::Literal(bits)),
+            );
         }
         self.assign(words, first);
         Ok(())
@@ -245,7 +250,7 @@ impl<'a> Allocator<'a> {
         let [low, high] = [0, 1].map(|index| self.life(words.units()[index]).register);
         // A word that is in place shares its register with the pair, and needs no copy.
         let suits = |&first: &u16| {
-            Registers::is_aligned(request.bank, first)
+            self.registers.is_aligned(request.bank, first)
                 && (request.bank == Bank::Vgpr || first < VCC)
                 && [(first, low), (first + 1, high)]
                     .into_iter()
@@ -261,7 +266,7 @@ impl<'a> Allocator<'a> {
     fn vacate_vcc(&mut self) -> Result<(), OutOfRegisters> {
         if !self.registers.is_free(Bank::Sgpr, VCC, self.now) {
             let first = self.any_place(self.early_request(self.in_vcc))?;
-            self.copy(Bank::Sgpr, 2, first, VCC);
+            self.copy(Bank::Sgpr, self.in_vcc.units().len() as u16, first, VCC);
             self.assign(self.in_vcc, first);
             [VCC, VCC + 1].into_iter().for_each(|number| self.registers.get(Bank::Sgpr, number).busy_until = 0);
         }
@@ -280,6 +285,9 @@ impl<'a> Allocator<'a> {
     fn execute(&mut self, step: &Step, virtual_inst: &Inst<Words>) -> Result<(), OutOfRegisters> {
         let (row, processor) = (virtual_inst.row, self.processor);
         let mut inst = virtual_inst.map(|words| self.life(words.first()).register);
+        if row.has(Traits::MISREADS_AMOUNT) {
+            self.move_shift_amount(&mut inst)?;
+        }
         let mask_operand = (row.operands.last() == Some(&Kind::Mask)).then(|| row.operands.len() - 1);
         let needs_vcc = inst.touches_mask() && inst.encoding(processor, false).is_none();
         if needs_vcc {
@@ -288,7 +296,7 @@ impl<'a> Allocator<'a> {
                 self.vacate_vcc()?;
             }
             if let (Some(index), Some(mask)) = (mask_operand, mask) {
-                self.copy(Bank::Sgpr, 2, VCC, mask);
+                self.copy(Bank::Sgpr, row.registers(Kind::Mask), VCC, mask);
                 inst.operands_mut()[index].source = Source::Register(Bank::Sgpr, VCC);
             }
         }
@@ -302,7 +310,9 @@ impl<'a> Allocator<'a> {
                 let last = inst.operands().last().map(|operand| operand.source);
                 let hint =
                     last.and_then(|source| source.register().filter(|_| source.is_vgpr() && row.operands.len() == 3));
-                let first = self.choose(step.result, self.request(step.result), hint)?;
+                let is_early = row.has(Traits::WRITES_EARLY);
+                let request = if is_early { self.early_request(step.result) } else { self.request(step.result) };
+                let first = self.choose(step.result, request, hint)?;
                 self.assign(step.result, first);
                 first
             }
@@ -312,7 +322,23 @@ impl<'a> Allocator<'a> {
             && (row.result != Kind::Mask || result == VCC)
             && mask_operand.is_none_or(|index| inst.operands()[index].source.register() == Some(VCC));
         let encoding = inst.encoding(processor, masks_in_vcc).expect("selection offers only what encodes");
-        self.code.push(Placed { inst, result, carry, encoding }.shrunk(processor));
+        let placed = Placed { inst, result, carry, encoding };
+        let placed = [placed.shrunk(processor), placed].into_iter().find(Placed::reaches_its_halves);
+        self.code.push(placed.unwrap_or(Placed { inst, result, carry, encoding: Encoding::Long }));
+        Ok(())
+    }
+
+    /// Moves the amount of a 64-bit shift out of the last VGPR of a block, where the hardware may misread it.
+    fn move_shift_amount(&mut self, inst: &mut Inst<u16>) -> Result<(), OutOfRegisters> {
+        let is_last = |number: u16| number % 8 == 7;
+        if let Source::Register(Bank::Vgpr, amount) = &mut inst.operands_mut()[0].source
+            && is_last(*amount)
+        {
+            let request = Request { bank: Bank::Vgpr, count: 1, now: self.now - 1, until: self.now };
+            let spare = self.registers.places(request).find(|&number| !is_last(number));
+            let spare = spare.ok_or(OutOfRegisters(Bank::Vgpr))?;
+            self.copy(Bank::Vgpr, 1, spare, std::mem::replace(amount, spare));
+        }
         Ok(())
     }
 

@@ -2,13 +2,26 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::hazards::insert_waits;
 use crate::ir::Convention;
-use crate::target::{Bank, Placed, Source};
+use crate::target::{Bank, Placed, Processor, Source};
 
 #[derive(Debug, Clone)]
 pub struct Code {
     pub instructions: Vec<Placed>,
+    /// One for each instruction.
+    pub issues: Vec<Issue>,
     pub convention: Convention,
+}
+
+/// When an instruction may start. This never changes what the code computes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Issue {
+    InTurn,
+    /// After this many wait states.
+    AfterNops(u8),
+    /// Once every earlier vector instruction has written its result.
+    AfterVectorResults,
 }
 
 /// Copies, which are plain moves within a bank, are counted apart: code around this may make them vanish.
@@ -23,6 +36,12 @@ pub struct Cost {
 }
 
 impl Code {
+    pub(super) fn new(instructions: Vec<Placed>, processor: &Processor, convention: Convention) -> Self {
+        let mut issues = vec![Issue::InTurn; instructions.len()];
+        insert_waits(&instructions, &mut issues, processor);
+        Self { instructions, issues, convention }
+    }
+
     pub fn cost(&self) -> Cost {
         let mut cost = Cost::default();
         for placed in &self.instructions {
@@ -39,7 +58,7 @@ impl Code {
                 inst.operands().iter().map(|operand| operand.source).zip(&row.operands).chain([result])
             {
                 if let Source::Register(Bank::Vgpr, first) = source {
-                    cost.vgprs = cost.vgprs.max(first + kind.registers());
+                    cost.vgprs = cost.vgprs.max(first + row.registers(*kind));
                 }
             }
         }
@@ -55,7 +74,14 @@ impl Display for Code {
             // The caller need not have waited for the loads of the arguments.
             out.write_str("\ts_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n")?;
         }
-        self.instructions.iter().try_for_each(|placed| writeln!(out, "\t{placed}"))?;
+        for (placed, issue) in self.instructions.iter().zip(&self.issues) {
+            match issue {
+                Issue::InTurn => {}
+                Issue::AfterNops(count) => writeln!(out, "\ts_nop {}", count - 1)?,
+                Issue::AfterVectorResults => out.write_str("\ts_waitcnt_depctr 0xfff\n")?,
+            }
+            writeln!(out, "\t{placed}")?;
+        }
         if is_callable { out.write_str("\ts_setpc_b64 s[30:31]\n") } else { Ok(()) }
     }
 }

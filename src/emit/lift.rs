@@ -4,8 +4,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::program::{Program, Words, Work};
-use crate::ir::{Dag, Domain, Extension, Id, Op};
+use crate::ir::{Dag, Domain, Extension, Id, Op, Scalar};
 use crate::target::{Bank, Interface, Kind, Row};
+
+const HALF: Scalar = Scalar::float(16);
 
 /// The DAG, and for each node that an instruction computes, that instruction's row.
 ///
@@ -83,6 +85,7 @@ impl Lifter {
                 let (dag, width) = (&mut self.dag, if place.high.is_some() { 64 } else { 32 });
                 let value = match parameter.extension {
                     _ if place.high_half => dag.apply(Op::Pair, 32, &[registers[&place.low].0, lane]),
+                    _ if interface.widens_halves && parameter.ty.element == HALF => dag.apply(Op::FpExt, 32, &[lane]),
                     Extension::Sign if parameter.ty.lanes == 1 && dag.width(lane) < width => {
                         dag.apply(Op::SExt, width, &[lane])
                     }
@@ -109,6 +112,9 @@ impl Lifter {
                 if place.high_half {
                     let word = self.dag.resize(value, 32);
                     value = self.dag.apply(Op::Hi, 16, &[word]);
+                }
+                if interface.widens_halves && output.element == HALF {
+                    value = self.dag.apply(Op::FpTrunc, 16, &[value]);
                 }
                 *lane = self.dag.resize(value, output.element.width);
             }

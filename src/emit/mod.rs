@@ -2,13 +2,14 @@
 
 mod allocate;
 mod code;
+mod hazards;
 mod lift;
 mod program;
 mod registers;
 mod schedule;
 
 pub use allocate::allocate;
-pub use code::{Code, Cost};
+pub use code::{Code, Cost, Issue};
 pub use lift::lift;
 pub use program::{Program, Step, Unit, Words, Work};
 pub use registers::OutOfRegisters;

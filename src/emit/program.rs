@@ -171,10 +171,10 @@ impl Program {
         let result = if row.result == Kind::Scc {
             Words::NONE
         } else {
-            self.new_words(row.result_bank(), row.result.registers().into())
+            self.new_words(row.result_bank(), row.registers(row.result).into())
         };
         let flag = match () {
-            () if row.writes_carry() => self.new_words(Bank::Sgpr, 2),
+            () if row.writes_carry() => self.new_words(Bank::Sgpr, row.registers(Kind::Mask).into()),
             () if row.result == Kind::Scc || row.flag.is_some() => self.new_words(Bank::Scc, 1),
             () => Words::NONE,
         };

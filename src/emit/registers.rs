@@ -2,7 +2,7 @@
 
 use super::program::Unit;
 use crate::ir::Convention;
-use crate::target::{Bank, Processor, VCC, is_preserved};
+use crate::target::{Bank, Features, Processor, VCC, is_preserved};
 
 /// A place in the schedule. Step `n` is at time `n + 1`, so that inputs arrive at 0.
 pub(super) type Time = u32;
@@ -33,14 +33,17 @@ pub(super) struct Request {
     pub until: Time,
 }
 
-pub(super) struct Registers([Vec<Register>; 2]);
+pub(super) struct Registers {
+    files: [Vec<Register>; 2],
+    aligns_vgprs: bool,
+}
 
 impl Registers {
     pub fn new(processor: &Processor, convention: Convention) -> Self {
         let file = |bank, usable: u16, count: u16| {
             let register = |number| {
                 let is_usable = (number < usable || (bank == Bank::Sgpr && number >= VCC))
-                    && !is_preserved(convention, bank, number);
+                    && !is_preserved(processor, convention, bank, number);
                 Register {
                     busy_until: if is_usable { 0 } else { FORBIDDEN },
                     wanted_at: [FORBIDDEN; 2],
@@ -49,35 +52,36 @@ impl Registers {
             };
             (0..count).map(register).collect()
         };
-        Self([file(Bank::Vgpr, processor.vgprs, processor.vgprs), file(Bank::Sgpr, processor.sgprs, VCC + 2)])
+        let files = [file(Bank::Vgpr, processor.vgprs, processor.vgprs), file(Bank::Sgpr, processor.sgprs, VCC + 2)];
+        Self { files, aligns_vgprs: processor.has(Features::EVEN_VGPRS) }
     }
 
     #[inline]
     pub fn get(&mut self, bank: Bank, number: u16) -> &mut Register {
-        &mut self.0[bank as usize][usize::from(number)]
+        &mut self.files[bank as usize][usize::from(number)]
     }
 
     #[inline]
     pub fn is_free(&self, bank: Bank, number: u16, now: Time) -> bool {
-        self.0[bank as usize].get(usize::from(number)).is_some_and(|register| register.busy_until <= now)
+        self.files[bank as usize].get(usize::from(number)).is_some_and(|register| register.busy_until <= now)
     }
 
-    /// Whether a pair can start here. Scalar pairs start at even numbers.
+    /// Whether a pair can start here. Scalar pairs start at even numbers, and on some processors all do.
     #[inline]
-    pub fn is_aligned(bank: Bank, first: u16) -> bool {
-        bank == Bank::Vgpr || first.is_multiple_of(2)
+    pub fn is_aligned(&self, bank: Bank, first: u16) -> bool {
+        (bank == Bank::Vgpr && !self.aligns_vgprs) || first.is_multiple_of(2)
     }
 
     #[inline]
     pub fn fits(&self, request: Request, first: u16) -> bool {
-        (request.count == 1 || Self::is_aligned(request.bank, first))
+        (request.count == 1 || self.is_aligned(request.bank, first))
             && (first..first + request.count).all(|number| self.is_free(request.bank, number, request.now))
     }
 
     /// Whether taking the registers would leave them free for those who want them later.
     #[inline]
     pub fn is_unwanted(&self, request: Request, first: u16) -> bool {
-        let registers = &self.0[request.bank as usize][usize::from(first)..usize::from(first + request.count)];
+        let registers = &self.files[request.bank as usize][usize::from(first)..usize::from(first + request.count)];
         registers
             .iter()
             .flat_map(|register| register.wanted_at)
@@ -87,7 +91,7 @@ impl Registers {
     /// The places where a request fits, lowest first. VCC is not among them.
     #[inline]
     pub fn places(&self, request: Request) -> impl Iterator<Item = u16> {
-        let end = if request.bank == Bank::Sgpr { VCC } else { self.0[Bank::Vgpr as usize].len() as u16 };
+        let end = if request.bank == Bank::Sgpr { VCC } else { self.files[Bank::Vgpr as usize].len() as u16 };
         (0..end).filter(move |&first| self.fits(request, first))
     }
 
@@ -98,6 +102,6 @@ impl Registers {
             register.busy_until = 0;
             Some(unit)
         };
-        self.0[bank as usize].iter_mut().filter_map(evict).collect()
+        self.files[bank as usize].iter_mut().filter_map(evict).collect()
     }
 }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use egg::Language;
 
 use crate::ir::{Dag, Domain, Flags, Id, Node, Op};
-use crate::target::{Features, Processor, Rate};
+use crate::target::{Features, Processor};
 
 /// The DAG with no `fmuladd`, and with each `contract` pair that is worth it as an `fma`.
 pub fn resolve_fusion<'d>(dag: &'d Dag, processor: &Processor) -> Cow<'d, Dag> {
@@ -21,7 +21,7 @@ pub fn resolve_fusion<'d>(dag: &'d Dag, processor: &Processor) -> Cow<'d, Dag> {
         let has_mad = |feature| processor.has(feature) && dag.mode.flushes(width);
         match width {
             16 => processor.has(Features::GFX8) && !has_mad(Features::MAD_F16),
-            32 => processor.cycles(Rate::Fma) <= 2 && !has_mad(Features::MAD_F32),
+            32 => processor.has(Features::FAST_FMA) && !has_mad(Features::MAD_F32),
             _ => true,
         }
     };

@@ -4,10 +4,13 @@
 
 mod convert;
 mod divide;
+mod emulate;
 mod fuse;
+mod halves;
 mod import;
 mod licence;
 mod promote;
 
 pub use fuse::resolve_fusion;
+pub use halves::widen_halves;
 pub use import::{Imported, Root, Unsupported, import};

@@ -115,6 +115,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
             Op::CvtUbyte if operands[1].value.constant().is_none_or(|index| index > 3) => {
                 define(self, op, width, operands)
             }
+            _ if let Some(result) = self.emulated(op, operands) => result,
             _ if self.is_native(op, own) => self.native(op, width, own, operands),
             _ => self.promoted(op, width, own, operands, partial).unwrap_or_else(|| define(self, op, width, operands)),
         }
@@ -136,11 +137,14 @@ impl<'g, 'r> Promoter<'g, 'r> {
             }
             Fshl | Fshr | Hi | Pair | Ctpop | Ctlz | Cttz | Ffbh | Ffbl | Bitreverse | Bswap | Carry => &[32, 64],
             MulWideU | MulWideS => &[64],
-            UAddSat | USubSat | SAddSat | SSubSat | UMed3 | SMed3 | FMed3 if has(Features::GFX9) => &[16, 32],
+            UAddSat | USubSat if has(Features::GFX8) => &[16, 32],
+            SAddSat | SSubSat | UMed3 | SMed3 | FMed3 if has(Features::GFX9) => &[16, 32],
             LshlAdd | AddLshl if has(Features::GFX9) => &[32],
-            MulHiU | MulHiS | UMed3 | SMed3 | FMed3 | CarryOn | BorrowOn | AddC | SubB | Ubfe | Sbfe | Perm => &[32],
+            MulHiU | MulHiS | UMed3 | SMed3 | FMed3 | CarryOn | BorrowOn | AddC | SubB | Ubfe | Sbfe => &[32],
+            Perm if has(Features::GFX8) => &[32],
             MulU24 | MulI24 | MulHiU24 | MulHiI24 | CvtUbyte | FpTruncRtz => &[32],
             Mad if (width == 16 && has(Features::MAD_F16)) || (width == 32 && has(Features::MAD_F32)) => &[16, 32],
+            Fract if !has(Features::GFX8) => &[32],
             FAdd | FSub | FMul | Fma | FMin | FMax | Canonicalize | Floor | Ceil | FTrunc | Rint | Fract => {
                 &[16, 32, 64]
             }
@@ -151,7 +155,10 @@ impl<'g, 'r> Promoter<'g, 'r> {
     }
 
     fn native(&mut self, op: Op, width: u8, own: u8, operands: &[Held]) -> Held {
-        let must_quiet = matches!(op, Op::FMin | Op::FMax | Op::FMed3) && self.graph.mode().ieee;
+        // Without f16 instructions, the conversion to f32 makes an operand canonical.
+        let is_converted = own == 16 && !self.graph.features().contains(Features::GFX8);
+        let is_extreme = matches!(op, Op::FMin | Op::FMax | Op::FMed3) && !is_converted;
+        let mishandled = if is_extreme { self.graph.min_max_hazards(own) } else { 0 };
         let mut values = [operands[0].value; 3];
         for ((value, &operand), &slot) in values.iter_mut().zip(operands).zip(op.operands()) {
             *value = if slot == Slot::Count {
@@ -159,7 +166,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
             } else {
                 operand.value
             };
-            if must_quiet && self.graph.facts(*value).classes() & class::SIGNALLING != 0 {
+            if mishandled != 0 && self.graph.facts(*value).classes() & mishandled != 0 {
                 *value = self.graph.op(Op::Canonicalize, [*value]);
             }
         }

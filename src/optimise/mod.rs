@@ -47,7 +47,7 @@ pub enum Method {
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
-    /// Without one, gfx900.
+    /// Without one, the processor that a DAG names, or else gfx900.
     pub processor: Option<&'static Processor>,
     pub effort: Effort,
     pub cost: CostModel,
@@ -75,6 +75,8 @@ pub enum Error {
     Contradiction,
     #[error("no instructions of {0} can compute a result")]
     NoCover(&'static str),
+    #[error("unknown processor `{0}`; choose one with --mcpu")]
+    UnknownProcessor(String),
     #[error("the code failed its check against the input, which is a bug in gcnsat or in a rule: {0}")]
     Mismatch(#[from] Mismatch),
 }
@@ -149,6 +151,14 @@ impl Optimiser {
         let method = self.options.extractor.unwrap_or(self.options.effort.extractor());
         let mut view = std::mem::take(&mut saturated.view);
         saturated.select_in(0, &mut view).extract(method)
+    }
+
+    fn processor_for(&self, dag: &Dag) -> Result<&'static Processor, Error> {
+        match (self.options.processor, &dag.processor) {
+            (Some(chosen), _) => Ok(chosen),
+            (None, Some(name)) => Processor::named(name).ok_or_else(|| Error::UnknownProcessor(name.clone())),
+            (None, None) => Ok(&PROCESSORS[0]),
+        }
     }
 
     fn selector(&self, processor: &'static Processor) -> &Selector {

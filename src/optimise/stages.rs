@@ -8,10 +8,10 @@ use crate::egraph::{Graph, View};
 use crate::emit::{Code, Cost, Order, Program, allocate, schedule};
 use crate::extract::{Cover, Exact, Extractor, Greedy, Shallow, Tree};
 use crate::ir::{Dag, Id};
-use crate::lower::{Imported, import, resolve_fusion};
+use crate::lower::{Imported, import, resolve_fusion, widen_halves};
 use crate::saturate::{Saturation, saturate};
 use crate::select::{Selection, select};
-use crate::target::{Interface, PROCESSORS, Processor};
+use crate::target::{Interface, Processor};
 use crate::verify::output;
 
 /// A DAG's e-graph once the rules have run.
@@ -45,9 +45,10 @@ struct Emitted {
 
 impl Optimiser {
     pub fn saturate<'s>(&'s self, dag: &'s Dag) -> Result<Saturated<'s>, Error> {
-        let processor = self.options.processor.unwrap_or(&PROCESSORS[0]);
+        let processor = self.processor_for(dag)?;
         let dag = resolve_fusion(dag, processor);
         let interface = Interface::of(&dag, processor)?;
+        let dag = widen_halves(dag, &interface);
         let mut graph = Graph::new(&self.rules, &self.lowering, processor.features, dag.mode);
         let imported = import(&dag, &interface, &mut graph)?;
 

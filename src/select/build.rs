@@ -170,10 +170,11 @@ impl<'b> Builder<'b> {
     }
 
     fn is_usable(&self, recipe: &Recipe, bindings: &Bindings) -> bool {
-        let may_signal = |&class: &Id| self.view.facts(class).classes() & class::SIGNALLING != 0;
-        let (row, mode) = (recipe.row, self.graph.mode());
-        row.guard.admits_mode(mode)
-            && !(row.has(Traits::QUIET) && mode.ieee && bindings[..row.operands.len()].iter().any(may_signal))
+        let row = recipe.row;
+        let is_mishandled =
+            |&id: &Id| self.view.facts(id).classes() & self.graph.min_max_hazards(self.view.width(id)) != 0;
+        row.guard.admits_mode(self.graph.mode())
+            && !(row.has(Traits::QUIET) && bindings[..row.operands.len()].iter().any(is_mishandled))
     }
 
     fn find_duals(&mut self) {

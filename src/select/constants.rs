@@ -6,26 +6,28 @@ use super::reads::Reads;
 use crate::extract::Goal;
 use crate::ir::bits::{mask, sign_bit, sign_bits, signed};
 use crate::ir::{Node, Op};
-use crate::target::{Bank, Inst, Kind, Operand, Row, Source};
+use crate::target::{Bank, Inst, Kind, Operand, Processor, Row, Source};
 
 /// The immediate that gives an operand a constant of some width, which may be narrower than the operand.
-fn immediate(kind: Kind, bits: u64, width: u8) -> Option<Source<Goal>> {
+fn immediate(processor: &Processor, kind: Kind, bits: u64, width: u8) -> Option<Source<Goal>> {
     match kind {
         Kind::U16 | Kind::Uimm if bits > mask(16) => None,
         Kind::S16 | Kind::Simm if width > 16 && sign_bits(bits, width) <= 16 => None,
-        _ if width < kind.width() && signed(bits, width) >= -16 => kind.immediate(signed(bits, width) as u64),
-        _ => kind.immediate(bits),
+        _ if width < kind.width() && signed(bits, width) >= -16 => {
+            processor.immediate(kind, signed(bits, width) as u64)
+        }
+        _ => processor.immediate(kind, bits),
     }
 }
 
 impl Builder<'_> {
     /// Adds the ways to give operand `index` of a row a constant.
     pub fn constant_reads(&mut self, row: &Row, index: usize, bits: u64, width: u8, ways: &mut Reads) {
-        let kind = row.operands[index];
+        let (processor, kind) = (self.selector.processor, row.operands[index]);
         if row.literal == Some(index) {
             return ways.push(Source::Literal(bits as u32).into());
         }
-        let source = immediate(kind, bits, width);
+        let source = immediate(processor, kind, bits, width);
         ways.extend(source.map(Operand::from));
         let has_modifiers = kind.is_float() && kind.width() == width;
         let opposite = bits ^ sign_bit(width);
@@ -33,7 +35,7 @@ impl Builder<'_> {
         let banks: &[Bank] = match (kind, source) {
             (_, Some(Source::Inline(_))) if row.tied != Some(index) && row.literal.is_none() => return,
             (Kind::Scc | Kind::Uimm | Kind::Simm, _) | (Kind::U16 | Kind::S16, None) => return,
-            _ if has_modifiers && let Some(inline @ Source::Inline(_)) = kind.immediate(opposite) => {
+            _ if has_modifiers && let Some(inline @ Source::Inline(_)) = processor.immediate(kind, opposite) => {
                 return ways.push(negate(inline.into()));
             }
             _ if kind == Kind::Mask || row.form.is_scalar() => &[Bank::Sgpr],
@@ -54,16 +56,16 @@ impl Builder<'_> {
     }
 
     pub fn constant_candidates(&mut self, bits: u64, width: u8, bank: Bank) {
-        let selector = self.selector;
+        let (selector, processor) = (self.selector, self.selector.processor);
         for &number in selector.moves[bank as usize].iter().chain(&selector.constant_makers) {
             let recipe = &selector.recipes[usize::from(number)];
             if recipe.width() != width || recipe.row.result_bank() != bank {
                 continue;
             }
             let kind = recipe.row.operands[0];
-            let inline = |bits| kind.immediate(bits).filter(|source| matches!(source, Source::Inline(_)));
+            let inline = |bits| processor.immediate(kind, bits).filter(|source| matches!(source, Source::Inline(_)));
             let operands = match recipe.using.pattern[recipe.using.term].op {
-                Op::Input if recipe.feeds.len() == 1 => [immediate(kind, bits, width), None],
+                Op::Input if recipe.feeds.len() == 1 => [immediate(processor, kind, bits, width), None],
                 Op::Bitreverse => [inline(bits.reverse_bits() >> (64 - width)), None],
                 Op::Xor => [inline(!bits), None],
                 // However the literal is extended, the shift leaves only its 32 bits.

@@ -66,8 +66,15 @@ impl Builder<'_> {
         let view = self.view;
         if let [Some(low), Some(high)] = lanes.map(|lane| view.constant(lane)) {
             // An inline constant fills the low half, which both lanes can read.
-            if let Some(inline @ Source::Inline(_)) = kind.immediate(low).filter(|_| low == high) {
+            if let Some(inline @ Source::Inline(_)) =
+                self.selector.processor.immediate(kind, low).filter(|_| low == high)
+            {
                 return ways.push(inline.into());
+            }
+            // The assembler would make a literal with an empty high half inline, where it can.
+            if low != 0 && high != 0 && high != 0xffff {
+                let literal = Source::Literal((high << 16 | low) as u32);
+                ways.push(Operand { select_high: true, ..literal.into() });
             }
             for bank in [Bank::Vgpr, Bank::Sgpr] {
                 ways.push(match low == high {

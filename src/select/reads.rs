@@ -159,7 +159,7 @@ impl Builder<'_> {
         ways: &mut Reads,
     ) {
         self.register_reads(class, &modify, ways);
-        let has_sdwa = row.has_sdwa(self.selector.processor);
+        let has_sdwa = row.has_sdwa();
         if has_sdwa || (kind.width() == 16 && (row.has(Traits::OP_SEL) || row.operands[0] == Kind::Mix)) {
             for Part { whole, field, sext } in parts(self.view, class) {
                 // A float operand has no `sext` bit.

@@ -83,7 +83,7 @@ impl Builder<'_> {
             let can = match write.clamp {
                 // Whether the mixed form clamps before or after it narrows is not documented.
                 true => row.result.is_float() && !(row.form == Form::Mix && row.result.width() == 16),
-                false => row.has_sdwa(selector.processor) || row.has(Traits::OP_SEL) || row.clears_high(),
+                false => row.has_sdwa() || row.has(Traits::OP_SEL) || row.clears_high(),
             };
             if can {
                 this.instantiate(recipe, bindings, write);

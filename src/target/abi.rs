@@ -1,5 +1,6 @@
 //! Where parameters and results live.
 
+use std::iter::Chain;
 use std::ops::Range;
 
 use super::{Bank, Features, Processor};
@@ -20,6 +21,8 @@ pub struct Interface {
     pub inputs: Vec<Place>,
     /// One for each lane of each of [`Dag::outputs`], poison lanes included.
     pub outputs: Vec<Place>,
+    /// Each f16 is passed converted to f32, as LLVM does where there is no 16-bit arithmetic.
+    pub widens_halves: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -28,7 +31,7 @@ pub struct TooManyValues(&'static str);
 
 /// The registers that are not yet taken.
 struct Supply {
-    sgprs: Range<u16>,
+    sgprs: Chain<Range<u16>, Range<u16>>,
     vgprs: Range<u16>,
     /// Uniform values go on in VGPRs once the SGPRs are used up.
     overflows: bool,
@@ -72,12 +75,13 @@ impl Supply {
 impl Interface {
     pub fn of(dag: &Dag, processor: &Processor) -> Result<Self, TooManyValues> {
         let (sgprs, vgprs, result_vgprs) = match dag.convention {
-            Convention::Bare => (0..processor.sgprs, processor.vgprs, processor.vgprs),
-            Convention::Shader => (0..44, 136, 136),
-            Convention::Callable => (16..30, 31, 32),
+            Convention::Bare => ((0..0).chain(0..processor.sgprs), processor.vgprs, processor.vgprs),
+            Convention::Shader => ((0..0).chain(0..44), 136, 136),
+            Convention::Callable => ((descriptor(processor).end..4).chain(16..30), 31, 32),
         };
         let (overflows, packs_halves) = (dag.convention == Convention::Callable, processor.has(Features::GFX8));
-        let mut interface = Self { inputs: Vec::with_capacity(dag.inputs.len()), outputs: Vec::new() };
+        let widens_halves = !packs_halves && dag.convention != Convention::Bare;
+        let mut interface = Self { inputs: Vec::with_capacity(dag.inputs.len()), outputs: Vec::new(), widens_halves };
 
         let mut supply = Supply { sgprs: sgprs.clone(), vgprs: 0..vgprs, overflows, packs_halves, what: "parameters" };
         for parameter in &dag.parameters {
@@ -96,12 +100,19 @@ impl Interface {
     }
 }
 
+/// The SGPRs in which a callable function is given its scratch descriptor.
+fn descriptor(processor: &Processor) -> Range<u16> {
+    0..if processor.has(Features::FLAT_SCRATCH) { 0 } else { 4 }
+}
+
 /// Whether code must leave a register as it found it: the scratch descriptor, the return address, the stack and
 /// frame pointers, and the callee-saved registers.
-pub fn is_preserved(convention: Convention, bank: Bank, number: u16) -> bool {
+pub fn is_preserved(processor: &Processor, convention: Convention, bank: Bank, number: u16) -> bool {
     convention == Convention::Callable
         && match bank {
-            Bank::Sgpr => matches!(number, 0..4 | 30..40 | 48..56 | 64..72 | 80..88 | 96..106),
+            Bank::Sgpr => {
+                descriptor(processor).contains(&number) || matches!(number, 30..40 | 48..56 | 64..72 | 80..88 | 96..106)
+            }
             Bank::Vgpr => number >= 40 && number & 8 != 0,
             Bank::Scc => false,
         }

@@ -1,6 +1,6 @@
 //! Which operands and modifiers an instruction can encode, and in how many bytes.
 
-use super::{Bank, Features, Field, Form, Inst, Kind, Operand, Placed, Processor, Row, Source, Traits};
+use super::{Bank, Features, Field, Form, Inline, Inst, Kind, Operand, Placed, Processor, Row, Source, Traits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
@@ -13,10 +13,9 @@ pub enum Encoding {
 
 impl Row {
     #[inline]
-    pub fn has_sdwa(&self, processor: &Processor) -> bool {
+    pub fn has_sdwa(&self) -> bool {
         self.form.has_short_encoding()
-            && processor.has(Features::SDWA)
-            && !self.has(Traits::ONE_ENCODING)
+            && !self.has(Traits::ONE_ENCODING | Traits::NO_SDWA)
             && self.tied.is_none()
             && self.result.width() < 64
             && self.operands[0].width() < 64
@@ -31,21 +30,39 @@ impl<R: Copy + PartialEq> Inst<R> {
         if row.form.is_scalar() {
             return self.fits_scalar_form().then_some(Encoding::Short);
         }
-        if self.constant_bus_reads() > processor.constant_bus {
+        let has_wide_bus = processor.has(Features::WIDE_BUS) && !row.has(Traits::NARROW_BUS);
+        if self.constant_bus_reads() > 1 + usize::from(has_wide_bus) {
             return None;
         }
         let has_literal = self.literal().is_some();
-        if self.field != Field::Dword || operands.iter().any(|operand| operand.field != Field::Dword) {
-            return match row.has_sdwa(processor) {
-                _ if has_literal => None,
-                true => (masks_in_vcc || row.form == Form::Vopc || !self.touches_mask()).then_some(Encoding::Sdwa),
-                false => self.fits_op_sel().then_some(Encoding::Long),
-            };
+        if has_literal && has_wide_bus && !self.has_one_literal() {
+            return None;
         }
-        if self.fits_short_form() && (masks_in_vcc || !self.touches_mask()) {
+        let is_inline_float = |operand: &Operand<R>| matches!(operand.source, Source::Inline(Inline::Float(_)));
+        if (row.has(Traits::NO_INLINE_FLOATS) && operands.iter().any(is_inline_float))
+            || (row.has(Traits::SHORT_AMOUNT) && matches!(operands[2].source, Source::Literal(0x10000..)))
+        {
+            return None;
+        }
+        let has_masks_for_short = masks_in_vcc || !self.touches_mask();
+        if self.field != Field::Dword || operands.iter().any(|operand| operand.field != Field::Dword) {
+            if row.has_sdwa() {
+                let fits = match processor.has(Features::SCALAR_SDWA) {
+                    true => !has_literal && (has_masks_for_short || row.form == Form::Vopc),
+                    false => has_masks_for_short && operands.iter().take(2).all(|operand| operand.source.is_vgpr()),
+                };
+                return fits.then_some(Encoding::Sdwa);
+            }
+            if !self.fits_op_sel(processor) {
+                return None;
+            }
+        }
+        if has_masks_for_short && self.fits_short_form() {
             return Some(Encoding::Short);
         }
-        (!has_literal && !row.has(Traits::ONE_ENCODING)).then_some(Encoding::Long)
+        // The assembler reads a mixed operand's literal as an f16.
+        let takes_literal = processor.has(Features::LONG_LITERAL) && row.form != Form::Mix;
+        ((takes_literal || !has_literal) && !row.has(Traits::ONE_ENCODING)).then_some(Encoding::Long)
     }
 
     #[inline]
@@ -74,6 +91,16 @@ impl<R: Copy + PartialEq> Inst<R> {
     #[inline]
     fn literal(&self) -> Option<Source<R>> {
         self.operands().iter().map(|operand| operand.source).find(|source| matches!(source, Source::Literal(_)))
+    }
+
+    /// Whether all its literals are the same word, read at the same width.
+    fn has_one_literal(&self) -> bool {
+        let operands = self.operands().iter().zip(&self.row.operands);
+        let mut literals = operands
+            .filter(|(operand, _)| matches!(operand.source, Source::Literal(_)))
+            .map(|(operand, kind)| (operand.source, kind.stored_width()));
+        let first = literals.next();
+        literals.all(|other| Some(other) == first)
     }
 
     /// Distinct scalar registers and literals.
@@ -114,20 +141,31 @@ impl<R: Copy + PartialEq> Inst<R> {
     }
 
     /// Whether the fields are all halves that `op_sel` can pick.
-    fn fits_op_sel(&self) -> bool {
+    fn fits_op_sel(&self, processor: &Processor) -> bool {
         let row = self.row;
         let fits = |(operand, kind): (&Operand<R>, &Kind)| match operand.field {
             Field::Dword => true,
+            _ if row.has(Traits::NAMES_HALVES) && !operand.source.is_vgpr() => false,
             field => field == Field::Word(1) && (kind.stored_width() == 16 || operand.select_high),
         };
-        let writes_half = matches!(self.field, Field::Word(_)) && self.preserved.is_some() && row.result.width() == 16;
+        // LLVM does not rely on gfx9 to keep the high half.
+        let is_half = self.field == Field::Word(1) || (self.field == Field::Word(0) && processor.has(Features::GFX10));
+        let writes_half = is_half && self.preserved.is_some() && row.result.width() == 16;
         (row.has(Traits::OP_SEL) || matches!(row.form, Form::Vop3p | Form::Mix))
             && self.operands().iter().zip(&row.operands).all(fits)
-            && (self.field == Field::Dword || (row.has(Traits::OP_SEL) && self.field == Field::Word(1) && writes_half))
+            && (self.field == Field::Dword || (row.has(Traits::OP_SEL) && writes_half))
     }
 }
 
 impl Placed {
+    /// Whether the registers are within reach: a short encoding spends one bit of a half's number on which half.
+    pub fn reaches_its_halves(&self) -> bool {
+        let is_near = |(bank, number): (Bank, u16)| bank != Bank::Vgpr || number < 128;
+        self.encoding != Encoding::Short
+            || !self.inst.row.has(Traits::NAMES_HALVES)
+            || self.read().chain(self.written()).all(is_near)
+    }
+
     /// A shorter instruction that does the same because the destination is also an operand, or else this one.
     #[inline]
     pub fn shrunk(self, processor: &'static Processor) -> Self {
@@ -143,6 +181,8 @@ impl Placed {
                 _ => true,
             };
             let fits = inst.operands()[row.tied?].source == destination
+                && inst.operands()[row.tied?].field == Field::Dword
+                && inst.field == Field::Dword
                 && inst.operands().iter().zip(&row.operands).all(fits_field);
             if let (Form::Sopk, Source::Literal(bits)) = (row.form, &mut inst.operands_mut()[1].source) {
                 *bits &= 0xffff;

@@ -68,7 +68,9 @@ impl<R: Copy> Inst<R> {
                     false => operand,
                 };
                 let stored = register.unwrap_or_else(|| {
-                    d.constant(kind.stored_width(), operand.source.constant(kind).unwrap_or(u64::MAX))
+                    // A packed literal holds both lanes.
+                    let width = if self.row.form == Form::Vop3p { 32 } else { kind.stored_width() };
+                    d.constant(width, operand.source.constant(kind).unwrap_or(u64::MAX))
                 });
                 let value = read(d, Operand { neg: operand.neg != negated, ..operand }, kind, stored, variable.width);
                 variables[variable.payload() as usize] = Some(value);

@@ -83,23 +83,48 @@ pub struct Placed {
     pub encoding: Encoding,
 }
 
-fn write_register(out: &mut Formatter, bank: Bank, first: u16, kind: Kind) -> fmt::Result {
-    let letter = if bank == Bank::Vgpr { 'v' } else { 's' };
-    match kind.registers() {
-        2 if (bank, first) == (Bank::Sgpr, VCC) => out.write_str("vcc"),
-        2 => write!(out, "{letter}[{first}:{}]", first + 1),
-        _ => write!(out, "{letter}{first}"),
+impl Placed {
+    /// Every register that is read, but for SCC.
+    pub fn read(&self) -> impl Iterator<Item = (Bank, u16)> {
+        let (inst, row) = (&self.inst, self.inst.row);
+        let operands = inst.operands().iter().zip(&row.operands).filter_map(|(operand, &kind)| match operand.source {
+            Source::Register(bank, first) => Some((bank, first, row.registers(kind))),
+            _ => None,
+        });
+        each_register(operands.chain(inst.preserved.map(|old| (Bank::Vgpr, old, 1))))
+    }
+
+    /// Every register that is written, but for SCC.
+    pub fn written(&self) -> impl Iterator<Item = (Bank, u16)> {
+        let row = self.inst.row;
+        let carry = row.writes_carry().then(|| (Bank::Sgpr, self.carry, row.registers(Kind::Mask)));
+        each_register(std::iter::once((row.result_bank(), self.result, row.registers(row.result))).chain(carry))
     }
 }
 
-fn write_source(out: &mut Formatter, source: Source<u16>, kind: Kind) -> fmt::Result {
-    match source {
-        Source::Register(bank, first) => write_register(out, bank, first, kind),
-        Source::Inline(Inline::Integer(value)) => write!(out, "{value}"),
-        Source::Inline(Inline::Float(8)) if kind.width() == 64 => out.write_str("0.15915494309189532"),
-        Source::Inline(Inline::Float(index)) => out.write_str(Inline::FLOATS[usize::from(index)].0),
-        Source::Literal(bits) => write!(out, "{bits:#x}"),
-        Source::Exec => out.write_str("exec"),
+fn each_register(runs: impl Iterator<Item = (Bank, u16, u16)>) -> impl Iterator<Item = (Bank, u16)> {
+    runs.filter(|run| run.0 != Bank::Scc)
+        .flat_map(|(bank, first, count)| (first..first + count).map(move |number| (bank, number)))
+}
+
+impl Row {
+    fn write_source(&self, out: &mut Formatter, source: Source<u16>, kind: Kind, field: Field) -> fmt::Result {
+        let is_pair = self.registers(kind) == 2;
+        match source {
+            Source::Register(Bank::Sgpr, VCC) => out.write_str(if is_pair { "vcc" } else { "vcc_lo" }),
+            Source::Register(Bank::Vgpr, number) if self.has(Traits::NAMES_HALVES) && kind.stored_width() == 16 => {
+                write!(out, "v{number}.{}", if field == Field::Word(1) { 'h' } else { 'l' })
+            }
+            Source::Register(bank, first) => {
+                let letter = if bank == Bank::Vgpr { 'v' } else { 's' };
+                if is_pair { write!(out, "{letter}[{first}:{}]", first + 1) } else { write!(out, "{letter}{first}") }
+            }
+            Source::Inline(Inline::Integer(value)) => write!(out, "{value}"),
+            Source::Inline(Inline::Float(8)) if kind.width() == 64 => out.write_str("0.15915494309189532"),
+            Source::Inline(Inline::Float(index)) => out.write_str(Inline::FLOATS[usize::from(index)].0),
+            Source::Literal(bits) => write!(out, "{bits:#x}"),
+            Source::Exec => out.write_str(if is_pair { "exec" } else { "exec_lo" }),
+        }
     }
 }
 
@@ -123,10 +148,10 @@ impl Placed {
             (true, false) if operand.source.register().is_none() => ("neg(", ")"),
             (true, false) => ("-", ""),
             _ if operand.sext => ("sext(", ")"),
-            _ => return write_source(out, operand.source, kind),
+            _ => return self.inst.row.write_source(out, operand.source, kind, operand.field),
         };
         out.write_str(open)?;
-        write_source(out, operand.source, kind)?;
+        self.inst.row.write_source(out, operand.source, kind, operand.field)?;
         out.write_str(close)
     }
 
@@ -161,7 +186,7 @@ impl Placed {
             self.write_switches(out, "neg_lo", false, None, |operand| operand.neg)?;
             self.write_switches(out, "neg_hi", false, None, |operand| operand.neg_high)?;
         }
-        if row.has(Traits::OP_SEL) {
+        if row.has(Traits::OP_SEL) && !row.has(Traits::NAMES_HALVES) {
             self.write_switches(out, "op_sel", false, Some(inst.field == Field::Word(1)), is_high)?;
         }
         if inst.clamp || row.has(Traits::SATURATES) {
@@ -192,12 +217,12 @@ impl Display for Placed {
         })?;
         let mut separator = "";
         if row.result != Kind::Scc {
-            write_register(out, row.result_bank(), self.result, row.result)?;
+            row.write_source(out, Source::Register(row.result_bank(), self.result), row.result, self.inst.field)?;
             separator = ", ";
         }
         if row.writes_carry() {
             out.write_str(separator)?;
-            write_register(out, Bank::Sgpr, self.carry, Kind::Mask)?;
+            row.write_source(out, Source::Register(Bank::Sgpr, self.carry), Kind::Mask, Field::Dword)?;
         }
         for (index, (&operand, &kind)) in self.inst.operands().iter().zip(&row.operands).enumerate() {
             if kind != Kind::Scc && row.tied != Some(index) {

@@ -3,6 +3,7 @@
 mod abi;
 mod encoding;
 mod execute;
+mod features;
 mod guard;
 mod inst;
 mod operand;
@@ -12,8 +13,9 @@ mod table;
 pub use abi::{Interface, Place, TooManyValues, is_preserved};
 pub use encoding::Encoding;
 pub use execute::Outcome;
+pub use features::Features;
 pub use guard::Guard;
 pub use inst::{Inst, Placed};
 pub use operand::{Bank, Field, Inline, Kind, Operand, Source, VCC};
-pub use processor::{Features, PROCESSORS, Processor, Rate};
+pub use processor::{PROCESSORS, Processor, Rate};
 pub use table::{Form, Role, Row, Table, Timing, Traits, Use, timings};

@@ -83,12 +83,6 @@ impl Kind {
         }
     }
 
-    /// How many registers hold it.
-    #[inline]
-    pub fn registers(self) -> u16 {
-        if self.stored_width() == 64 { 2 } else { 1 }
-    }
-
     #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, Kind::F16 | Kind::F32 | Kind::F64 | Kind::Mix)
@@ -96,10 +90,11 @@ impl Kind {
 
     /// The inline constant or the literal that gives these stored bits, if there is one.
     #[inline]
-    pub fn immediate<R>(self, bits: u64) -> Option<Source<R>> {
+    pub(super) fn immediate<R>(self, bits: u64, has_inverse_two_pi: bool) -> Option<Source<R>> {
         let width = self.stored_width();
         let (bits, value) = (bits & mask(width), signed(bits, width));
-        let floats = || Inline::FLOATS.iter().position(|(_, patterns)| patterns[usize::from(width / 32)] == bits);
+        let known = &Inline::FLOATS[..Inline::FLOATS.len() - usize::from(!has_inverse_two_pi)];
+        let floats = || known.iter().position(|(_, patterns)| patterns[usize::from(width / 32)] == bits);
         Some(match self {
             Kind::Scc | Kind::Mask => return None,
             Kind::Uimm | Kind::Simm => Source::Literal(bits as u32),

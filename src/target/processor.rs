@@ -1,78 +1,133 @@
-//! Processors, as sets of features.
+//! Processors, as features and rates.
 
 use std::sync::OnceLock;
 
-use super::Table;
+use strum::EnumCount;
 
-bitflags::bitflags! {
-    /// What a processor has. Rules and table rows name these in lower case, with hyphens.
-    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-    pub struct Features: u64 {
-        /// The instructions of the first generation.
-        const GFX6 = 1 << 6;
-        /// The instructions that came with gfx8: 16-bit arithmetic, `v_perm_b32`, saturating adds.
-        const GFX8 = 1;
-        /// The instructions that came with gfx9: three-operand integer forms, packed 16-bit arithmetic, `op_sel`.
-        const GFX9 = 1 << 1;
-        const SDWA = 1 << 2;
-        const MAD_F32 = 1 << 3;
-        const MAD_F16 = 1 << 4;
-        const MAD_MIX = 1 << 5;
-    }
-}
-
-impl Features {
-    /// The feature that rules and table rows spell this way.
-    pub fn spelled(word: &str) -> Option<Self> {
-        Self::from_name(&word.to_ascii_uppercase().replace('-', "_"))
-    }
-
-    pub fn spellings() -> impl Iterator<Item = String> {
-        Self::all().iter_names().map(|(name, _)| name.to_ascii_lowercase().replace('_', "-"))
-    }
-}
+use super::{Features, Kind, Source, Table};
 
 /// Groups of instructions that take the same time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::EnumCount)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Rate {
+    Scalar,
     Full,
-    /// 32-bit multiplies and transcendentals.
-    Quarter,
+    /// 32-bit multiplies.
+    Multiply,
+    Transcendental,
     Convert,
     /// The f32 fused multiply-add.
     Fma,
     /// 64-bit shifts and integer compares.
     Wide,
     Double,
+    /// Conversions to and from f64.
+    DoubleConvert,
 }
+
+/// Cycles for each [`Rate`], as LLVM's scheduling models have them.
+type Cycles = [u8; Rate::COUNT];
+
+#[rustfmt::skip]
+mod cycles {
+    use super::Cycles;
+    //                             scalar full multiply transcendental convert fma wide double double-convert
+    pub const TAHITI: Cycles = [   1,     1,   4,       4,             4,      1,  2,   2,     4 ];
+    pub const GCN: Cycles = [      1,     1,   4,       4,             4,      1,  2,   8,     4 ];
+    pub const CDNA2: Cycles = [    1,     1,   1,       4,             4,      1,  1,   1,     1 ];
+    pub const RDNA2: Cycles = [    2,     5,   8,       10,            5,      5,  6,   22,    22 ];
+    pub const RDNA3: Cycles = [    2,     5,   8,       10,            5,      5,  6,   38,    38 ];
+}
+
+/// `features!(BASE + ADDED... - REMOVED...)`
+macro_rules! features {
+    ($base:ident $(+ $added:ident)* $(- $removed:ident)*) => {
+        $base$(.union(Features::$added))*$(.difference(Features::$removed))*
+    };
+}
+
+const NONE: Features = Features::empty();
+const GFX601: Features = features!(NONE + GFX6 + MAD_F32);
+const GFX600: Features = features!(GFX601 + FAST_FMA);
+const GFX803: Features = features!(GFX601 + GFX8 + SDWA + MAD_F16);
+const GFX801: Features = features!(GFX803 + FAST_FMA);
+const VEGA: Features = features!(GFX801 + GFX9 + SCALAR_SDWA + FLUSHING_MIN_MAX);
+const GFX900: Features = features!(VEGA + MAD_MIX);
+const GFX904: Features = features!(VEGA + FMA_MIX);
+const GFX906: Features = features!(GFX904 + FMAC);
+const CDNA2: Features = features!(GFX906 + FMAC_F64 + EVEN_VGPRS);
+const GFX90A: Features = features!(CDNA2 + SHIFT64_HAZARD);
+const GFX942: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);
+const GFX1030: Features = features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16);
+const GFX1100: Features =
+    features!(GFX1030 + GFX11 + TRUE16 + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD - SDWA - SCALAR_SDWA);
 
 #[derive(Debug)]
 pub struct Processor {
     pub name: &'static str,
+    /// LLVM's other names for it.
+    pub aliases: &'static [&'static str],
     pub features: Features,
-    /// How many distinct scalar registers and literals one vector instruction may read.
-    pub constant_bus: usize,
     pub sgprs: u16,
     pub vgprs: u16,
-    /// Cycles for each [`Rate`], as LLVM's scheduling model has them.
-    cycles: [u8; 6],
+    cycles: Cycles,
     table: OnceLock<Table>,
 }
 
-pub static PROCESSORS: [Processor; 1] = [Processor {
-    name: "gfx900",
-    features: Features::all(),
-    constant_bus: 1,
-    sgprs: 102,
-    vgprs: 256,
-    cycles: [1, 4, 4, 1, 2, 8],
-    table: OnceLock::new(),
-}];
+const fn processor(
+    name: &'static str,
+    features: Features,
+    cycles: Cycles,
+    sgprs: u16,
+    aliases: &'static [&'static str],
+) -> Processor {
+    Processor { name, aliases, features, sgprs, vgprs: 256, cycles, table: OnceLock::new() }
+}
+
+/// The first is the default.
+#[rustfmt::skip]
+pub static PROCESSORS: [Processor; 28] = [
+    //        name       features cycles          SGPRs aliases
+    processor("gfx900",  GFX900,  cycles::GCN,    102, &[]),
+    processor("gfx600",  GFX600,  cycles::TAHITI, 104, &["tahiti"]),
+    processor("gfx601",  GFX601,  cycles::GCN,    104, &["pitcairn", "verde"]),
+    processor("gfx602",  GFX601,  cycles::GCN,    104, &["hainan", "oland"]),
+    processor("gfx801",  GFX801,  cycles::GCN,    102, &["carrizo"]),
+    // A fault in these two fixes the allocation at 96 SGPRs, of which VCC and the like take six.
+    processor("gfx802",  GFX803,  cycles::GCN,    90,  &["iceland", "tonga"]),
+    processor("gfx805",  GFX803,  cycles::GCN,    90,  &["tongapro"]),
+    processor("gfx803",  GFX803,  cycles::GCN,    102, &["fiji", "polaris10", "polaris11"]),
+    processor("gfx810",  GFX803,  cycles::GCN,    102, &["stoney"]),
+    processor("gfx902",  GFX900,  cycles::GCN,    102, &[]),
+    processor("gfx904",  GFX904,  cycles::GCN,    102, &[]),
+    processor("gfx906",  GFX906,  cycles::GCN,    102, &[]),
+    processor("gfx908",  GFX906,  cycles::GCN,    102, &[]),
+    processor("gfx909",  GFX900,  cycles::GCN,    102, &[]),
+    processor("gfx90a",  GFX90A,  cycles::CDNA2,  102, &[]),
+    processor("gfx90c",  GFX900,  cycles::GCN,    102, &[]),
+    processor("gfx942",  GFX942,  cycles::CDNA2,  102, &[]),
+    processor("gfx1030", GFX1030, cycles::RDNA2,  106, &[]),
+    processor("gfx1031", GFX1030, cycles::RDNA2,  106, &[]),
+    processor("gfx1032", GFX1030, cycles::RDNA2,  106, &[]),
+    processor("gfx1033", GFX1030, cycles::RDNA2,  106, &[]),
+    processor("gfx1034", GFX1030, cycles::RDNA2,  106, &[]),
+    processor("gfx1035", GFX1030, cycles::RDNA2,  106, &[]),
+    processor("gfx1036", GFX1030, cycles::RDNA2,  106, &[]),
+    processor("gfx1100", GFX1100, cycles::RDNA3,  106, &[]),
+    processor("gfx1101", GFX1100, cycles::RDNA3,  106, &[]),
+    processor("gfx1102", GFX1100, cycles::RDNA3,  106, &[]),
+    processor("gfx1103", GFX1100, cycles::RDNA3,  106, &[]),
+];
 
 impl Processor {
+    /// The processor with this name or alias, in any letter case.
     pub fn named(name: &str) -> Option<&'static Processor> {
-        PROCESSORS.iter().find(|processor| processor.name.eq_ignore_ascii_case(name))
+        PROCESSORS.iter().find(|processor| processor.names().any(|known| known.eq_ignore_ascii_case(name)))
+    }
+
+    /// Its name, and then its aliases.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        std::iter::once(self.name).chain(self.aliases.iter().copied())
     }
 
     #[inline]
@@ -82,6 +137,17 @@ impl Processor {
 
     pub fn cycles(&self, rate: Rate) -> u8 {
         self.cycles[rate as usize]
+    }
+
+    /// How many lanes a wave has, and so how many bits a lane mask.
+    pub fn lanes(&self) -> u8 {
+        if self.has(Features::WAVE32) { 32 } else { 64 }
+    }
+
+    /// The inline constant or the literal that gives an operand these stored bits, if there is one.
+    #[inline]
+    pub fn immediate<R>(&self, kind: Kind, bits: u64) -> Option<Source<R>> {
+        kind.immediate(bits, self.has(Features::GFX8))
     }
 
     pub fn table(&self) -> &Table {

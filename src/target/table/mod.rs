@@ -1,5 +1,6 @@
 //! The instruction table: one row drives an instruction's selection, cost, printing and simulation.
 
+mod changes;
 mod read;
 mod row;
 mod timing;
@@ -8,6 +9,7 @@ pub use row::{Form, Role, Row, Traits, Use};
 pub use timing::{Timing, timings};
 
 use super::Processor;
+use crate::syntax::Diagnostic;
 
 /// The rows that one processor has.
 #[derive(Debug)]
@@ -18,12 +20,15 @@ pub struct Table {
 impl Table {
     pub(super) fn read(processor: &Processor) -> Self {
         let files = [include_str!("scalar.table"), include_str!("integer.table"), include_str!("float.table")];
+        let check = |result: Result<(), Diagnostic>, text| {
+            result.unwrap_or_else(|error| panic!("{}", error.render("the instruction table", text)));
+        };
         let mut rows = Vec::with_capacity(512);
         for text in files {
-            if let Err(error) = read::rows(text, processor, &mut rows) {
-                panic!("{}", error.render("the instruction table", text));
-            }
+            check(read::rows(text, processor, &mut rows), text);
         }
+        let text = include_str!("changes.table");
+        check(changes::apply(text, processor, &mut rows), text);
         Self { rows }
     }
 

@@ -4,22 +4,24 @@
 //! (MNEMONIC FORM RATE (RESULT OPERAND...) MEANING OPTION...)
 //! ```
 //!
-//! with a [`Form`], a [`Rate`], and a [`Kind`] for the result and each operand. The meaning is a term of the rule
+//! with a [`Form`](super::Form), a [`Rate`](crate::target::Rate), and a [`Kind`] for the result and each operand. The meaning is a term of the rule
 //! language in which `?a`, `?b` and `?c` are the operands. Options are the [`Traits`], and:
 //!
 //! - `:has FEATURE` and `:lacks FEATURE` limit the row to some processors, and `:flushing` to modes without denormals;
 //! - `:also (TERM OPERAND...)` is another term that the instruction computes, by default from `?a ?b ?c`;
+//! - `:masks (TERM OPERAND...)` is the same for lane masks, and counts where the row is as wide as one;
+//! - `:bitwise` says that the meaning also serves 16-bit values and lane masks, where the row is as wide as they need;
 //! - `:flag TERM`, `:role ROLE`, `:tied ?x`, `:literal ?x` and `:shrinks MNEMONIC` fill the [`Row`] fields of those names.
 
 use std::str::FromStr;
 
 use smallvec::SmallVec;
 
-use super::{Form, Row, Traits, Use};
+use super::{Role, Row, Traits, Use};
 use crate::ir::Id;
 use crate::pattern::{Draft, Macros, Scope, for_each_member};
 use crate::syntax::{self, Diagnostic, Forms};
-use crate::target::{Guard, Kind, Processor, Rate};
+use crate::target::{Guard, Kind, Processor};
 
 const OPERANDS: [&str; 3] = ["?a", "?b", "?c"];
 
@@ -37,44 +39,73 @@ pub(super) fn rows(text: &str, processor: &Processor, rows: &mut Vec<Row>) -> Re
     })
 }
 
+/// The options of a row or of a change.
+pub(super) struct Options<'o, 't> {
+    pub scope: &'o Scope<'t>,
+    pub options: &'o [syntax::Form<'t>],
+}
+
+impl<'t> Options<'_, 't> {
+    fn values(&self, key: &'static str) -> impl Iterator<Item = syntax::Form<'t>> {
+        self.options.windows(2).filter(move |pair| pair[0].text() == key).map(|pair| pair[1])
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.options.iter().any(|option| option.text() == key)
+    }
+
+    pub fn word<T: FromStr>(&self, key: &'static str) -> Result<Option<T>, Diagnostic> {
+        self.values(key).next().map(|value| parse(self.scope, value)).transpose()
+    }
+
+    pub fn guard(&self) -> Result<Guard, Diagnostic> {
+        let feature = |value| Guard::feature(&self.scope.word(value)?, value);
+        let features = |key| self.values(key).map(feature).collect::<Result<_, _>>();
+        Ok(Guard { has: features(":has")?, lacks: features(":lacks")?, ..Guard::default() })
+    }
+
+    /// The options that are not part of the guard, nor among `others`.
+    pub fn traits(&self, others: &[&str]) -> Result<Traits, Diagnostic> {
+        let names = self.options.iter().filter_map(|option| Some((option, option.text().strip_prefix(':')?)));
+        names
+            .filter(|(_, name)| !matches!(*name, "has" | "lacks") && !others.contains(name))
+            .map(|(option, name)| {
+                Traits::from_name(&name.to_ascii_uppercase().replace('-', "_"))
+                    .ok_or_else(|| option.error("unknown option"))
+            })
+            .collect()
+    }
+}
+
+fn parse<'t, T: FromStr>(scope: &Scope<'t>, form: syntax::Form<'t>) -> Result<T, Diagnostic> {
+    scope.word(form)?.parse().map_err(|_| form.error("unknown word"))
+}
+
 struct Reader<'r, 't> {
     scope: &'r Scope<'t>,
     macros: &'r Macros,
 }
 
 impl<'t> Reader<'_, 't> {
-    fn word<T: FromStr>(&self, form: syntax::Form<'t>) -> Result<T, Diagnostic> {
-        self.scope.word(form)?.parse().map_err(|_| form.error("unknown word"))
-    }
-
     /// `None` if the processor lacks the instruction.
     fn row(&self, form: syntax::Form<'t>, processor: &Processor, earlier: &[Row]) -> Result<Option<Row>, Diagnostic> {
         let members: SmallVec<[_; 16]> = form.members().collect();
         let [mnemonic, encoding, rate, kinds, meaning, options @ ..] = &members[..] else {
             return Err(form.error("expected `(MNEMONIC FORM RATE (RESULT OPERAND...) MEANING OPTION...)`"));
         };
-        let values =
-            |key: &'static str| options.windows(2).filter(move |pair| pair[0].text() == key).map(|pair| pair[1]);
-        let features =
-            |key| values(key).map(|value| Guard::feature(&self.scope.word(value)?, value)).collect::<Result<_, _>>();
-        let mut guard = Guard { has: features(":has")?, lacks: features(":lacks")?, ..Guard::default() };
+        let options = Options { scope: self.scope, options };
+        let values = |key| options.values(key);
+        let mut guard = options.guard()?;
         if !guard.admits_features(processor.features) {
             return Ok(None);
         }
-
-        let mut traits = Traits::empty();
-        for option in options {
-            match option.text().strip_prefix(':') {
-                None | Some("has" | "lacks" | "also" | "flag" | "role" | "tied" | "literal" | "shrinks") => {}
-                Some("flushing") => [16, 32].into_iter().for_each(|width| guard.require_flushing(width, true)),
-                Some(name) => {
-                    let known = Traits::from_name(&name.to_ascii_uppercase().replace('-', "_"));
-                    traits |= known.ok_or_else(|| option.error("unknown option"))?;
-                }
-            }
+        if options.has(":flushing") {
+            [16, 32].into_iter().for_each(|width| guard.require_flushing(width, true));
         }
+        let traits =
+            options.traits(&["also", "bitwise", "masks", "flag", "role", "tied", "literal", "shrinks", "flushing"])?;
         let mut operands: SmallVec<[Kind; 3]> =
-            kinds.members().map(|kind| self.word(kind)).collect::<Result<_, _>>()?;
+            kinds.members().map(|kind| parse(self.scope, kind)).collect::<Result<_, _>>()?;
         let result = operands.remove(0);
         let operand = |key| values(key).next().and_then(|value| OPERANDS.iter().position(|name| *name == value.text()));
         let shrunk = |value: syntax::Form<'t>| {
@@ -90,19 +121,33 @@ impl<'t> Reader<'_, 't> {
         let term = draft.read(*meaning, self.scope, self.macros)?;
         draft.restrict(term, [result.width()]);
         let flag = values(":flag").next().map(|flag| draft.read(flag, self.scope, self.macros)).transpose()?;
+        let holds_mask = result.width() == processor.lanes();
+        let mut also = Vec::new();
+        for (key, width, counts) in [(":also", None, true), (":masks", Some(1), holds_mask)] {
+            for form in values(key).filter(|_| counts) {
+                also.push(self.also(form, form.members(), width, &operands)?);
+            }
+        }
+        for (width, counts) in [(16, result.width() == 32), (1, holds_mask)] {
+            if counts && options.has(":bitwise") {
+                also.push(self.also(*meaning, std::iter::once(*meaning), Some(width), &operands)?);
+            }
+        }
+        let rate = parse(self.scope, *rate)?;
         Ok(Some(Row {
             number: earlier.len(),
             mnemonic: self.scope.word(*mnemonic)?.into_owned(),
-            form: self.word::<Form>(*encoding)?,
-            cycles: processor.cycles(self.word::<Rate>(*rate)?),
-            also: values(":also").map(|also| self.also(also, &operands)).collect::<Result<_, _>>()?,
+            form: parse(self.scope, *encoding)?,
+            rate,
+            cycles: processor.cycles(rate),
+            also,
             result,
             operands,
             meaning: instance(&draft, term, variables, *meaning)?,
             flag,
             traits,
             guard,
-            role: values(":role").next().map(|role| self.word(role)).transpose()?,
+            role: options.word(":role")?.filter(|&role| holds_mask || role != Role::LaneTest),
             tied: operand(":tied"),
             literal: operand(":literal"),
             shrinks: values(":shrinks").next().map(shrunk).transpose()?,
@@ -117,10 +162,16 @@ impl<'t> Reader<'_, 't> {
         Ok((draft, variables))
     }
 
-    fn also(&self, form: syntax::Form<'t>, kinds: &[Kind]) -> Result<Use, Diagnostic> {
+    fn also(
+        &self,
+        form: syntax::Form<'t>,
+        mut members: impl Iterator<Item = syntax::Form<'t>>,
+        width: Option<u8>,
+        kinds: &[Kind],
+    ) -> Result<Use, Diagnostic> {
         let (mut draft, mut operands) = self.draft(form, kinds.len())?;
-        let mut members = form.members();
         let term = draft.read(members.next().unwrap_or(form), self.scope, self.macros)?;
+        width.into_iter().for_each(|width| draft.restrict(term, [width]));
         for ((operand, member), kind) in operands.iter_mut().zip(members).zip(kinds) {
             *operand = draft.read(member, self.scope, self.macros)?;
             if !member.text().contains('?') {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::ir::Id;
 use crate::pattern::Pattern;
-use crate::target::{Bank, Guard, Kind};
+use crate::target::{Bank, Guard, Kind, Rate};
 
 /// The family of encodings that an instruction belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::Display)]
@@ -40,7 +40,7 @@ impl Form {
 bitflags::bitflags! {
     /// Options of a row, written `:keeps-scc` and so on.
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-    pub struct Traits: u16 {
+    pub struct Traits: u32 {
         const KEEPS_SCC = 1;
         /// A 16-bit result may leave the high half of its register as it was. Others clear it.
         const KEEPS_HIGH = 1 << 1;
@@ -48,7 +48,8 @@ bitflags::bitflags! {
         const OP_SEL = 1 << 2;
         /// The meaning is that of the instruction with its `clamp` bit set.
         const SATURATES = 1 << 3;
-        /// In IEEE mode a signalling NaN operand gives a NaN, so operands must be known not to be one.
+        /// In IEEE mode a signalling NaN operand gives a NaN, and before gfx9 denormals are not flushed.
+        /// Where that matters, operands must be known to be neither.
         const QUIET = 1 << 4;
         /// Writes a lane mask that has no use here.
         const SCRATCH_FLAG = 1 << 5;
@@ -56,6 +57,21 @@ bitflags::bitflags! {
         const ONE_ENCODING = 1 << 6;
         /// Reads a VGPR on the first active lane, and writes an SGPR.
         const FIRST_LANE = 1 << 7;
+        const NO_SDWA = 1 << 8;
+        /// Reads at most one scalar register or literal, however wide the constant bus is.
+        const NARROW_BUS = 1 << 9;
+        /// Writes before it has read everything, so the destination must overlap no operand.
+        const WRITES_EARLY = 1 << 10;
+        /// Can misread its first operand if that is the last VGPR of a block of eight.
+        const MISREADS_AMOUNT = 1 << 13;
+        /// Its operands have sign modifiers, but are integers to an inline constant.
+        const NO_INLINE_FLOATS = 1 << 14;
+        /// A literal in its last operand has only 16 bits.
+        const SHORT_AMOUNT = 1 << 15;
+        /// Its 16-bit operands are written `v0.l` and `v0.h`, in the short encoding too. The processor implies this.
+        const NAMES_HALVES = 1 << 11;
+        /// Its lane masks are one register. The processor implies this.
+        const WAVE32 = 1 << 12;
     }
 }
 
@@ -85,6 +101,7 @@ pub struct Row {
     pub number: usize,
     pub mnemonic: String,
     pub form: Form,
+    pub rate: Rate,
     pub cycles: u8,
     pub result: Kind,
     pub operands: SmallVec<[Kind; 3]>,
@@ -111,6 +128,12 @@ impl Row {
     #[inline]
     pub fn has(&self, traits: Traits) -> bool {
         self.traits.intersects(traits)
+    }
+
+    /// How many registers hold an operand or a result of this kind.
+    #[inline]
+    pub fn registers(&self, kind: Kind) -> u16 {
+        if kind.stored_width() == 64 && !(kind == Kind::Mask && self.has(Traits::WAVE32)) { 2 } else { 1 }
     }
 
     /// Where the main result goes.

@@ -6,7 +6,7 @@ use super::batch::{Batch, Column, LANES, VECTORS, Value};
 use super::hardware::Hardware;
 use crate::ir::bits::mask;
 use crate::ir::{Convention, Domain, Op};
-use crate::target::{Bank, Field, Kind, Placed, Processor, Source, Traits, VCC, is_preserved};
+use crate::target::{Bank, Encoding, Features, Field, Kind, Placed, Processor, Row, Source, Traits, VCC, is_preserved};
 
 /// Each vector's place in its wave, in order. The lanes lie in both words of a mask, and only the first wave has the
 /// lowest and the highest.
@@ -18,6 +18,12 @@ const PLACES: [u8; VECTORS] = {
     }
     places
 };
+
+/// The same in a wave of so many lanes.
+#[inline]
+fn place(lanes: u8, vector: usize) -> u8 {
+    PLACES[vector] >> u8::from(lanes == 32)
+}
 
 const REGISTERS: usize = 256;
 
@@ -39,9 +45,9 @@ fn by_wave(mut value: impl FnMut(usize) -> u64) -> Column {
 }
 
 /// The lane mask that has each vector's bit, and `inactive` elsewhere.
-fn lane_mask(bits: &Column, mut inactive: impl FnMut() -> u64) -> Column {
-    let set = |word: u64, at: usize| word & !(1 << PLACES[at]) | bits[at] << PLACES[at];
-    by_wave(|first| (first..first + LANES).fold(inactive(), set))
+fn lane_mask(lanes: u8, bits: &Column, mut inactive: impl FnMut() -> u64) -> Column {
+    let set = |word: u64, at: usize| word & !(1 << place(lanes, at)) | bits[at] << place(lanes, at);
+    by_wave(|first| (first..first + LANES).fold(inactive() & mask(lanes), set))
 }
 
 impl<'m> Machine<'m> {
@@ -79,11 +85,16 @@ impl<'m> Machine<'m> {
             // The text does not name a tied operand, so the hardware reads the destination.
             let is_tied = row.tied == Some(index);
             let source = if is_tied { Source::Register(row.result_bank(), placed.result) } else { operand.source };
-            operands[index] = self.read(source, kind)?;
+            operands[index] = self.read(row, source, kind)?;
         }
         let preserved = inst.preserved.map(|_| self.get((Bank::Vgpr, placed.result)));
+        let mode = self.batch.mode;
+        if row.has(Traits::QUIET) && !self.processor.has(Features::FLUSHING_MIN_MAX) {
+            (self.batch.mode.flush_f32, self.batch.mode.flush_f16_f64) = (false, false);
+        }
         let mut hardware = Hardware { batch: self.batch, rng: self.rng, minds_signals: row.has(Traits::QUIET) };
         let outcome = inst.execute(&mut hardware, &row.meaning, &operands, preserved);
+        self.batch.mode = mode;
 
         let mut result = outcome.result;
         if row.has(Traits::FIRST_LANE) {
@@ -93,11 +104,11 @@ impl<'m> Machine<'m> {
             let high = self.garbage(false, 16);
             result = self.batch.apply(Op::Pair, 32, &[result, high]);
         }
-        self.write(row.result_bank(), placed.result, row.result, result)?;
+        self.write(row, row.result_bank(), placed.result, row.result, result)?;
         if row.writes_carry() || row.writes_scc() && row.result != Kind::Scc {
             let flag = outcome.flag.unwrap_or_else(|| self.garbage(row.form.is_scalar(), 1));
             let (bank, kind) = if row.writes_carry() { (Bank::Sgpr, Kind::Mask) } else { (Bank::Scc, Kind::Scc) };
-            self.write(bank, placed.carry, kind, flag)?;
+            self.write(row, bank, placed.carry, kind, flag)?;
         }
         self.batch.sweep();
         Ok(())
@@ -109,7 +120,9 @@ impl<'m> Machine<'m> {
         let masks_in_vcc = (row.result != Kind::Mask || placed.result == VCC)
             && (!row.writes_carry() || placed.carry == VCC)
             && operands.clone().all(|(source, &kind)| kind != Kind::Mask || source.register() == Some(VCC));
-        if inst.encoding(self.processor, masks_in_vcc) != Some(placed.encoding) {
+        let smallest = inst.encoding(self.processor, masks_in_vcc).map(|encoding| Placed { encoding, ..*placed });
+        let reaching = smallest.map(|small| if small.reaches_its_halves() { small.encoding } else { Encoding::Long });
+        if reaching != Some(placed.encoding) {
             return Err("has no such encoding");
         }
         if operands.any(|(source, &kind)| source.is_vgpr() && (row.form.is_scalar() || kind == Kind::Mask)) {
@@ -118,44 +131,52 @@ impl<'m> Machine<'m> {
         if row.guard.admits_mode(self.batch.mode) { Ok(()) } else { Err("does something else in this float mode") }
     }
 
-    fn require_existing(&self, bank: Bank, first: u16, kind: Kind) -> Result<(), &'static str> {
-        let (end, processor) = (first + kind.registers(), self.processor);
+    fn require_existing(&self, row: &Row, bank: Bank, first: u16, kind: Kind) -> Result<(), &'static str> {
+        let (end, processor) = (first + row.registers(kind), self.processor);
         let exists = match bank {
-            Bank::Vgpr => end <= processor.vgprs,
-            Bank::Sgpr => (end <= processor.sgprs || first == VCC) && first.is_multiple_of(kind.registers()),
+            Bank::Vgpr => {
+                end <= processor.vgprs
+                    && (first.is_multiple_of(row.registers(kind)) || !processor.has(Features::EVEN_VGPRS))
+            }
+            Bank::Sgpr => (end <= processor.sgprs || first == VCC) && first.is_multiple_of(row.registers(kind)),
             Bank::Scc => true,
         };
         if exists { Ok(()) } else { Err("names a register or a pair that does not exist") }
     }
 
     /// `None` for a constant, which the instruction reads itself.
-    fn read(&mut self, source: Source<u16>, kind: Kind) -> Result<Option<Value>, &'static str> {
+    fn read(&mut self, row: &Row, source: Source<u16>, kind: Kind) -> Result<Option<Value>, &'static str> {
+        let lanes = self.processor.lanes();
         let stored = match source {
             Source::Register(bank, first) => {
-                self.require_existing(bank, first, kind)?;
+                self.require_existing(row, bank, first, kind)?;
                 let low = self.get((bank, first));
-                let high = (kind.registers() == 2).then(|| self.get((bank, first + 1)));
+                let high = (row.registers(kind) == 2).then(|| self.get((bank, first + 1)));
                 high.map_or(low, |high| self.batch.apply(Op::Pair, 64, &[low, high]))
             }
-            Source::Exec => self.batch.store(64, &lane_mask(&[1; VECTORS], || 0)),
+            Source::Exec => self.batch.store(lanes, &lane_mask(lanes, &[1; VECTORS], || 0)),
             _ => return Ok(None),
         };
         Ok(Some(match kind {
-            Kind::Mask => self.batch.store(1, &std::array::from_fn(|at| self.batch[stored][at] >> PLACES[at] & 1)),
+            Kind::Mask => {
+                self.batch.store(1, &std::array::from_fn(|at| self.batch[stored][at] >> place(lanes, at) & 1))
+            }
             _ => stored,
         }))
     }
 
-    fn write(&mut self, bank: Bank, first: u16, kind: Kind, mut value: Value) -> Result<(), &'static str> {
-        self.require_existing(bank, first, kind)?;
-        if (first..first + kind.registers()).any(|number| is_preserved(self.convention, bank, number)) {
+    fn write(&mut self, row: &Row, bank: Bank, first: u16, kind: Kind, mut value: Value) -> Result<(), &'static str> {
+        self.require_existing(row, bank, first, kind)?;
+        if (first..first + row.registers(kind))
+            .any(|number| is_preserved(self.processor, self.convention, bank, number))
+        {
             return Err("overwrites a register that the calling convention preserves");
         }
         if kind == Kind::Mask {
-            let word = lane_mask(&self.batch[value], || self.rng.u64(..));
-            value = self.batch.store(64, &word);
+            let word = lane_mask(self.processor.lanes(), &self.batch[value], || self.rng.u64(..));
+            value = self.batch.store(self.processor.lanes(), &word);
         }
-        if kind.registers() == 2 {
+        if row.registers(kind) == 2 {
             let high = self.batch.apply(Op::Hi, 32, &[value]);
             self.set((bank, first + 1), high);
         }

@@ -1,0 +1,84 @@
+//! Waits that the hardware leaves to the compiler. The rules are those of LLVM's `GCNHazardRecognizer`.
+
+use super::code::Issue;
+use crate::target::{Bank, Encoding, Features, Field, Form, Placed, Processor, Rate, Traits};
+
+/// No forwarding hazard outlasts this many wait states.
+const LONGEST_WAIT: u8 = 2;
+/// A transcendental's result has arrived after this many vector instructions, or this many other transcendentals.
+const VECTOR_SHADOW: usize = 6;
+const TRANSCENDENTAL_SHADOW: usize = 2;
+
+/// Makes each instruction that would come too early wait.
+pub(super) fn insert_waits(code: &[Placed], issues: &mut [Issue], processor: &Processor) {
+    if processor.has(Features::FORWARDING_HAZARDS) {
+        insert_nops(code, issues);
+    }
+    if processor.has(Features::TRANSCENDENTAL_HAZARD) {
+        wait_for_transcendentals(code, issues);
+    }
+}
+
+fn is_vector(placed: &Placed) -> bool {
+    !placed.inst.row.form.is_scalar()
+}
+
+fn is_transcendental(placed: &Placed) -> bool {
+    placed.inst.row.rate == Rate::Transcendental
+}
+
+/// Whether the result goes to part of a register by a path of its own.
+fn writes_field(placed: &Placed) -> bool {
+    let inst = &placed.inst;
+    match inst.row.form {
+        // These keep a switch of their first operand in the bit that elsewhere picks the destination's high half.
+        Form::Vop3p | Form::Mix => inst.operands()[0].select_high,
+        _ => inst.field == Field::Word(1) || (placed.encoding == Encoding::Sdwa && inst.field != Field::Dword),
+    }
+}
+
+fn reads_from(reader: &Placed, writer: &Placed, bank: Bank) -> bool {
+    writer.written().any(|written| written.0 == bank && reader.read().any(|read| read == written))
+}
+
+/// The wait states that must lie between two vector instructions.
+fn distance(earlier: &Placed, later: &Placed) -> u8 {
+    if reads_from(later, earlier, Bank::Sgpr) {
+        return 2;
+    }
+    let reads = reads_from(later, earlier, Bank::Vgpr);
+    let overwrites = || earlier.written().any(|written| later.written().any(|again| again == written));
+    let is_late = later.inst.row.has(Traits::FIRST_LANE) || (is_transcendental(earlier) && !is_transcendental(later));
+    u8::from((reads && is_late) || (writes_field(earlier) && (reads || overwrites())))
+}
+
+fn insert_nops(code: &[Placed], issues: &mut [Issue]) {
+    for (index, later) in code.iter().enumerate().filter(|(_, later)| is_vector(later)) {
+        let (mut passed, mut needed) = (0, 0);
+        for (earlier, issue) in code[..index].iter().zip(&issues[..index]).rev().take(LONGEST_WAIT.into()) {
+            if is_vector(earlier) {
+                needed = needed.max(distance(earlier, later).saturating_sub(passed));
+            }
+            passed += 1 + if let Issue::AfterNops(count) = issue { *count } else { 0 };
+        }
+        if needed > 0 {
+            issues[index] = Issue::AfterNops(needed);
+        }
+    }
+}
+
+fn wait_for_transcendentals(code: &[Placed], issues: &mut [Issue]) {
+    // Each transcendental that may still be running, and how many vector instructions came before it.
+    let mut running: Vec<(&Placed, usize)> = Vec::new();
+    for (count, (placed, issue)) in code.iter().zip(issues).filter(|(placed, _)| is_vector(placed)).enumerate() {
+        running.retain(|&(_, start)| count - start <= VECTOR_SHADOW);
+        if running.iter().any(|(earlier, _)| reads_from(placed, earlier, Bank::Vgpr)) {
+            *issue = Issue::AfterVectorResults;
+            running.clear();
+        }
+        if is_transcendental(placed) {
+            running.push((placed, count));
+            running.drain(..running.len().saturating_sub(TRANSCENDENTAL_SHADOW));
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Float operations that gfx6 lacks, and that come down to bit operations, so that no rule could prove them for NaNs.
+
+use super::promote::{Held, Promoter};
+use crate::ir::float::relation;
+use crate::ir::{Domain, Op};
+use crate::target::Features;
+use crate::term;
+
+/// The high word of 2^52, from where on every f64 is whole.
+const ALL_WHOLE: u64 = 0x4330_0000;
+
+impl Promoter<'_, '_> {
+    /// `None` if the processor can do without this.
+    pub(super) fn emulated(&mut self, op: Op, operands: &[Held]) -> Option<Held> {
+        if self.graph.features().contains(Features::GFX8) {
+            return None;
+        }
+        let a = operands[0];
+        Some(match (op, a.width) {
+            (Op::Floor | Op::Ceil | Op::FTrunc | Op::Rint, 64) => self.whole_double(op, a),
+            (Op::Fma, 16) => self.half_fma(operands),
+            (Op::Rcp, 16) => {
+                let single = term!(self, (Rcp {self.apply(Op::FpExt, 32, &[a])}));
+                self.apply(Op::FpTrunc, 16, &[single])
+            }
+            _ => return None,
+        })
+    }
+
+    /// Adding and removing 2^52 rounds to nearest, and a step of one corrects the direction.
+    fn whole_double(&mut self, op: Op, a: Held) -> Held {
+        let (zero, high) = (self.constant(32, 0), self.apply(Op::Hi, 32, &[a]));
+        let double_if = |this: &mut Self, condition: Held, high: Held| {
+            let high = term!(this, (Select condition high zero));
+            this.apply(Op::Pair, 64, &[zero, high])
+        };
+        // High words order as f32 values do, and those that look like NaNs are large.
+        let (size, limit) = (term!(self, (FAbs high)), self.constant(32, ALL_WHOLE));
+        let is_small = self.compare(size, limit, relation::LESS);
+        let (x, limit) = match op {
+            Op::Floor | Op::Ceil => (a, term!(self, (CopySign limit high))),
+            _ => (term!(self, (FAbs a)), limit),
+        };
+        let shift = double_if(self, is_small, limit);
+        let mut whole = term!(self, (FSub (FAdd x shift) shift));
+        if op != Op::Rint {
+            let (overshot, step) = if op == Op::Ceil { (relation::LESS, 1f64) } else { (relation::GREATER, -1f64) };
+            let (is_off, step) = (self.compare(whole, x, overshot), self.constant(32, step.to_bits() >> 32));
+            whole = term!(self, (FAdd whole {double_if(self, is_off, step)}));
+        }
+        term!(self, (CopySign whole a))
+    }
+
+    /// The product is exact in f32. The sum is rounded to odd, so that narrowing it rounds as if once.
+    fn half_fma(&mut self, operands: &[Held]) -> Held {
+        let [a, b, c] = [0, 1, 2].map(|index| self.apply(Op::FpExt, 32, &[operands[index]]));
+        let product = term!(self, (FMul a b));
+        let sum = term!(self, (FAdd product c));
+        // Knuth's two-sum: exactly what the sum lost.
+        let added = term!(self, (FSub sum product));
+        let lost = term!(self, (FAdd (FSub product (FSub sum added)) (FSub c added)));
+        let zero = self.constant(32, 0);
+        let is_inexact = self.compare(lost, zero, relation::LESS | relation::GREATER);
+        let odd = term!(self, (Select is_inexact [Or (Add sum [AShr (Xor sum lost) 31]) 1] sum));
+        self.apply(Op::FpTrunc, 16, &[odd])
+    }
+}

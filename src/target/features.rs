@@ -1,0 +1,73 @@
+//! What sets one processor apart from another.
+
+bitflags::bitflags! {
+    /// What a processor has. Rules and table rows name these in lower case, with hyphens.
+    ///
+    /// A processor has the feature of its own generation and of every earlier one.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+    pub struct Features: u64 {
+        /// The instructions of the first generation.
+        const GFX6 = 1;
+        /// 16-bit arithmetic, `v_perm_b32`, saturating adds, f64 rounding, and 1/(2 pi) as an inline constant.
+        const GFX8 = 1 << 1;
+        /// Three-operand integer forms, packed 16-bit arithmetic, `op_sel`, and sums without a carry.
+        const GFX9 = 1 << 2;
+        /// `v_xor3_b32`, and 16-bit results that leave the high half alone.
+        const GFX10 = 1 << 3;
+        /// `v_minmax`, and 16-bit logic.
+        const GFX11 = 1 << 4;
+
+        // Encodings.
+        const SDWA = 1 << 8;
+        /// SDWA can read scalar registers and inline constants, and a compare can write any lane mask.
+        const SCALAR_SDWA = 1 << 9;
+        /// The long encodings can take a literal.
+        const LONG_LITERAL = 1 << 10;
+        /// A vector instruction can read two scalar registers or literals, not one.
+        const WIDE_BUS = 1 << 11;
+        /// A lane mask is one register, not two.
+        const WAVE32 = 1 << 12;
+        /// 16-bit operands name a half of a register, as in `v0.h`.
+        const TRUE16 = 1 << 13;
+        /// VGPR pairs start at even numbers.
+        const EVEN_VGPRS = 1 << 14;
+        /// Scratch memory needs no descriptor, which frees `s0` to `s3` in a callable function.
+        const FLAT_SCRATCH = 1 << 15;
+        /// The minimum and maximum instructions follow the denormal mode.
+        const FLUSHING_MIN_MAX = 1 << 16;
+
+        // Instructions that come and go.
+        const MAD_F32 = 1 << 24;
+        const MAD_F16 = 1 << 25;
+        const MAD_MIX = 1 << 26;
+        const FMA_MIX = 1 << 27;
+        /// The f32 fused multiply-add is as quick as an add on the chip, whatever LLVM's model says.
+        const FAST_FMA = 1 << 28;
+        /// `v_fmac_f32` and `v_xnor_b32`.
+        const FMAC = 1 << 29;
+        const FMAC_F64 = 1 << 30;
+        /// `v_fmaak_f32` and `v_fmamk_f32`.
+        const FMAAK = 1 << 31;
+        /// `v_lshl_add_u64`.
+        const LSHL_ADD_U64 = 1 << 32;
+
+        // Hazards, which `emit::hazards` and the allocator work around.
+        /// The result of a vector instruction can reach the next too late: see `emit::hazards`.
+        const FORWARDING_HAZARDS = 1 << 48;
+        /// A transcendental's result must be waited for.
+        const TRANSCENDENTAL_HAZARD = 1 << 49;
+        /// A 64-bit shift can misread an amount that is in the last VGPR of a block of eight.
+        const SHIFT64_HAZARD = 1 << 50;
+    }
+}
+
+impl Features {
+    /// The feature that rules and table rows spell this way.
+    pub fn spelled(word: &str) -> Option<Self> {
+        Self::from_name(&word.to_ascii_uppercase().replace('-', "_"))
+    }
+
+    pub fn spellings() -> impl Iterator<Item = String> {
+        Self::all().iter_names().map(|(name, _)| name.to_ascii_lowercase().replace('_', "-"))
+    }
+}
