@@ -3,8 +3,8 @@
 use num_integer::gcd;
 
 use super::model::ONE;
-use super::{CostModel, Meter, Objective, Register, Score, Weights};
-use crate::target::{Bank, Encoding, Inst, Kind, Placed, Processor, Row, Source};
+use super::{CostModel, Meter, Objective, Score, Weights};
+use crate::target::{Encoding, Inst, Placed, Processor, Row};
 
 /// The price of the least step in a score. What only breaks ties costs 1 for each byte or cycle.
 const STEP: u64 = 1 << 16;
@@ -69,7 +69,7 @@ impl Prices {
             if !inst.is_copy() {
                 meter.count(cycles, inst.bytes(placed.encoding), inst.has_literal_word());
             }
-            meter.trace(cycles, || (reads(placed), writes(placed)));
+            meter.trace(cycles, || (placed.read(), placed.written()));
         }
         meter.score(vgprs)
     }
@@ -83,25 +83,4 @@ impl Prices {
     pub fn least_score(&self, price: u64) -> f64 {
         (price / (STEP + MAX_TIE) * self.step) as f64 / ONE as f64
     }
-}
-
-fn registers(bank: Bank, first: u16, kind: Kind) -> impl Iterator<Item = Register> {
-    let numbers = if bank == Bank::Scc { 0..1 } else { first..first + kind.registers() };
-    numbers.map(move |number| (bank, number))
-}
-
-fn reads(placed: &Placed) -> impl Iterator<Item = Register> {
-    let inst = &placed.inst;
-    let operands = inst.operands().iter().zip(&inst.row.operands).filter_map(|(operand, &kind)| match operand.source {
-        Source::Register(bank, first) => Some(registers(bank, first, kind)),
-        _ => None,
-    });
-    operands.flatten().chain(inst.preserved.map(|number| (Bank::Vgpr, number)))
-}
-
-fn writes(placed: &Placed) -> impl Iterator<Item = Register> {
-    let row = placed.inst.row;
-    let carry = row.writes_carry().then(|| registers(Bank::Sgpr, placed.carry, Kind::Mask));
-    let scc = row.writes_scc().then_some((Bank::Scc, 0));
-    registers(row.result_bank(), placed.result, row.result).chain(carry.into_iter().flatten()).chain(scc)
 }

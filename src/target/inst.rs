@@ -84,7 +84,7 @@ pub struct Placed {
 }
 
 impl Placed {
-    /// Every register that is read, but for SCC.
+    /// Every register that is read. SCC is number 0 of its bank.
     pub fn read(&self) -> impl Iterator<Item = (Bank, u16)> {
         let (inst, row) = (&self.inst, self.inst.row);
         let operands = inst.operands().iter().zip(&row.operands).filter_map(|(operand, &kind)| match operand.source {
@@ -94,17 +94,19 @@ impl Placed {
         each_register(operands.chain(inst.preserved.map(|old| (Bank::Vgpr, old, 1))))
     }
 
-    /// Every register that is written, but for SCC.
+    /// Every register that is written. SCC is number 0 of its bank.
     pub fn written(&self) -> impl Iterator<Item = (Bank, u16)> {
         let row = self.inst.row;
         let carry = row.writes_carry().then(|| (Bank::Sgpr, self.carry, row.registers(Kind::Mask)));
-        each_register(std::iter::once((row.result_bank(), self.result, row.registers(row.result))).chain(carry))
+        let scc = row.writes_scc().then_some((Bank::Scc, 0, 1));
+        each_register([(row.result_bank(), self.result, row.registers(row.result))].into_iter().chain(carry).chain(scc))
     }
 }
 
 fn each_register(runs: impl Iterator<Item = (Bank, u16, u16)>) -> impl Iterator<Item = (Bank, u16)> {
-    runs.filter(|run| run.0 != Bank::Scc)
-        .flat_map(|(bank, first, count)| (first..first + count).map(move |number| (bank, number)))
+    runs.flat_map(|(bank, first, count)| {
+        (first..first + count).map(move |number| (bank, if bank == Bank::Scc { 0 } else { number }))
+    })
 }
 
 impl Row {
