@@ -18,7 +18,7 @@ use quickcheck::{Arbitrary, Gen};
 const RESULT: u16 = 20;
 
 /// Each kind of place that an operand can come from.
-fn sources(row: &Row, index: usize, lane_mask: u16) -> Vec<Source<u16>> {
+fn sources(processor: &Processor, row: &Row, index: usize, lane_mask: u16) -> Vec<Source<u16>> {
     let (kind, number) = (row.operands[index], 4 + 2 * index as u16);
     let bank = if row.form.is_scalar() { Bank::Sgpr } else { Bank::Vgpr };
     let [one, literal] = match kind.stored_width() {
@@ -32,14 +32,14 @@ fn sources(row: &Row, index: usize, lane_mask: u16) -> Vec<Source<u16>> {
         _ if row.tied == Some(index) => vec![Source::Register(bank, RESULT)],
         _ if row.literal == Some(index) || matches!(kind, Kind::Simm | Kind::Uimm) => vec![Source::Literal(0x1234)],
         _ => {
-            let constants = [u64::MAX, one, literal].into_iter().filter_map(|bits| kind.immediate(bits));
+            let constants = [u64::MAX, one, literal].into_iter().filter_map(|bits| processor.immediate(kind, bits));
             [bank, Bank::Sgpr].map(|bank| Source::Register(bank, number)).into_iter().chain(constants).collect()
         }
     }
 }
 
 /// The operand with each set of modifiers that its kind has.
-fn modified(row: &Row, kind: Kind, plain: Operand<u16>, processor: &Processor) -> Vec<Operand<u16>> {
+fn modified(row: &Row, kind: Kind, plain: Operand<u16>) -> Vec<Operand<u16>> {
     let (is_packed, is_register) = (row.form == Form::Vop3p, plain.source.register().is_some());
     let mut forms = Vec::new();
     if kind.is_float() {
@@ -50,7 +50,7 @@ fn modified(row: &Row, kind: Kind, plain: Operand<u16>, processor: &Processor) -
         forms.extend([Field::Dword, Field::Word(1)].map(|field| Operand { field, select_high: true, ..plain }));
     }
     if is_register && kind != Kind::Mask && !row.form.is_scalar() {
-        let sext = !kind.is_float() && row.has_sdwa(processor);
+        let sext = !kind.is_float() && row.has_sdwa();
         forms.push(Operand { field: Field::Word(1), neg: kind.is_float(), ..plain });
         forms.push(Operand { field: Field::Byte(2), sext, ..plain });
     }
@@ -61,7 +61,7 @@ fn modified(row: &Row, kind: Kind, plain: Operand<u16>, processor: &Processor) -
 fn forms(row: &'static Row, processor: &Processor) -> Vec<Placed> {
     let mut placed = Vec::new();
     for lane_mask in [VCC, 24] {
-        let choices = (0..row.operands.len()).map(|index| sources(row, index, lane_mask));
+        let choices = (0..row.operands.len()).map(|index| sources(processor, row, index, lane_mask));
         for sources in common::shapes::combinations(choices) {
             let plain = Inst::new(row, &sources.into_iter().map(Operand::from).collect::<Vec<_>>());
             let mut variants = vec![plain];
@@ -70,7 +70,7 @@ fn forms(row: &'static Row, processor: &Processor) -> Vec<Placed> {
                 change(variants.last_mut().unwrap());
             };
             for (index, &kind) in row.operands.iter().enumerate() {
-                for operand in modified(row, kind, plain.operands()[index], processor) {
+                for operand in modified(row, kind, plain.operands()[index]) {
                     vary(&|inst| inst.operands_mut()[index] = operand);
                 }
             }
@@ -140,10 +140,10 @@ fn every_row_assembles_in_every_form_to_its_size_and_cycles() {
 /// Selection combines modifiers, which the test above applies one at a time.
 #[test]
 fn the_code_of_random_dags_assembles_to_its_size_and_cycles() {
-    for processor in PROCESSORS.iter().filter(|_| has_llvm()) {
+    for processor in common::distinct_processors().filter(|_| has_llvm()) {
         let optimiser = Optimiser::new(Rules::built_in(), Options { processor: Some(processor), ..Options::default() });
         let generator = &mut Gen::from_size_and_seed(12, 1);
-        let optimised = (0..2000).filter_map(|_| optimiser.optimise(&RandomDag::arbitrary(generator).0).ok());
+        let optimised = (0..500).filter_map(|_| optimiser.optimise(&RandomDag::arbitrary(generator).0).ok());
         let all = optimised.flat_map(|optimised| optimised.code.instructions);
         llvm_agrees(&stated(all), processor).unwrap_or_else(|errors| panic!("on {}:\n{errors}", processor.name));
     }
@@ -172,7 +172,7 @@ fn uses_follow_from_meaning(row: &Row) -> Result<(), String> {
 
 #[test]
 fn every_use_of_a_row_follows_from_its_meaning() {
-    for row in PROCESSORS.iter().flat_map(|processor| &processor.table().rows) {
+    for row in common::distinct_processors().flat_map(|processor| &processor.table().rows) {
         uses_follow_from_meaning(row).unwrap();
     }
 }

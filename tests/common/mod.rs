@@ -5,3 +5,9 @@ pub mod evaluate;
 pub mod random;
 pub mod shapes;
 pub mod tools;
+
+/// The first processor with each set of features.
+pub fn distinct_processors() -> impl Iterator<Item = &'static gcnsat::target::Processor> {
+    let mut seen = std::collections::HashSet::new();
+    gcnsat::target::PROCESSORS.iter().filter(move |processor| seen.insert(processor.features))
+}
