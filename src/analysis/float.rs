@@ -37,7 +37,14 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
             let never_tiny = operands.iter().any(is_far_from_denormal);
             sum(read(0), right) & if never_tiny { !DENORMAL } else { ALL }
         }
-        Op::FMul => product(read(0), read(1)),
+        Op::FMul => {
+            // With a factor of at least 1, only a zero gives a zero.
+            let zero = match [0, 1].into_iter().find(|&index| is_at_least_one(&operands[index])) {
+                Some(large) => product(read(1 - large) & (ZERO | DENORMAL), read(large)) & ZERO,
+                None => ZERO,
+            };
+            product(read(0), read(1)) & (zero | !ZERO)
+        }
         Op::Fma => {
             // The exact product may be too small for the format, and so may its sum with the addend.
             let classes = sum(product(read(0), read(1)), read(2));
@@ -93,6 +100,11 @@ fn same_sign(classes: u16, finite: u16) -> u16 {
 fn is_far_from_denormal(facts: &Facts) -> bool {
     let format = Format::of(facts.width);
     (facts.ones & format.infinity()) >> format.fraction_bits > u64::from(format.fraction_bits) + 2
+}
+
+fn is_at_least_one(facts: &Facts) -> bool {
+    let format = Format::of(facts.width);
+    facts.ones & format.infinity() >= format.encode(1.0)
 }
 
 fn sum(a: u16, b: u16) -> u16 {

@@ -87,8 +87,11 @@ fn logic(op: Op, a: Facts, b: Facts, mut facts: Facts) -> Facts {
     facts.sign_bits = a.sign_bits.min(b.sign_bits);
     let (value, constant) = if a.never != 0 { (a, b) } else { (b, a) };
     let sign = sign_bit(a.width);
-    if value.never != 0 && constant.as_constant() == Some(if op == Op::And { sign - 1 } else { sign }) {
-        facts.never = class::negated(value.never) & if op == Op::Xor { class::ALL } else { value.never };
+    if value.never != 0
+        && if op == Op::And { constant.ones | sign == mask(a.width) } else { constant.max() & !sign == 0 }
+    {
+        facts.never =
+            class::negated(value.never) & if op == Op::Xor && constant.ones == sign { class::ALL } else { value.never };
     }
     facts
 }

@@ -29,11 +29,14 @@ impl Analysis<Node> for FactFinder {
             Op::Input => egraph.analysis.inputs[node.payload() as usize],
             op => {
                 let operand = |index: usize| node.operands().get(index).map_or(Facts::default(), |&id| egraph[id].data);
-                Transfer(egraph.analysis.mode).apply(
-                    op,
-                    node.width,
-                    &[operand(0), operand(1), operand(2)][..op.arity()],
-                )
+                let (mut transfer, mut operands) =
+                    (Transfer(egraph.analysis.mode), [operand(0), operand(1), operand(2)]);
+                // A square is that of the magnitude, which facts about each factor alone would not show.
+                if matches!(op, Op::FMul | Op::Fma | Op::Mad) && node[0] == node[1] {
+                    let size = transfer.op(Op::FAbs, [operands[0]]);
+                    operands[..2].fill(size);
+                }
+                transfer.apply(op, node.width, &operands[..op.arity()])
             }
         }
     }

@@ -6,7 +6,7 @@ use super::promote::Held;
 use crate::analysis::Facts;
 use crate::egraph::{Graph, Value};
 use crate::ir::bits::sign_bit;
-use crate::ir::float::class;
+use crate::ir::float::{Format, class};
 use crate::ir::{Dag, Flags, Id, Node, Op};
 use crate::pattern::{MAX_VARIABLES, Pattern};
 use crate::rules::{Instance, Licence, Rule};
@@ -17,6 +17,34 @@ pub(super) struct Source<'d> {
     pub uses: Vec<u32>,
     /// How many results and operations read the node as bits, and so can tell one NaN from another.
     bit_readers: Vec<u32>,
+    /// Whether no result depends on the sign of a zero here, which is as good as `nsz`.
+    hides_zero_sign: Vec<bool>,
+}
+
+fn hidden_zero_signs(dag: &Dag) -> Vec<bool> {
+    use Op::*;
+    let mut hidden = vec![true; dag.nodes.len()];
+    dag.roots().for_each(|root| hidden[usize::from(root)] = false);
+    for (index, node) in dag.nodes.iter().enumerate().rev() {
+        let has_constant_in = |classes: u16| {
+            node.operands()
+                .iter()
+                .filter_map(|&operand| dag[operand].as_constant())
+                .any(|bits| Format::of(node.width).class_of(bits) & classes != 0)
+        };
+        let hides = match node.op {
+            FCmp | FAbs | FpToSi | FpToUi | FpToSiSat | FpToUiSat => true,
+            FMul if node[0] == node[1] => true,
+            FAdd | FSub if has_constant_in(class::NORMAL) => true,
+            FMax if has_constant_in(class::POSITIVE) => true,
+            FAdd | FSub | FMul | Fma | FNeg | FMin | FMax | Floor | Ceil | FTrunc | Rint | FpExt | FpTrunc | Select => {
+                hidden[index]
+            }
+            _ => false,
+        };
+        node.operands().iter().for_each(|&operand| hidden[usize::from(operand)] &= hides);
+    }
+    hidden
 }
 
 impl<'d> Source<'d> {
@@ -26,7 +54,7 @@ impl<'d> Source<'d> {
         let mut bit_readers = vec![0; dag.nodes.len()];
         let operands = dag.nodes.iter().filter(|node| !reads_values(node)).flat_map(Node::operands).copied();
         operands.chain(dag.roots()).for_each(|id| bit_readers[usize::from(id)] += 1);
-        Self { dag, uses: dag.use_counts(), bit_readers }
+        Self { dag, uses: dag.use_counts(), bit_readers, hides_zero_sign: hidden_zero_signs(dag) }
     }
 
     /// Whether a negation or a select should count as arithmetic, so that rules may move it into arithmetic.
@@ -90,8 +118,11 @@ impl<'d> Source<'d> {
         let holds_at = |term: Id, test: &dyn Fn(usize) -> bool| {
             found.nodes.iter().any(|&node| test(node.into()) && found.clone().matches(term, node))
         };
-        let is_allowed = flags.iter().all(|&(term, flag)| holds_at(term, &|node| self.dag.flags[node].contains(flag)))
-            && unshared.iter().all(|&term| holds_at(term, &|node| self.uses[node] == 1));
+        let is_allowed = flags.iter().all(|&(term, flag)| {
+            holds_at(term, &|node| {
+                self.dag.flags[node].contains(flag) || (flag == Flags::NSZ && self.hides_zero_sign[node])
+            })
+        }) && unshared.iter().all(|&term| holds_at(term, &|node| self.uses[node] == 1));
         let variables: SmallVec<[Value; MAX_VARIABLES]> = found.variables.into_iter().flatten().collect();
         let facts: SmallVec<[Facts; MAX_VARIABLES]> = variables.iter().map(|&value| graph.facts(value)).collect();
         let is_proved =

@@ -67,6 +67,7 @@ pub(super) struct Builder<'b> {
     pub view: &'b View,
     pub cost: &'b Prices,
     pub goals: Goals,
+    pub shared_words: Vec<u32>,
     inputs: &'b [(Bank, u16)],
     duals: Vec<Dual>,
     /// For each dual, its two classes: the class, the dual's number, and whether the class is the flag. Sorted.
@@ -87,6 +88,7 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         view,
         cost,
         goals: Goals::new(view.id_limit()),
+        shared_words: super::constants::shared_words(selector.processor, view),
         inputs: &imported.inputs,
         duals: Vec::new(),
         dual_results: Vec::new(),
@@ -239,14 +241,17 @@ impl<'b> Builder<'b> {
         }
     }
 
+    /// Whether `canonicalize` would leave the class as it is.
+    pub fn is_canonical(&self, class: Id) -> bool {
+        let flushed = if self.graph.mode().flushes(self.view.width(class)) { class::DENORMAL } else { 0 };
+        self.view.facts(class).classes() & (class::SIGNALLING | flushed) == 0
+    }
+
     /// Candidates that need no instruction.
     fn free_candidates(&mut self, class: Id, bank: Bank) {
         const FREE: u128 = Op::Input.bit() | Op::Trunc.bit() | Op::Hi.bit() | Op::Pair.bit() | Op::Canonicalize.bit();
         let view = self.view;
-        let is_canonical = |id: Id| {
-            let flushed = if self.graph.mode().flushes(view.width(id)) { class::DENORMAL } else { 0 };
-            view.facts(id).classes() & (class::SIGNALLING | flushed) == 0
-        };
+
         for node in view.nodes(class).iter().filter(|node| node.op.bit() & FREE != 0) {
             if !node.operands().iter().all(|&operand| self.can_live_in(operand, bank)) {
                 continue;
@@ -258,7 +263,7 @@ impl<'b> Builder<'b> {
                 (Op::Trunc, 16) => Action::Same(self.goal(node[0], bank)),
                 (Op::Trunc | Op::Hi, 32) => Action::Word(self.goal(node[0], bank), usize::from(node.op == Op::Hi)),
                 (Op::Pair, 64) => Action::Pair([node[0], node[1]].map(|half| self.goal(half, bank))),
-                (Op::Canonicalize, _) if is_canonical(node[0]) => Action::Same(self.goal(node[0], bank)),
+                (Op::Canonicalize, _) if self.is_canonical(node[0]) => Action::Same(self.goal(node[0], bank)),
                 _ => continue,
             };
             self.offer_free(action);

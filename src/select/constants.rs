@@ -3,10 +3,11 @@
 use super::build::{Action, Builder};
 use super::goals::Key;
 use super::reads::Reads;
+use crate::egraph::View;
 use crate::extract::Goal;
 use crate::ir::bits::{mask, sign_bit, sign_bits, signed};
 use crate::ir::{Node, Op};
-use crate::target::{Bank, Inst, Kind, Operand, Processor, Row, Source};
+use crate::target::{Bank, Field, Inst, Kind, Operand, Processor, Row, Source};
 
 /// The immediate that gives an operand a constant of some width, which may be narrower than the operand.
 fn immediate(processor: &Processor, kind: Kind, bits: u64, width: u8) -> Option<Source<Goal>> {
@@ -20,7 +21,57 @@ fn immediate(processor: &Processor, kind: Kind, bits: u64, width: u8) -> Option<
     }
 }
 
+/// Words in which two 16-bit constants can share one move, to be read by `op_sel` or SDWA: the halves of a constant
+/// factor, and each two that are neighbours in the source and cannot be literals.
+pub(super) fn shared_words(processor: &Processor, view: &View) -> Vec<u32> {
+    const NO_LITERAL: u128 = Op::Fma.bit() | Op::Select.bit() | Op::Bfi.bit() | Op::FMed3.bit();
+    let (mut words, mut halves) = (Vec::new(), Vec::new());
+    for node in view.ids().filter(|&id| view.has(id, NO_LITERAL | Op::Mul.bit())).flat_map(|id| view.nodes(id)) {
+        match node.width {
+            32 if node.op == Op::Mul => {
+                words.extend(view.with_constant(node).map(|(_, bits)| bits as u32).filter(|word| word >> 16 != 0))
+            }
+            16 if node.op.bit() & NO_LITERAL != 0 => {
+                let kind = if node.op.is_arithmetic() { Kind::F16 } else { Kind::I16 };
+                for bits in node.operands().iter().filter_map(|&operand| view.constant(operand)) {
+                    if !matches!(processor.immediate::<Goal>(kind, bits), Some(Source::Inline(_)))
+                        && !halves.contains(&(bits as u32))
+                    {
+                        halves.push(bits as u32);
+                    }
+                }
+            }
+            _ => {}
+        }
+        if words.len() + halves.len() >= MAX_SHARED_WORDS {
+            break;
+        }
+    }
+    words.extend(halves.windows(2).map(|pair| pair[1] << 16 | pair[0]));
+    words
+}
+
+/// The list is searched for each 16-bit constant, so it is kept short.
+const MAX_SHARED_WORDS: usize = 256;
+
 impl Builder<'_> {
+    /// Reads of a 16-bit constant from the words that it shares with another.
+    pub fn shared_half_reads(&mut self, bits: u64, is_packed: bool, ways: &mut Reads) {
+        let words = std::mem::take(&mut self.shared_words);
+        let halves = words.iter().flat_map(|&word| [(word, false), (word, true)]);
+        for (word, high) in
+            halves.filter(|&(word, high)| u64::from(if high { word >> 16 } else { word & 0xffff }) == bits).take(2)
+        {
+            let field = if high { Field::Word(1) } else { Field::Dword };
+            ways.push(Operand {
+                field,
+                select_high: high && is_packed,
+                ..self.constant_register(word.into(), 32, Bank::Vgpr)
+            });
+        }
+        self.shared_words = words;
+    }
+
     /// Adds the ways to give operand `index` of a row a constant.
     pub fn constant_reads(&mut self, row: &Row, index: usize, bits: u64, width: u8, ways: &mut Reads) {
         let (processor, kind) = (self.selector.processor, row.operands[index]);
@@ -41,6 +92,9 @@ impl Builder<'_> {
             _ if kind == Kind::Mask || row.form.is_scalar() => &[Bank::Sgpr],
             _ => &[Bank::Vgpr, Bank::Sgpr],
         };
+        if !row.form.is_scalar() && (width == 16 || kind == Kind::U16) {
+            self.shared_half_reads(bits, false, ways);
+        }
         // A constant and its negation share the register of the positive one.
         let shares = has_modifiers && opposite < bits && self.graph.lookup(Node::constant(width, opposite)).is_some();
         for &bank in banks {

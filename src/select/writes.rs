@@ -1,35 +1,42 @@
-//! The ways in which an instruction can write its result: clamped, or into a field of the destination.
+//! The ways in which an instruction can write its result: scaled, clamped, or into a field of the destination.
 
 use super::build::Builder;
 use super::reads::parts;
 use crate::extract::Goal;
+use crate::ir::float::class;
 use crate::ir::{Id, Op};
-use crate::target::{Bank, Field, Form, Inst, Traits};
+use crate::target::{Bank, Field, Form, Inst, Scale, Traits};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Write {
     field: Field,
     preserved: Option<Goal>,
     clamp: bool,
+    scale: Option<Scale>,
 }
 
 impl Write {
-    pub const WHOLE: Self = Self { field: Field::Dword, preserved: None, clamp: false };
+    pub const WHOLE: Self = Self { field: Field::Dword, preserved: None, clamp: false, scale: None };
     pub const CLAMPED: Self = Self { clamp: true, ..Self::WHOLE };
 
     #[inline]
     pub fn apply(self, inst: &mut Inst<Goal>) {
         let comes_free = self.field == Field::Word(0) && self.preserved.is_none() && inst.row.clears_high();
         inst.field = if comes_free { Field::Dword } else { self.field };
-        (inst.preserved, inst.clamp) = (self.preserved, self.clamp);
+        (inst.preserved, inst.clamp, inst.scale) = (self.preserved, self.clamp, self.scale);
     }
 }
 
 impl Builder<'_> {
     /// Candidates that compute another class, and turn it into this one as they write it.
     pub fn partial_write_candidates(&mut self, class: Id) {
-        const WRAPPERS: u128 =
-            Op::Clamp.bit() | Op::ZExt.bit() | Op::Pair.bit() | Op::And.bit() | Op::Shl.bit() | Op::Deposit.bit();
+        const WRAPPERS: u128 = Op::Clamp.bit()
+            | Op::ZExt.bit()
+            | Op::Pair.bit()
+            | Op::And.bit()
+            | Op::Shl.bit()
+            | Op::Deposit.bit()
+            | Op::FMul.bit();
         let view = self.view;
         if !parts(view, class).is_empty() {
             self.move_candidates(class, Bank::Vgpr, Write::WHOLE);
@@ -38,6 +45,16 @@ impl Builder<'_> {
             match node.op {
                 Op::Clamp if self.graph.mode().dx10_clamp => self.written_as(node[0], Write::CLAMPED),
                 _ if node.width != 32 => {}
+                Op::FMul
+                    if let Some((inner, bits)) = view.with_constant(node)
+                        && let Some(scale) = Scale::by(bits) =>
+                {
+                    // The output modifier works only in this mode, and turns -0 into +0.
+                    let mode = self.graph.mode();
+                    if mode.flush_f32 && !mode.ieee && view.facts(class).classes() & class::NEG_ZERO == 0 {
+                        self.written_as(inner, Write { scale: Some(scale), ..Write::WHOLE });
+                    }
+                }
                 Op::ZExt if view.width(node[0]) == 16 => self.placed(node[0], Field::Word(0), None),
                 Op::Pair if view.constant(node[0]) == Some(0) => self.placed(node[1], Field::Word(1), None),
                 Op::Pair => {
@@ -67,11 +84,13 @@ impl Builder<'_> {
 
     /// Puts the low bits of `inner` into a field, and keeps the other bits of `around` or else clears them.
     fn placed(&mut self, inner: Id, field: Field, around: Option<Id>) {
-        let write = Write { field, preserved: around.map(|class| self.goal(class, Bank::Vgpr)), clamp: false };
+        let write = Write { field, preserved: around.map(|class| self.goal(class, Bank::Vgpr)), ..Write::WHOLE };
         let view = self.view;
         self.written_as(inner, write);
-        if view.width(inner) == 16 {
-            view.nodes_of(inner, Op::Trunc).for_each(|node| self.written_as(node[0], write));
+        for node in view.nodes(inner) {
+            if (node.op, node.width) == (Op::Trunc, 16) || (node.op == Op::Canonicalize && self.is_canonical(node[0])) {
+                self.written_as(node[0], write);
+            }
         }
         self.move_candidates(inner, Bank::Vgpr, write);
     }
@@ -81,6 +100,7 @@ impl Builder<'_> {
         self.for_each_match(&selector.tries[Bank::Vgpr as usize], inner, |this, recipe, bindings| {
             let row = selector.recipes[usize::from(recipe)].row;
             let can = match write.clamp {
+                _ if write.scale.is_some() => row.result.is_float() && row.form != Form::Mix,
                 // Whether the mixed form clamps before or after it narrows is not documented.
                 true => row.result.is_float() && !(row.form == Form::Mix && row.result.width() == 16),
                 false => row.has_sdwa() || row.has(Traits::OP_SEL) || row.clears_high(),

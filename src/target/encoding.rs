@@ -136,6 +136,7 @@ impl<R: Copy + PartialEq> Inst<R> {
         };
         row.form.has_short_encoding()
             && !self.clamp
+            && self.scale.is_none()
             && !row.has(Traits::SATURATES)
             && self.operands().iter().zip(&row.operands).enumerate().all(fits)
     }

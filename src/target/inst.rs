@@ -15,13 +15,35 @@ pub struct Inst<R> {
     pub preserved: Option<R>,
     /// Limits a float result to the range from 0 to 1.
     pub clamp: bool,
+    pub scale: Option<Scale>,
+}
+
+/// The output modifier: a factor of an f32 result, which also turns -0 into +0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scale {
+    Half,
+    Double,
+    Quadruple,
+}
+
+impl Scale {
+    pub fn factor(self) -> f32 {
+        [0.5, 2.0, 4.0][self as usize]
+    }
+
+    /// The modifier that multiplies by the f32 with these bits.
+    pub fn by(bits: u64) -> Option<Self> {
+        [Scale::Half, Scale::Double, Scale::Quadruple]
+            .into_iter()
+            .find(|scale| u64::from(scale.factor().to_bits()) == bits)
+    }
 }
 
 impl<R: Copy> Inst<R> {
     #[inline]
     pub fn new(row: &'static Row, operands: &[Operand<R>]) -> Self {
         let slots = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Source::Exec.into()));
-        Self { row, slots, field: Field::Dword, preserved: None, clamp: false }
+        Self { row, slots, field: Field::Dword, preserved: None, clamp: false, scale: None }
     }
 
     #[inline]
@@ -53,13 +75,14 @@ impl<R: Copy> Inst<R> {
 
     #[inline]
     pub fn map<S>(&self, mut rename: impl FnMut(R) -> S) -> Inst<S> {
-        let Self { row, field, clamp, .. } = *self;
+        let Self { row, field, clamp, scale, .. } = *self;
         Inst {
             row,
             slots: self.slots.map(|operand| operand.map(&mut rename)),
             field,
             preserved: self.preserved.map(rename),
             clamp,
+            scale,
         }
     }
 
@@ -193,6 +216,9 @@ impl Placed {
         }
         if inst.clamp || row.has(Traits::SATURATES) {
             out.write_str(" clamp")?;
+        }
+        if let Some(scale) = inst.scale {
+            out.write_str([" div:2", " mul:2", " mul:4"][scale as usize])?;
         }
         if self.encoding == Encoding::Sdwa {
             if row.form != Form::Vopc {

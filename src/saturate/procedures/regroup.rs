@@ -21,6 +21,8 @@ const MAX_SHARING_TERMS: usize = 12;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
     Uniform,
+    /// Uniform, but able to fuse as well: both places are tried.
+    UniformOrFused,
     Plain,
     Constant,
     Fused,
@@ -64,8 +66,20 @@ pub(super) fn regroup_chains(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     }
     share_pairs(rewriter, &mut chains);
     for chain in chains.iter_mut().filter(|chain| chain.reduced || chain.terms.len() > 2) {
+        join_kin(rewriter, skeleton, chain);
         let value = build(rewriter, chain);
         rewriter.merge(Procedure::RegroupChain, chain.class, value);
+        if chain.terms.iter().any(|term| term.stage == Stage::UniformOrFused)
+            && !rewriter.view.facts(chain.class).uniform
+        {
+            chain
+                .terms
+                .iter_mut()
+                .filter(|term| term.stage == Stage::UniformOrFused)
+                .for_each(|term| term.stage = Stage::Fused);
+            let value = build(rewriter, chain);
+            rewriter.merge(Procedure::RegroupChain, chain.class, value);
+        }
     }
 }
 
@@ -101,6 +115,7 @@ fn flatten(rewriter: &Rewriter, skeleton: &Skeleton, class: Id, op: Op, is_link:
         };
         let stage = match () {
             () if facts.is_constant() => Stage::Constant,
+            () if facts.uniform && node.op == Op::Mul && fuses && skeleton.is_private(id) => Stage::UniformOrFused,
             () if facts.uniform => Stage::Uniform,
             () if fuses && skeleton.is_private(id) => Stage::Fused,
             () => Stage::Plain,
@@ -138,7 +153,7 @@ fn share_pairs(rewriter: &mut Rewriter, chains: &mut [Chain]) {
             let Some((op, a, b)) = best.1 else { break };
             let value = rewriter.graph.op(op, [a.value, b.value]);
             let id = rewriter.graph.class(value);
-            let stage = if a.stage.max(b.stage) == Stage::Uniform { Stage::Uniform } else { Stage::Plain };
+            let stage = if a.stage.max(b.stage) < Stage::Plain { Stage::Uniform } else { Stage::Plain };
             for chain in open.iter_mut().filter(|chain| chain.op == op) {
                 let position = |term: Term| chain.terms.iter().position(|own| own.key == term.key && !own.negative);
                 if let (Some(first), Some(second)) = (position(a), position(b)) {
@@ -146,6 +161,39 @@ fn share_pairs(rewriter: &mut Rewriter, chains: &mut [Chain]) {
                     chain.terms.remove(second);
                     chain.reduced |= chain.terms.len() > 1;
                 }
+            }
+        }
+    }
+}
+
+/// Makes one term of two that rules can do in one step: two halves of a funnel shift or, in an xor, two like shifts or masks.
+fn join_kin(rewriter: &mut Rewriter, skeleton: &Skeleton, chain: &mut Chain) {
+    let (view, op) = (rewriter.view, chain.op);
+    let shape = |term: &Term| {
+        let node = skeleton
+            .private_node(term.key.1)
+            .filter(|node| matches!(node.op, Op::Shl | Op::LShr | Op::And) && !term.negative)?;
+        Some((node.op, view.with_constant(node)?.1))
+    };
+    let are_kin = |(first, j): (Op, u64), (second, k): (Op, u64)| match (first, second) {
+        (Op::Shl, Op::LShr) | (Op::LShr, Op::Shl) => {
+            j.wrapping_add(k) == 32 && matches!(op, Op::Xor | Op::Or | Op::Add)
+        }
+        _ => op == Op::Xor && (first, j) == (second, k),
+    };
+    let mut index = 0;
+    while let Some(&term) = chain.terms.get(index) {
+        index += 1;
+        let Some(own) = shape(&term) else { continue };
+        while let Some(offset) =
+            chain.terms[index..].iter().position(|other| shape(other).is_some_and(|other| are_kin(own, other)))
+        {
+            let other = chain.terms.remove(index + offset);
+            let joined = &mut chain.terms[index - 1];
+            joined.value = rewriter.graph.op(op, [joined.value, other.value]);
+            joined.stage = joined.stage.max(other.stage).min(Stage::Plain);
+            if shape(&other) != Some(own) {
+                break;
             }
         }
     }
@@ -162,8 +210,7 @@ fn build(rewriter: &mut Rewriter, chain: &mut Chain) -> Value {
         term.stage != Stage::Constant
     });
     // The constant joins the uniform terms if there are any, since the scalar unit takes a literal anywhere.
-    let stage =
-        if chain.terms.iter().any(|term| term.stage == Stage::Uniform) { Stage::Uniform } else { Stage::Constant };
+    let stage = if chain.terms.iter().any(|term| term.stage < Stage::Plain) { Stage::Uniform } else { Stage::Constant };
     let last = Id::from(u32::MAX as usize);
     chain.terms.extend(constant.map(|value| Term { value, key: (last, last), stage, negative: false }));
     chain.terms.sort_by_key(|term| (term.stage, term.key));

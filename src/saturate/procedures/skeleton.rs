@@ -46,6 +46,11 @@ impl Skeleton {
         self.nodes[usize::from(class)].as_ref().expect("the skeleton has the operands of its nodes")
     }
 
+    /// The node of a private class. Any id may be asked about.
+    pub fn private_node(&self, class: Id) -> Option<&Node> {
+        self.nodes.get(usize::from(class))?.as_ref().filter(|_| self.is_private(class))
+    }
+
     /// Whether one operation or result alone reads the class, so that it is saved when that does without it.
     #[inline]
     pub fn is_private(&self, class: Id) -> bool {
