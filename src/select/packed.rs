@@ -75,7 +75,7 @@ impl Builder<'_> {
             if low != 0 && high != 0 && high != 0xffff {
                 let literal = Source::Literal((high << 16 | low) as u32);
                 ways.push(Operand { select_high: true, ..literal.into() });
-}
+            }
             if low == high {
                 self.shared_half_reads(low, true, ways);
             }
