@@ -8,7 +8,7 @@ use gcnsat::ir::float::Format;
 use gcnsat::ir::{Concrete, Domain, FloatMode, Op, Word};
 use gcnsat::rules::{RuleFile, Rules};
 use gcnsat::verify::Values;
-use gcnsat::verify::proof::{Answer, Script, Solver, SolverOptions, Verdict, prove};
+use gcnsat::verify::proof::{Answer, Detail, Script, Solver, SolverOptions, Verdict, prove};
 use gcnsat::verify::rule::{Fault, check, remove_faulty};
 
 fn rules(text: &'static str) -> Rules {
@@ -87,7 +87,7 @@ fn export_and_evaluation_agree_on_each_core_operator() {
         for (width, operand_widths) in common::shapes::of(op, &[1, 8, 13, 16, 32, 64]) {
             for flushes in [false, true] {
                 let mode = FloatMode { flush_f32: flushes, flush_f16_f64: flushes, ..FloatMode::default() };
-                let (mut script, mut cases) = (Script::new(mode, false), Vec::new());
+                let (mut script, mut cases) = (Script::new(mode, Detail::Exact), Vec::new());
                 for _ in 0..24 {
                     let words: Vec<_> =
                         operand_widths.iter().map(|&width| Word { bits: values.any(width), width }).collect();
@@ -107,6 +107,25 @@ fn export_and_evaluation_agree_on_each_core_operator() {
                     assert_eq!(found, *expected, "{op:?} at {width} of {words:x?} in {mode:?}");
                 }
             }
+        }
+    }
+}
+
+/// The solver cannot finish the f64 `fma`, whose one law is that only the product of the factors' signs matters.
+#[test]
+fn the_laws_that_abstraction_keeps_are_proved() {
+    let Some(mut solver) = solver(PATIENCE) else { return };
+    for op in [Op::FAdd, Op::FMul, Op::Fma, Op::Ldexp] {
+        for (width, widths) in common::shapes::of(op, &[]).into_iter().filter(|shape| (op, shape.0) != (Op::Fma, 64)) {
+            let mut script = Script::new(FloatMode::default(), Detail::Exact);
+            let operands: Vec<_> = widths.iter().map(|&width| script.unknown(width)).collect();
+            let [exact, lawful] = [Detail::Exact, Detail::ExactByLaws].map(|detail| {
+                script.detail = detail;
+                let result = script.apply(op, width, &operands);
+                script.as_float(result)
+            });
+            let query = script.query(&[format!("(distinct {exact} {lawful})")], &[]);
+            assert_eq!(solver.check(&query, &[]).unwrap(), Answer::Unsat, "{op:?} at {width}");
         }
     }
 }

@@ -7,7 +7,7 @@ mod smt;
 mod smt_float;
 mod solver;
 
-pub use smt::{Script, Value};
+pub use smt::{Detail, Script, Value};
 pub use solver::{Answer, Solver, SolverError, SolverOptions};
 
 use super::rule::{Claim, Counterexample, Fault, Finding, Setting, search};
@@ -75,15 +75,15 @@ pub fn prove(rule: &Rule, solver: &mut Solver) -> Result<Verdict, SolverError> {
 /// Tries the cheap ways first. Only the last, exact query can refute.
 fn decide(claim: &Claim, solver: &mut Solver) -> Result<Outcome, SolverError> {
     if !claim.conditions.is_empty() {
-        let (script, _, conditions) = export(claim, false);
+        let (script, _, conditions) = export(claim, Detail::Exact);
         match solver.check(&script.query(&conditions, &[]), &[])? {
             Answer::Sat(_) => {}
             Answer::Unsat => return Ok(Outcome::Vacuous),
             Answer::Unknown => return Ok(Outcome::Unknown),
         }
     }
-    let (script, terms, formulas) = negation(claim, false);
-    let (exact, rough) = (script.query(&formulas, &[]), negation(claim, true));
+    let (script, terms, formulas) = negation(claim, Detail::Exact);
+    let (exact, rough) = (script.query(&formulas, &[]), negation(claim, Detail::Abstract));
     let rough = rough.0.query(&rough.2, &[]);
     // The two differ just if the claim has costly operators.
     if rough != exact {
@@ -106,8 +106,8 @@ fn decide(claim: &Claim, solver: &mut Solver) -> Result<Outcome, SolverError> {
 }
 
 /// A script with the value of each term, and the formulas that say that the conditions hold.
-fn export(claim: &Claim, abstracts: bool) -> (Script, Vec<Value>, Vec<String>) {
-    let mut script = Script::new(claim.mode, abstracts);
+fn export(claim: &Claim, detail: Detail) -> (Script, Vec<Value>, Vec<String>) {
+    let mut script = Script::new(claim.mode, detail);
     let mut terms = claim.variables().iter().map(|variable| script.unknown(variable.width)).collect();
     claim.evaluate(&mut script, &mut terms, |script, term, value| match claim.nodes[term].op.is_arithmetic() {
         true => script.with_any_nan(value),
@@ -118,8 +118,8 @@ fn export(claim: &Claim, abstracts: bool) -> (Script, Vec<Value>, Vec<String>) {
 }
 
 /// As [`export`], with one more formula: that the sides differ.
-fn negation(claim: &Claim, abstracts: bool) -> (Script, Vec<Value>, Vec<String>) {
-    let (mut script, terms, mut formulas) = export(claim, abstracts);
+fn negation(claim: &Claim, detail: Detail) -> (Script, Vec<Value>, Vec<String>) {
+    let (mut script, terms, mut formulas) = export(claim, detail);
     let compared = |side: usize| if claim.allows_any_nan() { script.as_float(terms[side]) } else { terms[side].bits };
     let [left, right] = [claim.left, claim.right].map(compared);
     formulas.push(format!("(distinct {left} {right})"));

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::algebra::Algebra;
 use super::smt::{Value, literal};
-use super::{Answer, Solver, SolverError, export};
+use super::{Answer, Detail, Solver, SolverError, export};
 use crate::analysis::Facts;
 use crate::ir::bits::mask;
 use crate::ir::{Op, Slot};
@@ -27,7 +27,7 @@ pub fn by_algebra(claim: &Claim, solver: &mut Solver) -> Result<bool, SolverErro
     let constants = constants.filter(|&variable| amounts.iter().all(|&(term, _)| term != variable));
     let all: Vec<Field> = constants.map(|term| (term, mask(claim.nodes[term].width))).chain(amounts.clone()).collect();
     let mut facts: Vec<Facts> = claim.nodes.iter().map(|node| Facts::unknown(node.width)).collect();
-    let (script, terms, conditions) = export(claim, false);
+    let (script, terms, conditions) = export(claim, Detail::Exact);
     let names: Vec<String> = terms.iter().map(Value::to_string).collect();
     let cases = Cases { claim, opening: script.query(&conditions, &names), terms, names };
     if !conditions.is_empty() && !cases.refine(cases.opening.clone(), &mut facts, solver)? {

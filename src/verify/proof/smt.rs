@@ -39,12 +39,21 @@ impl fmt::Display for Value {
     }
 }
 
+/// How the operators that are costly to solve are written: products, quotients and float sums.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Exact,
+    /// As unknown functions within a few laws. What holds of any such function holds of the real one.
+    Abstract,
+    /// As the real functions within the same laws. Proving this equal to `Exact` proves the laws.
+    ExactByLaws,
+}
+
 /// The domain in which applying an operator writes its term.
 #[derive(Debug)]
 pub struct Script {
     pub(super) mode: FloatMode,
-    /// Costly operators are unknown functions. What holds of any function holds of the real one.
-    pub(super) abstracts: bool,
+    pub detail: Detail,
     /// The commands that introduce each term, with `@` for its name.
     terms: IndexSet<String>,
     /// Assertions to make wherever a term is used.
@@ -76,8 +85,8 @@ pub(super) fn as_bit(formula: impl fmt::Display) -> String {
 }
 
 impl Script {
-    pub fn new(mode: FloatMode, abstracts: bool) -> Self {
-        Self { mode, abstracts, terms: IndexSet::new(), axioms: FxHashMap::default() }
+    pub fn new(mode: FloatMode, detail: Detail) -> Self {
+        Self { mode, detail, terms: IndexSet::new(), axioms: FxHashMap::default() }
     }
 
     fn introduce(&mut self, commands: String) -> Term {
@@ -187,7 +196,7 @@ impl Domain for Script {
             }
         };
         let text = match op {
-            Op::Mul | Op::MulHiU | Op::UDiv | Op::URem if self.abstracts => {
+            Op::Mul | Op::MulHiU | Op::UDiv | Op::URem if self.detail == Detail::Abstract => {
                 self.uninterpreted(op, &bit_vector(w), &[a, b].map(|x| (bit_vector(w), x.bits))).to_string()
             }
             Op::Add => binary("bvadd"),

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::smt::{Script, Term, Value, as_bit, bit_vector, is_set, literal, resized};
+use super::smt::{Detail, Script, Term, Value, as_bit, bit_vector, is_set, literal, resized};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::Format;
 use crate::ir::{Domain, Op};
@@ -91,10 +91,14 @@ impl Script {
                 let x = self.read(a);
                 self.uninterpreted(op, &sort(w), &[(sort(w), x)]).to_string()
             }
-            Op::FAdd | Op::FMul | Op::Fma | Op::Ldexp if self.abstracts => self.abstracted(op, w, [a, b, c]),
-            Op::FAdd => format!("(fp.add RNE {} {})", self.read(a), self.read(b)),
-            Op::FMul => format!("(fp.mul RNE {} {})", self.read(a), self.read(b)),
-            Op::Fma => format!("(fp.fma RNE {} {} {})", self.read(a), self.read(b), self.read(c)),
+            Op::FAdd | Op::FMul | Op::Fma | Op::Ldexp => {
+                let [x, y, z] =
+                    if op == Op::Ldexp { [self.read(a), b.bits, b.bits] } else { [a, b, c].map(|x| self.read(x)) };
+                match self.detail {
+                    Detail::Exact => self.exact(op, w, [x, y, z]),
+                    _ => self.by_laws(op, w, [x, y, z]),
+                }
+            }
             Op::FMin | Op::FMax => {
                 let (x, y) = (self.read(a), self.read(b));
                 let (beats, side) = if op == Op::FMin { ("lt", "Negative") } else { ("gt", "Positive") };
@@ -106,7 +110,6 @@ impl Script {
             Op::Ceil => rounded("RTP", self.read(a)),
             Op::FTrunc => rounded("RTZ", self.read(a)),
             Op::Rint => rounded("RNE", self.read(a)),
-            Op::Ldexp => self.scaled(a, b),
             Op::FpExt | Op::FpTrunc => converted(w, "RNE", self.read(a)),
             Op::FpTruncRtz => converted(w, "RTZ", self.read(a)),
             Op::SiToFp => converted(w, "RNE", format!("((_ sign_extend 1) {a})")),
@@ -116,28 +119,57 @@ impl Script {
         Some(self.write(w, text))
     }
 
-    /// An unknown function that keeps one law: the signs of factors matter only through the sign of their product.
-    fn abstracted(&mut self, op: Op, w: u8, [a, b, c]: [Value; 3]) -> String {
-        let x = self.read(a);
-        let y = if op == Op::Ldexp { b.bits } else { self.read(b) };
-        let mut size = |float: Term| (sort(w), self.name_float(w, format!("(fp.abs {float})")));
-        let negative = format!("(xor (fp.isNegative {x}) (fp.isNegative {y}))");
-        let (operands, negated) = match op {
-            Op::FMul => (vec![size(x), size(y)], negative),
-            Op::Ldexp => (vec![size(x), (bit_vector(32), y)], format!("(fp.isNegative {x})")),
-            Op::Fma => {
-                let factors = [size(x), size(y)];
-                let rest = [(bit_vector(1), self.value(1, as_bit(negative)).bits), (sort(w), self.read(c))];
-                ([factors, rest].concat(), "false".into())
-            }
-            _ => (vec![(sort(w), x), (sort(w), y)], "false".into()),
-        };
-        let result = self.uninterpreted(op, &sort(w), &operands);
-        let mut any_nan = format!("(fp.isNaN {x})");
-        if op != Op::Ldexp {
-            any_nan = format!("(or {any_nan} (fp.isNaN {y}))");
+    fn exact(&mut self, op: Op, w: u8, [x, y, z]: [Term; 3]) -> String {
+        match op {
+            Op::FAdd => format!("(fp.add RNE {x} {y})"),
+            Op::FMul => format!("(fp.mul RNE {x} {y})"),
+            Op::Fma => format!("(fp.fma RNE {x} {y} {z})"),
+            _ => self.scaled(w, x, y),
         }
-        format!("(ite {any_nan} {} (ite {negated} (fp.neg {result}) {result}))", indexed("NaN", w))
+    }
+
+    /// The operator as its laws of NaN, sign, zero and one, around a function for all other cases.
+    fn by_laws(&mut self, op: Op, w: u8, [x, y, z]: [Term; 3]) -> String {
+        let negated_if = |formula: &str, float: &dyn Display| format!("(ite {formula} (fp.neg {float}) {float})");
+        let (nan, size_x) = (indexed("NaN", w), self.name_float(w, format!("(fp.abs {x})")));
+        if op == Op::Ldexp {
+            let size = self.general_case(op, w, [size_x, y, y]);
+            return format!("(ite (fp.isNaN {x}) {nan} {})", negated_if(&format!("(fp.isNegative {x})"), &size));
+        }
+        let size_y = self.name_float(w, format!("(fp.abs {y})"));
+        let signs_differ = format!("(xor (fp.isNegative {x}) (fp.isNegative {y}))");
+        let ordered = match op {
+            Op::FAdd => {
+                let sum = self.general_case(op, w, [x, y, y]);
+                let keeps_x = format!("(and (fp.isZero {y}) (or (not (fp.isZero {x})) (fp.isPositive {x})))");
+                format!("(ite {keeps_x} {x} (ite (fp.isZero {x}) {y} {sum}))")
+            }
+            Op::FMul => {
+                let (one, size) = (self.float(w, 1.0), self.general_case(op, w, [size_x, size_y, size_y]));
+                let one = self.as_float(one);
+                let size = format!("(ite (= {size_y} {one}) {size_x} (ite (= {size_x} {one}) {size_y} {size}))");
+                negated_if(&signs_differ, &self.name_float(w, size))
+            }
+            _ => {
+                let sign = self.value(1, as_bit(&signs_differ)).bits;
+                let operands = [(sort(w), size_x), (sort(w), size_y), (sort(w), z), (bit_vector(1), sign)];
+                let signed = self.name_float(w, negated_if(&signs_differ, &size_x));
+                match self.detail {
+                    Detail::Abstract => self.uninterpreted(op, &sort(w), &operands).to_string(),
+                    _ => self.exact(op, w, [signed, size_y, z]),
+                }
+            }
+        };
+        format!("(ite (or (fp.isNaN {x}) (fp.isNaN {y})) {nan} {ordered})")
+    }
+
+    fn general_case(&mut self, op: Op, w: u8, operands: [Term; 3]) -> Term {
+        if self.detail == Detail::ExactByLaws {
+            let exact = self.exact(op, w, operands);
+            return self.name_float(w, exact);
+        }
+        let sorts = op.operands().iter().map(|slot| if slot.is_float() { sort(w) } else { bit_vector(32) });
+        self.uninterpreted(op, &sort(w), &sorts.zip(operands).collect::<Vec<_>>())
     }
 
     fn class(&mut self, value: Value, set: Value) -> Value {
@@ -165,13 +197,13 @@ impl Script {
     }
 
     /// `ldexp` as an exact product in the format of twice the width, rounded once.
-    fn scaled(&mut self, value: Value, exponent: Value) -> String {
-        let (w, (exponent_bits, significand)) = (value.width, fields(2 * value.width));
+    fn scaled(&mut self, w: u8, float: Term, exponent: Term) -> String {
+        let ((exponent_bits, significand), exponent) = (fields(2 * w), self.value(32, exponent));
         // Scaling by this much takes any value out of range.
         let reach = 2u64 << fields(w).0;
         let bias = mask(exponent_bits - 1);
         let biased = term!(self, [Add [SMin [SMax exponent reach.wrapping_neg()] reach] bias]);
         let power = format!("(fp #b0 {} {})", resized(biased, 32, exponent_bits), literal(significand - 1, 0));
-        converted(w, "RNE", format!("(fp.mul RNE {} {power})", converted(2 * w, "RNE", self.read(value))))
+        converted(w, "RNE", format!("(fp.mul RNE {} {power})", converted(2 * w, "RNE", float)))
     }
 }
