@@ -215,6 +215,12 @@ impl<'r> Graph<'r> {
 
     /// Restores congruence, commutativity included, and passes new facts upward.
     pub fn rebuild(&mut self) {
+        // egg times each rebuild for its log, with a clock whose first use spins for up to 200 ms to calibrate.
+        thread_local!(static STOPPED_CLOCK: quanta::Clock = quanta::Clock::mock().0);
+        STOPPED_CLOCK.with(|clock| quanta::with_clock(clock, || self.restore_congruence()));
+    }
+
+    fn restore_congruence(&mut self) {
         self.egraph.rebuild();
         let nodes = self.egraph.classes().flat_map(|class| class.nodes.iter().map(|node| (class.id, node)));
         let twin = |(id, node): (Id, &Node)| {

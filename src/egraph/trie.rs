@@ -25,23 +25,48 @@ enum Test {
 
 #[derive(Debug, Clone)]
 struct Edge<T> {
-    /// The operators that the class must have one of, which rejects most edges at once.
-    needs: u128,
-    register: u16,
     test: Test,
     next: Branch<T>,
 }
 
+/// The edges that test one register.
+#[derive(Debug, Clone)]
+struct Fan<T> {
+    register: u16,
+    /// The operators that the class must have one of, which rejects most edges at once: for any edge, and for each.
+    any_needs: u128,
+    needs: Vec<u128>,
+    edges: Vec<Edge<T>>,
+}
+
 #[derive(Debug, Clone)]
 struct Branch<T> {
-    edges: Vec<Edge<T>>,
+    fans: Vec<Fan<T>>,
     /// The patterns that end here, and the register of each variable.
     matched: Vec<(T, [u16; MAX_VARIABLES])>,
 }
 
 impl<T> Default for Branch<T> {
     fn default() -> Self {
-        Self { edges: Vec::new(), matched: Vec::new() }
+        Self { fans: Vec::new(), matched: Vec::new() }
+    }
+}
+
+impl<T> Branch<T> {
+    /// What follows a test, which is added if it is new.
+    fn after(&mut self, register: u16, test: Test, needs: u128) -> &mut Self {
+        let index = self.fans.iter().position(|fan| fan.register == register).unwrap_or_else(|| {
+            self.fans.push(Fan { register, any_needs: 0, needs: Vec::new(), edges: Vec::new() });
+            self.fans.len() - 1
+        });
+        let fan = &mut self.fans[index];
+        let index = fan.edges.iter().position(|edge| edge.test == test).unwrap_or_else(|| {
+            fan.any_needs |= needs;
+            fan.needs.push(needs);
+            fan.edges.push(Edge { test, next: Branch::default() });
+            fan.edges.len() - 1
+        });
+        &mut fan.edges[index].next
     }
 }
 
@@ -50,6 +75,8 @@ type Shape = (u8, u8);
 
 #[derive(Debug, Clone)]
 pub struct Trie<T> {
+    /// How many operations deep the deepest pattern is.
+    depth: usize,
     /// By operator.
     roots: Vec<Vec<(Shape, Branch<T>)>>,
     registers: usize,
@@ -57,7 +84,7 @@ pub struct Trie<T> {
 
 impl<T> Default for Trie<T> {
     fn default() -> Self {
-        Self { roots: Op::ALL.iter().map(|_| Vec::new()).collect(), registers: 0 }
+        Self { roots: Op::ALL.iter().map(|_| Vec::new()).collect(), registers: 0, depth: 0 }
     }
 }
 
@@ -89,18 +116,17 @@ impl<T> Trie<T> {
                 }
             };
             if let Some((test, needs)) = test {
-                let edges = &mut branch.edges;
-                let index =
-                    edges.iter().position(|edge| (edge.register, edge.test) == (register, test)).unwrap_or_else(|| {
-                        edges.push(Edge { needs, register, test, next: Branch::default() });
-                        edges.len() - 1
-                    });
-                branch = &mut edges[index].next;
+                branch = branch.after(register, test, needs);
             }
             register += 1;
         }
         branch.matched.push((item, variables.map(Option::unwrap_or_default)));
         self.registers = self.registers.max(terms.len());
+        self.depth = self.depth.max(pattern.depth(term));
+    }
+
+    pub fn depth(&self) -> usize {
+        self.depth
     }
 
     /// Whether any pattern starts with this operator at this width.
@@ -154,22 +180,25 @@ impl<F> Search<'_, F> {
                 (self.found)(item, registers.map(|register| self.registers[usize::from(register)]));
             }
         }
-        for edge in &branch.edges {
-            let class = self.registers[usize::from(edge.register)];
-            if !view.has(class, edge.needs) {
+        for fan in &branch.fans {
+            let class = self.registers[usize::from(fan.register)];
+            let ops = view.ops(class);
+            if ops & fan.any_needs == 0 {
                 continue;
             }
-            match edge.test {
-                Test::Node { op, source_width, into } => {
-                    for (node, is_fresh) in view.marked_nodes(class) {
-                        if node.op == op && view.width(node[0]) == source_width {
-                            self.enter(&edge.next, node, into.into(), fresh | is_fresh);
+            for (_, edge) in fan.needs.iter().zip(&fan.edges).filter(|(needs, _)| ops & **needs != 0) {
+                match edge.test {
+                    Test::Node { op, source_width, into } => {
+                        for (node, is_fresh) in view.marked_nodes(class) {
+                            if node.op == op && view.width(node[0]) == source_width {
+                                self.enter(&edge.next, node, into.into(), fresh | is_fresh);
+                            }
                         }
                     }
+                    Test::Equals(bits) if view.constant(class) != Some(bits) => {}
+                    Test::SameAs(other) if self.registers[usize::from(other)] != class => {}
+                    _ => self.follow(&edge.next, fresh),
                 }
-                Test::Equals(bits) if view.constant(class) != Some(bits) => {}
-                Test::SameAs(other) if self.registers[usize::from(other)] != class => {}
-                _ => self.follow(&edge.next, fresh),
             }
         }
     }

@@ -84,6 +84,26 @@ impl View {
         }
     }
 
+    /// For each class, whether a pattern of this depth can reach a fresh node from it.
+    pub fn near_fresh(&self, depth: usize) -> Vec<bool> {
+        let mut near: Vec<bool> = self
+            .classes
+            .iter()
+            .map(|class| self.fresh[class.start as usize..class.end as usize].contains(&true))
+            .collect();
+        for _ in 1..depth {
+            // Newest first, so that a mark seldom travels more than one step in a pass.
+            for id in (0..near.len()).rev() {
+                near[id] = near[id]
+                    || self
+                        .nodes(id.into())
+                        .iter()
+                        .any(|node| node.operands().iter().any(|&operand| near[usize::from(operand)]));
+            }
+        }
+        near
+    }
+
     /// One more than the largest id.
     pub fn id_limit(&self) -> usize {
         self.classes.len()
@@ -119,6 +139,12 @@ impl View {
     pub fn nodes_of(&self, id: Id, op: Op) -> impl Iterator<Item = &Node> {
         let nodes = if self.has(id, op.bit()) { self.nodes(id) } else { &[] };
         nodes.iter().filter(move |node| node.op == op)
+    }
+
+    /// The set of the operators of the class's nodes.
+    #[inline]
+    pub fn ops(&self, id: Id) -> u128 {
+        self.classes[usize::from(id)].ops
     }
 
     /// Whether the class has a node with any operator of the set.

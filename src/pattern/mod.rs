@@ -43,6 +43,11 @@ impl Pattern {
         }
     }
 
+    /// How many operations deep a term is.
+    pub fn depth(&self, term: Id) -> usize {
+        self[term].operands().iter().map(|&operand| self.depth(operand) + 1).max().unwrap_or(0)
+    }
+
     /// The numbers of a term's operands, if they are all variables.
     pub fn plain_operands(&self, term: Id) -> Option<SmallVec<[usize; 3]>> {
         let number = |&operand: &Id| (self[operand].op == Op::Input).then(|| self[operand].payload() as usize);

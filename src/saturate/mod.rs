@@ -4,7 +4,7 @@ mod procedures;
 
 use crate::analysis::Facts;
 use crate::egraph::{Bindings, Graph, Trie, Value, View};
-use crate::ir::Id;
+use crate::ir::{Id, Node};
 use crate::pattern::MAX_VARIABLES;
 use crate::rules::{Procedure, Rules};
 
@@ -79,8 +79,12 @@ pub fn saturate(
         if iterations == 1 && size < limits.nodes {
             procedures::on_input(&mut rewriter, roots);
         }
+        let near_fresh = view.near_fresh(matcher.0.depth().saturating_sub(1).max(1));
+        let is_worth_a_look = |(node, fresh): &(&Node, bool)| {
+            *fresh || node.operands().iter().any(|&operand| near_fresh[usize::from(operand)])
+        };
         for class in view.ids() {
-            for (node, fresh) in view.marked_nodes(class) {
+            for (node, fresh) in view.marked_nodes(class).filter(is_worth_a_look) {
                 matcher.0.search(view, node, fresh, &mut work, &mut |&instance, bindings| {
                     if rewriter.graph.size() < limits.nodes {
                         rewriter.fire(instance, class, bindings);
@@ -130,8 +134,9 @@ impl Rewriter<'_, '_> {
         let mut facts = [Facts::default(); MAX_VARIABLES];
         facts.iter_mut().zip(&bindings[..rule.variables.len()]).for_each(|(facts, &id)| *facts = self.view.facts(id));
         if rule.holds(instance, &facts, mode) {
-            let values: [Value; MAX_VARIABLES] =
-                std::array::from_fn(|variable| Value::of(bindings[variable], facts[variable]));
+            let mut values = [Value::Class { id: class, width: 0 }; MAX_VARIABLES];
+            (0..rule.variables.len())
+                .for_each(|variable| values[variable] = Value::of(bindings[variable], facts[variable]));
             let right = instance.pattern.evaluate(self.graph, rule.right, &values);
             self.merged |= self.graph.merge(class, right);
         }

@@ -68,6 +68,8 @@ pub(super) struct Builder<'b> {
     pub cost: &'b Prices,
     pub goals: Goals,
     pub shared_words: Vec<u32>,
+    /// By class: whether its own register is the only way for the vector unit to read it.
+    pub is_plain: Vec<bool>,
     inputs: &'b [(Bank, u16)],
     duals: Vec<Dual>,
     /// For each dual, its two classes: the class, the dual's number, and whether the class is the flag. Sorted.
@@ -88,6 +90,7 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         view,
         cost,
         goals: Goals::new(view.id_limit()),
+        is_plain: (0..view.id_limit()).map(|class| super::reads::is_plain(view, class.into())).collect(),
         shared_words: super::constants::shared_words(selector.processor, view),
         inputs: &imported.inputs,
         duals: Vec::new(),
@@ -300,6 +303,17 @@ impl<'b> Builder<'b> {
     pub fn instantiate(&mut self, recipe: u16, bindings: &Bindings, write: Write) {
         let recipe = &self.selector.recipes[usize::from(recipe)];
         let row = recipe.row;
+        // Most operands can be read in only one way, and then the encoding is known already.
+        if let Some((plain, encoding)) = &recipe.plain
+            && write == Write::WHOLE
+            && plain.reads().all(|variable| self.is_plain[usize::from(bindings[variable])])
+        {
+            let view = self.view;
+            let bank = |class: Id| if view.width(class) == 1 { Bank::Sgpr } else { Bank::Vgpr };
+            let inst =
+                plain.map(|variable| self.goals.number(Key::Class(bindings[variable], bank(bindings[variable]))));
+            return self.offer_encoded(&inst, recipe.using, *encoding);
+        }
         let mut ways: [Reads; 3] = Default::default();
         for (index, (&feed, ways)) in recipe.feeds.iter().zip(&mut ways).enumerate() {
             match feed {
@@ -333,10 +347,15 @@ impl<'b> Builder<'b> {
     #[inline]
     pub fn offer_instruction(&mut self, inst: &Inst<Goal>, using: &'static Use) {
         if let Some(encoding) = inst.encoding(self.selector.processor, true) {
-            let is_tied = inst.preserved.is_some() || inst.row.tied.is_some();
-            let cost = self.cost.instruction(inst, encoding) + u32::from(is_tied) * self.cost.possible_copy();
-            self.offer(Candidate::new(cost, inst.reads()), || Action::Execute(*inst, using));
+            self.offer_encoded(inst, using, encoding);
         }
+    }
+
+    #[inline]
+    fn offer_encoded(&mut self, inst: &Inst<Goal>, using: &'static Use, encoding: Encoding) {
+        let is_tied = inst.preserved.is_some() || inst.row.tied.is_some();
+        let cost = self.cost.instruction(inst, encoding) + u32::from(is_tied) * self.cost.possible_copy();
+        self.offer(Candidate::new(cost, inst.reads()), || Action::Execute(*inst, using));
     }
 
     pub fn offer_free(&mut self, action: Action) {

@@ -30,9 +30,10 @@ pub(super) struct Part {
 /// More forms of one operand than this add time and nothing else.
 const MAX_FORMS: usize = 4;
 
+const LOGIC: u128 = Op::And.bit() | Op::Or.bit() | Op::Xor.bit();
+
 /// The class itself, and the classes that sign modifiers turn into it.
 pub(super) fn signed_forms(view: &View, class: Id) -> SmallVec<[Signed; MAX_FORMS]> {
-    const LOGIC: u128 = Op::And.bit() | Op::Or.bit() | Op::Xor.bit();
     let mut forms = SmallVec::from_elem(Signed { class, abs: false, neg: false }, 1);
     let (sign, mut next) = (sign_bit(view.width(class)), 0);
     while let Some(&Signed { class: outer, abs, neg }) = forms.get(next) {
@@ -92,6 +93,19 @@ pub(super) fn parts(view: &View, class: Id) -> SmallVec<[Part; MAX_FORMS]> {
     parts
 }
 
+/// Whether the class's own register is the only way for the vector unit to read it.
+pub(super) fn is_plain(view: &View, class: Id) -> bool {
+    match view.facts(class) {
+        _ if view.ops(class) == 0 => false,
+        facts if facts.width == 1 => !facts.is_constant(),
+        facts => {
+            !facts.uniform
+                && (!view.has(class, LOGIC) || signed_forms(view, class).len() == 1)
+                && parts(view, class).is_empty()
+        }
+    }
+}
+
 impl Builder<'_> {
     /// Adds the ways to give operand `index` of a row the value of a class, or of its negation.
     #[inline]
@@ -109,6 +123,12 @@ impl Builder<'_> {
                 self.read_from(class, Bank::Sgpr, |operand| operand, ways)
             }
             Kind::U16 | Kind::S16 => self.half_reads(class, kind == Kind::S16, ways),
+            _ if self.is_plain[usize::from(class)] && kind != Kind::Mix => {
+                ways.push(Operand {
+                    neg: negated,
+                    ..Source::Register(Bank::Vgpr, self.goal(class, Bank::Vgpr)).into()
+                });
+            }
             _ if !kind.is_float() || kind.width() != width => {
                 self.field_reads(row, kind, class, |operand| operand, ways)
             }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::egraph::{Bindings, Trie};
 use crate::ir::{Id, Op};
-use crate::target::{Bank, Form, Processor, Row, Use};
+use crate::target::{Bank, Encoding, Form, Inst, Kind, Operand, Processor, Row, Source, Use};
 
 /// What goes into one operand.
 #[derive(Debug, Clone, Copy)]
@@ -21,10 +21,12 @@ pub(super) struct Recipe {
     pub feeds: SmallVec<[Feed; 3]>,
     /// Two variables that can trade places without changing the cost, so that only one order is worth trying.
     symmetric: Option<(usize, usize)>,
+    /// The instruction and its encoding when every operand is simply a VGPR or a lane mask, if they can be.
+    pub plain: Option<(Inst<usize>, Encoding)>,
 }
 
 impl Recipe {
-    fn new(row: &'static Row, using: &'static Use) -> Self {
+    fn new(processor: &Processor, row: &'static Row, using: &'static Use) -> Self {
         let pattern = &using.pattern;
         let feed = |&term: &Id| match (pattern[term].op, &pattern[term]) {
             (Op::Const, node) => Feed::Constant(node.payload()),
@@ -36,7 +38,18 @@ impl Recipe {
         let order_matters =
             row.form.has_short_encoding() || row.tied.is_some() || matches!(row.form, Form::Sopk | Form::Vop3p);
         let symmetric = commuting.find_map(|node| variable(node[0]).zip(variable(node[1]))).filter(|_| !order_matters);
-        Self { row, using, feeds: using.operands.iter().map(feed).collect(), symmetric }
+        let feeds: SmallVec<[Feed; 3]> = using.operands.iter().map(feed).collect();
+        let plain_operand = |(&feed, &kind): (&Feed, &Kind)| match (feed, kind) {
+            (_, Kind::U16 | Kind::S16 | Kind::Mix) | (Feed::Constant(_), _) => None,
+            (Feed::Variable { number, negated }, _) => {
+                let bank = if kind == Kind::Mask { Bank::Sgpr } else { Bank::Vgpr };
+                Some(Operand { neg: negated, ..Source::Register(bank, number).into() })
+            }
+        };
+        let operands: Option<SmallVec<[_; 3]>> = feeds.iter().zip(&row.operands).map(plain_operand).collect();
+        let inst = operands.filter(|_| !row.form.is_scalar()).map(|operands| Inst::new(row, &operands));
+        let plain = inst.and_then(|inst| Some((inst, inst.encoding(processor, true)?)));
+        Self { row, using, feeds, symmetric, plain }
     }
 
     /// The width of the term that it computes.
@@ -74,7 +87,9 @@ impl Selector {
             if let Some(flag) = row.flag {
                 selector.flags.insert(&row.meaning.pattern, flag, selector.recipes.len() as u16);
             }
-            std::iter::once(&row.meaning).chain(&row.also).for_each(|using| selector.add(Recipe::new(row, using)));
+            std::iter::once(&row.meaning)
+                .chain(&row.also)
+                .for_each(|using| selector.add(Recipe::new(processor, row, using)));
         }
         selector
     }

@@ -7,7 +7,7 @@ use crate::ir::float::class;
 use crate::ir::{Id, Op};
 use crate::target::{Bank, Field, Form, Inst, Scale, Traits};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Write {
     field: Field,
     preserved: Option<Goal>,
@@ -38,7 +38,7 @@ impl Builder<'_> {
             | Op::Deposit.bit()
             | Op::FMul.bit();
         let view = self.view;
-        if !parts(view, class).is_empty() {
+        if !self.is_plain[usize::from(class)] && !parts(view, class).is_empty() {
             self.move_candidates(class, Bank::Vgpr, Write::WHOLE);
         }
         for node in view.nodes(class).iter().filter(|node| node.op.bit() & WRAPPERS != 0) {
