@@ -1,6 +1,7 @@
 //! An equality-saturation optimiser and instruction selector for AMD GCN.
 
 pub mod analysis;
+pub mod compare;
 pub mod cost;
 pub mod egraph;
 pub mod emit;

@@ -2,18 +2,20 @@
 
 use std::fmt::Display;
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
-use gcnsat::ir::{Dag, FloatMode};
-use gcnsat::read::{Names, Unit};
+use clap::{ArgAction, Args};
+use gcnsat::ir::Dag;
+use gcnsat::read::{Denormals, Names, Unit};
 use gcnsat::syntax::Diagnostic;
 use globset::{Glob, GlobMatcher};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::inputs::{Input, Inputs};
 use super::output::Output;
+use super::settings::one_of;
 use super::{Status, panics, parallel, report};
 
 /// A job ends at this many DAGs or bytes of text: enough to outweigh handing it to a thread.
@@ -31,16 +33,11 @@ pub struct Batch {
     #[arg(long, value_name = "GLOB", value_parser = |glob: &str| Glob::new(glob).map(|glob| glob.compile_matcher()))]
     only: Vec<GlobMatcher>,
     /// The denormal mode of DAGs that state none
-    #[arg(long, value_enum, ignore_case = true, default_value = "ieee")]
-    denormals: Denormals,
+    // Only `compare` lets this hold more than one.
+    #[arg(long, action = ArgAction::Set, ignore_case = true, default_value = "ieee", value_parser = one_of::<Denormals>())]
+    pub denormals: Vec<Denormals>,
     #[command(flatten)]
     threads: parallel::Threads,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Denormals {
-    Ieee,
-    Flush,
 }
 
 /// How many DAGs gave a result, and how many errors were reported.
@@ -56,12 +53,23 @@ impl Tally {
     }
 }
 
-struct Task {
-    path: Arc<str>,
-    unit: Unit<'static>,
+/// A DAG that is not yet read.
+pub struct Task {
+    pub path: Arc<str>,
+    pub unit: Unit<'static>,
     /// Distinct within the batch.
-    name: String,
+    pub name: String,
     written_name: Option<String>,
+}
+
+impl Task {
+    pub fn read(&self, denormals: Denormals) -> Result<Dag, Diagnostic> {
+        Ok(Dag { name: self.name.clone(), ..self.unit.read(denormals.defaults())? })
+    }
+
+    pub fn place(&self) -> String {
+        format!("{}:{}:{}", self.path, self.unit.position().line, self.unit.position().column)
+    }
 }
 
 /// What came of one task, or of an input that cannot be read.
@@ -71,18 +79,45 @@ struct Outcome<T> {
 }
 
 impl Batch {
+    /// Writes a text for each DAG to the file, or else to standard output.
+    pub fn write<E: Display>(
+        &self,
+        path: Option<&Path>,
+        text: impl Fn(&Dag) -> Result<String, E> + Sync,
+    ) -> io::Result<Status> {
+        let mut output = Output::create(path)?;
+        let tally = self.run(&mut output, text, |output, text| output.write(&text))?;
+        // A run that gives nothing but errors leaves an earlier file alone.
+        if tally.done > 0 || tally.refused == 0 {
+            output.finish()?;
+        }
+        Ok(tally.status())
+    }
+
     /// Applies `work` to each DAG and passes the results to `consume` in input order. A DAG that cannot be read, or
     /// on which the work fails or panics, is reported on standard error. Only a failure of `consume` ends the run.
     pub fn run<T: Send, E: Display>(
         &self,
         output: &mut Output,
         work: impl Fn(&Dag) -> Result<T, E> + Sync,
+        consume: impl FnMut(&mut Output, T) -> io::Result<()>,
+    ) -> io::Result<Tally> {
+        let work =
+            |task: &Task| work(&task.read(self.denormals[0])?).map_err(|error| task.unit.error(error.to_string()));
+        self.run_tasks(output, work, consume)
+    }
+
+    /// The same for work that reads the DAG itself.
+    pub fn run_tasks<T: Send>(
+        &self,
+        output: &mut Output,
+        work: impl Fn(&Task) -> Result<T, Diagnostic> + Sync,
         mut consume: impl FnMut(&mut Output, T) -> io::Result<()>,
     ) -> io::Result<Tally> {
         let inputs = self.inputs.list(output.path());
         let (bar, mut tally) = (progress_bar(&inputs), Tally::default());
         let do_job = |(bytes, tasks): (usize, Vec<_>)| {
-            (bytes, tasks.into_iter().map(|task| self.attempt(task, &work)).collect::<Vec<_>>())
+            (bytes, tasks.into_iter().map(|task| Self::attempt(task, &work)).collect::<Vec<_>>())
         };
         let finished = parallel::map_in_order(self.threads.count(), self.jobs(inputs), do_job, |(bytes, outcomes)| {
             let disturbs_bar =
@@ -133,26 +168,22 @@ impl Batch {
         self.only.is_empty() || self.only.iter().any(|glob| names().any(|name| glob.is_match(name)))
     }
 
-    fn attempt<T, E: Display>(&self, task: Result<Task, String>, work: impl Fn(&Dag) -> Result<T, E>) -> Outcome<T> {
-        let Task { path, unit, name, written_name } = match task {
+    fn attempt<T>(task: Result<Task, String>, work: impl Fn(&Task) -> Result<T, Diagnostic>) -> Outcome<T> {
+        let task = match task {
             Ok(task) => task,
             Err(message) => return Outcome { result: Err(message), warning: None },
         };
-        let flush = self.denormals == Denormals::Flush;
-        let defaults = FloatMode { flush_f32: flush, flush_f16_f64: flush, ..FloatMode::default() };
-        let result = panics::caught(|| {
-            let dag = Dag { name: name.clone(), ..unit.read(defaults)? };
-            work(&dag).map_err(|error| unit.error(error.to_string()))
-        });
+        let Task { path, unit, name, written_name } = &task;
+        let result = panics::caught(|| work(&task));
         let result = result.unwrap_or_else(|panic| Err(unit.error(format!("internal error: {panic}"))));
         let render = |error: Diagnostic| match &written_name {
-            Some(name) => unit.render(&Diagnostic { message: format!("in `{name:.100}`: {error}"), ..error }, &path),
-            None => unit.render(&error, &path),
+            Some(name) => unit.render(&Diagnostic { message: format!("in `{name:.100}`: {error}"), ..error }, path),
+            None => unit.render(&error, path),
         };
         // Once for each name is enough.
         let warning =
             written_name.as_ref().filter(|written| name.strip_prefix(*written) == Some(".2")).map(|written| {
-                let place = format!("{path}:{}:{}", unit.position().line, unit.position().column);
+                let place = task.place();
                 format!(
                     "{place}: warning: the name `{written:.100}` is taken, so repeats of it end in `.2`, `.3` and so on"
                 )

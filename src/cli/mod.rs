@@ -1,7 +1,9 @@
 //! The command line: a thin layer over the library.
 
 mod batch;
+mod compare;
 mod costs;
+mod export;
 mod inputs;
 mod opt;
 mod output;
@@ -28,7 +30,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Compare(compare::Compare),
     Costs(costs::Costs),
+    Export(export::Export),
     #[command(subcommand)]
     Rules(rules::Command),
 }
@@ -44,7 +48,9 @@ enum Status {
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Opt(opt) => opt.run(),
+        Command::Compare(compare) => compare.run(),
         Command::Costs(costs) => costs.run(),
+        Command::Export(export) => export.run(),
         Command::Rules(command) => command.run(),
     };
     match outcome {

@@ -10,7 +10,6 @@ use gcnsat::{report, write};
 
 use super::Status;
 use super::batch::Batch;
-use super::output::Output;
 use super::rule_set::RuleSet;
 use super::settings::Settings;
 
@@ -47,14 +46,7 @@ impl Opt {
     pub fn run(self) -> io::Result<Status> {
         let (rules, status) = self.rules.load();
         let optimiser = Optimiser::new(rules, self.settings.options(matches!(self.emit, Emit::Json)));
-        let mut output = Output::create(self.output.as_deref())?;
-        let tally =
-            self.batch.run(&mut output, |dag| self.emit(&optimiser, dag), |output, text| output.write(&text))?;
-        // A run that gives nothing but errors leaves an earlier file alone.
-        if tally.done > 0 || tally.refused == 0 {
-            output.finish()?;
-        }
-        Ok(tally.status().max(status))
+        Ok(self.batch.write(self.output.as_deref(), |dag| self.emit(&optimiser, dag))?.max(status))
     }
 
     fn emit(&self, optimiser: &Optimiser, dag: &Dag) -> Result<String, Error> {

@@ -64,6 +64,24 @@ impl RuleSet {
         (rules, status)
     }
 
+    /// Named sets to compare: the built-in rules, then those with `--rules`, then those without `--disable`.
+    pub fn load_each_step(&self) -> (Vec<(String, Rules)>, Status) {
+        let (mut rules, status) = Self { rule_paths: self.rule_paths.clone(), disable: Vec::new() }.load();
+        let mut built_in = rules.clone();
+        built_in.retain(|rule| rule.file.is_built_in());
+        let (mut steps, mut name) = (vec![("built-in".to_owned(), built_in)], String::new());
+        if !self.rule_paths.is_empty() {
+            name.extend(self.rule_paths.iter().map(|path| format!(" +{}", path.display())));
+            steps.push((name.trim_start().to_owned(), rules.clone()));
+        }
+        if !self.disable.is_empty() {
+            self.remove_disabled(&mut rules);
+            name.extend(self.disable.iter().map(|glob| format!(" -{}", glob.0.glob())));
+            steps.push((name.trim_start().to_owned(), rules));
+        }
+        (steps, status)
+    }
+
     /// The rules as written, for the commands that judge them.
     pub fn load_unchecked(&self) -> (Rules, Status) {
         let (mut rules, mut errors) = (Rules::built_in(), Vec::new());
@@ -74,14 +92,18 @@ impl RuleSet {
             }
         }
         errors.iter().for_each(report);
+        self.remove_disabled(&mut rules);
+        (rules, if errors.is_empty() { Status::Done } else { Status::Refused })
+    }
+
+    fn remove_disabled(&self, rules: &mut Rules) {
         for glob in &self.disable {
-            glob.require_match("--disable", &rules);
+            glob.require_match("--disable", rules);
             if rules.names().all(|names @ [_, group]| group == LOWERING || !glob.matches(names)) {
                 glob.refuse("--disable", &format!("only rules of the group `{LOWERING}`, which is always on"));
             }
         }
         rules.disable(|names| self.disable.iter().any(|glob| glob.matches(names)));
-        (rules, if errors.is_empty() { Status::Done } else { Status::Refused })
     }
 
     /// Each file once, however often it is named.

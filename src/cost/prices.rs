@@ -74,6 +74,11 @@ impl Prices {
         meter.score(vgprs)
     }
 
+    /// What a price adds to a score, with the ties as a small fraction.
+    pub fn in_score_units(&self, price: u32) -> f64 {
+        f64::from(price) / STEP as f64 * self.step as f64 / ONE as f64
+    }
+
     /// The score of a cover, given that its ties add up to less than a step.
     pub fn score_of(&self, price: u64) -> f64 {
         (price / STEP * self.step) as f64 / ONE as f64

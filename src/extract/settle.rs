@@ -16,6 +16,13 @@ pub(super) struct Settled {
     pub order: Vec<Goal>,
 }
 
+impl CoverGraph {
+    /// For each goal, whether some choices meet it without a cycle.
+    pub fn can_be_met(&self) -> Vec<bool> {
+        least_first(self, &Shape::of(self), |_, _, _| Some(0)).choices.iter().map(|&choice| choice != NONE).collect()
+    }
+}
+
 /// Gives each goal the candidate of least value. `value` sees a candidate's number and the values of all goals, and
 /// gives at least that of each read, or `None` to rule the candidate out.
 pub(super) fn least_first(

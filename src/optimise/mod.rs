@@ -153,7 +153,7 @@ impl Optimiser {
         saturated.select_in(0, &mut view).extract(method)
     }
 
-    fn processor_for(&self, dag: &Dag) -> Result<&'static Processor, Error> {
+    pub fn processor_for(&self, dag: &Dag) -> Result<&'static Processor, Error> {
         match (self.options.processor, &dag.processor) {
             (Some(chosen), _) => Ok(chosen),
             (None, Some(name)) => Processor::named(name).ok_or_else(|| Error::UnknownProcessor(name.clone())),

@@ -31,7 +31,7 @@ pub struct Saturated<'s> {
 /// The cover graph of a saturated e-graph under one cost model.
 pub struct Selected<'s> {
     source: &'s Saturated<'s>,
-    prices: &'s Prices,
+    pub prices: &'s Prices,
     plain: &'s (Selection, Cover),
     pub selection: Selection,
 }
@@ -160,10 +160,12 @@ impl Selected<'_> {
 
     /// No code for the cover scores less.
     fn least_score(&self, selection: &Selection, cover: &Cover) -> Score {
-        let mut meter = Meter::new(&self.prices.model);
+        let (mut meter, processor) = (Meter::new(&self.prices.model), self.source.processor);
         let actions = cover.choices.iter().flatten().map(|&number| &selection.actions[number as usize]);
         for inst in actions.filter_map(|action| action.instruction()) {
-            meter.count(self.prices.cycles(inst.row), inst.least_bytes(self.source.processor), false);
+            let rows = [Some(inst.row), inst.row.shrinks_to.map(|number| &processor.table().rows[number])];
+            let cycles = rows.into_iter().flatten().map(|row| self.prices.cycles(row)).min().unwrap_or(0);
+            meter.count(cycles, inst.least_bytes(processor), false);
         }
         meter.score(0)
     }

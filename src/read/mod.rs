@@ -13,7 +13,7 @@ mod unit;
 pub use names::Names;
 pub(crate) use sexpr::is_reserved;
 pub use stream::{stream, text};
-pub use unit::{Unit, units};
+pub use unit::{Denormals, Unit, units};
 
 use crate::ir::bits::mask;
 use crate::ir::{Dag, FloatMode};

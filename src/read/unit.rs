@@ -7,6 +7,21 @@ use super::{Format, llvm, sexpr};
 use crate::ir::{Dag, FloatMode};
 use crate::syntax::{Diagnostic, Position, Span};
 
+/// The denormal mode of DAGs that state none.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::Display, strum::VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Denormals {
+    Ieee,
+    Flush,
+}
+
+impl Denormals {
+    pub fn defaults(self) -> FloatMode {
+        let flush = self == Denormals::Flush;
+        FloatMode { flush_f32: flush, flush_f16_f64: flush, ..FloatMode::default() }
+    }
+}
+
 /// A format, with whatever its units share.
 #[derive(Debug, Clone)]
 pub(super) enum Language {
@@ -31,6 +46,15 @@ pub struct Unit<'t> {
 impl Unit<'_> {
     pub fn text(&self) -> &str {
         &self.source.text[self.span.clone()]
+    }
+
+    /// Where the unit is in the text that [`units`] was given.
+    pub fn span(&self) -> Span {
+        self.span.clone()
+    }
+
+    pub fn is_llvm(&self) -> bool {
+        matches!(self.source.language, Language::Llvm(_))
     }
 
     /// Where the unit starts in its file.

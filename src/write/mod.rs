@@ -4,7 +4,7 @@ mod kinds;
 mod llvm;
 mod sexpr;
 
-pub use llvm::llvm;
+pub use llvm::{attributes as llvm_attributes, llvm};
 pub use sexpr::sexpr;
 
 use crate::ir::Dag;

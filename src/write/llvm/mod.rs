@@ -39,7 +39,8 @@ fn identifier(name: &str) -> String {
     if starts_well && name.chars().all(is_plain) { name.to_owned() } else { quoted(name) }
 }
 
-fn attributes(dag: &Dag) -> String {
+/// The attributes that give a function the DAG's modes and registers, each after a space.
+pub fn attributes(dag: &Dag) -> String {
     let mode = dag.mode;
     let denormals = |flush| if flush { "preserve-sign,preserve-sign" } else { "ieee,ieee" };
     let usual_ieee = dag.convention == Convention::Callable;

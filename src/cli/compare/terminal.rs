@@ -1,0 +1,67 @@
+//! A comparison as text.
+
+use std::time::Duration;
+
+use gcnsat::compare::formats::{listing, notes, score_cell, summary_lines};
+use gcnsat::compare::{Comparison, Row, Source};
+
+use crate::cli::table::aligned;
+
+/// Longer names and lines are cut, so that one of them cannot widen every row.
+const WIDEST: usize = 120;
+
+fn printable(text: &str) -> String {
+    text.chars().take(WIDEST).map(|it| if it.is_control() { char::REPLACEMENT_CHARACTER } else { it }).collect()
+}
+
+fn header(comparison: &Comparison, corner: &str) -> Vec<String> {
+    [corner]
+        .into_iter()
+        .chain(comparison.variants.iter().map(|variant| variant.label.as_str()))
+        .map(printable)
+        .collect()
+}
+
+pub fn table(comparison: &Comparison) -> String {
+    let top = match &comparison.rows[..] {
+        [only] => side_by_side(comparison, only),
+        _ => scores(comparison),
+    };
+    let summary = aligned(1, [header(comparison, "")].into_iter().chain(summary_lines(comparison)));
+    format!("{top}\n{summary}\n{}\n", notes(comparison).collect::<Vec<_>>().join("\n"))
+}
+
+fn scores(comparison: &Comparison) -> String {
+    let line = |row: &Row| {
+        let difference = comparison.difference(row).map_or_else(|| "-".to_owned(), |difference| difference.to_string());
+        [printable(&row.name)].into_iter().chain(row.entries.iter().map(score_cell)).chain([difference]).collect()
+    };
+    let header = [header(comparison, "DAG"), vec!["difference".to_owned()]].concat();
+    aligned(1, [header].into_iter().chain(comparison.sorted_rows().into_iter().map(line)))
+}
+
+fn side_by_side(comparison: &Comparison, row: &Row) -> String {
+    let column = |entry| listing(entry).lines().map(printable).collect::<Vec<_>>();
+    let columns: Vec<_> = row.entries.iter().map(column).collect();
+    let line = |index| columns.iter().map(|column| column.get(index).cloned().unwrap_or_default()).collect();
+    let lines = (0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(line);
+    let table = aligned(columns.len(), [header(comparison, "").split_off(1)].into_iter().chain(lines));
+    format!("{}\n\n{table}", printable(&row.name))
+}
+
+/// What each variant would take alone, and against `llc` the speed-up.
+pub fn times(comparison: &Comparison, times: &[Duration]) -> String {
+    let (mut seconds, mut speed_ups) = (vec!["CPU time".to_owned()], vec!["speed-up".to_owned()]);
+    for (variant, time) in comparison.variants.iter().zip(times) {
+        seconds.push(if variant.source == Source::Before {
+            String::new()
+        } else {
+            format!("{:.3} s", time.as_secs_f64())
+        });
+        let is_raced = variant.source != Source::Llc && comparison.variants[variant.reference].source == Source::Llc;
+        let speed_up = times[variant.reference].div_duration_f64(*time);
+        speed_ups.push(if is_raced { format!("{speed_up:.1}") } else { String::new() });
+    }
+    let speed_ups = Some(speed_ups).filter(|line| line[1..].iter().any(|cell| !cell.is_empty()));
+    format!("\n{}", aligned(1, [header(comparison, ""), seconds].into_iter().chain(speed_ups)))
+}

@@ -1,0 +1,78 @@
+//! An earlier comparison, saved as JSON, that a later one must not fall behind.
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::formats::JSON_FORMAT;
+use super::{Comparison, Source};
+
+#[derive(Deserialize)]
+struct Saved {
+    format: u32,
+    dags: Vec<SavedDag>,
+}
+
+#[derive(Deserialize)]
+struct SavedDag {
+    name: String,
+    results: Vec<SavedResult>,
+}
+
+#[derive(Deserialize)]
+struct SavedResult {
+    variant: String,
+    score: Option<f64>,
+}
+
+/// Scores by the name of a DAG and the id of a variant.
+#[derive(Debug, Clone)]
+pub struct Baseline(FxHashMap<String, FxHashMap<String, f64>>);
+
+#[derive(Debug, Default)]
+pub struct Verdict {
+    /// How many results the baseline has a score for.
+    pub compared: usize,
+    pub improved: usize,
+    /// How many it has none for.
+    pub new: usize,
+    pub regressions: Vec<String>,
+}
+
+impl Baseline {
+    pub fn read(text: &str) -> Result<Self, String> {
+        let saved: Saved =
+            serde_json::from_str(text).map_err(|cause| format!("this is not the JSON of `gcnsat compare`: {cause}"))?;
+        if saved.format != JSON_FORMAT {
+            return Err(format!("this release reads only format {JSON_FORMAT}"));
+        }
+        let scores = |results: Vec<SavedResult>| results.into_iter().filter_map(|it| Some((it.variant, it.score?)));
+        Ok(Self(saved.dags.into_iter().map(|dag| (dag.name, scores(dag.results).collect())).collect()))
+    }
+
+    /// A result regresses if its score is higher, or if it is now refused. `llc` is not held to this.
+    pub fn check(&self, comparison: &Comparison) -> Verdict {
+        let mut verdict = Verdict::default();
+        for row in &comparison.rows {
+            let entries = comparison.variants.iter().zip(&row.entries);
+            for (variant, entry) in entries.filter(|(variant, _)| variant.source != Source::Llc) {
+                let Some(&earlier) = self.0.get(&row.name).and_then(|scores| scores.get(&variant.id)) else {
+                    verdict.new += 1;
+                    continue;
+                };
+                verdict.compared += 1;
+                let now = match &entry.result {
+                    Ok(measured) if measured.score <= earlier => {
+                        verdict.improved += usize::from(measured.score < earlier);
+                        continue;
+                    }
+                    Ok(measured) => format!("costs {}", measured.score),
+                    Err(_) => "is refused".to_owned(),
+                };
+                verdict
+                    .regressions
+                    .push(format!("`{}` under {} cost {earlier} and now {now}", row.name, variant.label));
+            }
+        }
+        verdict
+    }
+}

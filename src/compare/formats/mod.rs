@@ -1,0 +1,85 @@
+//! A comparison as JSON, CSV or a page, and the summary that people read.
+
+mod html;
+mod plot;
+mod records;
+
+pub use html::html;
+pub use records::{JSON_FORMAT, csv, json};
+
+use indexmap::IndexSet;
+
+use super::{Comparison, Entry, Source, Summary};
+use crate::optimise::Method;
+
+/// Lines of a name and a cell for each variant. Where there is a reference, a ratio to it follows each total.
+pub fn summary_lines(comparison: &Comparison) -> Vec<Vec<String>> {
+    let summaries: Vec<_> = (0..comparison.variants.len()).map(|variant| comparison.summary(variant)).collect();
+    let line = |name: &str, cell: &dyn Fn(usize, &Summary) -> Option<String>| -> Vec<String> {
+        let cells = summaries.iter().enumerate().map(|(variant, summary)| cell(variant, summary).unwrap_or_default());
+        [name.to_owned()].into_iter().chain(cells).collect()
+    };
+    let relative = |name, cell: fn(&Summary) -> Option<String>| {
+        line(name, &|variant, summary| cell(summary).filter(|_| !comparison.is_reference(variant)))
+    };
+    let mut lines = vec![line("DAGs", &|_, summary| Some(summary.dags.to_string()))];
+    lines.extend(summaries[0].totals.iter().enumerate().map(|(index, total)| {
+        line(&format!("total {}", total.measure), &|variant, summary| {
+            let total = &summary.totals[index];
+            let ratio = total.ratio.filter(|_| !comparison.is_reference(variant));
+            Some(format!("{}{}", total.sum, ratio.map(|ratio| format!(" ({ratio:.3})")).unwrap_or_default()))
+        })
+    }));
+    lines.extend([
+        relative("geomean", |it| it.geomean.map(|geomean| format!("{geomean:.3}"))),
+        relative("wins", |it| Some(it.wins.to_string())),
+        relative("ties", |it| Some(it.ties.to_string())),
+        relative("losses", |it| Some(it.losses.to_string())),
+        line("proved optimal", &|variant, summary| {
+            let can_prove = comparison.variants[variant].source == Source::Extracted(Method::Exact);
+            can_prove.then(|| summary.optimal.to_string())
+        }),
+    ]);
+    lines.retain(|line| line[1..].iter().any(|cell| !cell.is_empty()));
+    lines
+}
+
+/// What a reader needs to know to trust the figures.
+pub fn notes(comparison: &Comparison) -> impl Iterator<Item = String> {
+    let references = comparison.variants.iter().enumerate().filter(|&(variant, _)| comparison.is_reference(variant));
+    let references: Vec<_> = references.map(|(_, variant)| variant.label.as_str()).collect();
+    let has_llc = comparison.variants.iter().any(|variant| variant.source == Source::Llc);
+    let mut notes = IndexSet::from([match references[..] {
+        [only] => format!("Ratios, wins and losses are against `{only}`."),
+        _ if has_llc => "Ratios, wins and losses are against `llc` with the same settings.".to_owned(),
+        _ => "Ratios, wins and losses are against the first variant with the same cost model.".to_owned(),
+    }]);
+    if has_llc {
+        notes
+            .insert("`llc` gets the cheaper of its two selectors on each DAG. Its code is costed, not checked.".into());
+    }
+    let results = comparison.rows.iter().flat_map(|row| &row.entries).filter_map(|entry| entry.result.as_ref().ok());
+    let caveats: IndexSet<_> = results.filter_map(|measured| measured.extraction?.approximate).collect();
+    notes.extend(caveats.into_iter().map(|cause| format!("Extraction approximates the cost: {cause}.")));
+    notes.into_iter()
+}
+
+/// An entry's score, with the lower bound of an unfinished proof.
+pub fn score_cell(entry: &Entry) -> String {
+    match entry.result.as_ref().map(|it| (it.score, it.extraction.and_then(|extraction| extraction.lower_bound))) {
+        Ok((score, Some(bound))) => format!("{score} (bound {bound})"),
+        Ok((score, None)) => score.to_string(),
+        Err(_) => "-".to_owned(),
+    }
+}
+
+/// An entry's code under a line that gives its cost, or why there is none.
+pub fn listing(entry: &Entry) -> String {
+    let measured = match &entry.result {
+        Ok(measured) => measured,
+        Err(cause) => return format!("; {cause}"),
+    };
+    let selector = measured.selector.map(|selector| format!(", by {selector}")).unwrap_or_default();
+    let proof = if measured.extraction.is_some_and(|it| it.optimal) { ", optimal in this e-graph" } else { "" };
+    format!("; score {}{selector}{proof}\n{}", score_cell(entry), measured.asm.replace('\t', ""))
+}

@@ -1,0 +1,184 @@
+//! Which variants there are, and how they share the work on one DAG.
+
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use serde::Serialize;
+
+use super::{Entry, Measured};
+use crate::cost::CostModel;
+use crate::ir::Dag;
+use crate::optimise::{Effort, Error, Method, Optimiser, Options, Selected};
+use crate::read::Denormals;
+use crate::rules::Rules;
+use crate::target::Processor;
+
+/// The values of each setting. Every combination is a variant.
+pub struct Axes {
+    /// `None` leaves the choice to each DAG.
+    pub processors: Vec<Option<&'static Processor>>,
+    pub denormals: Vec<Denormals>,
+    pub models: Vec<CostModel>,
+    pub efforts: Vec<Effort>,
+    /// Each with a name.
+    pub rule_sets: Vec<(String, Rules)>,
+    /// Only this list may be empty: then the plan chooses.
+    pub extractors: Vec<Method>,
+    pub with_llc: bool,
+    /// The settings that do not vary.
+    pub options: Options,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Llc,
+    /// The input, selected with no combine applied.
+    Before,
+    Extracted(Method),
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Variant {
+    /// All its settings, which find it in a baseline.
+    pub id: String,
+    /// The settings that tell it from the others.
+    pub label: String,
+    /// The variant that its ratios are taken against, which has the same cost model.
+    #[serde(skip)]
+    pub reference: usize,
+    #[serde(skip)]
+    pub source: Source,
+    /// Places in the plan's lists.
+    #[serde(skip)]
+    pub denormals: usize,
+    #[serde(skip)]
+    pub model: usize,
+    #[serde(skip)]
+    optimiser: usize,
+}
+
+pub struct Plan {
+    pub variants: Vec<Variant>,
+    pub denormals: Vec<Denormals>,
+    pub models: Vec<CostModel>,
+    optimisers: Vec<Optimiser>,
+}
+
+impl Axes {
+    /// Whether there is something to compare under one cost model, without adding `before`.
+    fn has_rivals(&self) -> bool {
+        let lengths = [self.processors.len(), self.denormals.len(), self.efforts.len(), self.rule_sets.len()];
+        self.with_llc || self.extractors.len() > 1 || lengths.iter().any(|&length| length > 1)
+    }
+
+    fn sources(&self, effort: Effort) -> impl Iterator<Item = Source> {
+        let methods = match self.extractors[..] {
+            [] if self.has_rivals() || self.models.len() > 1 => vec![effort.extractor()],
+            [] => vec![Method::Tree, Method::Greedy, Method::Exact],
+            _ => self.extractors.clone(),
+        };
+        (!self.has_rivals()).then_some(Source::Before).into_iter().chain(methods.into_iter().map(Source::Extracted))
+    }
+
+    /// An id and a label, for a place on each axis.
+    fn names(&self, source: Source, [processor, denormals, model, effort, rules]: [usize; 5]) -> (String, String) {
+        let settings = [
+            ("mcpu", self.processors[processor].map_or("default", |it| it.name).to_owned(), self.processors.len()),
+            ("denormals", self.denormals[denormals].to_string(), self.denormals.len()),
+            ("cost", self.models[model].name.clone(), self.models.len()),
+            ("effort", self.efforts[effort].to_string(), self.efforts.len()),
+            ("rules", self.rule_sets[rules].0.clone(), self.rule_sets.len()),
+        ];
+        let (author, settings) = match source {
+            Source::Llc => ("llc".to_owned(), &settings[..3]),
+            Source::Before => ("before".to_owned(), &settings[..3]),
+            Source::Extracted(method) => (method.to_string(), &settings[..]),
+        };
+        let all = settings.iter().map(|(key, value, _)| format!(" {key}={value}"));
+        let varied = settings.iter().filter(|(.., count)| *count > 1).map(|(_, value, _)| format!(" {value}"));
+        (author.clone() + &all.collect::<String>(), author + &varied.collect::<String>())
+    }
+}
+
+impl Plan {
+    pub fn new(axes: Axes) -> Self {
+        let (mut optimisers, mut variants) = (Vec::new(), Vec::<Variant>::new());
+        for (place, &processor) in axes.processors.iter().enumerate() {
+            let first = optimisers.len();
+            let searches: Vec<_> = pairs(axes.efforts.len(), axes.rule_sets.len()).collect();
+            optimisers.extend(searches.iter().map(|&(effort, rules)| {
+                let (effort, cost) = (axes.efforts[effort], axes.models[0].clone());
+                let options = Options { processor, effort, cost, ..axes.options.clone() };
+                Optimiser::new(axes.rule_sets[rules].1.clone(), options).with_models(&axes.models[1..])
+            }));
+            for (denormals, model) in pairs(axes.denormals.len(), axes.models.len()) {
+                let earlier = variants.iter().position(|variant| variant.model == model);
+                let reference = earlier.filter(|_| !axes.with_llc).unwrap_or(variants.len());
+                for (index, &(effort, rules)) in searches.iter().enumerate() {
+                    let llc = (axes.with_llc && index == 0).then_some(Source::Llc);
+                    for source in llc.into_iter().chain(axes.sources(axes.efforts[effort])) {
+                        let (id, label) = axes.names(source, [place, denormals, model, effort, rules]);
+                        variants.push(Variant {
+                            id,
+                            label,
+                            reference,
+                            source,
+                            denormals,
+                            model,
+                            optimiser: first + index,
+                        });
+                    }
+                }
+            }
+        }
+        Self { variants, denormals: axes.denormals, models: axes.models, optimisers }
+    }
+
+    pub fn processor_for(&self, variant: &Variant, dag: &Dag) -> Result<&'static Processor, Error> {
+        self.optimisers[variant.optimiser].processor_for(dag)
+    }
+
+    /// An entry for each variant, with `llc`'s left to fill in, and the CPU time of all the stages that ran.
+    /// `dags` has the same DAG as read under each of the plan's denormal modes.
+    pub fn measure(&self, dags: &[Dag]) -> (Vec<Entry>, Duration) {
+        let mut entries =
+            vec![Entry { result: Err("`llc` has not run".into()), time: Duration::ZERO }; self.variants.len()];
+        let clock = ThreadTime::now();
+        for (denormals, optimiser) in pairs(dags.len(), self.optimisers.len()) {
+            let (saturated, saturating) = timed(|| self.optimisers[optimiser].saturate(&dags[denormals]));
+            for model in 0..self.models.len() {
+                let (selected, selecting) = timed(|| saturated.as_ref().map(|saturated| saturated.select(model)));
+                for (variant, entry) in self.variants.iter().zip(&mut entries) {
+                    let place = (variant.denormals, variant.optimiser, variant.model);
+                    if place == (denormals, optimiser, model) && variant.source != Source::Llc {
+                        let selected = selected.as_ref().map_err(|&error| error.clone());
+                        let (result, finishing) = timed(|| finish(selected?, variant.source));
+                        let time = saturating + selecting + finishing;
+                        *entry = Entry { result: result.map_err(|error| error.to_string()), time };
+                    }
+                }
+            }
+        }
+        (entries, clock.elapsed())
+    }
+}
+
+fn pairs(outer: usize, inner: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..outer).flat_map(move |first| (0..inner).map(move |second| (first, second)))
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let clock = ThreadTime::now();
+    (work(), clock.elapsed())
+}
+
+fn finish(selected: &Selected, source: Source) -> Result<Measured, Error> {
+    let ((code, counts, score), extraction) = match source {
+        Source::Extracted(method) => {
+            let optimised = selected.extract(method)?;
+            ((optimised.code, optimised.after, optimised.score), Some(optimised.extraction))
+        }
+        _ => (selected.before()?, None),
+    };
+    Ok(Measured { score: score.value(), counts, extraction, selector: None, asm: code.to_string() })
+}

@@ -1,0 +1,56 @@
+//! Cost models on random DAGs: what is promised of scores, and that text and code are costed alike.
+
+mod common;
+
+use std::sync::LazyLock;
+
+use common::random::{RandomDag, check};
+use gcnsat::compare::llc::Timings;
+use gcnsat::cost::{CostModel, Objective};
+use gcnsat::optimise::{Method, Optimiser, Options};
+use gcnsat::rules::Rules;
+use gcnsat::target::Processor;
+
+static MODELS: LazyLock<[CostModel; 4]> = LazyLock::new(|| {
+    let file = "[weights]\nbytes = 0.125\nliterals = 3\nvgprs = 1\n[instructions]\n\"s_*\" = 0\n\"v_*3*\" = 255";
+    let [cycles, size, latency] = [Objective::Cycles, Objective::Size, Objective::Latency].map(CostModel::from);
+    [cycles, size, latency, CostModel::read("odd", file).unwrap()]
+});
+
+static TARGETS: LazyLock<[(Optimiser, [Timings; 4]); 3]> = LazyLock::new(|| {
+    ["gfx900", "gfx600", "gfx1100"].map(|name| {
+        let processor = Processor::named(name).unwrap();
+        let options = Options { processor: Some(processor), skip_check: true, ..Options::default() };
+        let timings = MODELS.each_ref().map(|model| Timings::new(processor, model));
+        (Optimiser::new(Rules::built_in(), options).with_models(&MODELS[1..]), timings)
+    })
+});
+
+#[test]
+fn no_extractor_loses_to_the_input_and_listings_cost_what_their_code_does() {
+    fn property(RandomDag(dag): RandomDag) {
+        let (optimiser, timings) = &TARGETS[dag.nodes.len() % TARGETS.len()];
+        let Ok(saturated) = optimiser.saturate(&dag) else { return };
+        for (model, timings) in timings.iter().enumerate() {
+            let selected = saturated.select(model);
+            let (_, _, before) = selected.before().unwrap();
+            let [tree, greedy, exact] = [Method::Tree, Method::Greedy, Method::Exact].map(|method| {
+                let optimised = selected.extract(method).unwrap();
+                let listing = optimised.code.to_string();
+                assert_eq!(timings.measure(&listing), Ok((optimised.after, optimised.score)), "{listing}");
+                optimised.score
+            });
+            assert!(tree <= before && greedy <= before && exact <= greedy, "{}", MODELS[model].name);
+        }
+    }
+    check(60, property as fn(RandomDag));
+}
+
+#[test]
+fn waits_and_copies_are_free_and_a_dual_pair_is_one_instruction() {
+    let listing = "s_delay_alu instid0(VALU_DEP_1)\nv_dual_mov_b32 v7, v1 :: v_dual_mul_f32 v0, 0x40400000, v2\n\
+        s_mov_b32 s0, vcc_lo\nv_mov_b32_e32 v1, s0\nv_add_f32_e64 v0, -|v0|, v7 clamp\ns_setpc_b64 s[30:31]";
+    let (cost, path) = TARGETS[2].1[2].measure(listing).unwrap();
+    assert_eq!((cost.cycles, cost.instructions, cost.bytes, cost.copies, cost.vgprs), (15, 3, 24, 2, 8));
+    assert_eq!(path.value(), 10.0);
+}
