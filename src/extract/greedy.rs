@@ -1,19 +1,19 @@
 //! The default extractor: a first cover from estimates that share each goal's cost among its readers, then local search.
 
 use super::cover::NONE;
-use super::improve::Search;
 use super::order::Shape;
+use super::search::Search;
 use super::{Cover, CoverGraph, Extractor, Goal};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Greedy {
-    /// The most rounds of improvement.
-    pub rounds: usize,
+    /// Whether to try chains of moves, which take as long as all the rest.
+    chains: bool,
 }
 
 impl Greedy {
-    pub const QUICK: Self = Self { rounds: 1 };
-    pub const THOROUGH: Self = Self { rounds: 4 };
+    pub const QUICK: Self = Self { chains: false };
+    pub const THOROUGH: Self = Self { chains: true };
 }
 
 impl Extractor for Greedy {
@@ -23,8 +23,14 @@ impl Extractor for Greedy {
             (0..graph.goals.len() as Goal).map(|goal| (shape.readers(goal).len() as f32).max(1.0)).collect();
         let choices = settle(graph, &shape, &shares);
         graph.check_roots(&choices)?;
-        let mut search = Search::new(graph, &shape, choices);
-        search.improve(self.rounds);
+        let (mut search, mut estimates) = (Search::new(graph, &shape, choices), Vec::new());
+        search.prepare_unneeded(&mut estimates);
+        search.switch_each();
+        search.switch_readers();
+        if self.chains {
+            search.prepare_unneeded(&mut estimates);
+            search.switch_in_chains();
+        }
         Ok(search.into_cover())
     }
 }

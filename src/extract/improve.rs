@@ -1,220 +1,116 @@
-//! Local search over covers, with exact DAG costs kept by counting references.
+//! The moves of local search. Each pass is linear in the size of the graph, and none makes the cover dearer.
 
 use super::cover::NONE;
-use super::order::Shape;
-use super::{Candidate, Cover, CoverGraph, Goal};
+use super::search::{Change, REACH, Search};
+use super::{Candidate, Goal};
 
-/// How many reference counts one switch may touch, and how many goals one cycle test may visit.
-/// This keeps a round linear in the size of the graph.
-const REACH: usize = 400;
+/// The estimate of a goal that has none yet. A few of them can be added without overflow.
+const UNKNOWN: u64 = u64::MAX / 8;
 
-#[derive(Debug, Clone, Copy)]
-enum Change {
-    Referenced(Goal),
-    Released(Goal),
-    /// The goal had this choice before.
-    Switched(Goal, u32),
-}
+/// How many changes a chain of moves follows up, and the most readers of a goal that it looks through.
+const CHAIN_CHANGES: usize = 100;
+const CHAIN_READERS: usize = 32;
 
-/// A point that the search can go back to.
-#[derive(Debug, Clone, Copy)]
-struct Mark {
-    changes: usize,
-    cost: u64,
-}
-
-pub(super) struct Search<'g> {
-    graph: &'g CoverGraph,
-    shape: &'g Shape,
-    /// Every goal that can be met has a choice, needed or not, and the choices form no cycle.
-    choices: Vec<u32>,
-    references: Vec<u32>,
-    cost: u64,
-    /// What each goal would add to the cover, when last worked out.
-    extra: Vec<u64>,
-    journal: Vec<Change>,
-    stack: Vec<Goal>,
-}
-
-const UNREACHABLE: u64 = u64::MAX / 8;
-
-impl<'g> Search<'g> {
-    pub fn new(graph: &'g CoverGraph, shape: &'g Shape, choices: Vec<u32>) -> Self {
-        let (references, extra) = (vec![0; choices.len()], vec![UNREACHABLE; choices.len()]);
-        let (journal, stack) = (Vec::with_capacity(256), Vec::with_capacity(64));
-        let mut search = Self { graph, shape, choices, references, cost: 0, extra, journal, stack };
-        search.reference(&graph.roots, usize::MAX);
-        search
-    }
-
-    pub fn into_cover(self) -> Cover {
-        let choices =
-            self.choices.iter().zip(&self.references).map(|(&choice, &references)| (references > 0).then_some(choice));
-        Cover { choices: choices.collect(), cost: self.cost, lower_bound: None }
-    }
-
-    pub fn improve(&mut self, rounds: usize) {
-        let shape = self.shape;
-        for _ in 0..rounds {
-            let before = self.cost;
-            self.refresh_unneeded();
-            for &goal in shape.order.iter().rev() {
-                self.journal.clear();
-                self.switch_to_best(goal);
-            }
-            for &goal in &shape.order {
-                self.journal.clear();
-                match self.references[goal as usize] {
-                    0 => self.try_sharing(goal),
-                    1 => {}
-                    _ => self.try_without(goal),
-                }
-            }
-            if self.cost == before {
-                break;
-            }
-        }
-    }
-
-    #[inline]
-    fn chosen(&self, goal: Goal) -> &'g Candidate {
-        &self.graph.candidates[self.choices[goal as usize] as usize]
-    }
-
-    #[inline]
-    fn is_needed(&self, goal: Goal) -> bool {
-        self.references[goal as usize] > 0
-    }
-
-    #[inline]
-    fn mark(&self) -> Mark {
-        Mark { changes: self.journal.len(), cost: self.cost }
-    }
-
-    #[inline]
-    fn undo(&mut self, mark: Mark) {
-        for change in self.journal.drain(mark.changes..).rev() {
-            match change {
-                Change::Referenced(goal) => self.references[goal as usize] -= 1,
-                Change::Released(goal) => self.references[goal as usize] += 1,
-                Change::Switched(goal, choice) => self.choices[goal as usize] = choice,
-            }
-        }
-        self.cost = mark.cost;
-    }
-
-    /// Adds a reference to each goal, and pays for what becomes needed. False if that goes beyond `reach`.
-    #[inline]
-    fn reference(&mut self, goals: &[Goal], reach: usize) -> bool {
-        self.count::<true>(goals, reach)
-    }
-
-    #[inline]
-    fn release(&mut self, goals: &[Goal], reach: usize) -> bool {
-        self.count::<false>(goals, reach)
-    }
-
-    #[inline]
-    fn count<const UP: bool>(&mut self, first: &[Goal], reach: usize) -> bool {
-        let mut goals = first;
-        let limit = self.journal.len().saturating_add(reach);
-        self.stack.clear();
-        loop {
-            for &goal in goals {
-                let references = &mut self.references[goal as usize];
-                *references = if UP { *references + 1 } else { *references - 1 };
-                self.journal.push(if UP { Change::Referenced(goal) } else { Change::Released(goal) });
-                if *references == u32::from(UP) {
-                    self.stack.push(goal);
-                }
-            }
-            let Some(goal) = self.stack.pop() else { return true };
-            if self.journal.len() > limit {
-                return false;
-            }
-            let chosen = self.chosen(goal);
-            self.cost = if UP { self.cost + u64::from(chosen.cost) } else { self.cost - u64::from(chosen.cost) };
-            goals = chosen.reads();
-        }
-    }
-
-    /// Whether the goal could take the candidate: its reads can be met, and without the goal itself.
-    #[inline]
-    fn is_allowed(&mut self, goal: Goal, candidate: &Candidate) -> bool {
-        let component = &self.shape.component;
-        let on_cycle = |read: &&Goal| component[**read as usize] == component[goal as usize];
-        if candidate.reads().iter().any(|&read| self.choices[read as usize] == NONE) {
-            return false;
-        }
-        self.stack.clear();
-        self.stack.extend(candidate.reads().iter().filter(on_cycle));
-        for _ in 0..REACH {
-            match self.stack.pop() {
-                None => return true,
-                Some(next) if next == goal => return false,
-                Some(next) => {
-                    let reads = self.chosen(next).reads();
-                    self.stack.extend(reads.iter().filter(on_cycle));
-                }
-            }
-        }
-        false
-    }
-
-    /// Changes the choice of a needed goal. The new reads are counted first, so what both share is never walked.
-    #[inline]
-    fn switch(&mut self, goal: Goal, number: u32) -> bool {
-        let (old, new) = (self.chosen(goal), &self.graph.candidates[number as usize]);
-        self.journal.push(Change::Switched(goal, std::mem::replace(&mut self.choices[goal as usize], number)));
-        self.cost = self.cost + u64::from(new.cost) - u64::from(old.cost);
-        self.reference(new.reads(), REACH) && self.release(old.reads(), REACH)
-    }
-
-    /// The other candidate, among those that pass the filter, which leaves the cheapest cover below `bound`.
-    #[inline]
-    fn best_other(&mut self, goal: Goal, mut bound: u64, filter: impl Fn(&Candidate) -> bool) -> Option<u32> {
-        let (mut best, current) = (None, self.choices[goal as usize]);
-        for (number, candidate) in self.graph.options(goal) {
-            if number != current && filter(candidate) && self.is_allowed(goal, candidate) {
-                let mark = self.mark();
-                if self.switch(goal, number) && self.cost < bound {
-                    (best, bound) = (Some(number), self.cost);
-                }
-                self.undo(mark);
-            }
-        }
-        best
-    }
-
-    fn switch_to_best(&mut self, goal: Goal) {
-        if self.is_needed(goal)
-            && let Some(number) = self.best_other(goal, self.cost, |_| true)
-        {
-            self.switch(goal, number);
-        }
-    }
-
-    /// Gives each goal outside the cover the candidate that would add least to it.
-    fn refresh_unneeded(&mut self) {
-        for &goal in &self.shape.order {
-            if self.is_needed(goal) {
-                self.extra[goal as usize] = 0;
-            }
+impl Search<'_> {
+    /// Gives each goal outside the cover its most promising candidate, ready for a switch that comes to need it.
+    ///
+    /// A goal in the cover is not taken as free, but as its cost over its references. So a new route is preferred
+    /// if it lets the old one go, and a chain of unshared values gets its best cover whole.
+    ///
+    /// On a cycle a goal may be read before its turn, so `estimates` are kept from one call to the next.
+    pub fn prepare_unneeded(&mut self, estimates: &mut Vec<u64>) {
+        if estimates.is_empty() {
+            estimates.extend(self.references.iter().map(|&count| if count > 0 { 0 } else { UNKNOWN }));
         }
         for &goal in &self.shape.order {
-            if self.is_needed(goal) || self.choices[goal as usize] == NONE {
+            if self.choices[goal as usize] == NONE {
                 continue;
             }
-            let extra = |this: &Self, candidate: &Candidate| {
-                candidate.reads().iter().fold(u64::from(candidate.cost), |sum, &read| sum + this.extra[read as usize])
+            let estimate = |candidate: &Candidate| {
+                candidate.reads().iter().fold(u64::from(candidate.cost), |sum, &read| sum + estimates[read as usize])
             };
-            let mut least = extra(self, self.chosen(goal)).min(UNREACHABLE);
+            let mut least = estimate(self.chosen(goal)).min(UNKNOWN);
+            match self.references[goal as usize] {
+                0 => {
+                    for (number, candidate) in self.graph.options(goal) {
+                        if estimate(candidate) < least && self.is_allowed(goal, candidate) {
+                            (least, self.choices[goal as usize]) = (estimate(candidate), number);
+                        }
+                    }
+                }
+                1 => {}
+                references => least /= u64::from(references),
+            }
+            estimates[goal as usize] = least;
+        }
+    }
+
+    /// Gives each goal in the cover its best candidate, from the leaves up.
+    pub fn switch_each(&mut self) {
+        for &goal in &self.shape.order {
+            self.journal.clear();
+            self.switch_if_better(goal, |_| true);
+        }
+    }
+
+    /// Moves all the readers of a goal together: onto it if it is outside the cover, and off it if it is shared.
+    pub fn switch_readers(&mut self) {
+        for &goal in &self.shape.order {
+            self.journal.clear();
+            match self.references[goal as usize] {
+                0 => self.try_sharing(goal),
+                1 => {}
+                _ => self.try_without(goal),
+            }
+        }
+    }
+
+    /// Tries each switch that loses little or nothing, with the gains that it opens up nearby.
+    pub fn switch_in_chains(&mut self) {
+        let paid = self.shape.order.iter().filter(|&&goal| self.is_needed(goal) && self.chosen(goal).cost > 0).count();
+        // Little is about one ordinary candidate.
+        let tolerance = self.cost * 3 / 2 / paid.max(1) as u64;
+        for &goal in &self.shape.order {
             for (number, candidate) in self.graph.options(goal) {
-                if extra(self, candidate) < least && self.is_allowed(goal, candidate) {
-                    (least, self.choices[goal as usize]) = (extra(self, candidate), number);
+                if !self.is_needed(goal) {
+                    break;
+                }
+                if number == self.choices[goal as usize] || !self.is_allowed(goal, candidate) {
+                    continue;
+                }
+                self.journal.clear();
+                let mark = self.mark();
+                let is_counted = self.switch(goal, number);
+                if is_counted && (mark.cost..mark.cost + tolerance).contains(&self.cost) {
+                    self.follow_up(goal);
+                }
+                if !is_counted || self.cost >= mark.cost {
+                    self.undo(mark);
                 }
             }
-            self.extra[goal as usize] = least;
+        }
+    }
+
+    /// Offers each goal that has just joined the cover to its other readers, and asks the last reader of a goal that
+    /// was shared to let it go. What they change is followed up in turn.
+    fn follow_up(&mut self, first: Goal) {
+        for index in 0..CHAIN_CHANGES {
+            let (goal, is_new) = match self.journal.get(index) {
+                None => break,
+                Some(&Change::Referenced(goal)) => (goal, true),
+                Some(&Change::Released(goal)) => (goal, false),
+                Some(Change::Switched(..)) => continue,
+            };
+            let (readers, chosen) = (self.shape.readers(goal), self.chosen(goal));
+            let is_free = chosen.cost == 0 && chosen.reads().is_empty();
+            if self.references[goal as usize] != 1 || is_free || readers.len() > CHAIN_READERS {
+                continue;
+            }
+            for &reader in readers.iter().filter(|&&reader| reader != first) {
+                if is_new || (self.is_needed(reader) && self.chosen(reader).reads().contains(&goal)) {
+                    self.switch_if_better(reader, |candidate| candidate.reads().contains(&goal) == is_new);
+                }
+            }
         }
     }
 
@@ -229,12 +125,7 @@ impl<'g> Search<'g> {
         let mark = self.mark();
         if self.reference(&[goal], REACH) {
             for &reader in readers {
-                if self.is_needed(reader)
-                    && let Some(number) =
-                        self.best_other(reader, self.cost, |candidate| candidate.reads().contains(&goal))
-                {
-                    self.switch(reader, number);
-                }
+                self.switch_if_better(reader, |candidate| candidate.reads().contains(&goal));
             }
             if self.release(&[goal], REACH) && self.cost < mark.cost {
                 return;

@@ -5,6 +5,7 @@ mod exact;
 mod greedy;
 mod improve;
 mod order;
+mod search;
 mod settle;
 mod shallow;
 mod tree;

@@ -20,7 +20,7 @@ pub struct Exact {
 }
 
 impl Exact {
-    pub const DEFAULT: Self = Self { work: 20_000_000 };
+    pub const DEFAULT: Self = Self { work: 4_000_000 };
 }
 
 impl Extractor for Exact {
