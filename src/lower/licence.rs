@@ -110,6 +110,12 @@ impl<'d> Source<'d> {
     fn apply(&self, rule: &Rule, instance: &Instance, id: Id, values: &[Held], graph: &mut Graph) -> Option<Value> {
         let (pattern, Licence { left, right, conditions, flags, unshared }) =
             (&instance.pattern, rule.licence.as_ref()?);
+        let has_flag = |node: usize, flag| {
+            self.dag.flags[node].contains(flag) || (flag == Flags::NSZ && self.hides_zero_sign[node])
+        };
+        if flags.iter().any(|&(term, flag)| term == *left && !has_flag(id.into(), flag)) {
+            return None;
+        }
         let mut found =
             Match { dag: self.dag, values, pattern, variables: [None; MAX_VARIABLES], nodes: SmallVec::new() };
         if !found.matches(*left, id) || !instance.guard.admits(graph.features(), graph.mode()) {
@@ -118,11 +124,8 @@ impl<'d> Source<'d> {
         let holds_at = |term: Id, test: &dyn Fn(usize) -> bool| {
             found.nodes.iter().any(|&node| test(node.into()) && found.clone().matches(term, node))
         };
-        let is_allowed = flags.iter().all(|&(term, flag)| {
-            holds_at(term, &|node| {
-                self.dag.flags[node].contains(flag) || (flag == Flags::NSZ && self.hides_zero_sign[node])
-            })
-        }) && unshared.iter().all(|&term| holds_at(term, &|node| self.uses[node] == 1));
+        let is_allowed = flags.iter().all(|&(term, flag)| holds_at(term, &|node| has_flag(node, flag)))
+            && unshared.iter().all(|&term| holds_at(term, &|node| self.uses[node] == 1));
         let variables: SmallVec<[Value; MAX_VARIABLES]> = found.variables.into_iter().flatten().collect();
         let facts: SmallVec<[Facts; MAX_VARIABLES]> = variables.iter().map(|&value| graph.facts(value)).collect();
         let is_proved =

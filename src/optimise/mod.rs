@@ -172,8 +172,8 @@ impl Optimiser {
 
     fn limits(&self, input_nodes: usize) -> Limits {
         let (iterations, growth) = match self.options.effort {
-            Effort::Fast => (2, 3),
-            Effort::Default => (8, 6),
+            Effort::Fast => (1, 3),
+            Effort::Default => (6, 6),
             Effort::Max => (24, 40),
         };
         Limits {

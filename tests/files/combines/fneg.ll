@@ -1,0 +1,74 @@
+; Pulling fneg through, and where it must not happen.
+; run: --mcpu gfx900
+
+; a negated vector lane is a source modifier
+define amdgpu_ps half @fneg_lane0(<2 x half> %v, half %k, half %c) {
+  %n = fneg <2 x half> %v
+  %e = extractelement <2 x half> %n, i32 0
+  %r = call half @llvm.fma.f16(half %e, half %k, half %c)
+  ret half %r
+}
+
+; a negated vector lane is a source modifier
+define amdgpu_ps half @fneg_lane1(<2 x half> %v, half %k, half %c) {
+  %n = fneg <2 x half> %v
+  %e = extractelement <2 x half> %n, i32 1
+  %r = call half @llvm.fma.f16(half %e, half %k, half %c)
+  ret half %r
+}
+
+; both lanes feed instructions with modifiers
+define amdgpu_ps { half, half } @fneg_both_lanes(<2 x half> %v) {
+  %n = fneg <2 x half> %v
+  %x = extractelement <2 x half> %n, i32 0
+  %y = extractelement <2 x half> %n, i32 1
+  %p = fmul half %x, 4.0
+  %q = fadd half %y, 2.0
+  %r0 = insertvalue { half, half } poison, half %p, 0
+  %r1 = insertvalue { half, half } %r0, half %q, 1
+  ret { half, half } %r1
+}
+
+; no user takes a modifier, so one xor serves both lanes
+define amdgpu_ps { half, half } @fneg_no_modifier(<2 x half> %v) {
+  %n = fneg <2 x half> %v
+  %x = extractelement <2 x half> %n, i32 0
+  %y = extractelement <2 x half> %n, i32 1
+  %r0 = insertvalue { half, half } poison, half %x, 0
+  %r1 = insertvalue { half, half } %r0, half %y, 1
+  ret { half, half } %r1
+}
+
+; one lane negated: a packed neg_lo
+define amdgpu_ps float @fneg_packed_low(<2 x half> %v, <2 x half> %k) {
+  %x = extractelement <2 x half> %v, i32 0
+  %n = fneg half %x
+  %m = insertelement <2 x half> %v, half %n, i32 0
+  %p = fmul <2 x half> %m, %k
+  %i = bitcast <2 x half> %p to i32
+  %o0 = bitcast i32 %i to float
+  ret float %o0
+}
+
+; the lane index is not a constant
+define amdgpu_ps float @fneg_variable_lane(<2 x float> %v, i32 %i, float %k) {
+  %j = and i32 %i, 1
+  %n = fneg <2 x float> %v
+  %e = extractelement <2 x float> %n, i32 %j
+  %r = fmul float %e, %k
+  ret float %r
+}
+
+; a negated product
+define amdgpu_ps float @fneg_product(float %a, float %b) {
+  %p = fmul float %a, %b
+  %r = fneg float %p
+  ret float %r
+}
+
+; a negated sum differs from the sum of negations at zero
+define amdgpu_ps float @fneg_sum(float %a, float %b) {
+  %p = fadd float %a, %b
+  %r = fneg float %p
+  ret float %r
+}

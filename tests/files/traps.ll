@@ -1,0 +1,150 @@
+; Inputs on which a tempting combine is wrong.
+; run: --mcpu gfx900
+
+; a 24-bit multiply drops the masks, so a 32-bit mad may not take over its operands
+define i64 @wide_mad_masked(i32 %a, i32 %b, i64 %c) {
+  %ma = and i32 %a, 16777215
+  %mb = and i32 %b, 16777215
+  %x = zext i32 %ma to i64
+  %y = zext i32 %mb to i64
+  %p = mul i64 %x, %y
+  %r = add i64 %p, %c
+  ret i64 %r
+}
+
+; the bytes above an arithmetic shift are sign copies, not bytes of the source or zero
+define i32 @shuffle_of_sign_bytes(i32 %a, i32 %b) {
+  %s = ashr i32 %a, 24
+  %signs = and i32 %s, 65280
+  %t = lshr i32 %b, 8
+  %byte0 = and i32 %t, 255
+  %high = shl i32 %b, 16
+  %low = or i32 %signs, %byte0
+  %r = or i32 %low, %high
+  ret i32 %r
+}
+
+; the plain sum wraps silently, so only the increment may carry
+define { i32, i32 } @carry_after_wrap(i32 %a, i32 %b, i32 %p, i32 %q) {
+  %first = call { i32, i1 } @llvm.uadd.with.overflow.i32(i32 %p, i32 %q)
+  %in = extractvalue { i32, i1 } %first, 1
+  %one = zext i1 %in to i32
+  %sum = add i32 %a, %b
+  %pair = call { i32, i1 } @llvm.uadd.with.overflow.i32(i32 %sum, i32 %one)
+  %value = extractvalue { i32, i1 } %pair, 0
+  %over = extractvalue { i32, i1 } %pair, 1
+  %carry = zext i1 %over to i32
+  %r0 = insertvalue { i32, i32 } poison, i32 %value, 0
+  %r1 = insertvalue { i32, i32 } %r0, i32 %carry, 1
+  ret { i32, i32 } %r1
+}
+
+; a failed ordered inequality does not prove that the value is the constant
+define float @constant_or_nan(float %x, float %y) {
+  %c = fcmp one float %x, 7.5
+  %r = select i1 %c, float %y, float 7.5
+  ret float %r
+}
+
+; this select passes a NaN on, where a maximum would give the constant
+define amdgpu_ps float @floor_keeps_nan(float %x) {
+  %c = fcmp ugt float %x, 2.0
+  %r = select i1 %c, float %x, float 2.0
+  ret float %r
+}
+
+; this select keeps a negative zero, where a maximum would give the positive one
+define amdgpu_ps float @floor_keeps_zero_sign(float %x) {
+  %c = fcmp ult float %x, 0.0
+  %r = select i1 %c, float 0.0, float %x
+  ret float %r
+}
+
+; narrow factors can still have a product whose high word is not zero
+define i32 @narrow_product_high(i32 %a, i32 %b) {
+  %ma = and i32 %a, 1048575
+  %sb = lshr i32 %b, 19
+  %x = zext i32 %ma to i64
+  %y = zext i32 %sb to i64
+  %p = mul i64 %x, %y
+  %high = lshr i64 %p, 32
+  %r = trunc i64 %high to i32
+  ret i32 %r
+}
+
+; a field as wide as the register would be an extraction of width zero
+define i64 @word_wide_field(i64 %x) {
+  %s = lshr i64 %x, 11
+  %r = and i64 %s, 4294967295
+  ret i64 %r
+}
+
+; the negation may ignore the sign of zero, but the sum's other user may not
+define { float, float } @negation_shares_sum(float %a, float %b, float %k) {
+  %sum = fadd float %a, %b
+  %n = fneg nsz float %sum
+  %p = fmul float %sum, %k
+  %r0 = insertvalue { float, float } poison, float %n, 0
+  %r1 = insertvalue { float, float } %r0, float %p, 1
+  ret { float, float } %r1
+}
+
+; two byte shifts do not add up to byte 2 when the first is narrow and signed
+define float @sign_byte_to_float(i16 %h) {
+  %s = ashr i16 %h, 8
+  %z = zext i16 %s to i32
+  %b = lshr i32 %z, 8
+  %f = uitofp i32 %b to float
+  ret float %f
+}
+
+; a mixed mad needs both widths to flush, and here f32 keeps its denormals
+define float @mixed_mad_keeps_denormal(half %h, float %k, float %c) "denormal-fp-math"="preserve-sign,preserve-sign" "denormal-fp-math-f32"="ieee,ieee" {
+  %x = fpext half %h to float
+  %p = fmul float %x, %k
+  %r = fadd float %p, %c
+  ret float %r
+}
+
+; with the minimum first a NaN gives the upper bound, where a median gives the lower
+define amdgpu_ps float @clamp_nan_to_upper(float %x) {
+  %below = call float @llvm.minnum.f32(float %x, float 4.0)
+  %r = call float @llvm.maxnum.f32(float %below, float 0.5)
+  ret float %r
+}
+
+; a product done as a mad must add negative zero to keep its sign
+define half @narrowed_product_sign(half %h, float %k) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %x = fpext half %h to float
+  %p = fmul float %x, %k
+  %r = fptrunc float %p to half
+  ret half %r
+}
+
+; many sign bits are not many zero bits, so the unsigned extraction stays
+define i32 @unsigned_field_of_signed(i32 %x) {
+  %s = ashr i32 %x, 22
+  %r = call i32 @llvm.amdgcn.ubfe.i32(i32 %s, i32 0, i32 12)
+  ret i32 %r
+}
+
+; the most negative byte over minus one needs a ninth bit
+define i32 @quotient_outgrows_operands(i32 %a, i32 %b) {
+  %x = ashr i32 %a, 24
+  %y = ashr i32 %b, 30
+  %d = or i32 %y, 1
+  %r = sdiv i32 %x, %d
+  ret i32 %r
+}
+
+; two equal words are not the 64-bit inline constant of that value
+define i32 @equal_words_constant(i32 %lo, i32 %hi, i32 %a, i32 %b) {
+  %l = and i32 %lo, 3
+  %h = and i32 %hi, 3
+  %v0 = insertelement <2 x i32> poison, i32 %l, i32 0
+  %v1 = insertelement <2 x i32> %v0, i32 %h, i32 1
+  %x = bitcast <2 x i32> %v1 to i64
+  %c = icmp ugt i64 %x, 8589934594
+  %r = select i1 %c, i32 %a, i32 %b
+  ret i32 %r
+}
