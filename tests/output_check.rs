@@ -10,13 +10,13 @@ use gcnsat::lower::resolve_fusion;
 use gcnsat::optimise::{Error, Optimised, Optimiser, Options};
 use gcnsat::read::{Format, read_all};
 use gcnsat::rules::{RuleFile, Rules};
-use gcnsat::target::{Bank, PROCESSORS, Source};
+use gcnsat::target::{Bank, Source};
 use gcnsat::verify::Values;
 use gcnsat::verify::output::{self, Mismatch};
 use quickcheck::TestResult;
 
 static OPTIMISERS: LazyLock<Vec<Optimiser>> = LazyLock::new(|| {
-    let options = PROCESSORS.iter().map(|processor| Options { processor: Some(processor), ..Options::default() });
+    let options = common::distinct_processors().map(|processor| Options { processor: Some(processor), ..Options::default() });
     options.map(|options| Optimiser::new(Rules::built_in(), options)).collect()
 });
 

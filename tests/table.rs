@@ -131,10 +131,12 @@ fn llvm_agrees(stated: &Stated, processor: &Processor) -> Result<(), String> {
 
 #[test]
 fn every_row_assembles_in_every_form_to_its_size_and_cycles() {
-    for processor in PROCESSORS.iter().filter(|_| has_llvm()) {
+    let disagreement = |processor: &'static Processor| {
         let all = processor.table().rows.iter().flat_map(|row| forms(row, processor));
-        llvm_agrees(&stated(all), processor).unwrap_or_else(|errors| panic!("on {}:\n{errors}", processor.name));
-    }
+        llvm_agrees(&stated(all), processor).err().map(|errors| format!("on {}:\n{errors}\n", processor.name))
+    };
+    let errors: String = PROCESSORS.iter().filter(|_| has_llvm()).filter_map(disagreement).collect();
+    assert!(errors.is_empty(), "{errors}");
 }
 
 /// Selection combines modifiers, which the test above applies one at a time.

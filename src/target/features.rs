@@ -8,7 +8,7 @@ bitflags::bitflags! {
     pub struct Features: u64 {
         /// The instructions of the first generation.
         const GFX6 = 1;
-        /// 16-bit arithmetic, `v_perm_b32`, saturating adds, f64 rounding, and 1/(2 pi) as an inline constant.
+        /// 16-bit arithmetic, `v_perm_b32`, saturating adds, f64 rounding, and inline f16 constants and 1/(2 pi).
         const GFX8 = 1 << 1;
         /// Three-operand integer forms, packed 16-bit arithmetic, `op_sel`, and sums without a carry.
         const GFX9 = 1 << 2;

@@ -147,7 +147,10 @@ impl Processor {
     /// The inline constant or the literal that gives an operand these stored bits, if there is one.
     #[inline]
     pub fn immediate<R>(&self, kind: Kind, bits: u64) -> Option<Source<R>> {
-        kind.immediate(bits, self.has(Features::GFX8))
+        match self.has(Features::GFX8) {
+            false if kind == Kind::F16 => Some(Source::Literal(u32::from(bits as u16))),
+            has_inverse_two_pi => kind.immediate(bits, has_inverse_two_pi),
+        }
     }
 
     pub fn table(&self) -> &Table {
