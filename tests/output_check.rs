@@ -16,7 +16,8 @@ use gcnsat::verify::output::{self, Mismatch};
 use quickcheck::TestResult;
 
 static OPTIMISERS: LazyLock<Vec<Optimiser>> = LazyLock::new(|| {
-    let options = common::distinct_processors().map(|processor| Options { processor: Some(processor), ..Options::default() });
+    let options =
+        common::distinct_processors().map(|processor| Options { processor: Some(processor), ..Options::default() });
     options.map(|options| Optimiser::new(Rules::built_in(), options)).collect()
 });
 

@@ -7,4 +7,4 @@ mod prices;
 
 pub use meter::{Meter, Register, Score};
 pub use model::{CostModel, Objective, Weights};
-pub use prices::Prices;
+pub use prices::{Charge, Prices};

@@ -61,14 +61,11 @@ impl Prices {
     }
 
     /// The score of finished code that names this many VGPRs.
-    pub fn score<'i>(&self, instructions: impl IntoIterator<Item = &'i Placed>, vgprs: u16) -> Score {
+    pub fn score<'i>(&self, charges: impl IntoIterator<Item = Charge<'i>>, vgprs: u16) -> Score {
         let mut meter = Meter::new(&self.model);
-        for placed in instructions {
-            let inst = &placed.inst;
-            let cycles = if inst.is_copy() { 0 } else { self.cycles(inst.row) };
-            if !inst.is_copy() {
-                meter.count(cycles, inst.bytes(placed.encoding), inst.has_literal_word());
-            }
+        for Charge { placed, takes_turn, bytes, has_literal } in charges {
+            let cycles = if placed.inst.is_copy() { 0 } else { self.cycles(placed.inst.row) };
+            meter.count(if takes_turn { cycles } else { 0 }, bytes, has_literal);
             meter.trace(cycles, || (placed.read(), placed.written()));
         }
         meter.score(vgprs)
@@ -88,4 +85,14 @@ impl Prices {
     pub fn least_score(&self, price: u64) -> f64 {
         (price / (STEP + MAX_TIE) * self.step) as f64 / ONE as f64
     }
+}
+
+/// What one instruction of finished code is charged for.
+#[derive(Debug, Clone, Copy)]
+pub struct Charge<'i> {
+    pub placed: &'i Placed,
+    /// Neither a copy nor the second half of a dual issue does.
+    pub takes_turn: bool,
+    pub bytes: u32,
+    pub has_literal: bool,
 }

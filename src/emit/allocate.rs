@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Code;
 use super::program::{Program, Step, Unit, Words, Work};
 use super::registers::{FOREVER, OutOfRegisters, Registers, Request, Time};
+use super::twin::Wish;
 use crate::ir::Convention;
 use crate::target::{Bank, Encoding, Inst, Kind, Placed, Processor, Role, Source, Traits, VCC};
 
@@ -20,6 +21,8 @@ struct Life {
     wish: Option<u16>,
     /// The unit that it will first be gathered with, and whether that is the high word.
     partner: Option<(Unit, bool)>,
+    /// A unit whose register should have the other parity.
+    unlike: Option<Unit>,
 }
 
 struct Allocator<'a> {
@@ -36,10 +39,11 @@ struct Allocator<'a> {
 
 pub fn allocate(
     program: &Program,
+    wishes: &[Wish],
     processor: &'static Processor,
     convention: Convention,
 ) -> Result<Code, OutOfRegisters> {
-    let mut allocator = Allocator::new(program, processor, convention);
+    let mut allocator = Allocator::new(program, wishes, processor, convention);
     for step in &program.steps {
         allocator.now += 1;
         let mut reads = SmallVec::<[Unit; 8]>::new();
@@ -56,10 +60,19 @@ pub fn allocate(
 }
 
 impl<'a> Allocator<'a> {
-    fn new(program: &'a Program, processor: &'static Processor, convention: Convention) -> Self {
+    fn new(program: &'a Program, wishes: &[Wish], processor: &'static Processor, convention: Convention) -> Self {
         let (mut lives, mut registers) =
             (vec![Life::default(); program.units.len()], Registers::new(processor, convention));
         let mut next_mask = vec![FOREVER; program.steps.len() + 1];
+        for &wish in wishes {
+            match wish {
+                Wish::Neighbours([low, high]) => {
+                    (lives[low as usize].partner, lives[high as usize].partner) =
+                        (Some((high, true)), Some((low, false)));
+                }
+                Wish::Unlike([x, y]) => (lives[x as usize].unlike, lives[y as usize].unlike) = (Some(y), Some(x)),
+            }
+        }
         for &(unit, (_, register)) in program.outputs.iter().rev() {
             (lives[unit as usize].last_read, lives[unit as usize].wish) = (FOREVER, Some(register));
         }
@@ -161,10 +174,20 @@ impl<'a> Allocator<'a> {
         Some(own)
     }
 
+    /// A place unlike that which another unit has, or is bound for.
+    fn of_other_parity(&self, unit: Unit, request: Request, hint: Option<u16>) -> Option<u16> {
+        let other = self.life(self.life(unit).unlike?);
+        let taken = if other.written < self.now { other.register } else { other.wish? };
+        let hint = hint.filter(|&first| self.registers.fits(request, first));
+        let mut places = hint.into_iter().chain(self.registers.places(request));
+        places.find(|&first| (first ^ taken) & 1 == 1 && self.registers.is_unwanted(request, first))
+    }
+
     fn choose(&mut self, words: Words, request: Request, hint: Option<u16>) -> Result<u16, OutOfRegisters> {
         let chosen = self
             .preferred(words, request)
             .or_else(|| (request.count == 1).then(|| self.with_room_for_partner(words.first(), request))?)
+            .or_else(|| self.of_other_parity(words.first(), request, hint))
             .or_else(|| {
                 hint.filter(|&first| self.registers.fits(request, first) && self.registers.is_unwanted(request, first))
             });

@@ -3,8 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::hazards::insert_waits;
+use crate::cost::Charge;
 use crate::ir::Convention;
-use crate::target::{Bank, Placed, Processor, Source};
+use crate::target::{Bank, Dual, Features, Placed, Processor, Source};
 
 #[derive(Debug, Clone)]
 pub struct Code {
@@ -22,6 +23,8 @@ pub enum Issue {
     AfterNops(u8),
     /// Once every earlier vector instruction has written its result.
     AfterVectorResults,
+    /// Together with the instruction before, as the other half of a dual issue.
+    Alongside,
 }
 
 /// Copies, which are plain moves within a bank, are counted apart: code around this may make them vanish.
@@ -36,22 +39,49 @@ pub struct Cost {
 }
 
 impl Code {
-    pub(super) fn new(instructions: Vec<Placed>, processor: &Processor, convention: Convention) -> Self {
+    pub(super) fn new(mut instructions: Vec<Placed>, processor: &'static Processor, convention: Convention) -> Self {
+        if processor.has(Features::PACKED_F32) {
+            instructions.dedup_by(|next, first| first.packed_with(next, processor).map(|both| *first = both).is_some());
+        }
         let mut issues = vec![Issue::InTurn; instructions.len()];
+        for next in (1..instructions.len()).filter(|_| processor.has(Features::DUAL_ISSUE)) {
+            let neighbours = &mut instructions[next - 1..=next];
+            if issues[next - 1] == Issue::InTurn
+                && !neighbours.iter().any(|placed| placed.inst.is_copy())
+                && let Some(halves) = neighbours[0].dual_with(&neighbours[1], processor)
+            {
+                neighbours.copy_from_slice(&halves);
+                issues[next] = Issue::Alongside;
+            }
+        }
         insert_waits(&instructions, &mut issues, processor);
         Self { instructions, issues, convention }
     }
 
+    /// What each instruction is charged for.
+    pub fn charges(&self) -> impl Iterator<Item = Charge<'_>> {
+        self.instructions.iter().zip(&self.issues).enumerate().map(|(index, (placed, &issue))| {
+            let (inst, is_alongside) = (&placed.inst, issue == Issue::Alongside);
+            let shares_literal =
+                is_alongside && inst.has_literal_word() && self.instructions[index - 1].inst.has_literal_word();
+            Charge {
+                placed,
+                takes_turn: !is_alongside && !inst.is_copy(),
+                bytes: if inst.is_copy() { 0 } else { inst.bytes(placed.encoding) - 4 * u32::from(shares_literal) },
+                has_literal: inst.has_literal_word() && !shares_literal,
+            }
+        })
+    }
+
     pub fn cost(&self) -> Cost {
         let mut cost = Cost::default();
-        for placed in &self.instructions {
+        for Charge { placed, takes_turn, bytes, .. } in self.charges() {
             let (inst, row) = (&placed.inst, placed.inst.row);
-            if inst.is_copy() {
-                cost.copies += 1;
-            } else {
+            cost.copies += u64::from(inst.is_copy());
+            cost.bytes += u64::from(bytes);
+            if takes_turn {
                 cost.cycles += u64::from(row.cycles);
                 cost.instructions += 1;
-                cost.bytes += u64::from(inst.bytes(placed.encoding));
             }
             let result = (Source::Register(row.result_bank(), placed.result), &row.result);
             for (source, kind) in
@@ -74,13 +104,17 @@ impl Display for Code {
             // The caller need not have waited for the loads of the arguments.
             out.write_str("\ts_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n")?;
         }
-        for (placed, issue) in self.instructions.iter().zip(&self.issues) {
+        for (index, (placed, issue)) in self.instructions.iter().zip(&self.issues).enumerate() {
             match issue {
                 Issue::InTurn => {}
+                Issue::Alongside => continue,
                 Issue::AfterNops(count) => writeln!(out, "\ts_nop {}", count - 1)?,
                 Issue::AfterVectorResults => out.write_str("\ts_waitcnt_depctr 0xfff\n")?,
             }
-            writeln!(out, "\t{placed}")?;
+            match self.issues.get(index + 1) {
+                Some(Issue::Alongside) => writeln!(out, "\t{}", Dual([placed, &self.instructions[index + 1]]))?,
+                _ => writeln!(out, "\t{placed}")?,
+            }
         }
         if is_callable { out.write_str("\ts_setpc_b64 s[30:31]\n") } else { Ok(()) }
     }

@@ -68,12 +68,14 @@ fn insert_nops(code: &[Placed], issues: &mut [Issue]) {
 }
 
 fn wait_for_transcendentals(code: &[Placed], issues: &mut [Issue]) {
-    // Each transcendental that may still be running, and how many vector instructions came before it.
-    let mut running: Vec<(&Placed, usize)> = Vec::new();
-    for (count, (placed, issue)) in code.iter().zip(issues).filter(|(placed, _)| is_vector(placed)).enumerate() {
+    // Each transcendental that may still be running, and how many vector instructions had been issued with it.
+    let (mut running, mut count) = (Vec::<(&Placed, usize)>::new(), 0);
+    for (index, placed) in code.iter().enumerate().filter(|(_, placed)| is_vector(placed)) {
+        let is_alongside = issues[index] == Issue::Alongside;
+        count += usize::from(!is_alongside);
         running.retain(|&(_, start)| count - start <= VECTOR_SHADOW);
         if running.iter().any(|(earlier, _)| reads_from(placed, earlier, Bank::Vgpr)) {
-            *issue = Issue::AfterVectorResults;
+            issues[index - usize::from(is_alongside)] = Issue::AfterVectorResults;
             running.clear();
         }
         if is_transcendental(placed) {

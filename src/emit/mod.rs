@@ -7,6 +7,7 @@ mod lift;
 mod program;
 mod registers;
 mod schedule;
+mod twin;
 
 pub use allocate::allocate;
 pub use code::{Code, Cost, Issue};
@@ -14,3 +15,4 @@ pub use lift::lift;
 pub use program::{Program, Step, Unit, Words, Work};
 pub use registers::OutOfRegisters;
 pub use schedule::{Order, schedule};
+pub use twin::{Wish, with_twins};

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Error, Extraction, Method, Optimised, Optimiser};
 use crate::cost::{Meter, Objective, Prices, Score};
 use crate::egraph::{Graph, View};
-use crate::emit::{Code, Cost, Order, Program, allocate, schedule};
+use crate::emit::{Code, Cost, Order, Program, allocate, schedule, with_twins};
 use crate::extract::{Cover, Exact, Extractor, Greedy, Shallow, Tree};
 use crate::ir::{Dag, Id};
 use crate::lower::{Imported, import, resolve_fusion, widen_halves};
@@ -178,11 +178,17 @@ impl Selected<'_> {
         let program = Program::new(selection, cover, imported, |class: Id| first_node[usize::from(graph.find(class))]);
         let attempt = |order| {
             let program = schedule(&program, order);
-            allocate(&program, processor, dag.convention).map(|code| (program, code))
+            let twinned = with_twins(&program, processor).and_then(|(program, wishes)| {
+                Some((allocate(&program, &wishes, processor, dag.convention).ok()?, program))
+            });
+            match twinned {
+                Some((code, program)) => Ok((program, code)),
+                None => allocate(&program, &[], processor, dag.convention).map(|code| (program, code)),
+            }
         };
         let (program, code) = attempt(Order::Results).or_else(|_| attempt(Order::Source))?;
         let cost = code.cost();
-        Ok(Emitted { score: self.prices.score(&code.instructions, cost.vgprs), program, code, cost })
+        Ok(Emitted { score: self.prices.score(code.charges(), cost.vgprs), program, code, cost })
     }
 }
 

@@ -49,7 +49,11 @@ impl<R: Copy + PartialEq> Inst<R> {
             if row.has_sdwa() {
                 let fits = match processor.has(Features::SCALAR_SDWA) {
                     true => !has_literal && (has_masks_for_short || row.form == Form::Vopc),
-                    false => has_masks_for_short && operands.iter().take(2).all(|operand| operand.source.is_vgpr()),
+                    false => {
+                        has_masks_for_short
+                            && self.scale.is_none()
+                            && operands.iter().take(2).all(|operand| operand.source.is_vgpr())
+                    }
                 };
                 return fits.then_some(Encoding::Sdwa);
             }
@@ -60,9 +64,10 @@ impl<R: Copy + PartialEq> Inst<R> {
         if has_masks_for_short && self.fits_short_form() {
             return Some(Encoding::Short);
         }
-        // The assembler reads a mixed operand's literal as an f16.
-        let takes_literal = processor.has(Features::LONG_LITERAL) && row.form != Form::Mix;
-        ((takes_literal || !has_literal) && !row.has(Traits::ONE_ENCODING)).then_some(Encoding::Long)
+        // The assembler reads a mixed operand's literal as an f16, and lets no modifier apply to an f64 literal.
+        let takes_literal =
+            || processor.has(Features::LONG_LITERAL) && row.form != Form::Mix && !self.modifies_wide_literal();
+        ((!has_literal || takes_literal()) && !row.has(Traits::ONE_ENCODING)).then_some(Encoding::Long)
     }
 
     #[inline]
@@ -91,6 +96,11 @@ impl<R: Copy + PartialEq> Inst<R> {
     #[inline]
     fn literal(&self) -> Option<Source<R>> {
         self.operands().iter().map(|operand| operand.source).find(|source| matches!(source, Source::Literal(_)))
+    }
+
+    fn modifies_wide_literal(&self) -> bool {
+        let mut operands = self.operands().iter().zip(&self.row.operands);
+        operands.any(|(it, &kind)| kind == Kind::F64 && matches!(it.source, Source::Literal(_)) && (it.neg || it.abs))
     }
 
     /// Whether all its literals are the same word, read at the same width.
@@ -147,7 +157,9 @@ impl<R: Copy + PartialEq> Inst<R> {
         let fits = |(operand, kind): (&Operand<R>, &Kind)| match operand.field {
             Field::Dword => true,
             _ if row.has(Traits::NAMES_HALVES) && !operand.source.is_vgpr() => false,
-            field => field == Field::Word(1) && (kind.stored_width() == 16 || operand.select_high),
+            field => {
+                field == Field::Word(1) && (kind.stored_width() == 16 || operand.select_high || row.is_packed_f32())
+            }
         };
         // LLVM does not rely on gfx9 to keep the high half.
         let is_half = self.field == Field::Word(1) || (self.field == Field::Word(0) && processor.has(Features::GFX10));

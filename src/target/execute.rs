@@ -30,7 +30,7 @@ impl<R: Copy> Inst<R> {
         if self.row.form == Form::Vop3p {
             let variables = self.variables(d, using, registers, true);
             let high = self.finished(d, using, using.term, &variables);
-            result = d.apply(Op::Pair, 32, &[result, high]);
+            result = d.apply(Op::Pair, 2 * self.row.result.width(), &[result, high]);
         }
         if self.field != Field::Dword {
             let [field, bits] = [d.constant(32, self.field.mask()), d.resize(result, 32)];
@@ -75,6 +75,14 @@ impl<R: Copy> Inst<R> {
                     let width = if self.row.form == Form::Vop3p { 32 } else { kind.stored_width() };
                     d.constant(width, operand.source.constant(kind).unwrap_or(u64::MAX))
                 });
+                let (operand, stored) = match self.row.is_packed_f32() {
+                    true => {
+                        let word = if operand.field == Field::Word(1) { Op::Hi } else { Op::Trunc };
+                        let pair = d.resize(stored, 64);
+                        (Operand { field: Field::Dword, ..operand }, d.apply(word, 32, &[pair]))
+                    }
+                    false => (operand, stored),
+                };
                 let value = read(d, Operand { neg: operand.neg != negated, ..operand }, kind, stored, variable.width);
                 variables[variable.payload() as usize] = Some(value);
             }

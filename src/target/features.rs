@@ -50,6 +50,10 @@ bitflags::bitflags! {
         const FMAAK = 1 << 31;
         /// `v_lshl_add_u64`.
         const LSHL_ADD_U64 = 1 << 32;
+        /// `v_pk_add_f32`, `v_pk_mul_f32` and `v_pk_fma_f32`.
+        const PACKED_F32 = 1 << 40;
+        /// Two short vector instructions can be issued as one.
+        const DUAL_ISSUE = 1 << 41;
 
         // Hazards, which `emit::hazards` and the allocator work around.
         /// The result of a vector instruction can reach the next too late: see `emit::hazards`.

@@ -133,7 +133,13 @@ fn each_register(runs: impl Iterator<Item = (Bank, u16, u16)>) -> impl Iterator<
 }
 
 impl Row {
-    fn write_source(&self, out: &mut Formatter, source: Source<u16>, kind: Kind, field: Field) -> fmt::Result {
+    pub(super) fn write_source(
+        &self,
+        out: &mut Formatter,
+        source: Source<u16>,
+        kind: Kind,
+        field: Field,
+    ) -> fmt::Result {
         let is_pair = self.registers(kind) == 2;
         match source {
             Source::Register(Bank::Sgpr, VCC) => out.write_str(if is_pair { "vcc" } else { "vcc_lo" }),

@@ -9,6 +9,7 @@ mod inst;
 mod operand;
 mod processor;
 mod table;
+mod twins;
 
 pub use abi::{Interface, Place, TooManyValues, is_preserved};
 pub use encoding::Encoding;
@@ -19,3 +20,4 @@ pub use inst::{Inst, Placed, Scale};
 pub use operand::{Bank, Field, Inline, Kind, Operand, Source, VCC};
 pub use processor::{PROCESSORS, Processor, Rate};
 pub use table::{Form, Role, Row, Table, Timing, Traits, Use, timings};
+pub use twins::Dual;

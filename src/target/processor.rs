@@ -55,12 +55,12 @@ const VEGA: Features = features!(GFX801 + GFX9 + SCALAR_SDWA + FLUSHING_MIN_MAX)
 const GFX900: Features = features!(VEGA + MAD_MIX);
 const GFX904: Features = features!(VEGA + FMA_MIX);
 const GFX906: Features = features!(GFX904 + FMAC);
-const CDNA2: Features = features!(GFX906 + FMAC_F64 + EVEN_VGPRS);
+const CDNA2: Features = features!(GFX906 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS);
 const GFX90A: Features = features!(CDNA2 + SHIFT64_HAZARD);
 const GFX942: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);
 const GFX1030: Features = features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16);
 const GFX1100: Features =
-    features!(GFX1030 + GFX11 + TRUE16 + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD - SDWA - SCALAR_SDWA);
+    features!(GFX1030 + GFX11 + TRUE16 + DUAL_ISSUE + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD - SDWA - SCALAR_SDWA);
 
 #[derive(Debug)]
 pub struct Processor {
@@ -148,7 +148,8 @@ impl Processor {
     #[inline]
     pub fn immediate<R>(&self, kind: Kind, bits: u64) -> Option<Source<R>> {
         match self.has(Features::GFX8) {
-            false if kind == Kind::F16 => Some(Source::Literal(u32::from(bits as u16))),
+            // gfx6 has no inline f16, yet the assembler encodes one wherever the bits suggest it.
+            false if kind == Kind::F16 => None,
             has_inverse_two_pi => kind.immediate(bits, has_inverse_two_pi),
         }
     }

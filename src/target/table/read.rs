@@ -11,6 +11,7 @@
 //! - `:also (TERM OPERAND...)` is another term that the instruction computes, by default from `?a ?b ?c`;
 //! - `:masks (TERM OPERAND...)` is the same for lane masks, and counts where the row is as wide as one;
 //! - `:bitwise` says that the meaning also serves 16-bit values and lane masks, where the row is as wide as they need;
+//! - `:packs MNEMONIC` names an earlier row of which this one can replace two;
 //! - `:flag TERM`, `:role ROLE`, `:tied ?x`, `:literal ?x` and `:shrinks MNEMONIC` fill the [`Row`] fields of those names.
 
 use std::str::FromStr;
@@ -32,6 +33,12 @@ pub(super) fn rows(text: &str, processor: &Processor, rows: &mut Vec<Row>) -> Re
             let row = Reader { scope, macros: &macros }.row(form, processor, rows)?;
             if let Some(longer) = row.as_ref().and_then(|row| row.shrinks) {
                 rows[longer].shrinks_to = Some(rows.len());
+            }
+            let number = rows.len();
+            for single in (Options { scope, options: &form.members().collect::<SmallVec<[_; 16]>>() }).values(":packs")
+            {
+                let named = rows.iter_mut().filter(|earlier| row.is_some() && earlier.mnemonic == single.text());
+                named.for_each(|earlier| earlier.packs_to = Some(number));
             }
             rows.extend(row);
             Ok(())
@@ -102,8 +109,8 @@ impl<'t> Reader<'_, 't> {
         if options.has(":flushing") {
             [16, 32].into_iter().for_each(|width| guard.require_flushing(width, true));
         }
-        let traits =
-            options.traits(&["also", "bitwise", "masks", "flag", "role", "tied", "literal", "shrinks", "flushing"])?;
+        let traits = options
+            .traits(&["also", "bitwise", "masks", "flag", "role", "tied", "literal", "shrinks", "packs", "flushing"])?;
         let mut operands: SmallVec<[Kind; 3]> =
             kinds.members().map(|kind| parse(self.scope, kind)).collect::<Result<_, _>>()?;
         let result = operands.remove(0);
@@ -152,6 +159,7 @@ impl<'t> Reader<'_, 't> {
             literal: operand(":literal"),
             shrinks: values(":shrinks").next().map(shrunk).transpose()?,
             shrinks_to: None,
+            packs_to: None,
         }))
     }
 

@@ -68,6 +68,10 @@ bitflags::bitflags! {
         const NO_INLINE_FLOATS = 1 << 14;
         /// A literal in its last operand has only 16 bits.
         const SHORT_AMOUNT = 1 << 15;
+        /// Can be either half of a dual issue.
+        const DUAL = 1 << 20;
+        /// Can be only the second half.
+        const DUAL_SECOND = 1 << 21;
         /// Its 16-bit operands are written `v0.l` and `v0.h`, in the short encoding too. The processor implies this.
         const NAMES_HALVES = 1 << 11;
         /// Its lane masks are one register. The processor implies this.
@@ -122,6 +126,8 @@ pub struct Row {
     pub shrinks: Option<usize>,
     /// The number of the row that shrinks this one.
     pub shrinks_to: Option<usize>,
+    /// The number of the packed row that can do two of these after allocation. That row is never selected.
+    pub packs_to: Option<usize>,
 }
 
 impl Row {
@@ -133,7 +139,17 @@ impl Row {
     /// How many registers hold an operand or a result of this kind.
     #[inline]
     pub fn registers(&self, kind: Kind) -> u16 {
-        if kind.stored_width() == 64 && !(kind == Kind::Mask && self.has(Traits::WAVE32)) { 2 } else { 1 }
+        if (kind.stored_width() == 64 && !(kind == Kind::Mask && self.has(Traits::WAVE32))) || self.is_packed_f32() {
+            2
+        } else {
+            1
+        }
+    }
+
+    /// Whether each operand and the result are a pair of registers, with an f32 lane in each.
+    #[inline]
+    pub fn is_packed_f32(&self) -> bool {
+        self.form == Form::Vop3p && self.result == Kind::F32
     }
 
     /// Where the main result goes.
