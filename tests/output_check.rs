@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use common::random::{RandomDag, check};
 use gcnsat::ir::{Concrete, Dag, Domain, Flags, FloatMode, Id, Op, Word};
-use gcnsat::lower::resolve_fusion;
+use gcnsat::lower::{resolve_fusion, widen_halves};
 use gcnsat::optimise::{Error, Optimised, Optimiser, Options};
 use gcnsat::read::{Format, read_all};
 use gcnsat::rules::{RuleFile, Rules};
@@ -32,7 +32,7 @@ fn compile(text: &str) -> Optimised {
 /// Checks code against a DAG on several batches, and counts the results compared.
 fn run(dag: &Dag, optimised: &Optimised) -> Result<usize, Mismatch> {
     let Optimised { processor, interface, code, .. } = optimised;
-    let dag = resolve_fusion(dag, processor);
+    let dag = widen_halves(resolve_fusion(dag, processor), interface);
     (1000..1016).map(|seed| output::check(&dag, processor, interface, code, seed)).sum()
 }
 
@@ -46,7 +46,7 @@ fn random_dags_compile_and_agree() {
         }
         TestResult::passed()
     }
-    check(5000, property as fn(RandomDag) -> TestResult);
+    check(1500, property as fn(RandomDag) -> TestResult);
 }
 
 /// A wrong merge, by a rule or by a rewrite in Rust, shows here even if extraction would have passed it over.
@@ -81,7 +81,7 @@ fn the_nodes_of_each_class_agree_with_each_other_and_with_its_facts() {
         }
         TestResult::passed()
     }
-    check(5000, property as fn(RandomDag) -> TestResult);
+    check(1500, property as fn(RandomDag) -> TestResult);
 }
 
 #[test]

@@ -1,18 +1,18 @@
 //! Waits that the hardware leaves to the compiler. The rules are those of LLVM's `GCNHazardRecognizer`.
 
 use super::code::Issue;
-use crate::target::{Bank, Encoding, Features, Field, Form, Placed, Processor, Rate, Traits};
+use crate::target::{Bank, Encoding, Features, Field, Form, Operand, Placed, Processor, Rate, Source, Traits};
 
 /// No forwarding hazard outlasts this many wait states.
-const LONGEST_WAIT: u8 = 2;
+const LONGEST_WAIT: u8 = 3;
 /// A transcendental's result has arrived after this many vector instructions, or this many other transcendentals.
 const VECTOR_SHADOW: usize = 6;
 const TRANSCENDENTAL_SHADOW: usize = 2;
 
 /// Makes each instruction that would come too early wait.
 pub(super) fn insert_waits(code: &[Placed], issues: &mut [Issue], processor: &Processor) {
-    if processor.has(Features::FORWARDING_HAZARDS) {
-        insert_nops(code, issues);
+    if processor.features.intersects(Features::FORWARDING_HAZARDS | Features::DOT_HAZARD) {
+        insert_nops(code, issues, processor);
     }
     if processor.has(Features::TRANSCENDENTAL_HAZARD) {
         wait_for_transcendentals(code, issues);
@@ -33,6 +33,7 @@ fn writes_field(placed: &Placed) -> bool {
     match inst.row.form {
         // These keep a switch of their first operand in the bit that elsewhere picks the destination's high half.
         Form::Vop3p | Form::Mix => inst.operands()[0].select_high,
+        _ if inst.row.has(Traits::DOT) => true,
         _ => inst.field == Field::Word(1) || (placed.encoding == Encoding::Sdwa && inst.field != Field::Dword),
     }
 }
@@ -41,23 +42,39 @@ fn reads_from(reader: &Placed, writer: &Placed, bank: Bank) -> bool {
     writer.written().any(|written| written.0 == bank && reader.read().any(|read| read == written))
 }
 
+fn overwrites(later: &Placed, earlier: &Placed) -> bool {
+    earlier.written().any(|written| later.written().any(|again| again == written))
+}
+
+/// The wait states that must lie between a dot product and a later instruction. Only the next in a chain needs none.
+fn dot_distance(dot: &Placed, later: &Placed) -> u8 {
+    let is_factor = |operand: &Operand<u16>| operand.source == Source::Register(Bank::Vgpr, dot.result);
+    let is_late = match std::ptr::eq(dot.inst.row, later.inst.row) {
+        true => later.inst.operands()[..2].iter().any(is_factor),
+        false => reads_from(later, dot, Bank::Vgpr) || overwrites(later, dot),
+    };
+    3 * u8::from(is_late)
+}
+
 /// The wait states that must lie between two vector instructions.
-fn distance(earlier: &Placed, later: &Placed) -> u8 {
+fn forwarding_distance(earlier: &Placed, later: &Placed) -> u8 {
     if reads_from(later, earlier, Bank::Sgpr) {
         return 2;
     }
     let reads = reads_from(later, earlier, Bank::Vgpr);
-    let overwrites = || earlier.written().any(|written| later.written().any(|again| again == written));
     let is_late = later.inst.row.has(Traits::FIRST_LANE) || (is_transcendental(earlier) && !is_transcendental(later));
-    u8::from((reads && is_late) || (writes_field(earlier) && (reads || overwrites())))
+    u8::from((reads && is_late) || (writes_field(earlier) && (reads || overwrites(later, earlier))))
 }
 
-fn insert_nops(code: &[Placed], issues: &mut [Issue]) {
-    for (index, later) in code.iter().enumerate().filter(|(_, later)| is_vector(later)) {
+fn insert_nops(code: &[Placed], issues: &mut [Issue], processor: &Processor) {
+    for (index, later) in code.iter().enumerate() {
         let (mut passed, mut needed) = (0, 0);
         for (earlier, issue) in code[..index].iter().zip(&issues[..index]).rev().take(LONGEST_WAIT.into()) {
-            if is_vector(earlier) {
-                needed = needed.max(distance(earlier, later).saturating_sub(passed));
+            if earlier.inst.row.has(Traits::DOT) {
+                needed = needed.max(dot_distance(earlier, later).saturating_sub(passed));
+            }
+            if processor.has(Features::FORWARDING_HAZARDS) && is_vector(earlier) && is_vector(later) {
+                needed = needed.max(forwarding_distance(earlier, later).saturating_sub(passed));
             }
             passed += 1 + if let Issue::AfterNops(count) = issue { *count } else { 0 };
         }

@@ -50,6 +50,10 @@ bitflags::bitflags! {
         const FMAAK = 1 << 31;
         /// `v_lshl_add_u64`.
         const LSHL_ADD_U64 = 1 << 32;
+        /// `v_dot4_u32_u8`.
+        const DOT = 1 << 42;
+        /// The signed `v_dot4_i32_i8`, and dot products of 16-bit integers.
+        const MORE_DOTS = 1 << 43;
         /// `v_pk_add_f32`, `v_pk_mul_f32` and `v_pk_fma_f32`.
         const PACKED_F32 = 1 << 40;
         /// Two short vector instructions can be issued as one.
@@ -62,6 +66,8 @@ bitflags::bitflags! {
         const TRANSCENDENTAL_HAZARD = 1 << 49;
         /// A 64-bit shift can misread an amount that is in the last VGPR of a block of eight.
         const SHIFT64_HAZARD = 1 << 50;
+        /// A dot product's result reaches other instructions late.
+        const DOT_HAZARD = 1 << 51;
     }
 }
 

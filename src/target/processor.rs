@@ -54,13 +54,14 @@ const GFX801: Features = features!(GFX803 + FAST_FMA);
 const VEGA: Features = features!(GFX801 + GFX9 + SCALAR_SDWA + FLUSHING_MIN_MAX);
 const GFX900: Features = features!(VEGA + MAD_MIX);
 const GFX904: Features = features!(VEGA + FMA_MIX);
-const GFX906: Features = features!(GFX904 + FMAC);
-const CDNA2: Features = features!(GFX906 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS);
+const GFX906: Features = features!(GFX904 + FMAC + DOT + MORE_DOTS);
+const CDNA2: Features = features!(GFX906 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS + DOT_HAZARD);
 const GFX90A: Features = features!(CDNA2 + SHIFT64_HAZARD);
 const GFX942: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);
 const GFX1030: Features = features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16);
-const GFX1100: Features =
-    features!(GFX1030 + GFX11 + TRUE16 + DUAL_ISSUE + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD - SDWA - SCALAR_SDWA);
+const GFX1100: Features = features!(
+    GFX1030 + GFX11 + TRUE16 + DUAL_ISSUE + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD - SDWA - SCALAR_SDWA - MORE_DOTS
+);
 
 #[derive(Debug)]
 pub struct Processor {

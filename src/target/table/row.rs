@@ -72,6 +72,8 @@ bitflags::bitflags! {
         const DUAL = 1 << 20;
         /// Can be only the second half.
         const DUAL_SECOND = 1 << 21;
+        /// Runs on the unit for dot products.
+        const DOT = 1 << 22;
         /// Its 16-bit operands are written `v0.l` and `v0.h`, in the short encoding too. The processor implies this.
         const NAMES_HALVES = 1 << 11;
         /// Its lane masks are one register. The processor implies this.

@@ -1,0 +1,133 @@
+//! Each processor uses what it has, keeps its conventions, and waits where it must.
+
+use gcnsat::ir::{Dag, FloatMode};
+use gcnsat::optimise::{Error, Optimised, Optimiser, Options};
+use gcnsat::read::{Format, read_all};
+use gcnsat::rules::Rules;
+use gcnsat::target::{PROCESSORS, Processor};
+use gcnsat::verify::output;
+
+fn read(text: &str) -> Dag {
+    let format = if text.starts_with("define") { Format::Llvm } else { Format::Sexpr };
+    read_all(text, format, FloatMode::default()).remove(0).unwrap()
+}
+
+fn compile(processor: Option<&str>, text: &str) -> Result<Optimised, Error> {
+    let processor = processor.map(|name| Processor::named(name).unwrap());
+    Optimiser::new(Rules::built_in(), Options { processor, ..Options::default() }).optimise(&read(text))
+}
+
+fn assembly(processor: &str, text: &str) -> String {
+    compile(Some(processor), text).unwrap().code.to_string()
+}
+
+/// Asserts that the code is these lines, each of which may be cut short.
+#[track_caller]
+fn gives(processor: &str, text: &str, lines: &[&str]) {
+    let code = assembly(processor, text);
+    let matches = code.lines().zip(lines).all(|(line, start)| line.trim().starts_with(start));
+    assert!(matches && code.lines().count() == lines.len(), "on {processor}, {text} gives\n{code}");
+}
+
+#[test]
+fn names_are_distinct_and_aliases_resolve() {
+    for processor in &PROCESSORS {
+        assert!(processor.names().all(|name| std::ptr::eq(Processor::named(name).unwrap(), processor)));
+    }
+    assert_eq!(Processor::named("Fiji").unwrap().name, "gfx803");
+}
+
+#[test]
+fn a_function_may_name_its_processor() {
+    let function = |cpu: &str| format!("define i32 @f(i32 %x) \"target-cpu\"=\"{cpu}\" {{\n ret i32 %x\n}}");
+    assert_eq!(compile(None, &function("tahiti")).unwrap().processor.name, "gfx600");
+    assert_eq!(compile(None, &function("gfx9999")).unwrap_err(), Error::UnknownProcessor("gfx9999".into()));
+    assert_eq!(compile(Some("gfx90a"), &function("gfx9999")).unwrap().processor.name, "gfx90a");
+}
+
+#[test]
+fn a_sum_has_each_generations_name() {
+    gives("gfx600", "(add a b)", &["v_add_i32_e32 v0, vcc,"]);
+    gives("gfx803", "(add a b)", &["v_add_u32_e32 v0, vcc,"]);
+    gives("gfx900", "(add a b)", &["v_add_u32_e32 v0, v"]);
+    gives("gfx1030", "(add a b)", &["v_add_nc_u32_e32 v0, v"]);
+}
+
+#[test]
+fn instructions_are_used_where_they_exist() {
+    gives("gfx600", "(select (fcmp olt a b) a b)", &["v_min_legacy_f32_e32 v0, v0, v1"]);
+    gives("gfx906", "(xor (xor a b) -1)", &["v_xnor_b32"]);
+    gives("gfx1030", "(xor (xor a b) c)", &["v_xor3_b32"]);
+    gives("gfx942", "(dag f (in (a i64) (b i64)) (out (add (shl a 3) b)))", &["v_lshl_add_u64 v[0:1], v[0:1], 3,"]);
+    gives("gfx906", "(dag f (in (a f16) (b f32) (c f32)) (out (fma (fpext a) b c)))", &["v_fma_mix_f32"]);
+    let byte_product = |at: u8| format!("(mul (and (lshr a {at}) 255) (and (lshr b {at}) 255))");
+    let dot = [0, 8, 16, 24].into_iter().fold("c".to_owned(), |sum, at| format!("(add {sum} {})", byte_product(at)));
+    gives("gfx906", &dot, &["v_dot4_u32_u8"]);
+    gives("gfx90a", &format!("(xor {dot} a)"), &["v_dot4_u32_u8", "s_nop 2", "v_xor_b32"]);
+}
+
+#[test]
+fn constants_follow_the_encodings() {
+    gives("gfx600", "(fmul a 0x3e22f983)", &["v_mul_f32_e32 v0, 0x3e22f983,"]);
+    gives("gfx803", "(fmul a 0x3e22f983)", &["v_mul_f32_e32 v0, 0.15915494,"]);
+    gives("gfx1030", "(mul a 0x12345679)", &["v_mul_lo_u32"]);
+    let sum = "(dag f (in (a i32 uniform) (b i32 uniform) (c i32)) (out (or (and a c) b)))";
+    gives("gfx1030", sum, &["v_and_or_b32"]);
+    assert_eq!(assembly("gfx900", sum).lines().count(), 2);
+}
+
+#[test]
+fn independent_operations_pair_up() {
+    let sums = "(dag f (in (a f32) (b f32) (c f32) (d f32)) (out (fadd a c) (fsub b d)))";
+    gives("gfx90a", sums, &["v_pk_add_f32 v[0:1],"]);
+    gives("gfx1100", sums, &["v_dual_add_f32 v0,"]);
+    let cost = compile(Some("gfx1100"), sums).unwrap().after;
+    assert_eq!((cost.cycles, cost.instructions, cost.bytes), (5, 1, 8));
+    gives("gfx1100", "(fadd (fmul a b) c)", &["v_mul_f32", "v_add_f32"]);
+}
+
+#[test]
+fn hazards_are_waited_for() {
+    let choice = "(select (icmp ult a b) c d)";
+    gives("gfx942", choice, &["v_cmp_", "s_nop 1", "v_cndmask_b32"]);
+    gives("gfx90a", choice, &["v_cmp_", "v_cndmask_b32"]);
+    gives("gfx942", "(fadd (rcp a) b)", &["v_rcp_f32", "s_nop 0", "v_add_f32"]);
+    gives("gfx1100", "(fadd (rcp a) b)", &["v_rcp_f32", "s_waitcnt_depctr 0xfff", "v_add_f32"]);
+    gives("gfx1030", "(fadd (rcp a) b)", &["v_rcp_f32", "v_add_f32"]);
+}
+
+#[test]
+fn a_wide_shift_avoids_the_last_register_of_a_block_on_gfx90a() {
+    let shift = "(dag f (in (x i64) (y i64) (z i64) (w i32) (n i32)) (out (shl x (zext i64 n))))";
+    gives("gfx942", shift, &["v_lshlrev_b64 v[0:1], v7,"]);
+    gives("gfx90a", shift, &["v_mov_b32_e32 v2, v7", "v_lshlrev_b64 v[0:1], v2,"]);
+}
+
+#[test]
+fn conventions_differ() {
+    let uniform = "define i32 @f(i32 inreg %x) {\n ret i32 %x\n}";
+    gives("gfx90a", uniform, &["s_waitcnt", "v_mov_b32_e32 v0, s16", "s_setpc"]);
+    gives("gfx942", uniform, &["s_waitcnt", "v_mov_b32_e32 v0, s0", "s_setpc"]);
+    let negation = "define amdgpu_ps half @f(half %x) {\n %y = fneg half %x\n ret half %y\n}";
+    gives("gfx600", negation, &["v_xor_b32_e32 v0, 0x80000000, v0"]);
+}
+
+#[test]
+fn a_minimum_flushes_its_operands_before_gfx9() {
+    let least = "define amdgpu_ps float @f(float %x) \"denormal-fp-math\"=\"preserve-sign\" {
+        %y = call float @llvm.minnum.f32(float %x, float 2.0)\n ret float %y\n}";
+    gives("gfx803", least, &["v_mul_f32_e32 v0, 1.0,", "v_min_f32"]);
+    gives("gfx900", least, &["v_min_f32"]);
+}
+
+#[test]
+fn what_gfx6_lacks_is_computed_exactly() {
+    let roundings = "(dag f (in (x f64)) (out (floor x) (ceil x) (ftrunc x) (rint x) (round x) (fract x)))";
+    // The product is a tie between two halves, which the tiny addend must break.
+    let tie = "(dag f (in (c f16) (k i16)) (out (fma (bitcast f16 (or (and k 0x3f) 0x6001)) 1.5 (fmul c 0x0001))))";
+    for text in [roundings, tie, "(dag f (in (a f16) (b f16) (c f16)) (out (fma a b c) (fract a)))"] {
+        let Optimised { processor, interface, code, .. } = compile(Some("gfx600"), text).unwrap();
+        let run = |seed| output::check(&read(text), processor, &interface, &code, seed).unwrap();
+        assert!((0..500).map(run).sum::<usize>() > 0);
+    }
+}
