@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use clap::{Args, Subcommand};
-use gcnsat::rules::{Rule, Rules};
+use gcnsat::rules::{Procedure, Rule, Rules};
 use gcnsat::verify::proof::{Solver, SolverError, SolverOptions, Verdict, prove};
 use gcnsat::verify::rule::{Setting, check};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -74,7 +74,7 @@ impl Command {
         let (Self::List(chosen) | Self::Check(Check { chosen, .. }) | Self::Prove(Prove { chosen, .. })) = &self;
         let (mut rules, loading) = chosen.rules.load_unchecked();
         chosen.only.iter().for_each(|glob| glob.require_match("--only", &rules));
-        rules.retain(|rule| chosen.only.is_empty() || chosen.only.iter().any(|glob| glob.matches(rule.names())));
+        rules.keep_named(|names| chosen.only.is_empty() || chosen.only.iter().any(|glob| glob.matches(names)));
         let mut output = Output::create(chosen.output.as_deref())?;
         let all_pass = match &self {
             Self::List(_) => list(&rules, &mut output).map(|()| true),
@@ -87,15 +87,19 @@ impl Command {
 }
 
 fn list(rules: &Rules, output: &mut Output) -> io::Result<()> {
-    let widest = |text: fn(&Rule) -> &str| rules.iter().map(|rule| text(rule).len()).max().unwrap_or(0);
-    let (groups, names) = (widest(|rule| &rule.file.group), widest(|rule| &rule.name));
+    let [names, groups] = [0, 1].map(|column| rules.names().map(|names| names[column].len()).max().unwrap_or(0));
+    let row = |output: &mut Output, [group, name, widths, place]: [&str; 4]| {
+        output.write(&format!("{group:groups$}  {name:names$}  {widths:10}  {place}\n"))
+    };
     rules.iter().try_for_each(|rule| {
         let has_width = |width: &u8| rule.instances.iter().any(|instance| instance.pattern[rule.left].width == *width);
         let widths: Vec<_> = [1, 16, 32, 64].into_iter().filter(has_width).map(|width| width.to_string()).collect();
         let (Rule { name, file, .. }, widths) = (rule, widths.join(","));
         let line = 1 + file.text[..rule.span.start].matches('\n').count();
-        output.write(&format!("{:groups$}  {name:names$}  {widths:10}  {}:{line}\n", file.group, file.path))
-    })
+        row(output, [&file.group, name, &widths, &format!("{}:{line}", file.path)])
+    })?;
+    let mut procedures = rules.procedures().iter();
+    procedures.try_for_each(|it| row(output, [Procedure::GROUP, it.name(), "in Rust", it.description()]))
 }
 
 /// Works on the rules in parallel under a progress bar, and takes the results in order.

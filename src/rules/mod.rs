@@ -87,8 +87,13 @@ impl Rules {
 
     /// Switches off the rules and procedures whose name and group pass the test. Lowering stays.
     pub fn disable(&mut self, is_off: impl Fn([&str; 2]) -> bool) {
-        self.retain(|rule| rule.file.group == LOWERING || !is_off(rule.names()));
-        self.procedures.retain(|procedure| !is_off([procedure.name(), Procedure::GROUP]));
+        self.keep_named(|names @ [_, group]| group == LOWERING || !is_off(names));
+    }
+
+    /// Keeps just the rules and procedures whose name and group pass the test.
+    pub fn keep_named(&mut self, keep: impl Fn([&str; 2]) -> bool) {
+        self.retain(|rule| keep(rule.names()));
+        self.procedures.retain(|procedure| keep([procedure.name(), Procedure::GROUP]));
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&mut Rule) -> bool) {
