@@ -9,6 +9,10 @@ define i16 @saturate_pair(<2 x i16> %v) {
   %r = bitcast <2 x i8> %bytes to i16
   ret i16 %r
 }
+;> --mcpu gfx900: cycles 6 -> 1
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_sat_pk_u8_i16_e32 v0, v0
+;>   s_setpc_b64 s[30:31]
 
 ; one bit of a scalar pair is set in place
 define amdgpu_ps i64 @mark_bit_wide(i64 inreg %flags, i32 inreg %n) {
@@ -17,6 +21,8 @@ define amdgpu_ps i64 @mark_bit_wide(i64 inreg %flags, i32 inreg %n) {
   %r = or i64 %bit, %flags
   ret i64 %r
 }
+;> --mcpu gfx900: cycles 1 -> 1
+;>   s_bitset1_b64 s[0:1], s2
 
 ; one scalar bit is cleared in place, and the instruction wraps the index itself
 define amdgpu_ps i32 @drop_bit(i32 inreg %flags, i32 inreg %n) {
@@ -26,6 +32,8 @@ define amdgpu_ps i32 @drop_bit(i32 inreg %flags, i32 inreg %n) {
   %r = and i32 %keep, %flags
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 2 -> 1
+;>   s_bitset0_b32 s0, s1
 
 ; the width less the set bits is the count of clear bits
 define amdgpu_ps i32 @free_slots(i64 inreg %used) {
@@ -34,6 +42,8 @@ define amdgpu_ps i32 @free_slots(i64 inreg %used) {
   %r = sub i32 64, %n
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 1 -> 1
+;>   s_bcnt0_i32_b64 s0, s[0:1]
 
 ; a field of a 16-bit value is still one 32-bit extraction
 define i16 @green_of_565(i16 %pixel) {
@@ -41,6 +51,10 @@ define i16 @green_of_565(i16 %pixel) {
   %r = and i16 %s, 63
   ret i16 %r
 }
+;> --mcpu gfx900: cycles 2 -> 1
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_bfe_u32 v0, v0, 5, 6
+;>   s_setpc_b64 s[30:31]
 
 ; three masks that partition the word are two nested inserts
 define i32 @merge_three_fields(i32 %a, i32 %b, i32 %c) {
@@ -51,6 +65,11 @@ define i32 @merge_three_fields(i32 %a, i32 %b, i32 %c) {
   %r = or i32 %both, %high
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 4 -> 2
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_bfi_b32 v1, 7, v0, v1
+;>   v_bfi_b32 v0, 63, v1, v2
+;>   s_setpc_b64 s[30:31]
 
 ; a byte shuffle with a zero byte is still one permute
 define i32 @shuffle_with_gap(i32 %a, i32 %b) {
@@ -64,6 +83,11 @@ define i32 @shuffle_with_gap(i32 %a, i32 %b) {
   %r = or i32 %low, %byte3
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 6 -> 2
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_mov_b32_e32 v2, 0x10c0402
+;>   v_perm_b32 v0, v1, v0, v2
+;>   s_setpc_b64 s[30:31]
 
 ; a negated select negates both of its sources for free
 define float @negated_choice(float %a, float %b, i32 %i, i32 %n) {
@@ -72,6 +96,11 @@ define float @negated_choice(float %a, float %b, i32 %i, i32 %n) {
   %r = fneg float %s
   ret float %r
 }
+;> --mcpu gfx900: cycles 3 -> 2
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_cmp_lt_u32_e32 vcc, v2, v3
+;>   v_cndmask_b32_e64 v0, -v1, -v0, vcc
+;>   s_setpc_b64 s[30:31]
 
 ; the opposite of another value's sign needs neither a flip nor a mask
 define float @opposite_sign(float %size, float %from) {
@@ -79,6 +108,11 @@ define float @opposite_sign(float %size, float %from) {
   %r = call float @llvm.copysign.f32(float %size, float %n)
   ret float %r
 }
+;> --mcpu gfx900: cycles 3 -> 2
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_cmp_le_i32_e32 vcc, 0, v1
+;>   v_cndmask_b32_e64 v0, |v0|, -|v0|, vcc
+;>   s_setpc_b64 s[30:31]
 
 ; a balanced tree over eight values regroups in threes
 define i32 @largest_of_eight(i32 %a, i32 %b, i32 %c, i32 %d, i32 %e, i32 %f, i32 %g, i32 %h) {
@@ -91,6 +125,13 @@ define i32 @largest_of_eight(i32 %a, i32 %b, i32 %c, i32 %d, i32 %e, i32 %f, i32
   %r = call i32 @llvm.smax.i32(i32 %left, i32 %right)
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 5 -> 4
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_max_i32_e32 v0, v0, v1
+;>   v_max3_i32 v3, v2, v0, v3
+;>   v_max3_i32 v5, v4, v3, v5
+;>   v_max3_i32 v0, v6, v5, v7
+;>   s_setpc_b64 s[30:31]
 
 ; sign modifiers make the class mask inline, and the infinite value supplies the constant
 define float @keep_infinity(float %x, float %otherwise) {
@@ -99,6 +140,11 @@ define float @keep_infinity(float %x, float %otherwise) {
   %r = select i1 %c, float 0xFFF0000000000000, float %otherwise
   ret float %r
 }
+;> --mcpu gfx900: cycles 3 -> 2
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_cmp_class_f32_e64 vcc, -|v0|, 4
+;>   v_cndmask_b32_e64 v0, v1, -|v0|, vcc
+;>   s_setpc_b64 s[30:31]
 
 ; a bound that is a multiple of 2^32 looks at the high word only
 define i32 @below_high_bound(i64 %x, i32 %a, i32 %b) {
@@ -106,6 +152,11 @@ define i32 @below_high_bound(i64 %x, i32 %a, i32 %b) {
   %r = select i1 %c, i32 %a, i32 %b
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 4 -> 2
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_cmp_gt_u32_e32 vcc, 5, v1
+;>   v_cndmask_b32_e32 v0, v3, v2, vcc
+;>   s_setpc_b64 s[30:31]
 
 ; a three-operand instruction reads high halves through op_sel
 define half @fma_of_high_lanes(<2 x half> %a, <2 x half> %b, half %c) {
@@ -114,6 +165,10 @@ define half @fma_of_high_lanes(<2 x half> %a, <2 x half> %b, half %c) {
   %r = call half @llvm.fma.f16(half %x, half %y, half %c)
   ret half %r
 }
+;> --mcpu gfx900: cycles 1 -> 1
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_fma_f16 v0, v0, v1, v2 op_sel:[1,1,0,0]
+;>   s_setpc_b64 s[30:31]
 
 ; a wrapped 64-bit sum has left its carry in the flag already
 define { i64, i32 } @count_wraps(i64 %total, i32 %wraps, i64 %step) {
@@ -125,18 +180,32 @@ define { i64, i32 } @count_wraps(i64 %total, i32 %wraps, i64 %step) {
   %r1 = insertvalue { i64, i32 } %r0, i32 %more, 1
   ret { i64, i32 } %r1
 }
+;> --mcpu gfx900: cycles 6 -> 3
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_add_co_u32_e32 v0, vcc, v0, v3
+;>   v_addc_co_u32_e32 v1, vcc, v1, v4, vcc
+;>   v_addc_co_u32_e32 v2, vcc, 0, v2, vcc
+;>   s_setpc_b64 s[30:31]
 
 ; a product with 9 * 5 is two shift-adds
 define i32 @times_45(i32 %x) {
   %r = mul i32 %x, 45
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 4 -> 2
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_lshl_add_u32 v0, v0, 2, v0
+;>   v_lshl_add_u32 v0, v0, 3, v0
+;>   s_setpc_b64 s[30:31]
 
 ; a uniform saturating difference can stay on the scalar unit
 define amdgpu_ps i32 @remaining_s(i32 inreg %limit, i32 inreg %used) {
   %r = call i32 @llvm.usub.sat.i32(i32 %limit, i32 %used)
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 3 -> 2
+;>   s_max_u32 s0, s0, s1
+;>   s_sub_i32 s0, s0, s1
 
 ; a multiply that selects its own bytes beats extracting them for a mad
 define i32 @byte_product_sum(i32 %a, i32 %b, i32 %sum) {
@@ -148,6 +217,11 @@ define i32 @byte_product_sum(i32 %a, i32 %b, i32 %sum) {
   %r = add i32 %p, %sum
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 3 -> 2
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_mul_u32_u24_sdwa v0, v0, v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_1 src1_sel:BYTE_2
+;>   v_add_u32_e32 v0, v2, v0
+;>   s_setpc_b64 s[30:31]
 
 ; the magnitude of a uniform difference is one instruction
 define amdgpu_ps i32 @distance_s(i32 inreg %from, i32 inreg %to) {
@@ -155,12 +229,21 @@ define amdgpu_ps i32 @distance_s(i32 inreg %from, i32 inreg %to) {
   %r = call i32 @llvm.abs.i32(i32 %d, i1 false)
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 1 -> 1
+;>   s_absdiff_i32 s0, s1, s0
 
 ; a long vector difference is packed adds with both lanes negated
 define <8 x half> @subtract_eight_halves(<8 x half> %a, <8 x half> %b) {
   %r = fsub <8 x half> %a, %b
   ret <8 x half> %r
 }
+;> --mcpu gfx900: cycles 4 -> 4
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_pk_add_f16 v0, v0, v4 neg_lo:[0,1] neg_hi:[0,1]
+;>   v_pk_add_f16 v1, v1, v5 neg_lo:[0,1] neg_hi:[0,1]
+;>   v_pk_add_f16 v2, v2, v6 neg_lo:[0,1] neg_hi:[0,1]
+;>   v_pk_add_f16 v3, v3, v7 neg_lo:[0,1] neg_hi:[0,1]
+;>   s_setpc_b64 s[30:31]
 
 ; adjacent fields are all zero when the run that they form is
 define i32 @fields_all_zero(i32 %w, i32 %a, i32 %b) {
@@ -174,3 +257,8 @@ define i32 @fields_all_zero(i32 %w, i32 %a, i32 %b) {
   %r = select i1 %c, i32 %a, i32 %b
   ret i32 %r
 }
+;> --mcpu gfx900: cycles 7 -> 2
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_cmp_eq_u32_e32 vcc, 0, v0
+;>   v_cndmask_b32_e32 v0, v2, v1, vcc
+;>   s_setpc_b64 s[30:31]

@@ -12,6 +12,15 @@ define amdgpu_ps float @f64_magnitude_key(double %x, float %a, float %b) {
   %r = select i1 %nan, float 0.0, float %q
   ret float %r
 }
+;> --mcpu gfx900: cycles 28 -> 8
+;>   v_min_u32_e32 v0, 1, v0
+;>   v_lshl_or_b32 v0, v1, 1, v0
+;>   v_cmp_gt_u32_e32 vcc, 0x7fb00000, v0
+;>   v_cndmask_b32_e32 v1, v3, v2, vcc
+;>   v_cmp_eq_u32_e32 vcc, 0xffe00000, v0
+;>   v_cndmask_b32_e64 v1, v1, 1.0, vcc
+;>   v_cmp_ge_u32_e32 vcc, 0xffe00000, v0
+;>   v_cndmask_b32_e32 v0, 0, v1, vcc
 
 ; a double is zero when its bits other than the sign are: no f64 compare
 define amdgpu_ps float @f64_is_zero(double %x, float %a, float %b) {
@@ -20,6 +29,11 @@ define amdgpu_ps float @f64_is_zero(double %x, float %a, float %b) {
   %r = select i1 %zero, float %a, float %sum
   ret float %r
 }
+;> --mcpu gfx900: cycles 10 -> 4
+;>   v_lshl_or_b32 v0, v1, 1, v0
+;>   v_add_f32_e32 v1, v2, v3
+;>   v_cmp_eq_u32_e32 vcc, 0, v0
+;>   v_cndmask_b32_e32 v0, v1, v2, vcc
 
 ; regroup a sum so that each xor takes an add with it and the constant is the literal of a plain add
 define amdgpu_ps float @sum_of_xors(i32 %a, i32 %b, i32 %c, i32 %d, i32 %e) {
@@ -31,6 +45,10 @@ define amdgpu_ps float @sum_of_xors(i32 %a, i32 %b, i32 %c, i32 %d, i32 %e) {
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
+;> --mcpu gfx900: cycles 4 -> 3
+;>   v_add_u32_e32 v4, 0x12345678, v4
+;>   v_xad_u32 v4, v0, v1, v4
+;>   v_xad_u32 v0, v2, v3, v4
 
 ; trace each byte through shifts, masks and swaps to its source, and two words need one perm
 define amdgpu_ps float @bytes_traced(i32 %a, i32 %b) {
@@ -45,6 +63,9 @@ define amdgpu_ps float @bytes_traced(i32 %a, i32 %b) {
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
+;> --mcpu gfx900: cycles 7 -> 2
+;>   v_mov_b32_e32 v2, 0x1020500
+;>   v_perm_b32 v0, v1, v0, v2
 
 ; a double equals a constant other than zero or NaN only when the bits are equal
 define amdgpu_ps float @f64_equals(double %x, float %a, float %b) {
@@ -53,6 +74,12 @@ define amdgpu_ps float @f64_equals(double %x, float %a, float %b) {
   %r = select i1 %same, float %a, float %difference
   ret float %r
 }
+;> --mcpu gfx900: cycles 10 -> 5
+;>   v_sub_f32_e32 v3, v2, v3
+;>   v_cmp_eq_u32_e32 vcc, 0x40180000, v1
+;>   v_cmp_eq_u32_e64 s[0:1], 0, v0
+;>   s_and_b64 vcc, s[0:1], vcc
+;>   v_cndmask_b32_e32 v0, v3, v2, vcc
 
 ; each half of a 64-bit rotate is one alignbit
 define amdgpu_ps <2 x float> @rotate64(i64 %x) {
@@ -62,6 +89,13 @@ define amdgpu_ps <2 x float> @rotate64(i64 %x) {
   %o0 = bitcast i64 %r to <2 x float>
   ret <2 x float> %o0
 }
+;> --mcpu gfx900: cycles 6 -> 6
+;>   v_alignbit_b32 v2, v1, v0, 19
+;>   v_alignbit_b32 v3, v0, v1, 53
+;>   v_alignbit_b32 v4, v0, v1, 19
+;>   v_alignbit_b32 v0, v1, v0, 53
+;>   v_xor_b32_e32 v1, v0, v4
+;>   v_xor_b32_e32 v0, v3, v2
 
 ; a majority is a bfi under the xor of two inputs, and neighbouring majorities share that xor
 define amdgpu_ps { float, float } @majority(i32 %a, i32 %b, i32 %c, i32 %d) {
@@ -79,6 +113,11 @@ define amdgpu_ps { float, float } @majority(i32 %a, i32 %b, i32 %c, i32 %d) {
   %r1 = insertvalue { float, float } %r0, float %o1, 1
   ret { float, float } %r1
 }
+;> --mcpu gfx900: cycles 6 -> 3
+;>   v_xor_b32_e32 v2, v1, v2
+;>   v_bfi_b32 v3, v2, v3, v1
+;>   v_bfi_b32 v1, v2, v0, v1
+;>   v_mov_b32_e32 v0, v3
 
 ; the doubles above a positive bound are one range of bit patterns, which ends at infinity
 define amdgpu_ps float @f64_above_bound(double %x, float %a, float %b) {
@@ -87,6 +126,13 @@ define amdgpu_ps float @f64_above_bound(double %x, float %a, float %b) {
   %r = select i1 %above, float %a, float %product
   ret float %r
 }
+;> --mcpu gfx900: cycles 10 -> 6
+;>   v_min_u32_e32 v0, 1, v0
+;>   v_or_b32_e32 v0, v1, v0
+;>   v_add_u32_e32 v0, 0xbf7bffff, v0
+;>   v_mul_f32_e32 v1, v2, v3
+;>   v_cmp_ge_u32_e32 vcc, 0x3f6bffff, v0
+;>   v_cndmask_b32_e32 v0, v1, v2, vcc
 
 ; an ordered compare with a constant is a range of bit patterns: subtract one, test the high word
 define amdgpu_ps float @f64_is_negative(double %x, float %a) {
@@ -95,6 +141,11 @@ define amdgpu_ps float @f64_is_negative(double %x, float %a) {
   %r = select i1 %below, float %n, float %a
   ret float %r
 }
+;> --mcpu gfx900: cycles 9 -> 4
+;>   v_subrev_co_u32_e32 v0, vcc, 1, v0
+;>   v_subbrev_co_u32_e32 v0, vcc, 0, v1, vcc
+;>   v_cmp_gt_i32_e32 vcc, 0xfff00000, v0
+;>   v_cndmask_b32_e64 v0, v2, -v2, vcc
 
 ; a compare takes a literal as its first operand: swap the predicate and drop the move
 define amdgpu_ps float @compare_literal(float %x, float %a) {
@@ -104,6 +155,11 @@ define amdgpu_ps float @compare_literal(float %x, float %a) {
   %r = select i1 %high, float 1.0, float %p
   ret float %r
 }
+;> --mcpu gfx900: cycles 4 -> 4
+;>   v_cmp_ngt_f32_e32 vcc, 0xc1a00000, v0
+;>   v_cndmask_b32_e32 v1, 0, v1, vcc
+;>   v_cmp_lt_f32_e32 vcc, 0x41f00000, v0
+;>   v_cndmask_b32_e64 v0, v1, 1.0, vcc
 
 ; with a 16-bit factor a multiply-add is two full-rate 16-bit ones, and op_sel extracts the halves
 define amdgpu_ps float @multiply_narrow(i32 inreg %sizes, i32 %x, i32 %y) {
@@ -113,6 +169,9 @@ define amdgpu_ps float @multiply_narrow(i32 inreg %sizes, i32 %x, i32 %y) {
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
+;> --mcpu gfx900: cycles 6 -> 2
+;>   v_mad_u32_u16 v0, s0, v1, v0 op_sel:[1,0,0,0]
+;>   v_mad_u16 v0, s0, v1, v0 op_sel:[1,1,1,1]
 
 ; a class test that ignores the sign needs only the negative classes of -|x|, and those masks are inline
 define amdgpu_ps float @class_inline_mask(float %x, float %a, float %b) {
@@ -123,6 +182,11 @@ define amdgpu_ps float @class_inline_mask(float %x, float %a, float %b) {
   %r = select i1 %denormal, float %b, float %p
   ret float %r
 }
+;> --mcpu gfx900: cycles 6 -> 4
+;>   v_cmp_class_f32_e64 vcc, -|v0|, 56
+;>   v_cndmask_b32_e32 v1, v0, v1, vcc
+;>   v_cmp_class_f32_e64 vcc, -|v0|, 16
+;>   v_cndmask_b32_e32 v0, v1, v2, vcc
 
 ; SDWA reads and writes the high lane where it lies: no shift to unpack, no perm to repack
 define amdgpu_ps <2 x half> @half_lanes_in_place(<2 x half> %v, <2 x half> %w) {
@@ -131,6 +195,13 @@ define amdgpu_ps <2 x half> @half_lanes_in_place(<2 x half> %v, <2 x half> %w) {
   %r = select <2 x i1> %less, <2 x half> %sum, <2 x half> %v
   ret <2 x half> %r
 }
+;> --mcpu gfx900: cycles 5 -> 5
+;>   v_pk_add_f16 v2, v0, v1
+;>   v_cmp_lt_f16_e32 vcc, v0, v1
+;>   v_cndmask_b32_e32 v3, v0, v2, vcc
+;>   v_cmp_lt_f16_sdwa vcc, v0, v1 src0_sel:WORD_1 src1_sel:WORD_1
+;>   v_cndmask_b32_sdwa v3, v0, v2, vcc dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:WORD_1
+;>   v_mov_b32_e32 v0, v3
 
 ; a select on one bit is a bfi under that bit sign-extended
 define amdgpu_ps float @select_on_bit(i32 %n, float %a, float %b) {
@@ -139,6 +210,9 @@ define amdgpu_ps float @select_on_bit(i32 %n, float %a, float %b) {
   %r = select i1 %clear, float %a, float %b
   ret float %r
 }
+;> --mcpu gfx900: cycles 3 -> 2
+;>   v_bfe_i32 v0, v0, 2, 1
+;>   v_bfi_b32 v0, v0, v2, v1
 
 ; a 32-bit multiply-add is three full-rate 16-bit ones, two of them into the high half
 define amdgpu_ps float @multiply_by_halves(i32 %a, i32 %b, i32 %c, i32 %d) {
@@ -148,6 +222,11 @@ define amdgpu_ps float @multiply_by_halves(i32 %a, i32 %b, i32 %c, i32 %d) {
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
+;> --mcpu gfx900: cycles 6 -> 4
+;>   v_mad_u32_u16 v2, v0, v1, v2
+;>   v_mad_u16 v4, v1, v0, v2 op_sel:[1,0,1,0]
+;>   v_mad_u16 v2, v0, v1, v4 op_sel:[1,0,0,1]
+;>   v_xor_b32_e32 v0, v3, v2
 
 ; a constant and its negation share a register through the neg modifier
 define amdgpu_ps float @negated_constant(float %x, float %y) {
@@ -156,6 +235,11 @@ define amdgpu_ps float @negated_constant(float %x, float %y) {
   %r = fadd float %x, %step
   ret float %r
 }
+;> --mcpu gfx900: cycles 4 -> 4
+;>   v_mov_b32_e32 v2, 0x3f400000
+;>   v_cmp_lt_f32_e32 vcc, v0, v1
+;>   v_cndmask_b32_e64 v1, -v2, v2, vcc
+;>   v_add_f32_e32 v0, v0, v1
 
 ; regroup two chains so that the terms they have in common are combined once
 define amdgpu_ps { float, float } @xor_chains_shared(i32 %a, i32 %b, i32 %c, i32 %d, i32 %e) {
@@ -171,6 +255,11 @@ define amdgpu_ps { float, float } @xor_chains_shared(i32 %a, i32 %b, i32 %c, i32
   %r1 = insertvalue { float, float } %r0, float %o1, 1
   ret { float, float } %r1
 }
+;> --mcpu gfx900: cycles 6 -> 4
+;>   v_xor_b32_e32 v3, v3, v4
+;>   v_xor_b32_e32 v2, v2, v3
+;>   v_xor_b32_e32 v0, v0, v2
+;>   v_xor_b32_e32 v1, v1, v2
 
 ; one move loads two f16 constants, and op_sel picks either
 define amdgpu_ps half @half_constants_paired(half %x) {
@@ -179,6 +268,12 @@ define amdgpu_ps half @half_constants_paired(half %x) {
   %r = call half @llvm.fma.f16(half %x, half %q, half 0xH3666)
   ret half %r
 }
+;> --mcpu gfx900: cycles 6 -> 5
+;>   v_mov_b32_e32 v1, 0x32662e66
+;>   v_fma_f16 v1, v0, v1, v1 op_sel:[0,0,1,0]
+;>   v_mov_b32_e32 v2, 0x366634cd
+;>   v_fma_f16 v1, v0, v1, v2
+;>   v_fma_f16 v0, v0, v1, v2 op_sel:[0,0,1,0]
 
 ; to integer and back is a trunc where the sign of a zero cannot matter; here x is never -0
 define amdgpu_ps float @integer_round_trip(float %a) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
@@ -188,6 +283,10 @@ define amdgpu_ps float @integer_round_trip(float %a) "denormal-fp-math-f32"="pre
   %r = fsub float %x, %whole
   ret float %r
 }
+;> --mcpu gfx900: cycles 10 -> 3
+;>   v_add_f32_e32 v0, 0.5, v0
+;>   v_trunc_f32_e32 v1, v0
+;>   v_sub_f32_e32 v0, v0, v1
 
 ; one vector compare of scalar operands replaces a scalar compare and the copy out of SCC
 define amdgpu_ps float @uniform_condition(i32 inreg %mode, float %a, float %b) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
@@ -196,6 +295,10 @@ define amdgpu_ps float @uniform_condition(i32 inreg %mode, float %a, float %b) "
   %r = select i1 %on, float %p, float %a
   ret float %r
 }
+;> --mcpu gfx900: cycles 3 -> 3
+;>   v_mul_f32_e32 v1, v0, v1
+;>   v_cmp_lt_i32_e64 vcc, 3, s0
+;>   v_cndmask_b32_e32 v0, v0, v1, vcc
 
 ; bytes that keep their places are SDWA moves into one of the words
 define amdgpu_ps float @bytes_merged(i32 %a, i32 %b, i32 %c, i32 %d) {
@@ -209,6 +312,10 @@ define amdgpu_ps float @bytes_merged(i32 %a, i32 %b, i32 %c, i32 %d) {
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
+;> --mcpu gfx900: cycles 5 -> 3
+;>   v_lshrrev_b32_sdwa v0, 8, v1 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
+;>   v_lshrrev_b32_sdwa v0, 16, v2 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
+;>   v_lshrrev_b32_sdwa v0, 24, v3 dst_sel:BYTE_3 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
 
 ; to apply an operation or not, select once between its operand and its identity
 define amdgpu_ps <3 x float> @select_the_operand(<3 x float> %v, float %gain, i32 inreg %keep) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
@@ -220,6 +327,15 @@ define amdgpu_ps <3 x float> @select_the_operand(<3 x float> %v, float %gain, i3
   %r = select i1 %clip, <3 x float> %positive, <3 x float> %p
   ret <3 x float> %r
 }
+;> --mcpu gfx900: cycles 10 -> 8
+;>   s_cmp_eq_u32 s0, 0
+;>   s_cselect_b32 s0, 0, -1
+;>   v_mul_f32_e32 v0, v0, v3
+;>   v_max_f32_e32 v0, s0, v0
+;>   v_mul_f32_e32 v1, v1, v3
+;>   v_max_f32_e32 v1, s0, v1
+;>   v_mul_f32_e32 v2, v2, v3
+;>   v_max_f32_e32 v2, s0, v2
 
 ; an xor that changes one field writes that field alone, so the shift or mask goes
 define amdgpu_ps float @xor_into_field(i32 %x, i32 %a, i32 %b) {
@@ -230,6 +346,9 @@ define amdgpu_ps float @xor_into_field(i32 %x, i32 %a, i32 %b) {
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
+;> --mcpu gfx900: cycles 4 -> 2
+;>   v_xor_b32_sdwa v0, v1, v0 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:WORD_1
+;>   v_xor_b32_sdwa v0, v0, v2 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:WORD_1
 
 ; an xor into the top bit is an add, and an add fuses with the shift
 define amdgpu_ps float @sign_flip_by_add(i32 %x, i32 %n) {
@@ -239,6 +358,9 @@ define amdgpu_ps float @sign_flip_by_add(i32 %x, i32 %n) {
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
+;> --mcpu gfx900: cycles 3 -> 2
+;>   v_lshrrev_b32_e32 v1, 3, v1
+;>   v_lshl_add_u32 v0, v1, 31, v0
 
 ; a double whose low word is zero takes one scalar shift, not two moves
 define amdgpu_ps <2 x float> @f64_round_constant(double %x, double %y) {
@@ -246,6 +368,9 @@ define amdgpu_ps <2 x float> @f64_round_constant(double %x, double %y) {
   %o0 = bitcast double %r to <2 x float>
   ret <2 x float> %o0
 }
+;> --mcpu gfx900: cycles 9 -> 9
+;>   s_lshl_b64 s[0:1], 0x3fd40000, 32
+;>   v_fma_f64 v[0:1], v[0:1], s[0:1], v[2:3]
 
 ; compare and select is min, max or med3 when NaNs go the same way and the value is never -0
 define amdgpu_ps float @select_is_clamp(float %x) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
@@ -256,6 +381,9 @@ define amdgpu_ps float @select_is_clamp(float %x) "denormal-fp-math-f32"="preser
   %r = select i1 %under, float %low, float 4.0
   ret float %r
 }
+;> --mcpu gfx900: cycles 5 -> 2
+;>   v_add_f32_e32 v0, 0xc0400000, v0
+;>   v_med3_f32 v0, v0, 0, 4.0
 
 ; one test of the largest magnitude replaces a test of each value, since max skips NaNs outside IEEE mode
 define amdgpu_ps float @any_infinite(float %x, float %y, float %z, float %a) {
@@ -270,6 +398,10 @@ define amdgpu_ps float @any_infinite(float %x, float %y, float %z, float %a) {
   %r = select i1 %any, float 1.0, float %a
   ret float %r
 }
+;> --mcpu gfx900: cycles 7 -> 3
+;>   v_max3_f32 v2, |v0|, |v1|, |v2|
+;>   v_cmp_eq_f32_e32 vcc, 0x7f800000, v2
+;>   v_cndmask_b32_e64 v0, v3, 1.0, vcc
 
 ; when only the bytes of a bitwise result are used, compute each with SDWA and never the word
 define amdgpu_ps <4 x float> @xor_split_into_bytes(i32 %a, i32 inreg %key) {
@@ -279,6 +411,11 @@ define amdgpu_ps <4 x float> @xor_split_into_bytes(i32 %a, i32 inreg %key) {
   %o0 = bitcast <4 x i32> %r to <4 x float>
   ret <4 x float> %o0
 }
+;> --mcpu gfx900: cycles 5 -> 4
+;>   v_xor_b32_sdwa v1, v0, s0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_1 src1_sel:BYTE_1
+;>   v_xor_b32_sdwa v2, v0, s0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_2 src1_sel:BYTE_2
+;>   v_xor_b32_sdwa v3, v0, s0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_3 src1_sel:BYTE_3
+;>   v_xor_b32_sdwa v0, v0, s0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0 src1_sel:BYTE_0
 
 ; the unsigned conversion already turns negative values into 0
 define amdgpu_ps float @convert_saturates(float %x, float %scale) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
@@ -288,6 +425,9 @@ define amdgpu_ps float @convert_saturates(float %x, float %scale) "denormal-fp-m
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
+;> --mcpu gfx900: cycles 6 -> 5
+;>   v_mul_f32_e32 v0, v0, v1
+;>   v_cvt_u32_f32_e32 v0, v0
 
 ; only five bits of a shift amount are read, so masks drop and alignbit joins the fields
 define amdgpu_ps float @shift_amount_bits(i32 inreg %table, i32 %y, i32 %x) {
@@ -301,3 +441,7 @@ define amdgpu_ps float @shift_amount_bits(i32 inreg %table, i32 %y, i32 %x) {
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
+;> --mcpu gfx900: cycles 6 -> 3
+;>   v_lshlrev_b32_e32 v1, 31, v1
+;>   v_alignbit_b32 v0, v0, v1, 29
+;>   v_bfe_u32 v0, s0, v0, 4

@@ -1,0 +1,141 @@
+//! Times each stage of the pipeline, and the library as a whole, on DAGs of 20 to 20,000 operations.
+
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use divan::Bencher;
+use gcnsat::egraph::{Graph, Lowering, View};
+use gcnsat::emit::{Order, Program, allocate, schedule};
+use gcnsat::extract::{Extractor, Greedy};
+use gcnsat::ir::{Dag, FloatMode};
+use gcnsat::optimise::{Optimiser, Options};
+use gcnsat::read::{Format, read_all};
+use gcnsat::rules::Rules;
+use gcnsat::saturate::{Limits, Matcher};
+use gcnsat::target::{Interface, Processor};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Numbers of operations.
+const SIZES: [usize; 3] = [20, 200, 20_000];
+
+static RULES: LazyLock<Rules> = LazyLock::new(Rules::built_in);
+static OPTIMISER: LazyLock<Optimiser> = LazyLock::new(|| Optimiser::new(RULES.clone(), Options::default()));
+
+fn main() {
+    divan::main();
+}
+
+/// Rounds of ten operations, of the kinds that hashes and image filters are made of.
+fn text(operations: usize) -> String {
+    let mut text = "(dag rounds (denormals flush) (in (a0 i32) (b0 i32) (x0 f32) (key i32 uniform))\n".to_owned();
+    let rounds = operations / 10;
+    for (this, next) in (0..rounds).zip(1..) {
+        let (constant, turn) = (0x9e37_79b9_u32.wrapping_mul(next), 1 + next % 31);
+        let _ = writeln!(text, "(let a{next} (add (add (xor a{this} key) {constant:#x}) (shl b{this} 2)))");
+        let _ = writeln!(text, "(let b{next} (fshl b{this} a{next} {turn}))");
+        let _ = writeln!(text, "(let x{next} (fadd (fmul x{this} 0.75) (uitofp (and (lshr b{next} 8) 255))))");
+    }
+    text + &format!("(out a{rounds} x{rounds}))")
+}
+
+fn read(text: &str, format: Format) -> Dag {
+    read_all(text, format, FloatMode::default()).remove(0).expect("the generated text is valid")
+}
+
+fn dag(operations: usize) -> Dag {
+    read(&text(operations), Format::Sexpr)
+}
+
+fn gfx900() -> &'static Processor {
+    Processor::named("gfx900").expect("gfx900 is known")
+}
+
+/// The e-graph of a DAG, rebuilt, and the classes of its results.
+fn lowered<'r>(dag: &Dag, lowering: &'r Lowering) -> (Graph<'r>, Vec<gcnsat::ir::Id>) {
+    let mut graph = Graph::new(&RULES, lowering, gfx900().features, dag.mode);
+    let interface = Interface::of(dag, gfx900()).expect("the interface is small");
+    let imported = gcnsat::lower::import(dag, &interface, &mut graph).expect("the operators are supported");
+    graph.rebuild();
+    let roots = imported.root_classes(&graph);
+    (graph, roots)
+}
+
+#[divan::bench]
+fn s0_load_rules() -> Optimiser {
+    Optimiser::new(Rules::built_in(), Options::default())
+}
+
+#[divan::bench(args = SIZES)]
+fn s1_read_sexpr(bencher: Bencher, size: usize) {
+    let text = text(size);
+    bencher.bench(|| read(&text, Format::Sexpr));
+}
+
+#[divan::bench(args = SIZES)]
+fn s1_read_llvm(bencher: Bencher, size: usize) {
+    let text = gcnsat::write::llvm(&dag(size));
+    bencher.bench(|| read(&text, Format::Llvm));
+}
+
+#[divan::bench(args = SIZES)]
+fn s2_lower(bencher: Bencher, size: usize) {
+    let (dag, lowering) = (dag(size), Lowering::new(&RULES));
+    bencher.bench_local(|| lowered(&dag, &lowering));
+}
+
+#[divan::bench(args = SIZES, max_time = 2)]
+fn s3_saturate(bencher: Bencher, size: usize) {
+    let (dag, lowering, matcher) = (dag(size), Lowering::new(&RULES), Matcher::new(&RULES));
+    bencher.with_inputs(|| lowered(&dag, &lowering)).bench_local_refs(|(graph, roots)| {
+        let (mut view, limits) = (View::default(), Limits { iterations: 6, nodes: 6 * (graph.size() + 50) });
+        view.fill(graph);
+        gcnsat::saturate::saturate(graph, &mut view, roots, &RULES, &matcher, limits)
+    });
+}
+
+#[divan::bench(args = SIZES, max_time = 2)]
+fn s4_select(bencher: Bencher, size: usize) {
+    let dag = dag(size);
+    let saturated = OPTIMISER.saturate(&dag).expect("the DAG saturates");
+    bencher.bench_local(|| saturated.select(0));
+}
+
+#[divan::bench(args = SIZES, max_time = 2)]
+fn s5_extract(bencher: Bencher, size: usize) {
+    let dag = dag(size);
+    let saturated = OPTIMISER.saturate(&dag).expect("the DAG saturates");
+    let selected = saturated.select(0);
+    bencher.bench_local(|| Greedy::THOROUGH.extract(&selected.selection.graph));
+}
+
+#[divan::bench(args = SIZES, max_time = 2)]
+fn s6_schedule_and_allocate(bencher: Bencher, size: usize) {
+    let dag = dag(size);
+    let saturated = OPTIMISER.saturate(&dag).expect("the DAG saturates");
+    let selection = saturated.select(0).selection;
+    let cover = Greedy::THOROUGH.extract(&selection.graph).expect("there is a cover");
+    let program = Program::new(&selection, &cover, &saturated.imported, |_| 0);
+    bencher.bench_local(|| allocate(&schedule(&program, Order::Results), gfx900(), dag.convention));
+}
+
+#[divan::bench(args = SIZES, max_time = 2)]
+fn s7_check(bencher: Bencher, size: usize) {
+    let dag = dag(size);
+    let optimised = OPTIMISER.optimise(&dag).expect("the DAG compiles");
+    bencher.bench_local(|| gcnsat::verify::output::check(&dag, gfx900(), &optimised.interface, &optimised.code, 0));
+}
+
+#[divan::bench(args = SIZES, max_time = 2)]
+fn s8_print(bencher: Bencher, size: usize) {
+    let dag = dag(size);
+    let optimised = OPTIMISER.optimise(&dag).expect("the DAG compiles");
+    bencher.bench_local(|| gcnsat::report::assembly(&dag, &optimised));
+}
+
+#[divan::bench(args = SIZES, max_time = 2)]
+fn whole_library(bencher: Bencher, size: usize) {
+    let dag = dag(size);
+    bencher.bench_local(|| OPTIMISER.optimise(&dag));
+}
