@@ -18,7 +18,7 @@ fn transfer(mode: FloatMode, op: Op, width: u8, operands: &[Facts]) -> Facts {
 }
 
 fn operators() -> impl Iterator<Item = Op> {
-    Op::ALL.iter().copied().filter(|op| op.arity() > 0)
+    Op::ALL.iter().copied().filter(|op| op.arity() > 0 && !op.is_access())
 }
 
 /// One of the results that the hardware may give.

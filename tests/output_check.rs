@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use common::random::{RandomDag, check};
 use gcnsat::ir::{Concrete, Dag, Domain, Flags, FloatMode, Id, Op, Word};
-use gcnsat::lower::{resolve_fusion, widen_halves};
+use gcnsat::lower::{approximate, resolve_fusion, widen_halves};
 use gcnsat::optimise::{Error, Optimised, Optimiser, Options};
 use gcnsat::read::{Format, read_all};
 use gcnsat::rules::{RuleFile, Rules};
@@ -32,7 +32,8 @@ fn compile(text: &str) -> Optimised {
 /// Checks code against a DAG on several batches, and counts the results compared.
 fn run(dag: &Dag, optimised: &Optimised) -> Result<usize, Mismatch> {
     let Optimised { processor, interface, code, .. } = optimised;
-    let dag = widen_halves(resolve_fusion(dag, processor), interface);
+    let approximated = approximate(dag);
+    let dag = widen_halves(resolve_fusion(&approximated, processor), interface);
     (1000..1016).map(|seed| output::check(&dag, processor, interface, code, seed)).sum()
 }
 

@@ -180,7 +180,7 @@ fn errors_name_the_place_and_cost_only_one_function() {
     let body = |body| function("i32", "i32 %left, float %x", body);
     let cases = [
         (body("ad i32 %left, 1"), "ad", "did you mean `add`?"),
-        (body("fdiv float %x, %x"), "fdiv", "instruction `fdiv` is not supported"),
+        (body("frem float %x, %x"), "frem", "instruction `frem` is not supported"),
         (body("add i32 %lfet, 1"), "%lfet", "did you mean `%left`?"),
         (body("add i32 %x, 1"), "%x", "has type `float`, not `i32`"),
         (body("add float %x, %x"), "%x", "`add` needs an integer, not f32"),
@@ -196,7 +196,7 @@ fn errors_name_the_place_and_cost_only_one_function() {
         (body("call float @llvm.sin.f32(float %x)"), "@llvm.sin.f32", "intrinsic `llvm.sin.f32` is not supported"),
         (body("call ptr @malloc(i32 4)"), "@malloc", "a call to `@malloc` is not supported"),
         (body("fneg float %x"), "%result", "has type `float`, not `i32`"),
-        (function("i32", "i32 addrspace(1)* %p", ""), "i32 addrspace", "pointers are not supported"),
+        (function("i32", "i32 addrspace(1)* %p", ""), "i32", "pointers are not supported"),
         (function("amdgpu_kernel void", "", ""), "amdgpu_kernel", "calling convention"),
         (function(&"{".repeat(300_000), "", ""), "{", "nest only 16 deep"),
         (function("[1000 x [1000 x i8]]", "", ""), "[", "1 to 1024 lanes"),

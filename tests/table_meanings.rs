@@ -108,8 +108,10 @@ fn simulate(processor: &Processor, rows: &[&'static Row]) -> (BTreeSet<&'static 
         let lines = lines.filter(|line| !line.is_empty()).filter(is_work);
         let Some(instructions) = lines.map(|line| assemble(line, rows)).collect::<Option<Vec<_>>>() else { continue };
         let issues = vec![Issue::InTurn; instructions.len()];
-        let (code, interface) =
-            (Code { instructions, convention: dag.convention, issues }, Interface::of(dag, processor).unwrap());
+        let (code, interface) = (
+            Code { instructions, convention: dag.convention, issues, memory: Default::default() },
+            Interface::of(dag, processor).unwrap(),
+        );
         match (0..8).try_for_each(|seed| output::check(dag, processor, &interface, &code, seed).map(drop)) {
             Ok(()) => confirmed.extend(code.instructions.iter().map(|placed| placed.inst.row.mnemonic.as_str())),
             Err(Mismatch::Illegal { .. }) => {}

@@ -63,7 +63,9 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
         Op::Floor | Op::Ceil | Op::FTrunc | Op::Rint | Op::Round => same_sign(read(0), ZERO | NORMAL),
         Op::FpExt => same_sign(read(0), NORMAL | only_if(read(0) & ZERO != 0, ZERO)),
         Op::FpTrunc | Op::FpTruncRtz | Op::Ldexp => same_sign(read(0), ALL),
-        Op::Fract | Op::Rcp => ALL & !SIGNALLING,
+        Op::FrexpExp => return Some(Facts::unknown(width).with_sign_bits(i32::from(width) - 11)),
+        Op::Fract | Op::FrexpMant | Op::FDiv | Op::Sqrt => ALL & !SIGNALLING,
+        _ if op.is_opaque() => ALL & !SIGNALLING,
         Op::CvtUbyte => POS_ZERO | POS_NORMAL,
         Op::SiToFp | Op::UiToFp => {
             let negative = op == Op::SiToFp && operands[0].signed_range().0 < 0;

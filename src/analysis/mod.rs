@@ -28,6 +28,9 @@ impl Domain for Transfer {
     }
 
     fn apply(&mut self, op: Op, width: u8, operands: &[Facts]) -> Facts {
+        if op.is_access() {
+            return Facts::unknown(width);
+        }
         if operands.iter().all(Facts::is_constant) {
             let word =
                 |index: usize| operands.get(index).map_or(Word::default(), |x| Word { bits: x.ones, width: x.width });

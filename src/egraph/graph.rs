@@ -166,6 +166,12 @@ impl<'r> Graph<'r> {
         Value::of(id, facts)
     }
 
+    /// Adds an access to memory. No rule can match it, and its number keeps it apart from every other.
+    pub fn access(&mut self, op: Op, operands: &[Value], number: usize) -> Value {
+        let ids: SmallVec<[Id; 2]> = operands.iter().map(|&operand| self.class(operand)).collect();
+        Value::Class { id: self.egraph.add(Node::new(op, 32, &ids).numbered(number)), width: 32 }
+    }
+
     /// Adds facts that the caller vouches for.
     pub fn assume(&mut self, value: Value, facts: Facts) {
         let id = self.class(value);

@@ -56,7 +56,7 @@ pub fn allocate(
     }
     allocator.now += 1;
     allocator.deliver()?;
-    Ok(Code::new(allocator.code, processor, convention))
+    Ok(Code::new(allocator.code, processor, convention, program.is_fenced))
 }
 
 impl<'a> Allocator<'a> {

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::Protocol;
 use super::hazards::insert_waits;
 use crate::cost::Charge;
 use crate::ir::Convention;
@@ -12,6 +13,7 @@ pub struct Code {
     pub instructions: Vec<Placed>,
     /// One for each instruction.
     pub issues: Vec<Issue>,
+    pub memory: Protocol,
     pub convention: Convention,
 }
 
@@ -39,7 +41,12 @@ pub struct Cost {
 }
 
 impl Code {
-    pub(super) fn new(mut instructions: Vec<Placed>, processor: &'static Processor, convention: Convention) -> Self {
+    pub(super) fn new(
+        mut instructions: Vec<Placed>,
+        processor: &'static Processor,
+        convention: Convention,
+        is_fenced: bool,
+    ) -> Self {
         if processor.has(Features::PACKED_F32) {
             instructions.dedup_by(|next, first| first.packed_with(next, processor).map(|both| *first = both).is_some());
         }
@@ -55,7 +62,7 @@ impl Code {
             }
         }
         insert_waits(&instructions, &mut issues, processor);
-        Self { instructions, issues, convention }
+        Self { memory: Protocol::new(&instructions, &issues, processor, is_fenced), instructions, issues, convention }
     }
 
     /// What each instruction is charged for.
@@ -74,7 +81,8 @@ impl Code {
     }
 
     pub fn cost(&self) -> Cost {
-        let mut cost = Cost::default();
+        let limit = |cycles: u8| Cost { cycles: cycles.into(), instructions: 1, bytes: 4, ..Cost::default() };
+        let mut cost = self.memory.sets_limit.map(limit).unwrap_or_default();
         for Charge { placed, takes_turn, bytes, .. } in self.charges() {
             let (inst, row) = (&placed.inst, placed.inst.row);
             cost.copies += u64::from(inst.is_copy());
@@ -104,7 +112,9 @@ impl Display for Code {
             // The caller need not have waited for the loads of the arguments.
             out.write_str("\ts_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n")?;
         }
+        self.memory.write_start(out)?;
         for (index, (placed, issue)) in self.instructions.iter().zip(&self.issues).enumerate() {
+            self.memory.write_wait(out, index)?;
             match issue {
                 Issue::InTurn => {}
                 Issue::Alongside => continue,
@@ -116,6 +126,7 @@ impl Display for Code {
                 _ => writeln!(out, "\t{placed}")?,
             }
         }
+        self.memory.write_end(out, self.instructions.len())?;
         if is_callable { out.write_str("\ts_setpc_b64 s[30:31]\n") } else { Ok(()) }
     }
 }

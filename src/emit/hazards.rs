@@ -20,11 +20,11 @@ pub(super) fn insert_waits(code: &[Placed], issues: &mut [Issue], processor: &Pr
 }
 
 fn is_vector(placed: &Placed) -> bool {
-    !placed.inst.row.form.is_scalar()
+    !placed.inst.row.form.is_scalar() && placed.inst.row.form != Form::Ds
 }
 
 fn is_transcendental(placed: &Placed) -> bool {
-    placed.inst.row.rate == Rate::Transcendental
+    matches!(placed.inst.row.rate, Rate::Transcendental | Rate::DoubleTranscendental)
 }
 
 /// Whether the result goes to part of a register by a path of its own.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::program::{Program, Words, Work};
-use crate::ir::{Dag, Domain, Extension, Id, Op, Scalar};
+use crate::ir::{Dag, Domain, Extension, Flags, Id, Op, Scalar};
 use crate::target::{Bank, Interface, Kind, Row};
 
 const HALF: Scalar = Scalar::float(16);
@@ -36,6 +36,11 @@ pub fn lift(program: &Program, source: &Dag, interface: &Interface) -> (Dag, FxH
             inst.operands().iter().map(|operand| Some(lifter.read(operand.source.register()?))).collect();
         let preserved = inst.preserved.map(|words| lifter.read(words));
         let outcome = inst.execute(&mut lifter.dag, using, &registers, preserved);
+        if step.is_access() {
+            let mut flags = if program.is_fenced { Flags::FENCED } else { Flags::empty() };
+            flags.set(Flags::VOLATILE, step.result.units().iter().all(|&unit| !is_read[unit as usize]));
+            lifter.dag.flags[usize::from(outcome.result)] = flags & Flags::of_access(lifter.dag[outcome.result].op);
+        }
         let is_test = inst.row.result == Kind::Scc;
         lifter.write(if is_test { step.flag } else { step.result }, outcome.result);
         outcome.flag.into_iter().for_each(|flag| lifter.write(step.flag, flag));

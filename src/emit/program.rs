@@ -3,7 +3,7 @@
 use crate::extract::{Cover, Goal};
 use crate::lower::Imported;
 use crate::select::{Action, Key, Selection};
-use crate::target::{Bank, Inst, Kind, Use};
+use crate::target::{Bank, Form, Inst, Kind, Use};
 
 /// One virtual 32-bit register, or SCC. Each is written once.
 pub type Unit = u32;
@@ -43,8 +43,11 @@ pub enum Work {
 pub struct Step {
     pub work: Work,
     pub result: Words,
-    /// SCC, or a lane mask that is written beside the result.
+    /// SCC, or a lane mask that is written beside the result. An access to memory has a unit here that gets no
+    /// register, and only shows that it has happened.
     pub flag: Words,
+    /// For an access, that unit of the access before it.
+    pub after: Words,
     /// The result is a lane mask.
     pub is_mask: bool,
     /// Where its value stands in the source, roughly.
@@ -55,10 +58,16 @@ impl Step {
     /// Calls `visit` for each unit that is read, as often as it is.
     #[inline]
     pub fn for_each_read(&self, mut visit: impl FnMut(Unit)) {
+        self.after.units().iter().copied().for_each(&mut visit);
         match &self.work {
             Work::Execute(inst, _) => inst.reads().for_each(|words| words.units().iter().copied().for_each(&mut visit)),
             Work::Gather(words) => words.0.into_iter().for_each(visit),
         }
+    }
+
+    #[inline]
+    pub fn is_access(&self) -> bool {
+        matches!(&self.work, Work::Execute(inst, _) if inst.row.form == Form::Ds)
     }
 
     #[inline]
@@ -81,6 +90,10 @@ pub struct Program {
     /// The register of each input. Input `n` is unit `n`.
     pub inputs: Vec<(Bank, u16)>,
     pub outputs: Vec<(Unit, (Bank, u16))>,
+    /// The [`Step::flag`] of the last access to memory.
+    pub last_access: Words,
+    /// Some access is ordered with those to other kinds of memory.
+    pub is_fenced: bool,
 }
 
 impl Program {
@@ -94,7 +107,8 @@ impl Program {
         let mut units = Vec::with_capacity(selection.keys.len());
         units.extend(imported.inputs.iter().map(|&(bank, _)| UnitInfo { bank, constant: None }));
         let steps = Vec::with_capacity(selection.keys.len() / 2);
-        let mut program = Self { steps, units, inputs: imported.inputs.clone(), outputs: Vec::new() };
+        let (inputs, is_fenced) = (imported.inputs.clone(), imported.accesses.iter().any(|access| access.is_fenced));
+        let mut program = Self { steps, units, inputs, outputs: Vec::new(), last_access: Words::NONE, is_fenced };
         // For each goal, its value and its second result.
         let mut held = vec![[Words::NONE; 2]; selection.keys.len()];
         let mut pending: Vec<Goal> = selection.graph.roots.iter().rev().copied().collect();
@@ -140,7 +154,14 @@ impl Program {
             Action::Pair(halves) => {
                 let words = Words(halves.map(|half| value(half).first()));
                 let result = self.new_words(self.bank(words.first()), 2);
-                Step { work: Work::Gather(words), result, flag: Words::NONE, is_mask: false, source_order }
+                Step {
+                    work: Work::Gather(words),
+                    result,
+                    flag: Words::NONE,
+                    after: Words::NONE,
+                    is_mask: false,
+                    source_order,
+                }
             }
             Action::Execute(inst, using) => self.execute(inst.map(value), using, source_order),
             Action::ExecuteForFlag(inst) => {
@@ -173,12 +194,15 @@ impl Program {
         } else {
             self.new_words(row.result_bank(), row.registers(row.result).into())
         };
+        let is_access = row.form == Form::Ds;
         let flag = match () {
+            () if is_access => self.new_words(Bank::Sgpr, 1),
             () if row.writes_carry() => self.new_words(Bank::Sgpr, row.registers(Kind::Mask).into()),
             () if row.result == Kind::Scc || row.flag.is_some() => self.new_words(Bank::Scc, 1),
             () => Words::NONE,
         };
         let is_mask = result != Words::NONE && using.pattern[using.term].width == 1;
-        Step { work: Work::Execute(inst, using), result, flag, is_mask, source_order }
+        let after = if is_access { std::mem::replace(&mut self.last_access, flag) } else { Words::NONE };
+        Step { work: Work::Execute(inst, using), result, flag, after, is_mask, source_order }
     }
 }

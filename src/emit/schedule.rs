@@ -91,6 +91,9 @@ pub fn schedule(program: &Program, order: Order) -> Program {
             scheduler.run(Task::Visit(step));
         }
     }
+    for &unit in program.last_access.units() {
+        scheduler.run(Task::Visit(scheduler.producer[unit as usize]));
+    }
     while !finals.is_empty() {
         let next = finals.iter().position(|&step| !scheduler.is_blocked(step)).unwrap_or(0);
         scheduler.run(Task::Visit(finals.remove(next)));
@@ -139,7 +142,8 @@ impl<'p> Scheduler<'p> {
     /// Constants, lane masks and SCC are made as late as can be.
     fn is_late(&self, step: u32) -> bool {
         let Step { is_mask, result, .. } = self.program.steps[step as usize];
-        self.depth[step as usize] == 0 || is_mask || result == Words::NONE
+        (self.depth[step as usize] == 0 || is_mask || result == Words::NONE)
+            && !self.program.steps[step as usize].is_access()
     }
 
     fn is_blocked(&self, step: u32) -> bool {
@@ -232,7 +236,9 @@ impl<'p> Scheduler<'p> {
         // Follow with each step that is now ready, and that either ends as many lives as it starts or reads the flag.
         let emitted = &self.program.steps[step as usize];
         let nearly_dead = self.reads.get(step).iter().copied().filter(|&unit| self.remaining[unit as usize] == 1);
-        for unit in nearly_dead.chain(emitted.writes()).filter(|_| self.depth[step as usize] > 0) {
+        // What reads a load would have to wait for it.
+        let written = emitted.writes().filter(|_| !emitted.is_access());
+        for unit in nearly_dead.chain(written).filter(|_| self.depth[step as usize] > 0) {
             let readers =
                 Some(self.readers.get(unit)).filter(|readers| readers.len() <= MAX_WATCHED_READERS).unwrap_or_default();
             let is_flag =
@@ -266,6 +272,7 @@ fn with_scc_restored(program: &Program, order: &[u32], producer: &[u32]) -> Prog
         units: units.clone(),
         inputs: inputs.clone(),
         outputs: outputs.clone(),
+        ..*program
     };
     let (mut scc, mut chain) = (None, Vec::new());
     let scc_read = |step: &Step| {

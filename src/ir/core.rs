@@ -140,8 +140,29 @@ fn with_float<const WIDTH: u8, K: Kernel>(op: Op, shape: Shape, kernel: K) -> Op
         Op::FTrunc => kernel.run(|a, _, _| write(read(a).trunc())),
         Op::Rint => kernel.run(|a, _, _| write(read(a).round_ties_even())),
         Op::Ldexp => kernel.run(|a, n, _| write(libm::scalbn(read(a), n as i32))),
-        Op::Rcp => kernel.run(|a, _, _| write(1.0 / read(a))),
+        Op::FDiv => kernel.run(|a, b, _| write(read(a) / read(b))),
+        Op::Sqrt => kernel.run(|a, _, _| write(read(a).sqrt())),
+        _ if let Some(function) = estimated(op) => {
+            let unit = Unit { flushes: WIDTH == 32 || shape.mode.flushes(WIDTH), ..Unit::of(WIDTH, shape) };
+            // An f16 estimate is an f32 one, narrowed, as on processors that have no other.
+            let narrowed = |value: f64| if WIDTH == 16 { f64::from(value as f32) } else { value };
+            kernel.run(|a, _, _| unit.write(narrowed(function(unit.read(a)))))
+        }
         Op::FCmp => kernel.run(|a, b, set| u64::from(relation_of(read(a), read(b)) & set != 0)),
+        _ => return None,
+    })
+}
+
+/// The function that an operator is the hardware's estimate of.
+pub fn estimated(op: Op) -> Option<fn(f64) -> f64> {
+    Some(match op {
+        Op::Rcp => f64::recip,
+        Op::Rsq => |x| x.sqrt().recip(),
+        Op::SqrtEstimate => f64::sqrt,
+        Op::Exp2Estimate => libm::exp2,
+        Op::Log2Estimate => libm::log2,
+        Op::SinEstimate => |x| libm::sin(x % 1.0 * std::f64::consts::TAU),
+        Op::CosEstimate => |x| libm::cos(x % 1.0 * std::f64::consts::TAU),
         _ => return None,
     })
 }

@@ -3,7 +3,7 @@
 use egg::Id;
 
 use super::bits::{mask, sign_bits, signed};
-use super::{Domain, FloatMode, Node, Op};
+use super::{Domain, Estimate, FloatMode, Node, Op};
 
 /// The type of one lane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -119,7 +119,7 @@ pub struct Output {
 bitflags::bitflags! {
     /// The licences that one operation carries.
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-    pub struct Flags: u8 {
+    pub struct Flags: u16 {
         const NNAN = 1;
         const NINF = 2;
         const NSZ = 4;
@@ -130,6 +130,33 @@ bitflags::bitflags! {
         /// The result is poison outside the operator's usual domain: for a shift by the width or more,
         /// `ctlz` or `cttz` of zero, and `fptosi` or `fptoui` of a value that does not fit.
         const PARTIAL = 128;
+        /// The error of an `fdiv` or a `sqrt` may be 1, or 2.5, units in the last place, as under LLVM's `!fpmath`.
+        const ULP1 = 256;
+        const ULP2_5 = 512;
+        /// A load happens even if nothing reads it.
+        const VOLATILE = 1024;
+        /// An access is ordered with those that the code around makes to other kinds of memory.
+        const FENCED = 2048;
+    }
+}
+
+impl Flags {
+    pub const FPMATH: Self = Self::ULP1.union(Self::ULP2_5);
+
+    pub const FAST: Self = Self::from_bits_truncate(Self::PARTIAL.bits() - 1);
+
+    /// The flags that mean something on an access.
+    pub fn of_access(op: Op) -> Self {
+        if op == Op::Load { Self::VOLATILE | Self::FENCED } else { Self::FENCED }
+    }
+
+    /// The flag that uses the most of this allowed error, in units in the last place.
+    pub fn allowing_error(units: f64) -> Self {
+        match units {
+            2.5.. => Self::ULP2_5,
+            1.0.. => Self::ULP1,
+            _ => Self::empty(),
+        }
     }
 }
 
@@ -150,6 +177,8 @@ pub struct Dag {
     pub flags: Vec<Flags>,
     /// Neighbouring 16-bit lanes of the source's vector operations, low then high: where packed code may pay.
     pub lane_pairs: Vec<[Id; 2]>,
+    /// Empty until lowering has chosen the code for quotients and roots that may be inexact.
+    pub estimates: Vec<Estimate>,
 }
 
 impl Dag {
@@ -189,11 +218,22 @@ impl Dag {
             renamed.push(id);
         }
         let lanes = new.outputs.iter_mut().flat_map(|output| output.lanes.iter_mut().flatten());
-        lanes.chain(new.lane_pairs.iter_mut().flatten()).for_each(|id| *id = renamed[usize::from(*id)]);
+        let estimates = new.estimates.iter_mut().flat_map(|estimate| [&mut estimate.value, &mut estimate.exact]);
+        lanes
+            .chain(new.lane_pairs.iter_mut().flatten())
+            .chain(estimates)
+            .for_each(|id| *id = renamed[usize::from(*id)]);
         new
     }
 
-    /// For each node, how many live nodes and results read it.
+    /// Whether a node must be carried out even if nothing reads it.
+    #[inline]
+    pub fn has_effect(&self, id: Id) -> bool {
+        let op = self[id].op;
+        op.is_access() && (op != Op::Load || self.flags[usize::from(id)].intersects(Flags::of_access(op)))
+    }
+
+    /// For each node, how many live nodes and results read it. An effect counts as one more.
     pub fn use_counts(&self) -> Vec<u32> {
         self.use_counts_from(self.roots())
     }
@@ -203,6 +243,7 @@ impl Dag {
         let mut counts = vec![0; self.nodes.len()];
         roots.for_each(|root| counts[usize::from(root)] += 1);
         for (index, node) in self.nodes.iter().enumerate().rev() {
+            counts[index] += u32::from(self.has_effect(index.into()));
             if counts[index] > 0 {
                 node.operands().iter().for_each(|&operand| counts[usize::from(operand)] += 1);
             }

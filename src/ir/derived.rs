@@ -1,7 +1,7 @@
 //! Each operator outside the core, defined once as a term over simpler ones.
 
 use super::bits::{mask, sign_bit};
-use super::float::{Format, relation};
+use super::float::{Format, class, relation};
 use super::{Domain, Op};
 
 /// Builds a term in a domain: `(Op a b)` applies an operator, and `[Op a k]` applies it to `a` and the constant `k`.
@@ -135,6 +135,13 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
             let (rest, one) = (term!(d, (FSub a (Floor a))), Format::of(w).encode(1.0));
             term!(d, (Select [Eq rest one] {d.constant(w, one - 1)} rest))
         }
+        Op::FrexpMant | Op::FrexpExp => split_float(d, op, width, a),
+        Op::DivFixup => {
+            let [divisor, dividend] = [b, c].map(|operand| term!(d, (Canonicalize operand)));
+            let ordinary = u64::from(class::NORMAL | class::DENORMAL);
+            let is_ordinary = term!(d, (And [Class divisor ordinary] [Class dividend ordinary]));
+            term!(d, (Select is_ordinary (Canonicalize (CopySign a (Xor b c))) (FDiv c b)))
+        }
         Op::CvtUbyte => term!(d, (UiToFp [And (LShr a [Shl b 3]) 0xff])),
         Op::FpToSi | Op::FpToUi => {
             let saturating = if op == Op::FpToSi { Op::FpToSiSat } else { Op::FpToUiSat };
@@ -143,6 +150,23 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
         }
         _ => unreachable!("`{}` has no definition in terms of other operators", op.name()),
     }
+}
+
+/// The significand or the exponent of a float.
+fn split_float<D: Domain>(d: &mut D, op: Op, width: u8, value: D::Value) -> D::Value {
+    let (x, w) = (term!(d, (Canonicalize value)), d.width(value));
+    let (format, is_denormal) = (Format::of(w), term!(d, [Class x class::DENORMAL.into()]));
+    let (places, half) = (u64::from(format.fraction_bits), format.encode(0.5));
+    let raised = term!(d, (Select is_denormal {d.constant(32, places)} {d.constant(32, 0)}));
+    let (normal, is_ordinary) =
+        (term!(d, (Ldexp x raised)), term!(d, [Class x (class::NORMAL | class::DENORMAL).into()]));
+    if op == Op::FrexpMant {
+        return term!(d, (Select is_ordinary [Or [And normal !format.infinity()] half] x));
+    }
+    let field = term!(d, [LShr [And normal format.infinity()] places]);
+    let exponent =
+        term!(d, (Select is_ordinary [Sub (Sub {d.resize(field, 32)} raised) half >> places] {d.constant(32, 0)}));
+    if width > 32 { d.apply(Op::SExt, width, &[exponent]) } else { d.resize(exponent, width) }
 }
 
 /// Shifts `high:low` and keeps one half. The extra shift by one keeps an amount of zero from wrapping.

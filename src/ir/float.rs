@@ -170,6 +170,12 @@ impl Format {
         if bits == size { class::POS_ZERO << steps_from_zero } else { class::NEG_ZERO >> steps_from_zero }
     }
 
+    /// The nearest value to the reciprocal, if both it and the value are normal.
+    pub fn reciprocal(self, bits: u64) -> Option<u64> {
+        let inverse = self.encode(self.decode(bits).recip());
+        ((self.class_of(bits) | self.class_of(inverse)) & !class::NORMAL == 0).then_some(inverse)
+    }
+
     /// The value, exactly.
     #[inline]
     pub fn decode(self, bits: u64) -> f64 {

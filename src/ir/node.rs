@@ -36,6 +36,16 @@ impl Node {
         Self::leaf(Op::Input, width, number as u64)
     }
 
+    /// An access with its place among all accesses, which keeps two that look alike apart in the e-graph.
+    pub fn numbered(mut self, number: usize) -> Self {
+        self.slots[2] = number.into();
+        self
+    }
+
+    pub fn access_number(&self) -> usize {
+        self.slots[2].into()
+    }
+
     /// The bits of a constant, or the number of an input.
     #[inline]
     pub fn payload(&self) -> u64 {

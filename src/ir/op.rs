@@ -199,8 +199,21 @@ operators! {
     Round        "round"         (Float)             Float ARITHMETIC;
     Fract        "fract"         (Float)             Float ARITHMETIC;
     Ldexp        "ldexp"         (Float I32)         Float ARITHMETIC;
-    /// The hardware's reciprocal.
+    /// The hardware's estimates, from here to the cosine. At 32 bits they flush denormals whatever the mode.
     Rcp          "rcp"           (Float)             Float ARITHMETIC OPAQUE;
+    Rsq          "rsq"           (Float)             Float ARITHMETIC OPAQUE;
+    SqrtEstimate "amdgcn.sqrt"   (Float)             Float ARITHMETIC OPAQUE;
+    Exp2Estimate "amdgcn.exp2"   (Float)             Float ARITHMETIC OPAQUE;
+    Log2Estimate "amdgcn.log"    (Float)             Float ARITHMETIC OPAQUE;
+    /// Of an angle in whole turns.
+    SinEstimate  "amdgcn.sin"    (Float)             Float ARITHMETIC OPAQUE;
+    CosEstimate  "amdgcn.cos"    (Float)             Float ARITHMETIC OPAQUE;
+    /// `(div.fixup q b a)`: `a / b` where either is zero, infinite or NaN, and elsewhere `q` with the quotient's sign.
+    /// The hardware is held to this only where `q` is that quotient.
+    DivFixup     "div.fixup"     (Float Float Float) Float ARITHMETIC OPAQUE;
+    /// The significand, from 1/2 to 1 in size. Zeros, infinities and NaNs stay as they are, and have exponent 0.
+    FrexpMant    "frexp.mant"    (Float)             Float ARITHMETIC;
+    FrexpExp     "frexp.exp"     (OtherFloat)        Int;
     /// The last operand is a constant set of [`relation`](super::float::relation)s.
     FCmp         "fcmp"          (Float Float I32)   Bit;
     /// The last operand is a set of [`class`](super::float::class)es.
@@ -219,6 +232,17 @@ operators! {
     /// Saturates at the result's width. NaN gives 0.
     FpToSiSat    "fptosi.sat"    (OtherFloat)        Int;
     FpToUiSat    "fptoui.sat"    (OtherFloat)        Int;
+
+    // No pattern looks for the operators from here on, so they can share a bit. See `Op::bit`.
+    /// Correctly rounded, unless its flags allow an error.
+    FDiv         "fdiv"          (Float Float)       Float ARITHMETIC;
+    Sqrt         "sqrt"          (Float)             Float ARITHMETIC;
+    /// The word at an address in LDS. Accesses, from here on, happen in the order of their nodes.
+    Load         "load"          (I32)               I32;
+    /// `(store value address)`. Nothing reads its node.
+    Store        "store"         (I32 I32)           I32;
+    /// `(atomic_add address value)` gives the word that was there before.
+    AtomicAdd    "atomic_add"    (I32 I32)           I32;
 }
 
 impl Op {
@@ -262,10 +286,22 @@ impl Op {
         self.row().properties & OPAQUE != 0
     }
 
-    /// This operator as a member of a set of operators.
+    /// Whether it reads or writes LDS, and so is no function of its operands. No [`Domain`](super::Domain) that
+    /// computes can apply it.
+    #[inline]
+    pub fn is_access(self) -> bool {
+        self >= Op::Load
+    }
+
+    /// Which operand of an access is the address. Any other is the data.
+    pub fn address_operand(self) -> usize {
+        usize::from(self == Op::Store)
+    }
+
+    /// This operator as a member of a set of operators. The last few are one member.
     #[inline]
     pub const fn bit(self) -> u128 {
-        const { assert!(Op::ALL.len() <= 128) };
-        1 << self as u8
+        const { assert!((Op::FDiv as u8) < 128) };
+        1 << if (self as u8) < Op::FDiv as u8 { self as u8 } else { Op::FDiv as u8 }
     }
 }

@@ -19,7 +19,8 @@ const SYNONYMS: &[(&str, Op)] = &[
     ("fmaxnum", Op::FMax), ("maximumnum", Op::FMax), ("fmaximumnum", Op::FMax), ("fmaximum", Op::Maximum),
     ("fcanonicalize", Op::Canonicalize), ("ffloor", Op::Floor), ("fceil", Op::Ceil), ("fround", Op::Round),
     ("frint", Op::Rint), ("nearbyint", Op::Rint), ("fnearbyint", Op::Rint), ("roundeven", Op::Rint),
-    ("froundeven", Op::Rint), ("fldexp", Op::Ldexp),
+    ("froundeven", Op::Rint), ("fldexp", Op::Ldexp), ("fsqrt", Op::Sqrt), ("div_fixup", Op::DivFixup),
+    ("sin_hw", Op::SinEstimate), ("cos_hw", Op::CosEstimate), ("atomic_load_add", Op::AtomicAdd),
     ("fp_class", Op::Class), ("is.fpclass", Op::Class), ("is_fpclass", Op::Class),
     ("fp_extend", Op::FpExt), ("fp_round", Op::FpTrunc), ("sint_to_fp", Op::SiToFp), ("uint_to_fp", Op::UiToFp),
     ("fp_to_sint", Op::FpToSi), ("fp_to_uint", Op::FpToUi),
@@ -61,7 +62,7 @@ impl Extension {
 impl Flags {
     /// The name of each flag that is set.
     pub fn words(self) -> impl Iterator<Item = String> {
-        self.iter_names().map(|(name, _)| name.to_ascii_lowercase())
+        self.iter_names().map(|(name, _)| name.to_ascii_lowercase().replace('_', "."))
     }
 
     /// What a flag of an LLVM instruction licenses. The integer flags license nothing here.
@@ -75,7 +76,7 @@ impl Flags {
             "reassoc" => Flags::REASSOC,
             "arcp" => Flags::ARCP,
             "afn" => Flags::AFN,
-            "fast" => Flags::all() - Flags::PARTIAL,
+            "fast" => Flags::FAST,
             "nsw" | "nuw" | "exact" | "disjoint" | "nneg" | "samesign" => Flags::empty(),
             _ => return None,
         })

@@ -19,12 +19,16 @@ impl Promoter<'_, '_> {
         Some(match (op, a.width) {
             (Op::Floor | Op::Ceil | Op::FTrunc | Op::Rint, 64) => self.whole_double(op, a),
             (Op::Fma, 16) => self.half_fma(operands),
-            (Op::Rcp, 16) => {
-                let single = term!(self, (Rcp {self.apply(Op::FpExt, 32, &[a])}));
-                self.apply(Op::FpTrunc, 16, &[single])
-            }
+            (_, 16) if op.is_opaque() => self.through_singles(op, operands),
             _ => return None,
         })
+    }
+
+    /// An f16 operation as the f32 one.
+    pub(super) fn through_singles(&mut self, op: Op, operands: &[Held]) -> Held {
+        let singles: Vec<Held> = operands.iter().map(|&half| self.apply(Op::FpExt, 32, &[half])).collect();
+        let single = self.apply(op, 32, &singles);
+        self.apply(Op::FpTrunc, 16, &[single])
     }
 
     /// Adding and removing 2^52 rounds to nearest, and a step of one corrects the direction.

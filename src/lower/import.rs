@@ -5,7 +5,7 @@ use super::promote::{Held, Promoter};
 use crate::analysis::Facts;
 use crate::egraph::{Graph, Value};
 use crate::ir::bits::mask;
-use crate::ir::{Dag, Domain, Extension, Id, Op, Parameter, Promise};
+use crate::ir::{Dag, Domain, Extension, Flags, Id, Op, Parameter, Promise};
 use crate::target::{Bank, Interface};
 
 /// A class that must end up in a register.
@@ -15,23 +15,36 @@ pub struct Root {
     pub register: (Bank, u16),
 }
 
+/// A load, a store or an atomic add, which must happen after the one before it.
+#[derive(Debug, Clone, Copy)]
+pub struct Access {
+    pub class: Id,
+    /// Whether anything reads the word that it gives.
+    pub is_read: bool,
+    pub is_fenced: bool,
+}
+
 #[derive(Debug, Clone)]
 pub struct Imported {
     /// The register that each [`Op::Input`] of the graph stands for.
     pub inputs: Vec<(Bank, u16)>,
     pub roots: Vec<Root>,
-    /// The results with no licensed rule applied.
+    /// By [`Node::access_number`](crate::ir::Node::access_number).
+    pub accesses: Vec<Access>,
+    /// The results and the accesses with no licensed rule applied.
     pub plain_roots: Vec<Root>,
+    pub plain_accesses: Vec<Access>,
 }
 
 impl Imported {
     /// The same, for selecting the input with no combine applied.
     pub fn plain(&self) -> Self {
-        Self { roots: self.plain_roots.clone(), ..self.clone() }
+        Self { roots: self.plain_roots.clone(), accesses: self.plain_accesses.clone(), ..self.clone() }
     }
 
     pub fn root_classes(&self, graph: &Graph) -> Vec<Id> {
-        self.roots.iter().map(|root| graph.find(root.class)).collect()
+        let accesses = self.accesses.iter().map(|access| access.class);
+        self.roots.iter().map(|root| root.class).chain(accesses).map(|class| graph.find(class)).collect()
     }
 }
 
@@ -53,23 +66,41 @@ pub fn import(dag: &Dag, interface: &Interface, graph: &mut Graph) -> Result<Imp
             promoter.assume(lane, Promise { never, ..Promise::default() });
         }
     }
-    let (values, any_licensed) = operations(&source, &lanes, &mut promoter, true);
+    let (values, accesses, any_licensed) = operations(&source, &lanes, &mut promoter, true);
     let roots = results(dag, interface, &values, &mut promoter);
-    let plain_roots = match any_licensed {
-        true => results(dag, interface, &operations(&source, &lanes, &mut promoter, false).0, &mut promoter),
-        false => roots.clone(),
+    let (plain_roots, plain_accesses) = if any_licensed {
+        let (values, accesses, _) = operations(&source, &lanes, &mut promoter, false);
+        (results(dag, interface, &values, &mut promoter), accesses)
+    } else {
+        (roots.clone(), accesses.clone())
     };
-    promoter.finish().map(|()| Imported { inputs, roots, plain_roots })
+    promoter.finish().map(|()| Imported { inputs, roots, accesses, plain_roots, plain_accesses })
 }
 
-/// The value of each live node, and whether a licensed rule gave any of them.
-fn operations(source: &Source, lanes: &[Held], promoter: &mut Promoter, with_licences: bool) -> (Vec<Held>, bool) {
+/// The value of each live node, the accesses among them, and whether a licensed rule gave any value.
+fn operations(
+    source: &Source,
+    lanes: &[Held],
+    promoter: &mut Promoter,
+    with_licences: bool,
+) -> (Vec<Held>, Vec<Access>, bool) {
     let (dag, is_live) = (source.dag, |id: Id| source.uses[usize::from(id)] > 0);
     let (mut values, mut any_licensed) = (vec![promoter.constant(32, 0); dag.nodes.len()], false);
+    let mut accesses = Vec::new();
     for (index, node) in dag.nodes.iter().enumerate().filter(|&(index, _)| is_live(index.into())) {
         values[index] = match node.op {
             Op::Input => lanes[node.payload() as usize],
             Op::Const => promoter.constant(node.width, node.payload()),
+            op if op.is_access() => {
+                let operands = [0, 1].map(|slot| values[usize::from(node[slot])].value);
+                let value = promoter.graph.access(op, &operands[..op.arity()], accesses.len());
+                accesses.push(Access {
+                    class: promoter.graph.class(value),
+                    is_read: source.uses[index] > u32::from(dag.has_effect(index.into())),
+                    is_fenced: dag.flags[index].contains(Flags::FENCED),
+                });
+                Held { value, width: 32 }
+            }
             _ if with_licences && let Some(value) = source.licensed(index.into(), &values, promoter.graph) => {
                 any_licensed = true;
                 Held { value, width: node.width }
@@ -84,7 +115,7 @@ fn operations(source: &Source, lanes: &[Held], promoter: &mut Promoter, with_lic
     for pair in dag.lane_pairs.iter().filter(|pair| pair.iter().all(|&lane| is_live(lane))) {
         promoter.apply(Op::Pair, 32, &pair.map(|lane| values[usize::from(lane)]));
     }
-    (values, any_licensed)
+    (values, accesses, any_licensed)
 }
 
 /// The value of each input lane. The garbage above a narrow lane is simply part of its register.

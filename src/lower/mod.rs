@@ -2,6 +2,7 @@
 //!
 //! This is the part of lowering that patterns cannot say. The rest is `rules/lower.rules`.
 
+mod approximate;
 mod convert;
 mod divide;
 mod emulate;
@@ -10,7 +11,9 @@ mod halves;
 mod import;
 mod licence;
 mod promote;
+mod quotient;
 
+pub use approximate::approximate;
 pub use fuse::resolve_fusion;
 pub use halves::widen_halves;
-pub use import::{Imported, Root, Unsupported, import};
+pub use import::{Access, Imported, Root, Unsupported, import};

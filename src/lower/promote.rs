@@ -105,7 +105,14 @@ impl<'g, 'r> Promoter<'g, 'r> {
             | Op::FpToSiSat
             | Op::FpToUiSat => self.convert(op, width, a, partial),
             Op::UDiv | Op::URem | Op::SDiv | Op::SRem => self.divide(op, a, operands[1]),
-            Op::Rcp if width == 64 => self.refuse(op, width),
+            Op::FDiv | Op::Sqrt if let Some(folded) = self.folded(op, operands) => folded,
+            Op::FDiv => self.quotient(a, operands[1]),
+            Op::Sqrt => self.root(a),
+            Op::DivFixup if width == 16 => self.through_singles(op, operands),
+            Op::FrexpMant | Op::FrexpExp => self.fraction_or_exponent(op, width, a),
+            Op::Exp2Estimate | Op::Log2Estimate | Op::SinEstimate | Op::CosEstimate if width == 64 => {
+                self.refuse(op, width)
+            }
             Op::Flush => {
                 term!(self, (Select [Class a class::DENORMAL.into()] (CopySign {self.constant(width, 0)} a) a))
             }
@@ -148,7 +155,8 @@ impl<'g, 'r> Promoter<'g, 'r> {
             FAdd | FSub | FMul | Fma | FMin | FMax | Canonicalize | Floor | Ceil | FTrunc | Rint | Fract => {
                 &[16, 32, 64]
             }
-            Ldexp | Rcp | FCmp | Class => &[16, 32, 64],
+            Ldexp | FCmp | Class => &[16, 32, 64],
+            _ if op.is_opaque() => &[16, 32, 64],
             _ => &[],
         };
         widths.contains(&width)

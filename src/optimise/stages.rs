@@ -8,10 +8,10 @@ use crate::egraph::{Graph, View};
 use crate::emit::{Code, Cost, Order, Program, allocate, schedule, with_twins};
 use crate::extract::{Cover, Exact, Extractor, Greedy, Shallow, Tree};
 use crate::ir::{Dag, Id};
-use crate::lower::{Imported, import, resolve_fusion, widen_halves};
+use crate::lower::{Imported, approximate, import, resolve_fusion, widen_halves};
 use crate::saturate::{Saturation, saturate};
 use crate::select::{Selection, select};
-use crate::target::{Interface, Processor};
+use crate::target::{Features, Interface, Processor};
 use crate::verify::output;
 
 /// A DAG's e-graph once the rules have run.
@@ -46,10 +46,15 @@ struct Emitted {
 impl Optimiser {
     pub fn saturate<'s>(&'s self, dag: &'s Dag) -> Result<Saturated<'s>, Error> {
         let processor = self.processor_for(dag)?;
-        let dag = resolve_fusion(dag, processor);
+        let dag = match approximate(dag) {
+            Cow::Borrowed(dag) => resolve_fusion(dag, processor),
+            Cow::Owned(dag) => Cow::Owned(resolve_fusion(&dag, processor).into_owned()),
+        };
         let interface = Interface::of(&dag, processor)?;
         let dag = widen_halves(dag, &interface);
-        let mut graph = Graph::new(&self.rules, &self.lowering, processor.features, dag.mode);
+        let mut features = processor.features;
+        features.set(Features::ADDRESSES, dag.nodes.iter().any(|node| node.op.is_access()));
+        let mut graph = Graph::new(&self.rules, &self.lowering, features, dag.mode);
         let imported = import(&dag, &interface, &mut graph)?;
 
         let mut view = View::default();
@@ -186,7 +191,13 @@ impl Selected<'_> {
                 None => allocate(&program, &[], processor, dag.convention).map(|code| (program, code)),
             }
         };
-        let (program, code) = attempt(Order::Results).or_else(|_| attempt(Order::Source))?;
+        // The source says how far ahead of their readers loads should be.
+        let [first, second] = if imported.accesses.is_empty() {
+            [Order::Results, Order::Source]
+        } else {
+            [Order::Source, Order::Results]
+        };
+        let (program, code) = attempt(first).or_else(|_| attempt(second))?;
         let cost = code.cost();
         Ok(Emitted { score: self.prices.score(code.charges(), cost.vgprs), program, code, cost })
     }

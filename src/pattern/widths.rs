@@ -172,6 +172,8 @@ fn folded(node: Node, earlier: &[Node]) -> Node {
     };
     let words: Option<SmallVec<[Word; 3]>> = node.operands().iter().map(word).collect();
     let mode_free = !node.op.operands().iter().any(|slot| slot.is_float());
-    let bits = words.filter(|_| mode_free).and_then(|words| fold(node.op, node.width, &words, FloatMode::default()));
+    let bits = words
+        .filter(|_| mode_free && !node.op.is_access())
+        .and_then(|words| fold(node.op, node.width, &words, FloatMode::default()));
     bits.map_or(node, |bits| Node::constant(node.width, bits))
 }

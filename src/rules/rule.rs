@@ -145,6 +145,9 @@ impl Rule {
         if matches!(first.pattern[left].op, Op::Input | Op::Const) {
             return Err(left_form.error("the left side must be an operation on a variable"));
         }
+        if let Some(node) = first.pattern.nodes.iter().find(|node| node.op.is_access()) {
+            return Err(form.error(format!("a rule cannot have `{}`, which accesses memory", node.op.name())));
+        }
         let (name, variables) = (scope.word(*name)?.into_owned(), draft.variables().to_vec());
         let [left, right] = sides;
         Ok(Self {

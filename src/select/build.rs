@@ -12,7 +12,7 @@ use crate::egraph::{Bindings, Graph, Trie, View};
 use crate::extract::{Candidate, CoverGraph, Goal};
 use crate::ir::float::class;
 use crate::ir::{Id, Node, Op};
-use crate::lower::Imported;
+use crate::lower::{Access, Imported};
 use crate::target::{Bank, Encoding, Inst, Operand, Role, Source, Traits, Use};
 
 /// What choosing a candidate means.
@@ -71,6 +71,7 @@ pub(super) struct Builder<'b> {
     /// By class: whether its own register is the only way for the vector unit to read it.
     pub is_plain: Vec<bool>,
     inputs: &'b [(Bank, u16)],
+    pub accesses: &'b [Access],
     duals: Vec<Dual>,
     /// For each dual, its two classes: the class, the dual's number, and whether the class is the flag. Sorted.
     dual_results: Vec<(Id, u32, bool)>,
@@ -93,6 +94,7 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         is_plain: (0..view.id_limit()).map(|class| super::reads::is_plain(view, class.into())).collect(),
         shared_words: super::constants::shared_words(selector.processor, view),
         inputs: &imported.inputs,
+        accesses: &imported.accesses,
         duals: Vec::new(),
         dual_results: Vec::new(),
         current: (0, 0),
@@ -100,8 +102,9 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         actions: Vec::with_capacity(room),
     };
     builder.find_duals();
-    let roots: Vec<Goal> =
-        imported.roots.iter().map(|root| builder.goal(graph.find(root.class), root.register.0)).collect();
+    let last_access = imported.accesses.last().map(|access| (access.class, Bank::Vgpr));
+    let roots = imported.roots.iter().map(|root| (root.class, root.register.0)).chain(last_access);
+    let roots: Vec<Goal> = roots.map(|(class, bank)| builder.goal(graph.find(class), bank)).collect();
 
     let (mut ranges, mut pending) = (Vec::with_capacity(room), roots.clone());
     let mut expanded = Vec::with_capacity(room);
@@ -230,6 +233,9 @@ impl<'b> Builder<'b> {
         if bank == Bank::Vgpr {
             self.partial_write_candidates(class);
             self.packed_candidates(class);
+            if view.has(class, Op::Load.bit()) {
+                self.access_candidates(class);
+            }
         }
         if bank != Bank::Vgpr || view.facts(class).uniform {
             self.move_candidates(class, bank, Write::WHOLE);
@@ -369,7 +375,7 @@ impl<'b> Builder<'b> {
 
     /// Adds a candidate to the current goal, unless another is as good, and drops those that it is as good as.
     #[inline]
-    fn offer(&mut self, candidate: Candidate, action: impl FnOnce() -> Action) {
+    pub fn offer(&mut self, candidate: Candidate, action: impl FnOnce() -> Action) {
         let (goal, start) = self.current;
         if candidate.reads().contains(&goal) || self.candidates[start..].iter().any(|known| known.dominates(&candidate))
         {

@@ -6,6 +6,7 @@
 mod build;
 mod constants;
 mod goals;
+mod memory;
 mod packed;
 mod reads;
 mod selector;

@@ -83,7 +83,8 @@ impl Selector {
     pub fn new(processor: &'static Processor) -> Self {
         let (recipes, tries, packed, flags, moves, constant_makers) = Default::default();
         let mut selector = Self { processor, recipes, tries, packed, flags, moves, constant_makers };
-        for row in processor.table().rows.iter().filter(|row| row.shrinks.is_none() && !row.is_packed_f32()) {
+        let is_matched = |row: &&Row| row.shrinks.is_none() && !row.is_packed_f32() && row.form != Form::Ds;
+        for row in processor.table().rows.iter().filter(is_matched) {
             if let Some(flag) = row.flag {
                 selector.flags.insert(&row.meaning.pattern, flag, selector.recipes.len() as u16);
             }

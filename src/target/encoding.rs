@@ -30,6 +30,9 @@ impl<R: Copy + PartialEq> Inst<R> {
         if row.form.is_scalar() {
             return self.fits_scalar_form().then_some(Encoding::Short);
         }
+        if row.form == Form::Ds {
+            return self.fits_access().then_some(Encoding::Long);
+        }
         let has_wide_bus = processor.has(Features::WIDE_BUS) && !row.has(Traits::NARROW_BUS);
         if self.constant_bus_reads() > 1 + usize::from(has_wide_bus) {
             return None;
@@ -78,7 +81,7 @@ impl<R: Copy + PartialEq> Inst<R> {
     /// Whether a literal follows the instruction.
     #[inline]
     pub fn has_literal_word(&self) -> bool {
-        self.row.form != Form::Sopk && self.literal().is_some()
+        !matches!(self.row.form, Form::Sopk | Form::Ds) && self.literal().is_some()
     }
 
     /// Its size with the kindest choice of registers.
@@ -124,6 +127,14 @@ impl<R: Copy + PartialEq> Inst<R> {
                 && !(0..index).any(same)
         };
         (0..operands.len()).filter(|&index| is_new(index)).count()
+    }
+
+    fn fits_access(&self) -> bool {
+        let fits = |(operand, kind): (&Operand<R>, &Kind)| {
+            let is_offset = matches!(operand.source, Source::Literal(..=0xffff));
+            *operand == operand.source.into() && if *kind == Kind::Uimm { is_offset } else { operand.source.is_vgpr() }
+        };
+        self.field == Field::Dword && self.operands().iter().zip(&self.row.operands).all(fits)
     }
 
     fn fits_scalar_form(&self) -> bool {

@@ -59,6 +59,9 @@ bitflags::bitflags! {
         /// Two short vector instructions can be issued as one.
         const DUAL_ISSUE = 1 << 41;
 
+        /// No processor has this, but the e-graph of a DAG that accesses memory does. Others are spared its rules.
+        const ADDRESSES = 1 << 47;
+
         // Hazards, which `emit::hazards` and the allocator work around.
         /// The result of a vector instruction can reach the next too late: see `emit::hazards`.
         const FORWARDING_HAZARDS = 1 << 48;

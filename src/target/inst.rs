@@ -250,7 +250,7 @@ impl Display for Placed {
             Encoding::Long => "_e64 ",
         })?;
         let mut separator = "";
-        if row.result != Kind::Scc {
+        if !matches!(row.result, Kind::Scc | Kind::Nothing) {
             row.write_source(out, Source::Register(row.result_bank(), self.result), row.result, self.inst.field)?;
             separator = ", ";
         }
@@ -259,6 +259,9 @@ impl Display for Placed {
             row.write_source(out, Source::Register(Bank::Sgpr, self.carry), Kind::Mask, Field::Dword)?;
         }
         for (index, (&operand, &kind)) in self.inst.operands().iter().zip(&row.operands).enumerate() {
+            if let (Form::Ds, Source::Literal(offset)) = (row.form, operand.source) {
+                return if offset == 0 { Ok(()) } else { write!(out, " offset:{offset}") };
+            }
             if kind != Kind::Scc && row.tied != Some(index) {
                 out.write_str(std::mem::replace(&mut separator, ", "))?;
                 self.write_operand(out, operand, kind)?;

@@ -35,6 +35,8 @@ pub enum Kind {
     Simm,
     Mask,
     Scc,
+    /// The result of an instruction that only writes memory.
+    Nothing,
 }
 
 /// A constant that costs no literal.

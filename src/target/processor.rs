@@ -23,6 +23,9 @@ pub enum Rate {
     Double,
     /// Conversions to and from f64.
     DoubleConvert,
+    DoubleTranscendental,
+    /// An access to LDS.
+    Lds,
 }
 
 /// Cycles for each [`Rate`], as LLVM's scheduling models have them.
@@ -31,12 +34,12 @@ type Cycles = [u8; Rate::COUNT];
 #[rustfmt::skip]
 mod cycles {
     use super::Cycles;
-    //                             scalar full multiply transcendental convert fma wide double double-convert
-    pub const TAHITI: Cycles = [   1,     1,   4,       4,             4,      1,  2,   2,     4 ];
-    pub const GCN: Cycles = [      1,     1,   4,       4,             4,      1,  2,   8,     4 ];
-    pub const CDNA2: Cycles = [    1,     1,   1,       4,             4,      1,  1,   1,     1 ];
-    pub const RDNA2: Cycles = [    2,     5,   8,       10,            5,      5,  6,   22,    22 ];
-    pub const RDNA3: Cycles = [    2,     5,   8,       10,            5,      5,  6,   38,    38 ];
+    //                             scalar full multiply transcendental convert fma wide double double-convert double-transcendental lds
+    pub const TAHITI: Cycles = [   1,     1,   4,       4,             4,      1,  2,   2,     4,             4,                    5 ];
+    pub const GCN: Cycles = [      1,     1,   4,       4,             4,      1,  2,   8,     4,             16,                   5 ];
+    pub const CDNA2: Cycles = [    1,     1,   1,       4,             4,      1,  1,   1,     1,             4,                    5 ];
+    pub const RDNA2: Cycles = [    2,     5,   8,       10,            5,      5,  6,   22,    22,            24,                   20 ];
+    pub const RDNA3: Cycles = [    2,     5,   8,       10,            5,      5,  6,   38,    38,            40,                   20 ];
 }
 
 /// `features!(BASE + ADDED... - REMOVED...)`

@@ -33,7 +33,12 @@ pub fn sexpr(dag: &Dag, comments: &FxHashMap<Id, String>) -> String {
     }
     for (number, id) in named_nodes(dag, comments).into_iter().enumerate() {
         let name = format!("{prefix}{number}");
-        let _ = write!(text, "\n  {}", list("let", [word(&name), writer.definition(id)]));
+        let definition = writer.definition(id);
+        let _ = write!(
+            text,
+            "\n  {}",
+            if dag[id].op == Op::Store { definition } else { list("let", [word(&name), definition]) }
+        );
         if let Some(comment) = comments.get(&id) {
             let _ = write!(text, " ; {}", comment.replace(['\n', '\r'], " "));
         }
@@ -94,7 +99,12 @@ fn named_nodes(dag: &Dag, comments: &FxHashMap<Id, String>) -> Vec<Id> {
     let (mut named, mut depths) = (Vec::new(), vec![0; dag.nodes.len()]);
     for (index, node) in dag.nodes.iter().enumerate().filter(|&(index, _)| uses[index] > 0) {
         let depth = node.operands().iter().map(|&operand| depths[usize::from(operand)] + 1).max().unwrap_or(0);
-        if comments.contains_key(&index.into()) || depth >= MAX_DEPTH || (depth > 0 && uses[index] > 1) {
+        // An access must keep its place among the others.
+        if node.op.is_access()
+            || comments.contains_key(&index.into())
+            || depth >= MAX_DEPTH
+            || (depth > 0 && uses[index] > 1)
+        {
             named.push(index.into());
         } else {
             depths[index] = depth;

@@ -135,7 +135,7 @@ impl Maker<'_> {
             _ if !one_in(self.g, 4) => Flags::empty(),
             Op::Shl | Op::LShr | Op::AShr | Op::Ctlz | Op::Cttz | Op::FpToSi | Op::FpToUi => Flags::PARTIAL,
             _ if op.takes_fast_math(op.result().is_float()) => {
-                Flags::from_bits_truncate(u8::arbitrary(self.g)) - Flags::PARTIAL
+                Flags::from_bits_truncate(u8::arbitrary(self.g).into()) - Flags::PARTIAL
             }
             _ => Flags::empty(),
         };
@@ -165,10 +165,12 @@ impl Maker<'_> {
         let result = widths.pop()?;
         let is_valid = match op {
             Op::Const | Op::Input => false,
+            _ if op.is_access() => false,
             Op::ZExt | Op::SExt | Op::FpExt => widths[0] < result,
             Op::Trunc | Op::FpTrunc => widths[0] > result,
             Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::Rcp => own <= 32,
             Op::Bswap => own.is_multiple_of(8),
+            Op::Exp2Estimate | Op::Log2Estimate | Op::SinEstimate | Op::CosEstimate => own < 64,
             _ => own.is_multiple_of(2) || slots().all(|slot| slot != Slot::Half),
         };
         is_valid.then_some((op, result, widths))

@@ -1,6 +1,7 @@
 //! Typed operations on scalars and vectors, turned into the scalar nodes of a DAG. Both readers build through this.
 
 mod check;
+mod memory;
 mod operation;
 mod scalar;
 mod vector;
@@ -114,6 +115,11 @@ impl Builder {
         ty: Type,
         operands: &[Value],
     ) -> Result<Value, Clash> {
+        if let Operation::Plain(op) = operation
+            && op.is_access()
+        {
+            return self.access(op, flags, ty, operands);
+        }
         check::check(operation, ty, operands)?;
         self.check_size()?;
         if !operation.may_be_partial() {
@@ -122,6 +128,10 @@ impl Builder {
         if !operation.takes_fast_math(ty.element.is_float) {
             flags &= Flags::PARTIAL;
         }
+        flags &= match operation {
+            Operation::Plain(Op::FDiv | Op::Sqrt) => Flags::FAST | Flags::FPMATH,
+            _ => Flags::FAST | Flags::PARTIAL,
+        };
         let mut result = Value { ty, start: self.next_lane() };
         match operation {
             Operation::Bitcast if operands[0].ty.lanes == ty.lanes => {
@@ -167,6 +177,13 @@ impl Builder {
                     other
                 }
                 [_, Lane::Poison, _] | [_, _, Lane::Poison] => Lane::Poison,
+                // As LLVM's back end has it for its own nodes.
+                [Lane::Undef, ..] if matches!(operation, Operation::Plain(Op::Rcp | Op::Rsq | Op::Fract)) => {
+                    Lane::Undef
+                }
+                [Lane::Undef, ..] if operation == Operation::Plain(Op::Ldexp) => {
+                    Lane::Defined(self.read(Lane::Undef, ty.element.width))
+                }
                 _ => {
                     let mut ids = [Id::default(); 3];
                     for (index, operand) in operands.iter().enumerate() {

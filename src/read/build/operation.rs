@@ -81,6 +81,8 @@ impl Operation {
         use Slot::*;
         match self {
             Self::Plain(Op::Ldexp) => (&[Float, OtherInt], Float),
+            Self::Plain(Op::Load) => (&[I32], Any),
+            Self::Plain(Op::Store) => (&[Any, I32], I32),
             Self::Plain(op) | Self::Swapped(op) => (op.operands(), op.result()),
             Self::Compare(_) => (&[Float, Float], Bit),
             Self::ThreeWay(_) => (&[Int, Int], OtherInt),
@@ -102,6 +104,8 @@ impl Operation {
     pub fn spread(self, operand: usize) -> Spread {
         match (self, operand) {
             (Self::Bitcast | Self::Extract | Self::Shuffle | Self::Reduce(_), 0) => Spread::Free,
+            (Self::Plain(Op::Store), 0) => Spread::Free,
+            (Self::Plain(Op::Load | Op::Store | Op::AtomicAdd), _) => Spread::One,
             (Self::Shuffle, 1) => Spread::AsFirst,
             (Self::Insert, 0) | (Self::Shuffle, _) => Spread::AsResult,
             (Self::Extract | Self::Insert | Self::Build | Self::PackRtz, _) => Spread::One,
@@ -116,7 +120,7 @@ impl Operation {
     #[inline]
     pub fn result_lanes(self, operands: usize) -> Option<usize> {
         match self {
-            Self::Extract | Self::Reduce(_) => Some(1),
+            Self::Extract | Self::Reduce(_) | Self::Plain(Op::Store | Op::AtomicAdd) => Some(1),
             Self::Build | Self::PackRtz => Some(operands),
             _ => None,
         }

@@ -23,6 +23,9 @@ impl ValueAttributes {
         let mut found = Self::default();
         while matches!(lexer.next.text, "inreg" | "zeroext" | "signext" | "range" | "nofpclass")
             || matches!(lexer.next.text, "noundef" | "returned" | "immarg" | "noext")
+            || matches!(lexer.next.text, "align" | "captures" | "dereferenceable" | "dereferenceable_or_null")
+            || matches!(lexer.next.text, "nocapture" | "noalias" | "nonnull" | "nofree" | "initializes" | "writable")
+            || matches!(lexer.next.text, "readonly" | "writeonly" | "readnone" | "dead_on_unwind" | "dead_on_return")
         {
             found.take(lexer, types)?;
         }
@@ -34,6 +37,7 @@ impl ValueAttributes {
             "inreg" => self.inreg = true,
             "zeroext" => self.extension = Extension::Zero,
             "signext" => self.extension = Extension::Sign,
+            "align" | "captures" | "dereferenceable" | "dereferenceable_or_null" | "initializes" => lexer.skip_item(),
             "range" => {
                 lexer.expect("(")?;
                 let start = lexer.next;

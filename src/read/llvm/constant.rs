@@ -2,8 +2,9 @@
 
 use std::iter::repeat_n;
 
+use super::instruction::simple;
 use super::lexer::{Lexer, Token};
-use super::types::{IrType, Types};
+use super::types::{IrType, POINTER, Types};
 use crate::ir::bits::mask;
 use crate::ir::float::Format;
 use crate::ir::{Scalar, Type, Word};
@@ -25,6 +26,20 @@ pub fn parse<'t>(
         ("zeroinitializer", _) => types.for_each_leaf(ty, &mut |leaf| {
             lanes.extend(repeat_n(Lane::Defined(Word { bits: 0, width: leaf.element.width }), leaf.lanes.into()));
         }),
+        ("null", IrType::Simple(POINTER)) => lanes.push(Lane::Defined(Word { bits: 0, width: 32 })),
+        ("inttoptr", IrType::Simple(POINTER)) => {
+            lexer.expect("(")?;
+            let integer = simple(types.parse(lexer)?, token)?.element;
+            let bits = scalar(lexer.take(), Scalar::int(integer.width))?.bits & mask(32);
+            lanes.push(Lane::Defined(Word { bits, width: 32 }));
+            lexer.expect("to")?;
+            member_type(lexer, types, 0, ty)?;
+            lexer.expect(")")?;
+        }
+        _ if token.first() == b'@' => {
+            let error = token.error("the address of a global is not supported");
+            return Err(error.with_help("pass the pointer as a parameter"));
+        }
         ("splat", IrType::Simple(Type { element, .. })) => {
             lexer.expect("(")?;
             lanes.extend(repeat_n(lane(lexer, types, 0, element)?, count));

@@ -125,6 +125,13 @@ impl<'t> Function<'t> {
                 }
                 Local { ty: whole.ty, start }
             }
+            Action::Address(offset) => {
+                let operands = self.simple_operands()?;
+                let indices: Vec<_> = operands[1..].iter().copied().zip(self.parser.strides.iter().copied()).collect();
+                let address = self.builder.address(operands[0], &indices, offset);
+                self.builder.check_size().map_err(|clash| self.explain(name, clash))?;
+                Local { ty: IrType::Simple(address.ty), start: address.start }
+            }
             Action::Return | Action::Nothing => return Ok(None),
         }))
     }

@@ -43,10 +43,7 @@ pub fn parse<'t>(
     let convention = convention(lexer)?;
     let attributes = ValueAttributes::parse(lexer, types)?;
     let token = lexer.next;
-    if token.text == "void" {
-        return Err(token.error("a function that returns `void` is not supported"));
-    }
-    let result = checked(Declared { token, ty: types.parse(lexer)?, attributes })?;
+    let result = checked(Declared { token, ty: types.result(lexer)?, attributes })?;
     let name = lexer.take();
     if name.first() != b'@' || name.name().is_empty() {
         return Err(name.unexpected("the function's name"));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::attributes::ValueAttributes;
 use super::lexer::{Lexer, Token};
 use super::types::{IrType, Types};
-use super::{constant, intrinsics};
+use super::{constant, intrinsics, module};
 use crate::ir::float::relation;
 use crate::ir::{Flags, Op, Scalar, Type, Word};
 use crate::read::build::{INTEGER_PREDICATES, Lane, Operation};
@@ -28,6 +28,8 @@ pub enum Action {
     /// Replaces the member that starts at this lane.
     InsertValue(usize),
     FreezeAggregate,
+    /// The first operand, plus each other times its stride in [`Parser::strides`], plus this.
+    Address(u32),
     Return,
     /// A label, a debug record or a hint.
     Nothing,
@@ -47,20 +49,21 @@ pub struct Parser<'t> {
     /// The operands of the last instruction, and the lanes of its constants.
     pub operands: Vec<Operand<'t>>,
     pub constants: Vec<Lane<Word>>,
+    pub strides: Vec<u32>,
 }
 
 /// The opcodes that are understood, for suggestions.
-const OPCODES: &str = "add sub mul udiv urem sdiv srem and or xor shl lshr ashr fadd fsub fmul fneg icmp fcmp select \
+const OPCODES: &str = "add sub mul udiv urem sdiv srem and or xor shl lshr ashr fadd fsub fmul fdiv fneg icmp fcmp select \
     zext sext trunc fpext fptrunc sitofp uitofp fptosi fptoui bitcast freeze extractelement insertelement \
-    shufflevector extractvalue insertvalue call ret";
+    shufflevector extractvalue insertvalue load store atomicrmw getelementptr inttoptr ptrtoint call ret";
 
 /// The rest of LLVM's opcodes.
-const UNSUPPORTED: &str = "fdiv frem load store alloca getelementptr atomicrmw cmpxchg fence br switch indirectbr \
-    invoke callbr resume unreachable phi ptrtoint ptrtoaddr inttoptr addrspacecast va_arg landingpad";
+const UNSUPPORTED: &str = "frem alloca cmpxchg fence br switch indirectbr \
+    invoke callbr resume unreachable phi addrspacecast va_arg landingpad";
 
 impl<'t> Parser<'t> {
     pub fn new(lexer: Lexer<'t>, types: Types<'t>) -> Self {
-        Self { lexer, types, operands: Vec::with_capacity(4), constants: Vec::with_capacity(16) }
+        Self { lexer, types, operands: Vec::with_capacity(4), constants: Vec::with_capacity(16), strides: Vec::new() }
     }
 
     pub fn instruction(&mut self) -> Result<Instruction<'t>, Diagnostic> {
@@ -81,10 +84,11 @@ impl<'t> Parser<'t> {
             Instruction { result, name, action: Action::Nothing, flags: self.flags() | Flags::PARTIAL };
         instruction.action = match name.text {
             "call" => self.call(&mut instruction)?,
+            "load" | "store" | "atomicrmw" => self.access(&mut instruction)?,
             _ => self.action(name)?,
         };
         while self.lexer.accept(",") || self.lexer.next.first() == b'!' {
-            self.attachment()?;
+            instruction.flags |= self.attachment()?;
         }
         Ok(instruction)
     }
@@ -99,18 +103,21 @@ impl<'t> Parser<'t> {
         flags
     }
 
-    /// Skips metadata such as `!dbg !7`.
-    fn attachment(&mut self) -> Result<(), Diagnostic> {
-        for _ in 0..2 {
-            let token = self.lexer.take();
-            if token.first() != b'!' {
-                return Err(token.unexpected("the end of the instruction"));
-            }
+    /// Reads metadata such as `!dbg !7`. Only `!fpmath` licenses anything.
+    fn attachment(&mut self) -> Result<Flags, Diagnostic> {
+        let [kind, node] = [self.lexer.take(), self.lexer.take()];
+        if let Some(token) = [kind, node].into_iter().find(|token| token.first() != b'!') {
+            return Err(token.unexpected("the end of the instruction"));
         }
+        let flags = match (kind.text, node.text) {
+            ("!fpmath", "!") => module::allowed_error(self.lexer.clone()),
+            ("!fpmath", name) => self.types.declarations.allowed_error(name),
+            _ => Flags::empty(),
+        };
         if matches!(self.lexer.next.text, "{" | "(") {
             self.lexer.skip_item();
         }
-        Ok(())
+        Ok(flags)
     }
 
     fn action(&mut self, opcode: Token<'t>) -> Result<Action, Diagnostic> {
@@ -131,6 +138,7 @@ impl<'t> Parser<'t> {
             "fadd" => self.binary(Op::FAdd),
             "fsub" => self.binary(Op::FSub),
             "fmul" => self.binary(Op::FMul),
+            "fdiv" => self.binary(Op::FDiv),
             "zext" => self.cast(Operation::Plain(Op::ZExt)),
             "sext" => self.cast(Operation::Plain(Op::SExt)),
             "trunc" => self.cast(Operation::Plain(Op::Trunc)),
@@ -171,6 +179,13 @@ impl<'t> Parser<'t> {
                     (_, ty) => Err(self.operands[1].token.unexpected(&format!("a `{}`", self.types.describe(ty)))),
                 }
             }
+            "getelementptr" => self.address(),
+            "inttoptr" | "ptrtoint" | "ptrtoaddr" => self.pointer_cast(),
+            "ret" if self.lexer.next.text == "void" => {
+                let (token, ty) = (self.lexer.next, self.types.result(&mut self.lexer)?);
+                self.operands.push(Operand { ty, token, constant: Some(0..0) });
+                Ok(Action::Return)
+            }
             "ret" => self.typed_operand().map(|_| Action::Return),
             record if record.starts_with("#dbg_") => {
                 self.lexer.skip_item();
@@ -198,7 +213,7 @@ impl<'t> Parser<'t> {
         Ok(Action::Compute(operation, Type { element: Scalar::int(1), ..self.like_operands()? }))
     }
 
-    fn cast(&mut self, operation: Operation) -> Result<Action, Diagnostic> {
+    pub(super) fn cast(&mut self, operation: Operation) -> Result<Action, Diagnostic> {
         self.typed_operand()?;
         self.lexer.expect("to")?;
         let start = self.lexer.next;
@@ -241,7 +256,10 @@ impl<'t> Parser<'t> {
             Action::Nothing
         } else {
             let error = callee.error(format!("intrinsic `{}` is not supported", callee.name()));
-            return Err(error.suggesting(name, intrinsics::near(name)));
+            return Err(match intrinsics::instead_of(name) {
+                Some(advice) => error.with_help(advice),
+                None => error.suggesting(name, intrinsics::near(name)),
+            });
         };
         // Attributes and operand bundles.
         while self.lexer.continues_line()
@@ -315,13 +333,13 @@ impl<'t> Parser<'t> {
     }
 
     #[inline]
-    fn typed_operand(&mut self) -> Result<IrType, Diagnostic> {
+    pub(super) fn typed_operand(&mut self) -> Result<IrType, Diagnostic> {
         let ty = self.types.parse(&mut self.lexer)?;
         self.operand(ty)?;
         Ok(ty)
     }
 
-    fn typed_operands(&mut self, count: usize) -> Result<(), Diagnostic> {
+    pub(super) fn typed_operands(&mut self, count: usize) -> Result<(), Diagnostic> {
         self.typed_operand()?;
         (1..count).try_for_each(|_| self.lexer.expect(",").and_then(|()| self.typed_operand()).map(drop))
     }
@@ -345,7 +363,7 @@ impl<'t> Parser<'t> {
     }
 
     #[inline]
-    fn simple_type(&self, operand: usize) -> Result<Type, Diagnostic> {
+    pub(super) fn simple_type(&self, operand: usize) -> Result<Type, Diagnostic> {
         simple(self.operands[operand].ty, self.operands[operand].token)
     }
 }

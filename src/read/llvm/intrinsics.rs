@@ -38,6 +38,7 @@ intrinsics! {
 
     "fabs" => Plain(Op::FAbs),
     "copysign" => Plain(Op::CopySign),
+    "sqrt" => Plain(Op::Sqrt),
     "fma" => Plain(Op::Fma),
     "fmuladd" => Plain(Op::FMulAdd),
     "minnum" | "minimumnum" => Plain(Op::FMin),
@@ -79,6 +80,15 @@ intrinsics! {
     "amdgcn.fmed3" => Plain(Op::FMed3),
     "amdgcn.fract" => Plain(Op::Fract),
     "amdgcn.rcp" => Plain(Op::Rcp),
+    "amdgcn.rsq" => Plain(Op::Rsq),
+    "amdgcn.sqrt" => Plain(Op::SqrtEstimate),
+    "amdgcn.exp2" => Plain(Op::Exp2Estimate),
+    "amdgcn.log" => Plain(Op::Log2Estimate),
+    "amdgcn.sin" => Plain(Op::SinEstimate),
+    "amdgcn.cos" => Plain(Op::CosEstimate),
+    "amdgcn.frexp.mant" => Plain(Op::FrexpMant),
+    "amdgcn.frexp.exp" => Plain(Op::FrexpExp),
+    "amdgcn.div.fixup" => Plain(Op::DivFixup),
     "amdgcn.cvt.pkrtz" => PackRtz,
 }
 
@@ -101,6 +111,18 @@ pub fn without_types(mut name: &str) -> &str {
 /// The known names one slip away. Any further, and the name is more likely another intrinsic.
 pub fn near(name: &str) -> impl Iterator<Item = &str> {
     NAMES.iter().copied().filter(move |known| strsim::osa_distance(name, known) == 1)
+}
+
+/// For a library function that the hardware only estimates, advice that names the estimate.
+pub fn instead_of(name: &str) -> Option<String> {
+    let (estimate, meaning) = match name {
+        "exp" | "exp2" | "exp10" => ("exp2", "2 to a power"),
+        "log" | "log2" | "log10" => ("log", "the logarithm to base 2"),
+        "sin" => ("sin", "the sine of an angle in whole turns"),
+        "cos" => ("cos", "the cosine of an angle in whole turns"),
+        _ => return None,
+    };
+    Some(format!("`llvm.amdgcn.{estimate}` is the hardware's less exact estimate of {meaning}"))
 }
 
 /// Whether a call only informs the optimiser or the debugger.

@@ -6,7 +6,9 @@ mod function;
 mod header;
 mod instruction;
 pub mod intrinsics;
+mod layout;
 mod lexer;
+mod memory;
 mod module;
 mod types;
 

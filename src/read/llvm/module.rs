@@ -3,14 +3,17 @@
 use rustc_hash::FxHashMap;
 
 use super::attributes::FunctionAttributes;
+use super::constant;
 use super::lexer::{Lexer, line_end};
+use crate::ir::{Flags, Scalar};
 use crate::syntax::{Span, unescape};
 
-/// Attribute groups and named types. They may follow their uses, so they are gathered in a pass of their own.
+/// Attribute groups, named types and `!fpmath` nodes. They may follow their uses, so they are gathered in a pass of their own.
 #[derive(Debug, Default)]
 pub struct Declarations {
     groups: FxHashMap<String, FunctionAttributes>,
     types: FxHashMap<String, String>,
+    allowed_errors: FxHashMap<String, Flags>,
 }
 
 impl Declarations {
@@ -38,6 +41,14 @@ impl Declarations {
                 }
             }
         }
+        for node in memchr::memmem::find_iter(text.as_bytes(), "!{float") {
+            let before = text[..node].trim_end_matches([' ', '\t', '=']);
+            let name = before.trim_end_matches(|digit: char| digit.is_ascii_digit()).len().saturating_sub(1);
+            if before.as_bytes().get(name) == Some(&b'!') && line_around(name).is_some() {
+                self.allowed_errors
+                    .insert(before[name..].to_owned(), allowed_error(Lexer::new(text, node + 1..text.len())));
+            }
+        }
         let mut searched = 0;
         for keyword in memchr::memmem::find_iter(text.as_bytes(), "type") {
             if keyword >= searched {
@@ -54,9 +65,21 @@ impl Declarations {
         self.groups.get(name)
     }
 
+    /// A node that is not defined allows nothing.
+    pub(super) fn allowed_error(&self, name: &str) -> Flags {
+        self.allowed_errors.get(name).copied().unwrap_or_default()
+    }
+
     pub(super) fn named_type(&self, name: &str) -> Option<&str> {
         self.types.get(name).map(String::as_str)
     }
+}
+
+/// What the body of an `!fpmath` node, such as `{float 2.5}`, allows.
+pub(super) fn allowed_error(mut lexer: Lexer) -> Flags {
+    let is_float = lexer.accept("{") && lexer.accept("float");
+    let units = constant::scalar(lexer.next, Scalar::float(64)).ok().filter(|_| is_float);
+    units.map_or(Flags::empty(), |units| Flags::allowing_error(f64::from_bits(units.bits)))
 }
 
 /// The name and body in `%name = type body`.

@@ -11,7 +11,10 @@ use crate::read::build::MAX_LANES;
 use crate::syntax::Diagnostic;
 
 /// How deep aggregates may nest, which bounds all recursion over types and constants.
-const MAX_DEPTH: usize = 16;
+pub const MAX_DEPTH: usize = 16;
+
+/// A pointer into LDS is its address.
+pub const POINTER: Type = Type { element: Scalar::int(32), lanes: 1 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum IrType {
@@ -23,7 +26,7 @@ pub enum IrType {
 type Members = SmallVec<[IrType; 8]>;
 
 pub struct Types<'t> {
-    declarations: &'t Declarations,
+    pub declarations: &'t Declarations,
     /// The members of each aggregate, and their lanes in all.
     aggregates: IndexMap<Members, usize, FxBuildHasher>,
     /// The last aggregate read, which a chain of `insertvalue`s spells again and again.
@@ -62,6 +65,7 @@ impl<'t> Types<'t> {
     pub fn describe(&self, ty: IrType) -> String {
         match ty {
             IrType::Simple(ty) => ty.in_llvm().to_string(),
+            _ if self.members(ty).is_empty() => "void".to_owned(),
             _ => {
                 let members: Vec<_> = self.members(ty).iter().map(|&member| self.describe(member)).collect();
                 format!("{{ {} }}", members.join(", "))
@@ -76,15 +80,25 @@ impl<'t> Types<'t> {
 
     fn nested(&mut self, lexer: &mut Lexer<'t>, depth: usize) -> Result<IrType, Diagnostic> {
         let first = lexer.next;
-        let ty = match first.first() {
+        let mut ty = match first.first() {
+            b'p' if lexer.accept("ptr") => return lds_space(lexer, first).map(|()| IrType::Simple(POINTER)),
             b'<' if !lexer.rest().starts_with("<{") => IrType::Simple(vector(lexer)?),
             b'<' | b'{' | b'[' | b'%' => self.aggregate(lexer, depth)?,
             _ => IrType::Simple(scalar(lexer.take())?.into()),
         };
-        if matches!(lexer.next.text, "*" | "addrspace") {
-            return Err(Diagnostic::new(first.start..lexer.next.span().end, "pointers are not supported"));
+        while matches!(lexer.next.text, "*" | "addrspace") {
+            lds_space(lexer, first)?;
+            ty = IrType::Simple(POINTER);
         }
         Ok(ty)
+    }
+
+    /// The type of a function's result, where `void` is a struct with no members.
+    pub fn result(&mut self, lexer: &mut Lexer<'t>) -> Result<IrType, Diagnostic> {
+        match lexer.accept("void") {
+            true => Ok(IrType::Aggregate(self.aggregates.insert_full(Members::new(), 0).0 as u32)),
+            false => self.parse(lexer),
+        }
     }
 
     fn aggregate(&mut self, lexer: &mut Lexer<'t>, depth: usize) -> Result<IrType, Diagnostic> {
@@ -123,7 +137,8 @@ impl<'t> Types<'t> {
                     lexer.expect(">")?;
                 }
             }
-            _ if matches!(lexer.next.text, "*" | "addrspace") => return Err(first.error("pointers are not supported")),
+            // What a pointer points to does not matter.
+            _ if matches!(lexer.next.text, "*" | "addrspace") => return Ok(IrType::Simple(POINTER)),
             _ => return self.named(first, depth),
         }
         let lanes = members.iter().map(|&member| self.lanes(member)).sum();
@@ -141,6 +156,17 @@ impl<'t> Types<'t> {
         let ty = self.nested(&mut Lexer::new(body, 0..body.len()), depth + 1);
         ty.map_err(|error| name.error(error.message))
     }
+}
+
+/// Reads the end of a pointer type that starts with `first`: its address space, and the `*` of LLVM 14.
+pub fn lds_space(lexer: &mut Lexer, first: Token) -> Result<(), Diagnostic> {
+    if !["addrspace", "(", "3", ")"].into_iter().all(|word| lexer.accept(word)) {
+        let end = if lexer.next.text == "*" { lexer.next.span().end } else { first.span().end };
+        let error = Diagnostic::new(first.start..end, "pointers are not supported, but for those into LDS");
+        return Err(error.with_help("LDS is `addrspace(3)`"));
+    }
+    lexer.accept("*");
+    Ok(())
 }
 
 fn vector(lexer: &mut Lexer) -> Result<Type, Diagnostic> {
@@ -167,7 +193,7 @@ fn scalar(token: Token) -> Result<Scalar, Diagnostic> {
             Ok(width @ 1..=64) => Ok(Scalar::int(width)),
             _ => Err(token.error(format!("type `{}` is not supported: integers have 1 to 64 bits", token.text))),
         },
-        b"ptr" => Err(token.error("pointers are not supported")),
+        b"ptr" => Err(token.error("vectors of pointers are not supported")),
         b"void" | b"bfloat" | b"fp128" | b"x86_fp80" | b"ppc_fp128" | b"metadata" | b"token" | b"target"
         | b"opaque" => Err(token.error(format!("type `{}` is not supported", token.text))),
         _ => Err(token.unexpected("a type").suggesting(token.text, ["half", "float", "double", "i16", "i32", "i64"])),

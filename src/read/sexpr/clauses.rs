@@ -1,9 +1,10 @@
 //! A top-level form: a bare expression, or a `dag` and its clauses.
 
 use super::input::Declared;
-use super::terms::Terms;
+use super::terms::{Kind, Term, Terms};
 use super::{arguments, keyword, unit_name, vocabulary};
 use crate::ir::{Convention, Dag, Extension, Flags, FloatMode};
+use crate::read::build::Operation;
 use crate::read::names::UNNAMED;
 use crate::syntax::{Diagnostic, Form};
 
@@ -12,6 +13,8 @@ pub enum Clause {
     In,
     Let,
     Out,
+    /// An expression that is there for its effect.
+    Effect,
     Denormals,
     Ieee,
     Dx10Clamp,
@@ -20,10 +23,12 @@ pub enum Clause {
     Processor,
 }
 
-pub const CLAUSES: [(&str, Clause); 9] = [
+pub const CLAUSES: [(&str, Clause); 11] = [
     ("in", Clause::In),
     ("let", Clause::Let),
     ("out", Clause::Out),
+    ("store", Clause::Effect),
+    ("atomic_add", Clause::Effect),
     ("denormals", Clause::Denormals),
     ("ieee", Clause::Ieee),
     ("dx10-clamp", Clause::Dx10Clamp),
@@ -86,10 +91,15 @@ fn long_form<'t>(form: Form<'t>, terms: &mut Terms<'t>, settings: &mut Settings)
                 terms.bind(name, term)?;
             }
             Clause::Out => clause.members().skip(1).try_for_each(|result| output(result, terms))?,
+            Clause::Effect => _ = terms.expression(clause)?,
             setting => settings.take(setting, clause)?,
         }
     }
-    if terms.outputs.is_empty() { Err(form.error("this DAG has no results: add `(out ...)`")) } else { Ok(()) }
+    let is_access = |term: &Term| matches!(term.kind, Kind::Apply(Operation::Plain(op)) if op.is_access());
+    if terms.outputs.is_empty() && !terms.terms.iter().any(is_access) {
+        return Err(form.error("this DAG has no results: add `(out ...)`"));
+    }
+    Ok(())
 }
 
 fn output<'t>(result: Form<'t>, terms: &mut Terms<'t>) -> Result<(), Diagnostic> {

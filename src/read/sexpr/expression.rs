@@ -9,6 +9,7 @@ use super::terms::{Kind, Terms, Use};
 use super::vocabulary::{self, Head, lowercase, type_named};
 use crate::ir::{Flags, Op, Type};
 use crate::read::build::{Clash, MAX_LANES, Operation};
+use crate::read::llvm::intrinsics;
 use crate::syntax::{Diagnostic, Form};
 
 /// A list whose operands are still being read.
@@ -201,7 +202,10 @@ fn unknown_operator(word: Form) -> Diagnostic {
     if CLAUSES.iter().any(|(clause, _)| *clause == name) {
         return word.error(format!("`{text}` belongs directly in a `(dag NAME ...)`"));
     }
-    if ["fdiv", "frem", "sqrt", "fsqrt", "load", "store"].contains(&&*name) {
+    if let Some(advice) = intrinsics::instead_of(name.trim_start_matches("llvm.")) {
+        return word.error(format!("operator `{text}` is not supported")).with_help(advice);
+    }
+    if name == "frem" {
         return word.error(format!("operator `{text}` is not supported"));
     }
     word.error(format!("unknown operator `{text}`")).suggesting(name.trim_start_matches("llvm."), vocabulary::heads())

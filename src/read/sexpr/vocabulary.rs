@@ -76,7 +76,7 @@ pub fn head(word: &str) -> Option<Head> {
         .or_else(|| type_named(name).map(Head::Type))
         .or_else(|| Operation::integer_compare(name).map(Head::Operation))
         .or_else(|| intrinsic(name))
-        .or_else(|| intrinsic(&format!("amdgcn.{name}")))
+        .or_else(|| intrinsic(&format!("amdgcn.{name}")).filter(|_| intrinsics::instead_of(name).is_none()))
 }
 
 /// The heads to suggest for one that is unknown.
@@ -119,7 +119,14 @@ pub fn is_reserved(word: &str) -> bool {
 
 pub fn flag(word: &str) -> Option<Flags> {
     let word = lowercase(word.strip_prefix(':').unwrap_or(word));
-    if word == "partial" { Some(Flags::PARTIAL) } else { Flags::of_llvm(&word) }
+    match &*word {
+        "partial" => Some(Flags::PARTIAL),
+        "volatile" => Some(Flags::VOLATILE),
+        "fenced" => Some(Flags::FENCED),
+        "ulp1" => Some(Flags::ULP1),
+        "ulp2.5" => Some(Flags::ULP2_5),
+        _ => Flags::of_llvm(&word),
+    }
 }
 
 /// `i32`, `f16`, `v2f16`, or LLVM's name for a float.

@@ -53,7 +53,7 @@ pub(super) fn apply(text: &str, processor: &Processor, rows: &mut [Row]) -> Resu
 
 /// What a feature changes about all rows of a kind.
 fn implied_traits(row: &Row, processor: &Processor) -> Traits {
-    let is_plain_vector = !row.form.is_scalar() && !matches!(row.form, Form::Vop3p | Form::Mix);
+    let is_plain_vector = !row.form.is_scalar() && !matches!(row.form, Form::Vop3p | Form::Mix | Form::Ds);
     let has_half = row.operands.iter().chain([&row.result]).any(|kind| kind.stored_width() == 16);
     let mut traits = Traits::empty();
     traits.set(Traits::KEEPS_HIGH, processor.has(Features::GFX10) && row.result.width() == 16);

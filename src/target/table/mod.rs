@@ -19,7 +19,13 @@ pub struct Table {
 
 impl Table {
     pub(super) fn read(processor: &Processor) -> Self {
-        let files = [include_str!("scalar.table"), include_str!("integer.table"), include_str!("float.table")];
+        let files = [
+            include_str!("scalar.table"),
+            include_str!("integer.table"),
+            include_str!("float.table"),
+            include_str!("estimate.table"),
+            include_str!("lds.table"),
+        ];
         let check = |result: Result<(), Diagnostic>, text| {
             result.unwrap_or_else(|error| panic!("{}", error.render("the instruction table", text)));
         };

@@ -23,6 +23,8 @@ pub enum Form {
     Vop3p,
     /// Each operand is an f32, or either f16 half of a register.
     Mix,
+    /// An access to LDS. Its operands are VGPRs, and last an offset.
+    Ds,
 }
 
 impl Form {
@@ -90,6 +92,11 @@ pub enum Role {
     WideScalarMove,
     /// With `exec`, sets SCC if a lane mask holds on any active lane.
     LaneTest,
+    Load,
+    Store,
+    /// These two differ in whether they give the word that was there before.
+    FetchAndAdd,
+    AtomicAdd,
 }
 
 /// A term that an instruction can compute, and the operands that make it do so.
@@ -144,7 +151,7 @@ impl Row {
         if (kind.stored_width() == 64 && !(kind == Kind::Mask && self.has(Traits::WAVE32))) || self.is_packed_f32() {
             2
         } else {
-            1
+            u16::from(kind != Kind::Nothing)
         }
     }
 

@@ -3,6 +3,8 @@
 use fastrand::Rng;
 
 use super::batch::{Batch, LANES, Value, members};
+use super::interpret::Expected;
+use super::memory::Memory;
 use crate::ir::bits::mask;
 use crate::ir::float::{Format, class};
 use crate::ir::{Domain, Op};
@@ -11,6 +13,7 @@ use crate::ir::{Domain, Op};
 pub struct Hardware<'m> {
     pub batch: &'m mut Batch,
     pub rng: &'m mut Rng,
+    pub memory: &'m mut Memory,
     /// The instruction has [`Traits::QUIET`](crate::target::Traits::QUIET).
     pub minds_signals: bool,
 }
@@ -29,6 +32,10 @@ impl Domain for Hardware<'_> {
     }
 
     fn apply(&mut self, op: Op, width: u8, operands: &[Value]) -> Value {
+        if op.is_access() {
+            let operands: Vec<_> = operands.iter().copied().map(Expected::exactly).collect();
+            return self.memory.access(op, &operands, self.batch).bits;
+        }
         let result = self.batch.apply(op, width, operands);
         if !op.is_arithmetic() {
             return result;

@@ -2,6 +2,7 @@
 
 use super::batch::{Batch, VECTORS, Value, Vectors, members, vectors_where};
 use super::inputs::Inputs;
+use super::memory::Memory;
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::{Format, class};
 use crate::ir::{Dag, Domain, Flags, Op, Slot, define};
@@ -18,7 +19,7 @@ pub struct Expected {
 }
 
 impl Expected {
-    fn exactly(bits: Value) -> Self {
+    pub fn exactly(bits: Value) -> Self {
         Self { bits, open: None, unknown: 0 }
     }
 
@@ -27,9 +28,10 @@ impl Expected {
     }
 }
 
-/// The value of each node. Only those of results are still held at the end.
-pub fn interpret(dag: &Dag, inputs: &Inputs, batch: &mut Batch) -> Vec<Option<Expected>> {
-    let (mut uses, mut values) = (dag.use_counts(), vec![None::<Expected>; dag.nodes.len()]);
+/// The value of each node. Only those of results and estimates are still held at the end.
+pub fn interpret(dag: &Dag, inputs: &Inputs, batch: &mut Batch, memory: &mut Memory) -> Vec<Option<Expected>> {
+    let mut uses = dag.use_counts_from(dag.roots().chain(super::accuracy::watched(dag)));
+    let mut values = vec![None::<Expected>; dag.nodes.len()];
     for (index, node) in dag.nodes.iter().enumerate() {
         if uses[index] == 0 {
             continue;
@@ -40,7 +42,12 @@ pub fn interpret(dag: &Dag, inputs: &Inputs, batch: &mut Batch) -> Vec<Option<Ex
             op => {
                 let operand = |slot: usize| values[usize::from(node[slot.min(op.arity() - 1)])];
                 let operands: [_; 3] = std::array::from_fn(|slot| operand(slot).expect("operands come first"));
-                Interpreter(batch).apply_flagged(op, node.width, &operands[..op.arity()], dag.flags[index])
+                match op.is_access() {
+                    true => memory.access(op, &operands[..op.arity()], batch),
+                    false => {
+                        Interpreter(batch).apply_flagged(op, node.width, &operands[..op.arity()], dag.flags[index])
+                    }
+                }
             }
         };
         value.columns().for_each(|column| batch.hold(column));
@@ -54,6 +61,11 @@ pub fn interpret(dag: &Dag, inputs: &Inputs, batch: &mut Batch) -> Vec<Option<Ex
         batch.sweep();
     }
     values
+}
+
+/// Whether the sign of a zero operand can become that of an infinity.
+fn divides(op: Op) -> bool {
+    matches!(op, Op::Rcp | Op::Rsq | Op::FDiv | Op::DivFixup)
 }
 
 pub struct Interpreter<'b>(pub &'b mut Batch);
@@ -81,8 +93,7 @@ impl Interpreter<'_> {
             }
         }
         if flags.contains(Flags::NSZ) && is_float(op.result(), &result) {
-            // These two carry the sign of a zero operand over to a result that is not zero.
-            let passes_sign = floats.filter(|_| matches!(op, Op::Rcp | Op::CopySign));
+            let passes_sign = floats.filter(|_| divides(op) || op == Op::CopySign);
             let zeros = passes_sign.map(|(value, _)| value).chain([&result]);
             let zeros = zeros.fold(0, |set, value| set | self.in_classes(value.bits, class::ZERO));
             result = self.opened(result, zeros, sign_bit(width));
@@ -133,7 +144,7 @@ impl Interpreter<'_> {
             let (format, bits, open) = (Format::of(open.width), &self.0[operand.bits], &self.0[open]);
             for at in members(self.open_in(operand, u64::MAX)) {
                 let is_nan = bits[at] & !open[at] & format.quiet_nan() == format.quiet_nan();
-                let is_zero = (bits[at] | open[at]) == format.sign() && !matches!(op, Op::Rcp | Op::Class);
+                let is_zero = (bits[at] | open[at]) == format.sign() && !divides(op) && op != Op::Class;
                 unsigned_zeros |= Vectors::from(is_zero) << at;
                 result.unknown |= Vectors::from(!(slot.is_float() && (is_nan || is_zero))) << at;
             }

@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::batch::{Batch, Column, LANES, VECTORS, Value};
 use super::hardware::Hardware;
+use super::memory::Memory;
 use crate::ir::bits::mask;
 use crate::ir::{Convention, Domain, Op};
 use crate::target::{Bank, Encoding, Features, Field, Kind, Placed, Processor, Row, Source, Traits, VCC, is_preserved};
@@ -30,6 +31,7 @@ const REGISTERS: usize = 256;
 /// A scalar register has the same value in each vector of a wave.
 pub struct Machine<'m> {
     pub batch: &'m mut Batch,
+    pub memory: Memory,
     rng: &'m mut Rng,
     processor: &'m Processor,
     convention: Convention,
@@ -52,7 +54,7 @@ fn lane_mask(lanes: u8, bits: &Column, mut inactive: impl FnMut() -> u64) -> Col
 
 impl<'m> Machine<'m> {
     pub fn new(batch: &'m mut Batch, rng: &'m mut Rng, processor: &'m Processor, convention: Convention) -> Self {
-        Self { batch, rng, processor, convention, registers: [[None; REGISTERS]; 3] }
+        Self { batch, memory: Memory::default(), rng, processor, convention, registers: [[None; REGISTERS]; 3] }
     }
 
     pub fn garbage(&mut self, is_uniform: bool, width: u8) -> Value {
@@ -92,7 +94,12 @@ impl<'m> Machine<'m> {
         if row.has(Traits::QUIET) && !self.processor.has(Features::FLUSHING_MIN_MAX) {
             (self.batch.mode.flush_f32, self.batch.mode.flush_f16_f64) = (false, false);
         }
-        let mut hardware = Hardware { batch: self.batch, rng: self.rng, minds_signals: row.has(Traits::QUIET) };
+        let mut hardware = Hardware {
+            batch: self.batch,
+            rng: self.rng,
+            memory: &mut self.memory,
+            minds_signals: row.has(Traits::QUIET),
+        };
         let outcome = inst.execute(&mut hardware, &row.meaning, &operands, preserved);
         self.batch.mode = mode;
 
@@ -104,7 +111,9 @@ impl<'m> Machine<'m> {
             let high = self.garbage(false, 16);
             result = self.batch.apply(Op::Pair, 32, &[result, high]);
         }
-        self.write(row, row.result_bank(), placed.result, row.result, result)?;
+        if row.result != Kind::Nothing {
+            self.write(row, row.result_bank(), placed.result, row.result, result)?;
+        }
         if row.writes_carry() || row.writes_scc() && row.result != Kind::Scc {
             let flag = outcome.flag.unwrap_or_else(|| self.garbage(row.form.is_scalar(), 1));
             let (bank, kind) = if row.writes_carry() { (Bank::Sgpr, Kind::Mask) } else { (Bank::Scc, Kind::Scc) };

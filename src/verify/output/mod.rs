@@ -1,15 +1,18 @@
 //! The check of every output: the allocated code is run against the DAG that it came from.
 
+mod accuracy;
 mod batch;
 mod hardware;
 mod inputs;
 mod interpret;
 mod machine;
+mod memory;
 
 use batch::{Batch, LANES, VECTORS, members, vectors_where};
 use inputs::Inputs;
 use interpret::{Expected, Interpreter, interpret};
 use machine::Machine;
+use memory::Memory;
 
 use super::Values;
 use crate::emit::Code;
@@ -27,6 +30,8 @@ pub enum Mismatch {
     Result { inputs: String, result: String, expected: u64, found: u64 },
     #[error("`{instruction}` {fault}")]
     Illegal { instruction: String, fault: &'static str },
+    #[error("the code {0}")]
+    Memory(&'static str),
 }
 
 /// Runs the code and the DAG on one batch of vectors, which the seed chooses, and compares every bit that the DAG
@@ -42,11 +47,17 @@ pub fn check(
 ) -> Result<usize, Mismatch> {
     let (mut values, mut batch) = (Values::new(seed, &dag.nodes), Batch::new(dag.mode));
     let inputs = Inputs::draw(dag, &mut values);
-    let expected = interpret(dag, &inputs, &mut batch);
+    let mut memory = Memory::default();
+    let expected = interpret(dag, &inputs, &mut batch, &mut memory);
+    accuracy::check(dag, &inputs, &expected, &batch)?;
     let mut machine = Machine::new(&mut batch, &mut values.rng, processor, dag.convention);
     load(dag, interface, &inputs, &mut machine);
     for placed in &code.instructions {
         machine.execute(placed).map_err(|fault| Mismatch::Illegal { instruction: placed.to_string(), fault })?;
+    }
+    memory.compare(&machine.memory, dag, &inputs)?;
+    if !memory.is_untouched() {
+        memory::check_protocol(code, processor)?;
     }
 
     let (mut places, mut compared) = (interface.outputs.iter(), 0);

@@ -87,9 +87,9 @@ impl Script {
                 return Some(self.value(1, any_of(c, &[equal, greater, less, unordered])));
             }
             Op::FpToSiSat | Op::FpToUiSat => return Some(self.saturated(op == Op::FpToSiSat, w, a)),
-            Op::Rcp => {
-                let x = self.read(a);
-                self.uninterpreted(op, &sort(w), &[(sort(w), x)]).to_string()
+            _ if op.is_opaque() => {
+                let operands: Vec<_> = [a, b, c][..op.arity()].iter().map(|&x| (sort(w), self.read(x))).collect();
+                self.uninterpreted(op, &sort(w), &operands).to_string()
             }
             Op::FAdd | Op::FMul | Op::Fma | Op::Ldexp => {
                 let [x, y, z] =
@@ -99,6 +99,8 @@ impl Script {
                     _ => self.by_laws(op, w, [x, y, z]),
                 }
             }
+            Op::FDiv => format!("(fp.div RNE {} {})", self.read(a), self.read(b)),
+            Op::Sqrt => format!("(fp.sqrt RNE {})", self.read(a)),
             Op::FMin | Op::FMax => {
                 let (x, y) = (self.read(a), self.read(b));
                 let (beats, side) = if op == Op::FMin { ("lt", "Negative") } else { ("gt", "Positive") };

@@ -1,6 +1,7 @@
 //! A DAG as a function in LLVM IR, with the same meaning, interface and mode.
 
 mod body;
+mod memory;
 mod operators;
 
 use std::fmt::Write;
@@ -136,6 +137,10 @@ fn lane(parameter: &Parameter, name: &str, lane: u16, body: &mut Body) -> Value 
 
 /// Writes the `ret`, and gives the type and attributes of the result.
 fn returned(dag: &Dag, values: &[Value], body: &mut Body) -> String {
+    if dag.outputs.is_empty() {
+        body.text += "  ret void\n";
+        return "void".to_owned();
+    }
     let is_bare = dag.convention == Convention::Bare;
     // Only a single result can carry an attribute, so others are extended by instructions. No shader can return an `i1`.
     let is_padded = |output: &Output| {

@@ -20,6 +20,9 @@ struct Step<'a> {
 
 impl Body {
     pub fn operator(&mut self, op: Op, flags: Flags, ty: Scalar, operands: &[Value]) -> Value {
+        if op.is_access() {
+            return self.access(op, flags, operands);
+        }
         let constants: Option<SmallVec<[Word; 3]>> = operands.iter().map(|&it| self.as_constant(it)).collect();
         if let Some(bits) = constants.and_then(|words| fold(op, ty.width, &words, self.mode)) {
             return self.constant(ty.width, bits);
@@ -103,7 +106,20 @@ impl Body {
             Op::Mad if self.mode.flushes(ty.width) => term!(self, (FAdd (FMul a {operands[1]}) {operands[2]})),
             Op::Mad if ty.width < 64 => self.overloaded("amdgcn.fmad.ftz", step),
             Op::FMed3 if ty.width == 32 => self.overloaded("amdgcn.fmed3", step),
-            Op::Fract | Op::Rcp => self.overloaded(&format!("amdgcn.{name}"), step),
+            Op::FDiv => self.binary(name, "", step),
+            Op::Sqrt => self.overloaded(name, step),
+            Op::FrexpExp => {
+                let own = Scalar::int(source.width.min(32));
+                let exponent = self.call(&format!("amdgcn.{name}.{own}.{source}"), Step { ty: own, ..step }, "");
+                if ty.width > own.width {
+                    self.apply(Op::SExt, ty.width, &[exponent])
+                } else {
+                    self.resize(exponent, ty.width)
+                }
+            }
+            _ if op.is_opaque() || matches!(op, Op::Fract | Op::FrexpMant) => {
+                self.overloaded(&format!("amdgcn.{}", name.trim_start_matches("amdgcn.")), step)
+            }
             Op::Ldexp => self.call(&format!("ldexp.{ty}.i32"), step, ""),
             Op::Class => match self.as_constant(operands[1]) {
                 Some(classes) => {
@@ -181,7 +197,8 @@ impl Body {
 
     fn binary(&mut self, opcode: &str, predicate: &str, step: Step) -> Value {
         let (flags, operands) = (fast_math(step), self.operands(step));
-        self.instruction(step.ty, format_args!("{opcode} {flags}{predicate}{}, {}", operands[0], operands[1].text))
+        let (a, b, accuracy) = (&operands[0], &operands[1].text, accuracy(step));
+        self.instruction(step.ty, format_args!("{opcode} {flags}{predicate}{a}, {b}{accuracy}"))
     }
 
     fn cast(&mut self, step: Step) -> Value {
@@ -197,12 +214,24 @@ impl Body {
     fn call(&mut self, name: &str, step: Step, more_arguments: &str) -> Value {
         let arguments: Vec<_> = self.operands(step).iter().map(Operand::to_string).collect();
         let (flags, arguments, ty) = (fast_math(step), arguments.join(", "), Type::from(step.ty).in_llvm());
-        self.instruction(step.ty, format_args!("call {flags}{ty} @llvm.{name}({arguments}{more_arguments})"))
+        self.instruction(
+            step.ty,
+            format_args!("call {flags}{ty} @llvm.{name}({arguments}{more_arguments}){}", accuracy(step)),
+        )
+    }
+}
+
+/// The metadata that allows this step an error.
+fn accuracy(step: Step) -> &'static str {
+    match step.flags {
+        flags if flags.contains(Flags::ULP2_5) => ", !fpmath !{float 2.5}",
+        flags if flags.contains(Flags::ULP1) => ", !fpmath !{float 1.0}",
+        _ => "",
     }
 }
 
 /// The fast-math flags that LLVM allows on this step, each with a space after it.
 fn fast_math(step: Step) -> String {
     let is_allowed = step.op.takes_fast_math(step.ty.is_float);
-    (step.flags - Flags::PARTIAL).words().filter(|_| is_allowed).map(|word| word + " ").collect()
+    (step.flags & Flags::FAST).words().filter(|_| is_allowed).map(|word| word + " ").collect()
 }

@@ -1,0 +1,52 @@
+//! Accesses to LDS, and their addresses.
+
+use super::{Builder, Clash, Lane, Operation, Value};
+use crate::ir::{Domain, Flags, Node, Op, Scalar, Type};
+use crate::term;
+
+const WORD: Type = Type { element: Scalar::int(32), lanes: 1 };
+
+impl Builder {
+    /// Any type of 32 bits can be loaded and stored. A store gives `undef`, so nothing reads its node.
+    pub(super) fn access(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Result<Value, Clash> {
+        if operands.len() != op.arity() {
+            return Err(Clash::arity(op.arity(), operands.len()));
+        }
+        let mut words = Vec::new();
+        for (index, &operand) in operands.iter().enumerate() {
+            let is_stored = op == Op::Store && index == 0;
+            if operand.ty != WORD && !(is_stored && operand.ty.bits() == 32) {
+                let wanted = if is_stored { "a value of 32 bits" } else { "i32" };
+                return Err(Clash::new(Some(index), format!("needs {wanted}, not {}", operand.ty)));
+            }
+            let word = self.apply(Operation::Bitcast, Flags::empty(), WORD, &[operand])?;
+            words.push(self.read(self.lanes[word.start], 32));
+        }
+        if ty.bits() != 32 {
+            return Err(Clash::new(None, format!("gives a value of 32 bits, not {ty}")));
+        }
+        let id = self.dag.push(Node::new(op, 32, &words), flags & Flags::of_access(op));
+        let word = Value { ty: WORD, start: self.next_lane() };
+        self.lanes.push(if op == Op::Store { Lane::Undef } else { Lane::Defined(id) });
+        self.apply(Operation::Bitcast, Flags::empty(), ty, &[word])
+    }
+
+    /// The base, plus each signed index times its stride, plus the offset.
+    pub fn address(&mut self, base: Value, indices: &[(Value, u32)], offset: u32) -> Value {
+        let mut sum = self.read(self.lanes[base.start], 32);
+        for &(index, stride) in indices {
+            let (index, d) = (self.read(self.lanes[index.start], index.ty.element.width), &mut self.dag);
+            let index = if d.width(index) < 32 { d.apply(Op::SExt, 32, &[index]) } else { d.resize(index, 32) };
+            let scaled = match stride.is_power_of_two() {
+                true => term!(d, [Shl index stride.ilog2().into()]),
+                false => term!(d, [Mul index stride.into()]),
+            };
+            sum = term!(d, (Add sum scaled));
+        }
+        if offset != 0 {
+            sum = term!(self.dag, [Add sum offset.into()]);
+        }
+        self.lanes.push(Lane::Defined(sum));
+        Value { ty: WORD, start: self.next_lane() - 1 }
+    }
+}

@@ -1,0 +1,94 @@
+//! Parses the instructions that access LDS or compute its addresses. A pointer is read as an `i32`.
+
+use super::instruction::{Action, Instruction, Parser, simple};
+use super::layout::{self, Inside};
+use super::types::{IrType, POINTER};
+use crate::ir::bits::signed;
+use crate::ir::{Flags, Op, Type};
+use crate::read::build::Operation;
+use crate::syntax::Diagnostic;
+
+impl<'t> Parser<'t> {
+    /// `load`, `store` or `atomicrmw`.
+    pub(super) fn access(&mut self, instruction: &mut Instruction<'t>) -> Result<Action, Diagnostic> {
+        let opcode = instruction.name;
+        let is_atomic = self.lexer.accept("atomic") || opcode.text == "atomicrmw";
+        instruction.flags.set(Flags::VOLATILE, self.lexer.accept("volatile"));
+        let (op, ty) = match opcode.text {
+            "load" => {
+                let start = self.lexer.next;
+                let ty = simple(self.types.parse(&mut self.lexer)?, start)?;
+                self.lexer.expect(",")?;
+                self.typed_operands(1).map(|()| (Op::Load, ty))?
+            }
+            "store" => self.typed_operands(2).map(|()| (Op::Store, POINTER))?,
+            _ if self.lexer.accept("add") => self.typed_operands(2).map(|()| (Op::AtomicAdd, POINTER))?,
+            _ => return Err(self.lexer.next.error(format!("`atomicrmw {}` is not supported", self.lexer.next.text))),
+        };
+        if is_atomic {
+            if self.lexer.accept("syncscope") {
+                self.lexer.skip_item();
+            }
+            let ordering = self.lexer.take();
+            match ordering.text {
+                "unordered" | "monotonic" => {}
+                "acquire" | "release" | "acq_rel" | "seq_cst" => instruction.flags |= Flags::FENCED,
+                _ => return Err(ordering.unexpected("a memory ordering")),
+            }
+        }
+        if self.lexer.accept(",") && self.lexer.accept("align") {
+            let place = self.lexer.next;
+            if self.lexer.number()? < 4 {
+                return Err(place.error("an access that is not aligned to 4 bytes is not supported"));
+            }
+        }
+        Ok(Action::Compute(Operation::Plain(op), ty))
+    }
+
+    /// `getelementptr`. Its operands are the base, and the indices that are not constants.
+    pub(super) fn address(&mut self) -> Result<Action, Diagnostic> {
+        while ["inbounds", "nusw", "nuw"].into_iter().any(|flag| self.lexer.accept(flag)) {}
+        let whole = Inside::Elements(Box::new(layout::parse(&mut self.lexer, &mut self.types)?));
+        self.lexer.expect(",")?;
+        if self.typed_operand()? != IrType::Simple(POINTER) {
+            return Err(self.operands[0].token.unexpected("one pointer"));
+        }
+        let (mut inside, mut offset) = (&whole, 0u32);
+        self.strides.clear();
+        while self.lexer.accept(",") && self.lexer.next.first() != b'!' {
+            let (ty, index) = (self.typed_operand()?, &self.operands[self.operands.len() - 1]);
+            if !matches!(ty, IrType::Simple(Type { element, lanes: 1 }) if !element.is_float) {
+                return Err(index.token.unexpected("one integer"));
+            }
+            let lane = index.constant.as_ref().map(|lanes| self.constants[lanes.start]);
+            let constant = lane.map(|lane| lane.defined().map_or(0, |word| signed(word.bits, word.width) as u32));
+            let (step, part) = match (inside, constant) {
+                (Inside::Elements(element), Some(index)) => (index.wrapping_mul(element.size), &**element),
+                (Inside::Elements(element), None) => {
+                    self.strides.push(element.size);
+                    (0, &**element)
+                }
+                (Inside::Members(members), Some(index)) if let Some((at, member)) = members.get(index as usize) => {
+                    (*at, member)
+                }
+                _ => return Err(index.token.error("the type has no such member")),
+            };
+            self.operands.truncate(1 + self.strides.len());
+            (inside, offset) = (&part.inside, offset.wrapping_add(step));
+        }
+        Ok(Action::Address(offset))
+    }
+
+    /// `inttoptr` or `ptrtoint`.
+    pub(super) fn pointer_cast(&mut self) -> Result<Action, Diagnostic> {
+        let mut action = self.cast(Operation::Bitcast)?;
+        if let Action::Compute(operation, ty) = &mut action {
+            match self.simple_type(0)?.element.width.cmp(&ty.element.width) {
+                std::cmp::Ordering::Less => *operation = Operation::Plain(Op::ZExt),
+                std::cmp::Ordering::Equal => {}
+                std::cmp::Ordering::Greater => *operation = Operation::Plain(Op::Trunc),
+            }
+        }
+        Ok(action)
+    }
+}

@@ -1,0 +1,164 @@
+//! Runs the code for `fdiv` and `sqrt` on hardware whose estimates are as poor as its manual allows.
+
+mod common;
+
+use fastrand::Rng;
+use gcnsat::emit::lift;
+use gcnsat::ir::bits::mask;
+use gcnsat::ir::float::{Format, class};
+use gcnsat::ir::{Concrete, Dag, Domain, Estimate, Op, Word, estimated};
+use gcnsat::lower::approximate;
+use gcnsat::optimise::{Optimiser, Options};
+use gcnsat::read::{self, read_all};
+use gcnsat::rules::Rules;
+use gcnsat::verify::{Values, output};
+
+/// For each DAG on each processor.
+const VECTORS: usize = 3000;
+
+#[derive(Clone, Copy)]
+enum Error {
+    /// The float before the nearest, the nearest, or the one after.
+    OneFloat,
+    /// Either float around the true value.
+    Faithful,
+}
+
+fn run(dag: &Dag, inputs: [u64; 2], error: Error, rng: &mut Rng) -> u64 {
+    let mut values: Vec<Word> = Vec::with_capacity(dag.nodes.len());
+    for node in &dag.nodes {
+        let operands = [0, 1, 2].map(|slot| values.get(usize::from(node[slot])).copied().unwrap_or_default());
+        let (format, width) = (Format::of(node.width), node.width);
+        let mut bits = match node.op {
+            Op::Const => node.payload(),
+            Op::Input => inputs[node.payload() as usize],
+            op => Concrete(dag.mode).apply(op, width, &operands[..op.arity()]).bits,
+        };
+        if let Some(function) = estimated(node.op).filter(|_| format.class_of(bits) & class::NORMAL != 0) {
+            let truth = function(format.decode(operands[0].bits));
+            let step = match error {
+                _ if width == 64 => rng.i64(-1..=1) << 29,
+                Error::OneFloat => rng.i64(-1..=1),
+                Error::Faithful => rng.i64(0..=1) * truth.abs().total_cmp(&format.decode(bits).abs()) as i64,
+            };
+            bits = Some(bits.wrapping_add_signed(step))
+                .filter(|&it| format.class_of(it) & class::NORMAL != 0)
+                .unwrap_or(bits);
+        }
+        values.push(Word { bits, width });
+    }
+    values[usize::from(dag.roots().next().unwrap())].bits
+}
+
+/// Operands whose exact result is often next to a tie, or at an end of the range.
+fn hard_operands(op: Op, format: Format, values: &mut Values) -> [u64; 2] {
+    let (width, places) = (format.width, format.fraction_bits);
+    let [a, b] = [(); 2].map(|()| values.any(width));
+    let rng = &mut values.rng;
+    let mut float = || {
+        let fraction = match rng.u8(..5) {
+            0 => rng.u64(..4),
+            1 => !rng.u64(..4),
+            2 => rng.u64(..) << rng.u8(..places),
+            _ => rng.u64(..),
+        };
+        rng.u64(..) & mask(width - 1) & !mask(places) | fraction & mask(places)
+    };
+    let (x, y) = (float(), float());
+    let small = rng.u64(..2 << places) >> rng.u8(..=places);
+    let result = [x, small, (1 << places) - rng.u64(..2), format.infinity() - 1][rng.usize(..4)];
+    let [low, high, divisor] = [result, result + 1, y].map(|bits| format.decode(bits));
+    let near_tie = if op == Op::Sqrt { low * high } else { low.mul_add(divisor, (high - low) * divisor / 2.0) };
+    match rng.u8(..4) {
+        0 => [a, b],
+        1 => [x, y],
+        _ => [format.encode(near_tie).wrapping_add_signed(rng.i64(-1..=1)) & mask(width), y],
+    }
+}
+
+/// Calls `check` with the DAG and its code, on each processor and in each denormal mode.
+fn for_each_code(expressions: &[String], mut check: impl FnMut(&Dag, &Dag, &str)) {
+    let rules = Rules::built_in();
+    for processor in common::distinct_processors() {
+        let optimiser = Optimiser::new(rules.clone(), Options { processor: Some(processor), ..Options::default() });
+        for (expression, mode) in expressions.iter().flat_map(|it| ["ieee", "flush"].map(|mode| (it, mode))) {
+            let text = format!("(dag f (denormals {mode}) (in a b) (out {expression}))");
+            let dag = read_all(&text, read::Format::Sexpr, Default::default()).remove(0).unwrap();
+            let optimised = optimiser.optimise(&dag).unwrap_or_else(|error| panic!("{text}: {error}"));
+            let (code, _) = lift(&optimised.program, &dag, &optimised.interface);
+            check(&dag, &code, &format!("{text} on {}", processor.name));
+        }
+    }
+}
+
+/// The operation at the root of a DAG, and the operands that it has for these inputs.
+fn operation(dag: &Dag, inputs: [u64; 2]) -> (Op, u8, [u64; 2]) {
+    let root = dag[dag.roots().next().unwrap()];
+    let operand = |id| dag[id].as_constant().unwrap_or_else(|| inputs[dag[id].payload() as usize]);
+    (root.op, root.width, [root[0], root[root.op.arity() - 1]].map(operand))
+}
+
+fn assert_correctly_rounded(dag: &Dag, code: &Dag, name: &str, inputs: [u64; 2], rng: &mut Rng) {
+    let [wanted, found] = [dag, code].map(|dag| run(dag, inputs, Error::OneFloat, rng));
+    let format = Format::of(dag.outputs[0].element.width);
+    let is_quiet_nan = |bits| format.class_of(bits) == class::QUIET;
+    assert!(
+        wanted == found || (is_quiet_nan(wanted) && is_quiet_nan(found)),
+        "{name}: {inputs:x?} gives {found:x}, not {wanted:x}"
+    );
+}
+
+fn at_each_width(expressions: &[&str]) -> Vec<String> {
+    expressions.iter().flat_map(|it| ["f16", "f32", "f64"].map(|ty| format!("({ty} {it})"))).collect()
+}
+
+#[test]
+fn quotients_and_roots_are_correctly_rounded() {
+    let mut values = Values::new(1, &[]);
+    let expressions = at_each_width(&["(fdiv a b)", "(fdiv 1 b)", "(fdiv a -6)", "(fdiv a 0.25)", "(sqrt a)"]);
+    for_each_code(&expressions, |dag, code, name| {
+        let (op, width, _) = operation(dag, [0; 2]);
+        for _ in 0..VECTORS {
+            let inputs = hard_operands(op, Format::of(width), &mut values);
+            assert_correctly_rounded(dag, code, name, inputs, &mut values.rng);
+        }
+    });
+}
+
+#[test]
+fn roots_of_halves_are_correctly_rounded_for_every_significand() {
+    let mut rng = Rng::with_seed(2);
+    for_each_code(&["(f16 (sqrt a))".to_owned()], |dag, code, name| {
+        for x in (0x3c00..0x4400).flat_map(|x| [x; 8]) {
+            assert_correctly_rounded(dag, code, name, [x, 0], &mut rng);
+        }
+    });
+}
+
+#[test]
+fn inexact_quotients_and_roots_are_within_their_allowance() {
+    let mut values = Values::new(3, &[]);
+    let with_flags =
+        |flag| ["fdiv # a b", "fdiv # -1 b", "fdiv # a 7", "sqrt # a"].map(|it| format!("({})", it.replace('#', flag)));
+    let expressions = ["ulp1", "ulp2.5", "afn", "arcp"].map(with_flags).concat();
+    for_each_code(&at_each_width(&expressions.iter().map(String::as_str).collect::<Vec<_>>()), |dag, code, name| {
+        let (root, (op, width, _)) = (dag.roots().next().unwrap(), operation(dag, [0; 2]));
+        for _ in 0..VECTORS / 10 {
+            let inputs = hard_operands(op, Format::of(width), &mut values);
+            let found = run(code, inputs, Error::Faithful, &mut values.rng);
+            let is_allowed = Estimate { value: root, exact: root }.allows(dag, operation(dag, inputs).2, found);
+            assert!(is_allowed, "{name}: {inputs:x?} gives {found:x}");
+        }
+    });
+}
+
+#[test]
+fn the_output_check_holds_an_estimate_to_its_allowance() {
+    let dag = read_all("(fadd (fdiv ulp2.5 a b) c)", read::Format::Sexpr, Default::default()).remove(0).unwrap();
+    let it = Optimiser::new(Rules::built_in(), Options::default()).optimise(&dag).unwrap();
+    let mut resolved = approximate(&dag).into_owned();
+    let check = |dag: &Dag| output::check(dag, it.processor, &it.interface, &it.code, 0);
+    assert_eq!(check(&resolved), Ok(32), "the sum after the quotient is compared on every vector");
+    resolved.estimates[0].value = resolved[resolved.estimates[0].value][0];
+    assert!(check(&resolved).unwrap_err().to_string().contains("allowed error"));
+}
