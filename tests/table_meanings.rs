@@ -39,9 +39,7 @@ fn probes(processor: &Processor) -> Vec<Dag> {
     let mut dags = Vec::new();
     let mode = |flushes| FloatMode { flush_f32: flushes, flush_f16_f64: flushes, ..FloatMode::default() };
     for &op in Op::ALL.iter().filter(|op| op.arity() > 0 && !matches!(op, Op::FCmp | Op::CvtUbyte | Op::FMulAdd)) {
-        for (width, widths) in
-            common::shapes::of(op, &[16, 32, 64]).into_iter().filter(|&(width, _)| (op, width) != (Op::Rcp, 64))
-        {
+        for (width, widths) in common::shapes::of(op, &[16, 32, 64]) {
             // The scalar unit has no 16-bit instructions to probe.
             let banks = [false, true].into_iter().filter(|&uniform| !uniform || !widths.contains(&16));
             dags.extend(banks.map(|uniform| dag(&widths, uniform, mode(false), |d, x| d.apply(op, width, x))));

@@ -17,6 +17,8 @@ pub fn of(op: Op, integers: &[u8]) -> Vec<(u8, Vec<u8>)> {
                 Op::ZExt | Op::SExt | Op::FpExt => other < own,
                 Op::Trunc | Op::FpTrunc => other > own,
                 Op::Bswap => own % 16 == 0,
+                Op::Exp2Estimate | Op::Log2Estimate | Op::SinEstimate | Op::CosEstimate => own < 64,
+                _ if op.is_access() => false,
                 _ => own % 2 == 0 || !slots.contains(&Slot::Half),
             };
             let width = |slot: &Slot| match slot {
