@@ -107,7 +107,13 @@ fn simulate(processor: &Processor, rows: &[&'static Row]) -> (BTreeSet<&'static 
         let Some(instructions) = lines.map(|line| assemble(line, rows)).collect::<Option<Vec<_>>>() else { continue };
         let issues = vec![Issue::InTurn; instructions.len()];
         let (code, interface) = (
-            Code { instructions, convention: dag.convention, issues, memory: Default::default() },
+            Code {
+                instructions,
+                convention: dag.convention,
+                issues,
+                memory: Default::default(),
+                step_ends: Vec::new(),
+            },
             Interface::of(dag, processor).unwrap(),
         );
         match (0..8).try_for_each(|seed| output::check(dag, processor, &interface, &code, seed).map(drop)) {

@@ -3,12 +3,13 @@
 use egg::{Analysis, DidMerge, EGraph};
 use smallvec::SmallVec;
 
+use super::{Event, Journal, Site};
 use crate::analysis::{Facts, Transfer};
 use crate::ir::bits::mask;
 use crate::ir::float::class;
 use crate::ir::{Domain, FloatMode, Id, Node, Op, Word, fold};
 use crate::pattern::MAX_VARIABLES;
-use crate::rules::{Instance, Rule, Rules};
+use crate::rules::{Rule, Rules};
 use crate::target::Features;
 
 #[derive(Debug, Clone)]
@@ -18,6 +19,7 @@ pub struct FactFinder {
     inputs: Vec<Facts>,
     /// Two merged classes had facts that exclude each other.
     contradicted: bool,
+    journal: Option<Box<Journal>>,
 }
 
 impl Analysis<Node> for FactFinder {
@@ -54,8 +56,24 @@ impl Analysis<Node> for FactFinder {
         if let Some(bits) = class.data.as_constant().filter(|_| class.nodes.iter().all(|node| node.op != Op::Const)) {
             let constant = egraph.add(Node::constant(class.data.width, bits));
             egraph.union(id, constant);
+            note(egraph, |_| Event::Folded { class: id, constant });
         }
     }
+}
+
+/// Adds to the journal, if there is one.
+#[inline]
+fn note(egraph: &mut EGraph<Node, FactFinder>, event: impl FnOnce(&EGraph<Node, FactFinder>) -> Event) {
+    if egraph.analysis.journal.is_some()
+        && let Some(mut journal) = egraph.analysis.journal.take()
+    {
+        journal.note(egraph.nodes().len(), || event(egraph));
+        egraph.analysis.journal = Some(journal);
+    }
+}
+
+fn snapshot(egraph: &EGraph<Node, FactFinder>) -> Vec<(Id, Facts)> {
+    (0..egraph.nodes().len()).map(|node| &egraph[node.into()]).map(|class| (class.id, class.data)).collect()
 }
 
 /// A term under construction. A constant gets a class only once a node reads it.
@@ -118,8 +136,47 @@ pub struct Graph<'r> {
 
 impl<'r> Graph<'r> {
     pub fn new(rules: &'r Rules, lowering: &'r Lowering, features: Features, mode: FloatMode) -> Self {
-        let egraph = EGraph::new(FactFinder { mode, inputs: Vec::new(), contradicted: false });
+        let egraph = EGraph::new(FactFinder { mode, inputs: Vec::new(), contradicted: false, journal: None });
         Self { egraph, rules, lowering, features, active: SmallVec::new() }
+    }
+
+    pub fn with_journal(mut self, journal: Option<Journal>) -> Self {
+        self.egraph.analysis.journal = journal.map(Box::new);
+        self
+    }
+
+    pub fn journal(&self) -> Option<&Journal> {
+        self.egraph.analysis.journal.as_deref()
+    }
+
+    #[inline]
+    pub fn note(&mut self, event: impl FnOnce() -> Event) {
+        note(&mut self.egraph, |_| event());
+    }
+
+    pub fn note_iteration(&mut self) {
+        note(&mut self.egraph, |egraph| Event::Iteration(snapshot(egraph)));
+    }
+
+    /// For each node, its class and the facts of that.
+    pub fn snapshot(&self) -> Vec<(Id, Facts)> {
+        snapshot(&self.egraph)
+    }
+
+    /// Whether a rewrite may run. If so, the journal puts all that happens until [`Self::leave`] down to it.
+    #[inline]
+    pub fn enter(&mut self, rewrite: usize, site: impl FnOnce() -> Option<Site>) -> bool {
+        let Some(journal) = self.journal() else { return true };
+        let may_run = !journal.skips(rewrite);
+        if may_run {
+            self.note(|| Event::Entered(rewrite, site()));
+        }
+        may_run
+    }
+
+    #[inline]
+    pub fn leave(&mut self) {
+        self.note(|| Event::Left);
     }
 
     pub fn egraph(&self) -> &EGraph<Node, FactFinder> {
@@ -134,12 +191,10 @@ impl<'r> Graph<'r> {
         self.features
     }
 
-    /// The rules that rest on flags, and whose left side starts with this operator.
-    pub fn licensed_rules(&self, op: Op) -> impl Iterator<Item = (&'r Rule, &'r Instance)> + use<'r> {
+    /// The rules that rest on flags, and whose left side starts with this operator: each with its number and an instance's.
+    pub fn licensed_rules(&self, op: Op) -> impl Iterator<Item = (&'r Rule, usize, usize)> + use<'r> {
         let rules = self.rules;
-        self.lowering.licensed[op as usize]
-            .iter()
-            .map(move |&(number, index)| (&rules[number], &rules[number].instances[index]))
+        self.lowering.licensed[op as usize].iter().map(move |&(number, index)| (&rules[number], number, index))
     }
 
     /// The float classes on which the minimum and maximum instructions differ from their operators.
@@ -216,6 +271,11 @@ impl<'r> Graph<'r> {
     #[inline]
     pub fn merge(&mut self, id: Id, value: Value) -> bool {
         let other = self.class(value);
+        note(&mut self.egraph, |egraph| {
+            let (known, is_news) = (egraph[id].data, egraph.find(id) != other);
+            let learnt = Some(known.and(egraph[other].data)).filter(|&both| both != known);
+            Event::Merged { class: id, other, is_news, learnt }
+        });
         self.egraph.union(id, other)
     }
 
@@ -288,10 +348,13 @@ impl<'r> Graph<'r> {
             }
             let facts: SmallVec<[Facts; MAX_VARIABLES]> = operands.iter().map(|&operand| self.facts(operand)).collect();
             if rule.holds(instance, &facts, mode) {
+                let variables = operands.iter().copied().zip(facts.iter().copied());
+                self.enter(number, || Some(Site { instance: index, class: Some(id), variables: variables.collect() }));
                 self.active.push(number);
                 let lowered = pattern.evaluate(self, rule.right, operands);
                 self.active.pop();
                 self.merge(id, lowered);
+                self.leave();
                 return;
             }
         }

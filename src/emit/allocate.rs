@@ -44,6 +44,7 @@ pub fn allocate(
     convention: Convention,
 ) -> Result<Code, OutOfRegisters> {
     let mut allocator = Allocator::new(program, wishes, processor, convention);
+    let mut step_ends = Vec::with_capacity(program.steps.len());
     for step in &program.steps {
         allocator.now += 1;
         let mut reads = SmallVec::<[Unit; 8]>::new();
@@ -53,10 +54,11 @@ pub fn allocate(
             Work::Execute(inst, _) => allocator.execute(step, inst)?,
             Work::Gather(words) => allocator.gather(*words, step.result)?,
         }
+        step_ends.push(allocator.code.len());
     }
     allocator.now += 1;
     allocator.deliver()?;
-    Ok(Code::new(allocator.code, processor, convention, program.is_fenced))
+    Ok(Code { step_ends, ..Code::new(allocator.code, processor, convention, program.is_fenced) })
 }
 
 impl<'a> Allocator<'a> {

@@ -15,6 +15,8 @@ pub struct Code {
     pub issues: Vec<Issue>,
     pub memory: Protocol,
     pub convention: Convention,
+    /// For each step of the program, how many instructions there are once it is done.
+    pub step_ends: Vec<usize>,
 }
 
 /// When an instruction may start. This never changes what the code computes.
@@ -62,7 +64,13 @@ impl Code {
             }
         }
         insert_waits(&instructions, &mut issues, processor);
-        Self { memory: Protocol::new(&instructions, &issues, processor, is_fenced), instructions, issues, convention }
+        Self {
+            memory: Protocol::new(&instructions, &issues, processor, is_fenced),
+            instructions,
+            issues,
+            convention,
+            step_ends: Vec::new(),
+        }
     }
 
     /// What each instruction is charged for.

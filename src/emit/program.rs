@@ -52,6 +52,8 @@ pub struct Step {
     pub is_mask: bool,
     /// Where its value stands in the source, roughly.
     pub source_order: u32,
+    /// The goal of the cover that it meets.
+    pub goal: Goal,
 }
 
 impl Step {
@@ -123,7 +125,7 @@ impl Program {
                 }
                 let key = selection.keys[goal as usize];
                 let order = if let Key::Class(class, _) = key { source_order(class) } else { u32::MAX };
-                held[goal as usize] = program.carry_out(&selection.actions[choice], key, order, &held);
+                held[goal as usize] = program.carry_out(&selection.actions[choice], goal, key, order, &held);
             }
             pending.pop();
         }
@@ -143,7 +145,14 @@ impl Program {
         self.units[unit as usize].bank
     }
 
-    fn carry_out(&mut self, action: &Action, key: Key, source_order: u32, held: &[[Words; 2]]) -> [Words; 2] {
+    fn carry_out(
+        &mut self,
+        action: &Action,
+        goal: Goal,
+        key: Key,
+        source_order: u32,
+        held: &[[Words; 2]],
+    ) -> [Words; 2] {
         let value = |goal: Goal| held[goal as usize][0];
         let only = |words| [words, Words::NONE];
         let mut step = match *action {
@@ -161,11 +170,12 @@ impl Program {
                     after: Words::NONE,
                     is_mask: false,
                     source_order,
+                    goal,
                 }
             }
-            Action::Execute(inst, using) => self.execute(inst.map(value), using, source_order),
+            Action::Execute(inst, using) => self.execute(inst.map(value), using, source_order, goal),
             Action::ExecuteForFlag(inst) => {
-                Step { is_mask: true, ..self.execute(inst.map(value), &inst.row.meaning, source_order) }
+                Step { is_mask: true, ..self.execute(inst.map(value), &inst.row.meaning, source_order, goal) }
             }
         };
         if let Key::Constant { bits, width: 2.., .. } = key {
@@ -187,7 +197,7 @@ impl Program {
         if yields_flag { only(step.flag) } else { [step.result, step.flag] }
     }
 
-    fn execute(&mut self, inst: Inst<Words>, using: &'static Use, source_order: u32) -> Step {
+    fn execute(&mut self, inst: Inst<Words>, using: &'static Use, source_order: u32, goal: Goal) -> Step {
         let row = inst.row;
         let result = if row.result == Kind::Scc {
             Words::NONE
@@ -203,6 +213,6 @@ impl Program {
         };
         let is_mask = result != Words::NONE && using.pattern[using.term].width == 1;
         let after = if is_access { std::mem::replace(&mut self.last_access, flag) } else { Words::NONE };
-        Step { work: Work::Execute(inst, using), result, flag, after, is_mask, source_order }
+        Step { work: Work::Execute(inst, using), result, flag, after, is_mask, source_order, goal }
     }
 }

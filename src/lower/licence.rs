@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 use super::promote::Held;
 use crate::analysis::Facts;
-use crate::egraph::{Graph, Value};
+use crate::egraph::{Event, Graph, Site, Value};
 use crate::ir::bits::sign_bit;
 use crate::ir::float::{Format, class};
 use crate::ir::{Dag, Flags, Id, Node, Op};
 use crate::pattern::{MAX_VARIABLES, Pattern};
-use crate::rules::{Instance, Licence, Rule};
+use crate::rules::{Licence, Rule};
 
 /// A DAG, and who reads each of its nodes.
 pub(super) struct Source<'d> {
@@ -104,16 +104,24 @@ impl<'d> Source<'d> {
     /// What the first licensed rule that fits puts in the node's place. `values` has the earlier nodes.
     pub fn licensed(&self, id: Id, values: &[Held], graph: &mut Graph) -> Option<Value> {
         let op = desugared(&self.dag[id]).map_or(self.dag[id].op, |(op, _)| op);
-        graph.licensed_rules(op).find_map(|(rule, instance)| self.apply(rule, instance, id, values, graph))
+        graph.licensed_rules(op).find_map(|numbered| self.apply(numbered, id, values, graph))
     }
 
-    fn apply(&self, rule: &Rule, instance: &Instance, id: Id, values: &[Held], graph: &mut Graph) -> Option<Value> {
+    fn apply(
+        &self,
+        (rule, number, index): (&Rule, usize, usize),
+        id: Id,
+        values: &[Held],
+        graph: &mut Graph,
+    ) -> Option<Value> {
+        let instance = &rule.instances[index];
         let (pattern, Licence { left, right, conditions, flags, unshared }) =
             (&instance.pattern, rule.licence.as_ref()?);
         let has_flag = |node: usize, flag| {
             self.dag.flags[node].contains(flag) || (flag == Flags::NSZ && self.hides_zero_sign[node])
         };
-        if flags.iter().any(|&(term, flag)| term == *left && !has_flag(id.into(), flag)) {
+        // Only a journal wants to know where a rule would have matched.
+        if graph.journal().is_none() && flags.iter().any(|&(term, flag)| term == *left && !has_flag(id.into(), flag)) {
             return None;
         }
         let mut found =
@@ -124,13 +132,24 @@ impl<'d> Source<'d> {
         let holds_at = |term: Id, test: &dyn Fn(usize) -> bool| {
             found.nodes.iter().any(|&node| test(node.into()) && found.clone().matches(term, node))
         };
-        let is_allowed = flags.iter().all(|&(term, flag)| holds_at(term, &|node| has_flag(node, flag)))
-            && unshared.iter().all(|&term| holds_at(term, &|node| self.uses[node] == 1));
+        let lacking = flags.iter().find(|&&(term, flag)| !holds_at(term, &|node| has_flag(node, flag)));
         let variables: SmallVec<[Value; MAX_VARIABLES]> = found.variables.into_iter().flatten().collect();
         let facts: SmallVec<[Facts; MAX_VARIABLES]> = variables.iter().map(|&value| graph.facts(value)).collect();
-        let is_proved =
-            || rule.conditions[..*conditions].iter().all(|&term| instance.proves(term, &facts, graph.mode()));
-        (is_allowed && is_proved()).then(|| pattern.evaluate(graph, *right, &variables))
+        let bound = variables.iter().copied().zip(facts.iter().copied());
+        if !graph.enter(number, || Some(Site { instance: index, class: None, variables: bound.collect() })) {
+            return None;
+        }
+        let mut replacement = None;
+        if let Some(&(_, flag)) = lacking {
+            graph.note(|| Event::Lacks(flag));
+        } else if !unshared.iter().all(|&term| holds_at(term, &|node| self.uses[node] == 1)) {
+            graph.note(|| Event::Shared);
+        } else if rule.conditions[..*conditions].iter().all(|&term| instance.proves(term, &facts, graph.mode())) {
+            let value = *replacement.insert(pattern.evaluate(graph, *right, &variables));
+            graph.note(|| Event::Replaced(value));
+        }
+        graph.leave();
+        replacement
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod stages;
 
-pub use stages::{Saturated, Selected};
+pub use stages::{Choice, Saturated, Selected};
 
 use std::sync::OnceLock;
 
@@ -148,9 +148,20 @@ impl Optimiser {
 
     pub fn optimise(&self, dag: &Dag) -> Result<Optimised, Error> {
         let mut saturated = self.saturate(dag)?;
-        let method = self.options.extractor.unwrap_or(self.options.effort.extractor());
         let mut view = std::mem::take(&mut saturated.view);
-        saturated.select_in(0, &mut view).extract(method)
+        saturated.select_in(0, &mut view).extract(self.method())
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub fn method(&self) -> Method {
+        self.options.extractor.unwrap_or(self.options.effort.extractor())
     }
 
     pub fn processor_for(&self, dag: &Dag) -> Result<&'static Processor, Error> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Error, Extraction, Method, Optimised, Optimiser};
 use crate::cost::{Meter, Objective, Prices, Score};
-use crate::egraph::{Graph, View};
+use crate::egraph::{Graph, Journal, View};
 use crate::emit::{Code, Cost, Order, Program, allocate, schedule, with_twins};
 use crate::extract::{Cover, Exact, Extractor, Greedy, Shallow, Tree};
 use crate::ir::{Dag, Id};
@@ -18,8 +18,8 @@ use crate::verify::output;
 pub struct Saturated<'s> {
     optimiser: &'s Optimiser,
     dag: Cow<'s, Dag>,
-    processor: &'static Processor,
-    interface: Interface,
+    pub processor: &'static Processor,
+    pub interface: Interface,
     pub imported: Imported,
     pub graph: Graph<'s>,
     pub view: View,
@@ -36,7 +36,16 @@ pub struct Selected<'s> {
     pub selection: Selection,
 }
 
-struct Emitted {
+/// The cover that code was made from.
+pub struct Choice<'s> {
+    pub selection: &'s Selection,
+    pub cover: Cow<'s, Cover>,
+    /// It is a cover of the input with no combine applied.
+    pub is_plain: bool,
+}
+
+struct Emitted<'s> {
+    choice: Choice<'s>,
     program: Program,
     code: Code,
     cost: Cost,
@@ -45,6 +54,10 @@ struct Emitted {
 
 impl Optimiser {
     pub fn saturate<'s>(&'s self, dag: &'s Dag) -> Result<Saturated<'s>, Error> {
+        self.saturate_with(dag, None)
+    }
+
+    pub fn saturate_with<'s>(&'s self, dag: &'s Dag, journal: Option<Journal>) -> Result<Saturated<'s>, Error> {
         let processor = self.processor_for(dag)?;
         let dag = match approximate(dag) {
             Cow::Borrowed(dag) => resolve_fusion(dag, processor),
@@ -54,7 +67,7 @@ impl Optimiser {
         let dag = widen_halves(dag, &interface);
         let mut features = processor.features;
         features.set(Features::ADDRESSES, dag.nodes.iter().any(|node| node.op.is_access()));
-        let mut graph = Graph::new(&self.rules, &self.lowering, features, dag.mode);
+        let mut graph = Graph::new(&self.rules, &self.lowering, features, dag.mode).with_journal(journal);
         let imported = import(&dag, &interface, &mut graph)?;
 
         let mut view = View::default();
@@ -104,10 +117,15 @@ impl Saturated<'_> {
 impl Selected<'_> {
     /// The input, selected with no combine applied.
     pub fn before(&self) -> Result<(Code, Cost, Score), Error> {
-        self.emit(&self.plain.0, &self.plain.1).map(|Emitted { code, cost, score, .. }| (code, cost, score))
+        self.emit(&self.plain.0, Cow::Borrowed(&self.plain.1))
+            .map(|Emitted { code, cost, score, .. }| (code, cost, score))
     }
 
     pub fn extract(&self, method: Method) -> Result<Optimised, Error> {
+        self.extract_with_choice(method).map(|(optimised, _)| optimised)
+    }
+
+    pub fn extract_with_choice(&self, method: Method) -> Result<(Optimised, Choice<'_>), Error> {
         let Saturated { optimiser, processor, saturation, ref dag, ref interface, .. } = *self.source;
         let choose = |by| choose(&self.selection, self.prices, by, processor);
         let cover = match method {
@@ -116,24 +134,25 @@ impl Selected<'_> {
             Method::Exact => choose(&Exact::DEFAULT),
         }?;
         // A cover's price is not quite its code's score, and extraction may miss. So the runners-up are emitted too.
-        let mut best = self.emit(&self.selection, &cover);
+        let proof = Cover { choices: Vec::new(), ..cover };
+        let mut best = self.emit(&self.selection, Cow::Owned(cover));
         if method == Method::Exact {
-            best = cheaper(best, self.emit(&self.selection, &choose(&Greedy::THOROUGH)?));
+            best = cheaper(best, self.emit(&self.selection, Cow::Owned(choose(&Greedy::THOROUGH)?)));
         }
         let ((plain_selection, plain_cover), mut before) = (self.plain, None);
         let may_lose = |best: &Emitted| self.least_score(plain_selection, plain_cover) < best.score;
         if optimiser.options.measure_before || best.as_ref().map_or(true, may_lose) {
-            let plain = self.emit(plain_selection, plain_cover);
+            let plain = self.emit(plain_selection, Cow::Borrowed(plain_cover));
             before = plain.as_ref().ok().map(|plain| (plain.cost, plain.score));
             best = cheaper(best, plain);
         }
-        let Emitted { program, code, cost, score } = best?;
+        let Emitted { choice, program, code, cost, score } = best?;
         if !optimiser.options.skip_check {
             // A seed that varies with the DAG makes a run over many DAGs try many vectors.
             output::check(dag, processor, interface, &code, dag.nodes.len() as u64)?;
         }
         let model = &self.prices.model;
-        Ok(Optimised {
+        let optimised = Optimised {
             processor,
             interface: interface.clone(),
             code,
@@ -143,8 +162,9 @@ impl Selected<'_> {
             before: before.filter(|_| optimiser.options.measure_before),
             model: (!model.is_plain_cycles()).then(|| model.name.clone()),
             saturation,
-            extraction: self.verdict(method, &cover, score),
-        })
+            extraction: self.verdict(method, &proof, score),
+        };
+        Ok((optimised, choice))
     }
 
     fn verdict(&self, extractor: Method, cover: &Cover, score: Score) -> Extraction {
@@ -175,12 +195,12 @@ impl Selected<'_> {
         meter.score(0)
     }
 
-    fn emit(&self, selection: &Selection, cover: &Cover) -> Result<Emitted, Error> {
+    fn emit<'c>(&self, selection: &'c Selection, cover: Cow<'c, Cover>) -> Result<Emitted<'c>, Error> {
         let Saturated { graph, imported, processor, dag, .. } = self.source;
         // Nodes are numbered as they are made, so a class's first node says where the source computes it.
         let mut first_node = vec![0; graph.size()];
         (0..graph.size()).rev().for_each(|node| first_node[usize::from(graph.find(node.into()))] = node as u32);
-        let program = Program::new(selection, cover, imported, |class: Id| first_node[usize::from(graph.find(class))]);
+        let program = Program::new(selection, &cover, imported, |class: Id| first_node[usize::from(graph.find(class))]);
         let attempt = |order| {
             let program = schedule(&program, order);
             let twinned = with_twins(&program, processor).and_then(|(program, wishes)| {
@@ -199,12 +219,13 @@ impl Selected<'_> {
         };
         let (program, code) = attempt(first).or_else(|_| attempt(second))?;
         let cost = code.cost();
-        Ok(Emitted { score: self.prices.score(code.charges(), cost.vgprs), program, code, cost })
+        let choice = Choice { selection, cover, is_plain: std::ptr::eq(selection, &self.plain.0) };
+        Ok(Emitted { choice, score: self.prices.score(code.charges(), cost.vgprs), program, code, cost })
     }
 }
 
 /// The first wins a tie.
-fn cheaper(first: Result<Emitted, Error>, second: Result<Emitted, Error>) -> Result<Emitted, Error> {
+fn cheaper<'s>(first: Result<Emitted<'s>, Error>, second: Result<Emitted<'s>, Error>) -> Result<Emitted<'s>, Error> {
     match (first, second) {
         (Ok(first), Ok(second)) => Ok(if second.score < first.score { second } else { first }),
         (Err(_), Ok(second)) => Ok(second),

@@ -79,6 +79,12 @@ impl Rules {
         &self.procedures
     }
 
+    /// A procedure's place among [`Self::names`], unless it is switched off.
+    #[inline]
+    pub fn number_of(&self, procedure: Procedure) -> Option<usize> {
+        self.procedures.iter().position(|&known| known == procedure).map(|index| self.rules.len() + index)
+    }
+
     /// The name and the group of each rule and procedure.
     pub fn names(&self) -> impl Iterator<Item = [&str; 2]> {
         let procedures = self.procedures.iter().map(|procedure| [procedure.name(), Procedure::GROUP]);

@@ -3,7 +3,7 @@
 mod procedures;
 
 use crate::analysis::Facts;
-use crate::egraph::{Bindings, Graph, Trie, Value, View};
+use crate::egraph::{Bindings, Graph, Site, Trie, Value, View};
 use crate::ir::{Id, Node};
 use crate::pattern::MAX_VARIABLES;
 use crate::rules::{Procedure, Rules};
@@ -74,6 +74,7 @@ pub fn saturate(
             break Stop::IterationLimit;
         }
         iterations += 1;
+        graph.note_iteration();
         let mut work = MATCH_WORK_PER_NODE.saturating_mul(limits.nodes as u64);
         let (size, mut rewriter) = (graph.size(), Rewriter { graph, view, rules, merged: false });
         if iterations == 1 && size < limits.nodes {
@@ -123,9 +124,32 @@ struct Rewriter<'r, 'g> {
 }
 
 impl Rewriter<'_, '_> {
-    /// Applies a rule where its left side matched, if its conditions hold.
+    /// Tries a rule where its left side matched.
     #[inline]
     fn fire(&mut self, (number, index): InstanceId, class: Id, bindings: Bindings) {
+        let site = || {
+            let bound = bindings[..self.rules[number as usize].variables.len()].iter();
+            let variables = bound.map(|&id| (Value::of(id, self.view.facts(id)), self.view.facts(id))).collect();
+            Some(Site { instance: index as usize, class: Some(class), variables })
+        };
+        if self.graph.enter(number as usize, site) {
+            self.apply((number, index), class, bindings);
+            self.graph.leave();
+        }
+    }
+
+    /// Lets a rewrite in Rust work.
+    #[inline]
+    fn run(&mut self, procedure: Procedure, work: impl FnOnce(&mut Self)) {
+        if self.rules.number_of(procedure).is_some_and(|number| self.graph.enter(number, || None)) {
+            work(self);
+            self.graph.leave();
+        }
+    }
+
+    /// Applies a rule if its conditions hold.
+    #[inline]
+    fn apply(&mut self, (number, index): InstanceId, class: Id, bindings: Bindings) {
         let (rule, mode) = (&self.rules[number as usize], self.graph.mode());
         let instance = &rule.instances[index as usize];
         if !instance.guard.admits(self.graph.features(), mode) {

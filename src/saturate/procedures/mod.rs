@@ -15,18 +15,18 @@ use skeleton::Skeleton;
 pub(super) fn on_input(rewriter: &mut Rewriter, roots: &[Id]) {
     let skeleton = Skeleton::new(rewriter.view, roots);
     for &procedure in rewriter.rules.procedures() {
-        match procedure {
+        rewriter.run(procedure, |rewriter| match procedure {
             Procedure::RegroupChain => regroup::regroup_chains(rewriter, &skeleton),
             Procedure::TraceBytes => bytes::trace_bytes(rewriter, &skeleton),
             Procedure::ThreeInputLogic => logic::three_input_logic(rewriter, &skeleton),
             Procedure::SkipUnreadBits => {}
-        }
+        });
     }
 }
 
 #[inline]
 pub(super) fn on_node(rewriter: &mut Rewriter, class: Id, node: &Node, fresh: bool) {
-    if unread::READERS & node.op.bit() != 0 && rewriter.rules.procedures().contains(&Procedure::SkipUnreadBits) {
-        unread::skip_unread_bits(rewriter, class, node, fresh);
+    if unread::READERS & node.op.bit() != 0 {
+        rewriter.run(Procedure::SkipUnreadBits, |rewriter| unread::skip_unread_bits(rewriter, class, node, fresh));
     }
 }
