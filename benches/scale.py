@@ -26,7 +26,7 @@ def operations(count: int, seed: int, prefix: str) -> Iterator[Operation]:
     names = [f"{prefix}a{number}" for number in range(INPUTS)]
     for number in range(count):
         operator = rng.choice(["add", "add", "xor", "xor", "sub", "mul", "or", "and", "shl", "lshr"])
-        other = rng.choice(names[-12:-1])
+        other = rng.choice(names[-12:-1] + names[:INPUTS])
         if operator in ("shl", "lshr"):
             other = str(rng.randint(1, 3))
         elif operator in ("or", "and"):
