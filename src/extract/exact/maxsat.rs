@@ -5,9 +5,6 @@
 
 use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
 
-/// The work that one conflict is taken to be, beside its propagations.
-const CONFLICT_WORK: u64 = 50;
-
 /// Charges within this factor of each other are taken together.
 const STRATUM: u64 = 8;
 
@@ -19,11 +16,12 @@ pub enum Outcome {
     Finished,
 }
 
-struct Budget(u64);
+/// How many more conflicts one call may meet. The solver shows its propagations only between calls.
+struct Conflicts(u64);
 
-impl Callbacks for Budget {
+impl Callbacks for Conflicts {
     fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
-        self.0 = self.0.saturating_sub(if matches!(kind, ClauseKind::Learnt) { CONFLICT_WORK } else { 1 });
+        self.0 = self.0.saturating_sub(matches!(kind, ClauseKind::Learnt).into());
     }
 
     fn stop(&self) -> bool {
@@ -32,7 +30,9 @@ impl Callbacks for Budget {
 }
 
 pub struct MaxSat {
-    sat: Solver<Budget>,
+    sat: Solver<Conflicts>,
+    /// How much is left.
+    work: u64,
     /// What is left to pay if a variable is true, by its number.
     weights: Vec<u64>,
     /// The variables with a weight, and some that have lost it.
@@ -51,9 +51,9 @@ fn number(variable: Lit) -> usize {
 
 impl MaxSat {
     pub fn new(work: u64) -> Self {
-        let sat = Solver::new(SolverOpts::default(), Budget(work));
+        let sat = Solver::new(SolverOpts::default(), Conflicts(0));
         let (weights, charged, cores, clause) = Default::default();
-        Self { sat, weights, charged, cores, threshold: u64::MAX, lower_bound: 0, clause }
+        Self { sat, work, weights, charged, cores, threshold: u64::MAX, lower_bound: 0, clause }
     }
 
     pub fn variable(&mut self) -> Lit {
@@ -84,8 +84,9 @@ impl MaxSat {
         self.sat.value_lit(literal) == lbool::TRUE
     }
 
-    /// Moves on from a model that needs no more clauses: to the cores that wait, or else to lighter charges.
-    pub fn accept_model(&mut self) {
+    /// Makes more count: the cores that wait, or else the next lighter charges.
+    /// Call it at the start, and after each model that needs no more clauses.
+    pub fn tighten(&mut self) {
         if self.cores.is_empty() {
             let lighter = self.charged.iter().map(|&variable| self.weights[number(variable)]);
             self.threshold = lighter.filter(|&weight| weight < self.threshold).max().unwrap_or(0) / STRATUM;
@@ -100,19 +101,23 @@ impl MaxSat {
         let mut assumptions = Vec::new();
         loop {
             self.settle_charges(upper_bound);
-            if self.lower_bound >= upper_bound || self.sat.cb().stop() {
+            if self.lower_bound >= upper_bound || self.work == 0 {
                 return Outcome::Finished;
             }
             assumptions.clear();
             let heavy = self.charged.iter().filter(|&&variable| self.weights[number(variable)] >= self.threshold);
             assumptions.extend(heavy.map(|&variable| !variable));
             let before = self.sat.num_propagations();
+            // A conflict takes at most a propagation for each variable.
+            self.sat.cb_mut().0 = 1 + self.work / self.weights.len() as u64;
             let answer = self.sat.solve_limited(&assumptions);
             let model_work = if answer == lbool::TRUE { self.weights.len() * 4 } else { 0 };
             let work = self.sat.num_propagations() - before + (self.charged.len() / 4 + model_work) as u64;
-            self.sat.cb_mut().0 = self.sat.cb().0.saturating_sub(work);
-            if answer != lbool::FALSE {
-                return if answer == lbool::TRUE { Outcome::Model } else { Outcome::Finished };
+            self.work = self.work.saturating_sub(work + 1);
+            if answer == lbool::TRUE {
+                return Outcome::Model;
+            } else if answer == lbool::UNDEF {
+                continue;
             }
             let core: Vec<Lit> = self.sat.unsat_core().iter().map(|literal| Lit::new(literal.var(), true)).collect();
             let Some(weight) = core.iter().map(|&variable| self.weights[number(variable)]).min() else {
@@ -146,11 +151,12 @@ impl MaxSat {
 
     /// A totalizer: result `n` is true if more than `n` of the literals are. Its depth is logarithmic.
     fn count(&mut self, literals: &[Lit]) -> Vec<Lit> {
-        if literals.len() == 1 || self.sat.cb().stop() {
+        if literals.len() == 1 || self.work == 0 {
             return literals[..1].to_vec();
         }
         let (left, right) = literals.split_at(literals.len() / 2);
         let (left, right) = (self.count(left), self.count(right));
+        self.work = self.work.saturating_sub((left.len() * right.len()) as u64);
         let sums: Vec<Lit> = (0..left.len() + right.len()).map(|_| self.variable()).collect();
         for from_left in 0..=left.len() {
             for from_right in usize::from(from_left == 0)..=right.len() {

@@ -1,6 +1,6 @@
 //! The cover of least cost, as a MaxSAT problem.
 //!
-//! A variable says that a goal is met or a candidate is taken. The clauses allow cycles at first, and each cycle that
+//! A variable says that a goal is met or a candidate is taken. The clauses allow most cycles at first, and each cycle that
 //! the solver leans on is then forbidden: banning back edges beforehand could lose the optimum.
 
 mod maxsat;
@@ -32,7 +32,7 @@ impl Extractor for Exact {
             match Cover::of(graph, &choices) {
                 Ok(cover) => {
                     best = if cover.cost < best.cost { cover } else { best };
-                    problem.solver.accept_model();
+                    problem.solver.tighten();
                 }
                 Err(_) => problem.forbid_cycles(&choices),
             }
@@ -61,6 +61,8 @@ impl<'p> Problem<'p> {
         graph.roots.iter().for_each(|&root| solver.require([met[root as usize]]));
         let mut problem = Self { graph, shape, solver, met, taken };
         shape.order.iter().for_each(|&goal| problem.add_goal(goal));
+        problem.require_exits(&mut shape.order.clone(), &shape.component);
+        problem.solver.tighten();
         problem
     }
 
@@ -115,6 +117,12 @@ impl<'p> Problem<'p> {
             unfounded.roots.push(goal);
         }
         let Shape { mut order, component, .. } = Shape::of(&unfounded);
+        self.require_exits(&mut order, &component);
+    }
+
+    /// Requires of each component with a cycle that, if any of its goals is met, some candidate leads out of it.
+    fn require_exits(&mut self, order: &mut [Goal], component: &[u32]) {
+        let graph = self.graph;
         order.sort_by_key(|&goal| component[goal as usize]);
         let cycles = order.chunk_by(|&a, &b| component[a as usize] == component[b as usize]);
         for cycle in cycles.filter(|cycle| cycle.len() > 1) {
