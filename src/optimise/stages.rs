@@ -190,7 +190,11 @@ impl Selected<'_> {
         for inst in actions.filter_map(|action| action.instruction()) {
             let rows = [Some(inst.row), inst.row.shrinks_to.map(|number| &processor.table().rows[number])];
             let cycles = rows.into_iter().flatten().map(|row| self.prices.cycles(row)).min().unwrap_or(0);
-            meter.count(cycles, inst.least_bytes(processor), false);
+            // An instruction that may share its turn with another need add nothing.
+            let may_pair = inst.row.packs_to.is_some() || inst.row.can_be_dual();
+            if !may_pair {
+                meter.count(cycles, inst.least_bytes(processor), false);
+            }
         }
         meter.score(0)
     }

@@ -82,7 +82,8 @@ impl<'t> Operation<'t> {
         let (mnemonic, encoding) = suffixed.unwrap_or((name, ""));
         let is_modifier =
             |word: &&str| word.split('[').next().is_some_and(|start| start.contains(':')) || *word == "clamp";
-        let (modifiers, operands) = words.partition(is_modifier);
+        let (modifiers, mut operands): (_, Vec<_>) = words.partition(is_modifier);
+        operands.extend((name == "v_dual_cndmask_b32").then_some("vcc_lo"));
         Self { mnemonic: mnemonic.replace("v_dual_", "v_"), encoding, operands, modifiers }
     }
 
@@ -112,6 +113,7 @@ impl<'t> Operation<'t> {
         let is_swap = self.mnemonic.starts_with("v_swap");
         let results = match () {
             () if self.mnemonic.starts_with("s_cmp") || timing.form == Form::Sopc => 0,
+            () if timing.row.is_some_and(|row| row.result == Kind::Nothing) => 0,
             () if is_swap || timing.row.is_some_and(|row| row.writes_carry()) => 2,
             () => 1,
         };
