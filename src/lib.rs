@@ -1,6 +1,7 @@
 //! An equality-saturation optimiser and instruction selector for AMD GCN.
 
 pub mod analysis;
+mod api;
 pub mod compare;
 pub mod cost;
 pub mod egraph;
@@ -19,3 +20,9 @@ pub mod syntax;
 pub mod target;
 pub mod verify;
 pub mod write;
+
+pub use api::{Dag, DagBuilder, Error, Extractor, Optimised, Optimiser, OptimiserBuilder, TextError, Value};
+pub use cost::Objective;
+pub use emit::Cost;
+pub use extract::{Candidate, CoverGraph, Goal};
+pub use optimise::{Effort, Method};

@@ -31,12 +31,18 @@ pub enum Issue {
     Alongside,
 }
 
+/// What a piece of code costs.
+///
 /// Copies, which are plain moves within a bank, are counted apart: code around this may make them vanish.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
 pub struct Cost {
+    /// The sum of issue cycles in LLVM's scheduling model.
     pub cycles: u64,
+    /// How many instructions those cycles are for.
     pub instructions: u64,
+    /// The size of the encoded instructions.
     pub bytes: u64,
+    /// How many copies there are.
     pub copies: u64,
     /// One more than the highest VGPR that is named.
     pub vgprs: u16,

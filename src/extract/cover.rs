@@ -13,6 +13,7 @@ pub const MAX_READS: usize = 4;
 /// One way to meet a goal: pay the cost, and meet the goals that it reads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Candidate {
+    /// Scaled so that ties are broken too. Only its order and sums mean anything.
     pub cost: u32,
     count: u8,
     reads: [Goal; MAX_READS],
@@ -32,6 +33,7 @@ impl Candidate {
         candidate
     }
 
+    /// The goals that must be met first.
     #[inline]
     pub fn reads(&self) -> &[Goal] {
         &self.reads[..self.count.into()]
@@ -44,16 +46,24 @@ impl Candidate {
     }
 }
 
-/// May have cycles, and goals that cannot be met.
+/// Every way that selection found to compute a DAG. It may have cycles, and goals that cannot be met.
 #[derive(Debug, Clone, Default)]
 pub struct CoverGraph {
     /// For each goal, its candidates' numbers.
     pub goals: Vec<Range<u32>>,
+    /// Each goal's lie together.
     pub candidates: Vec<Candidate>,
+    /// The goals that the code must meet.
     pub roots: Vec<Goal>,
 }
 
 impl CoverGraph {
+    /// Goals are numbered from 0 up to this.
+    pub fn goal_count(&self) -> usize {
+        self.goals.len()
+    }
+
+    /// A goal's candidates, with their numbers.
     #[inline]
     pub fn options(&self, goal: Goal) -> impl Iterator<Item = (u32, &Candidate)> {
         let range = self.goals[goal as usize].clone();
@@ -92,6 +102,27 @@ impl Cover {
             }
         }
         Ok(cover)
+    }
+
+    /// The same for choices that nothing vouches for. Fails with a goal whose choice is missing, foreign or cyclic.
+    pub fn checked(graph: &CoverGraph, choices: &[Option<u32>]) -> Result<Self, Goal> {
+        let (mut done, mut is_open) = (vec![NONE; graph.goals.len()], vec![false; graph.goals.len()]);
+        let mut pending: Vec<_> = graph.roots.iter().map(|&root| (root, false)).collect();
+        while let Some((goal, is_leaving)) = pending.pop() {
+            let index = goal as usize;
+            let number =
+                choices.get(index).copied().flatten().filter(|it| graph.goals[index].contains(it)).ok_or(goal)?;
+            if is_leaving {
+                done[index] = number;
+            } else if done[index] == NONE {
+                if std::mem::replace(&mut is_open[index], true) {
+                    return Err(goal);
+                }
+                pending.push((goal, true));
+                pending.extend(graph.candidates[number as usize].reads().iter().map(|&read| (read, false)));
+            }
+        }
+        Self::of(graph, &done)
     }
 
     pub fn is_optimal(&self) -> bool {

@@ -4,11 +4,12 @@ mod stages;
 
 pub use stages::{Choice, Saturated, Selected};
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::cost::{CostModel, Prices, Score};
 use crate::egraph::Lowering;
 use crate::emit::{Code, Cost, OutOfRegisters, Program};
+use crate::extract::Extractor;
 use crate::ir::Dag;
 use crate::lower::Unsupported;
 use crate::rules::Rules;
@@ -21,14 +22,17 @@ use crate::verify::output::Mismatch;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::Display, strum::VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Effort {
+    /// One round of rewriting.
     Fast,
+    /// Six rounds.
     #[default]
     Default,
+    /// Many rounds, and exact extraction.
     Max,
 }
 
 impl Effort {
-    pub fn extractor(self) -> Method {
+    pub(crate) fn extractor(self) -> Method {
         if self == Effort::Max { Method::Exact } else { Method::Greedy }
     }
 }
@@ -40,9 +44,21 @@ impl Effort {
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
+    /// The cheapest tree, blind to sharing.
     Tree,
+    /// A local search that pays for shared values once.
     Greedy,
+    /// The cheapest DAG, by a solver with a limit on its work.
     Exact,
+}
+
+#[derive(Clone)]
+pub struct OwnExtractor(pub Arc<dyn Extractor + Send + Sync>);
+
+impl std::fmt::Debug for OwnExtractor {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("OwnExtractor")
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -53,6 +69,8 @@ pub struct Options {
     pub cost: CostModel,
     /// Without one, the effort's.
     pub extractor: Option<Method>,
+    /// Runs in place of any built-in extractor.
+    pub own_extractor: Option<OwnExtractor>,
     /// These override the effort's limits on saturation.
     pub iteration_limit: Option<usize>,
     pub node_limit: Option<usize>,
@@ -75,6 +93,8 @@ pub enum Error {
     Contradiction,
     #[error("no instructions of {0} can compute a result")]
     NoCover(&'static str),
+    #[error("the extractor left a goal without a choice, or chose a cycle")]
+    BadCover,
     #[error("unknown processor `{0}`; choose one with --mcpu")]
     UnknownProcessor(String),
     #[error("the code failed its check against the input, which is a bug in gcnsat or in a rule: {0}")]
@@ -161,7 +181,9 @@ impl Optimiser {
     }
 
     pub fn method(&self) -> Method {
-        self.options.extractor.unwrap_or(self.options.effort.extractor())
+        // A caller's extractor promises no more than the greedy one.
+        let own = self.options.own_extractor.as_ref().map(|_| Method::Greedy);
+        own.or(self.options.extractor).unwrap_or(self.options.effort.extractor())
     }
 
     pub fn processor_for(&self, dag: &Dag) -> Result<&'static Processor, Error> {

@@ -129,6 +129,7 @@ impl Selected<'_> {
         let Saturated { optimiser, processor, saturation, ref dag, ref interface, .. } = *self.source;
         let choose = |by| choose(&self.selection, self.prices, by, processor);
         let cover = match method {
+            _ if let Some(own) = &optimiser.options.own_extractor => choose(&*own.0).map_err(|_| Error::BadCover),
             Method::Tree => choose(&Tree),
             Method::Greedy => choose(&Greedy::THOROUGH),
             Method::Exact => choose(&Exact::DEFAULT),

@@ -1,0 +1,164 @@
+//! Setting up an optimiser, running it, and reading what it gives.
+
+use std::sync::Arc;
+
+use super::extractor::Checked;
+use super::{Dag, Error, Extractor, TextError};
+use crate::cost::{CostModel, Objective};
+use crate::emit::Cost;
+use crate::optimise::{self, Effort, Method, Options};
+use crate::report;
+use crate::rules::{LOWERING, RuleFile, Rules};
+use crate::target::Processor;
+use crate::verify::rule::remove_faulty;
+
+/// Rules and settings. Make one and share it: it optimises any number of DAGs, from any number of threads.
+///
+/// The default has the built-in rules, and counts cycles on the DAG's own processor, or else on gfx900.
+#[derive(Debug)]
+pub struct Optimiser(optimise::Optimiser);
+
+impl Default for Optimiser {
+    fn default() -> Self {
+        Self::builder().build()
+    }
+}
+
+impl Optimiser {
+    /// Starts from the defaults.
+    pub fn builder() -> OptimiserBuilder {
+        OptimiserBuilder { rules: Rules::built_in(), options: Options::default() }
+    }
+
+    /// The cheapest code found, after it has been run against the DAG in a simulator.
+    pub fn optimise(&self, dag: &Dag) -> Result<Optimised, Error> {
+        let optimised = self.0.optimise(&dag.0)?;
+        Ok(Optimised {
+            assembly: report::assembly(&dag.0, &optimised),
+            cost: optimised.after,
+            score: optimised.score.value(),
+            is_optimal: optimised.extraction.optimal,
+        })
+    }
+}
+
+/// The settings of an [`Optimiser`].
+///
+/// ```
+/// use gcnsat::{Error, Optimiser};
+///
+/// let optimiser = Optimiser::builder().processor("gfx1030")?.disable("shift-add")?.build();
+/// assert_eq!(optimiser.optimise(&"(add (shl a 20) b)".parse()?)?.cost().instructions, 2);
+///
+/// let refused = Optimiser::builder().rules("mine", "(rule halve (sdiv ?x 2) (ashr ?x 1))");
+/// assert!(matches!(refused, Err(Error::FaultyRule { .. })));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct OptimiserBuilder {
+    rules: Rules,
+    options: Options,
+}
+
+impl OptimiserBuilder {
+    /// Compiles for this processor, named as for `llc -mcpu`, whichever one a DAG names.
+    pub fn processor(mut self, name: &str) -> Result<Self, Error> {
+        self.options.processor = Some(Processor::named(name).ok_or_else(|| Error::UnknownProcessor(name.into()))?);
+        Ok(self)
+    }
+
+    /// Sets how long to look for cheaper code.
+    pub fn effort(mut self, effort: Effort) -> Self {
+        self.options.effort = effort;
+        self
+    }
+
+    /// Adds the rules in the text of a rule file, as a group. Each is tested first, as by `gcnsat rules check`.
+    pub fn rules(mut self, group: &str, text: &str) -> Result<Self, Error> {
+        let file = RuleFile::new(format!("{group}.rules"), text.to_owned());
+        if let Some(error) = self.rules.read(&file).into_iter().next() {
+            return Err(TextError::new(error, &file.path, text).into());
+        }
+        match remove_faulty(&mut self.rules, |rule| !Arc::ptr_eq(&rule.file, &file)).into_iter().next() {
+            Some((rule, fault)) => Err(Error::FaultyRule { name: rule.name, fault: fault.to_string() }),
+            None => Ok(self),
+        }
+    }
+
+    /// Switches off the rule or the group with this name.
+    pub fn disable(mut self, name: &str) -> Result<Self, Error> {
+        if !self.rules.names().any(|names @ [_, group]| names.contains(&name) && group != LOWERING) {
+            return Err(Error::UnknownRule(name.into()));
+        }
+        self.rules.disable(|names| names.contains(&name));
+        Ok(self)
+    }
+
+    /// Minimises one of the built-in measures.
+    pub fn objective(mut self, objective: Objective) -> Self {
+        self.options.cost = objective.into();
+        self
+    }
+
+    /// Minimises the cost that the text of a cost file describes.
+    ///
+    /// ```
+    /// let optimiser = gcnsat::Optimiser::builder().cost_model("[instructions]\nv_lshl_add_u32 = 9")?.build();
+    /// assert!(!optimiser.optimise(&"(add (shl a 20) b)".parse()?)?.assembly().contains("v_lshl_add_u32"));
+    /// # Ok::<(), gcnsat::Error>(())
+    /// ```
+    pub fn cost_model(mut self, toml: &str) -> Result<Self, Error> {
+        const NAME: &str = "<cost model>";
+        self.options.cost = CostModel::read(NAME, toml).map_err(|error| TextError::new(error, NAME, toml))?;
+        Ok(self)
+    }
+
+    /// Extracts with one of the built-in methods, in place of the effort's.
+    pub fn method(mut self, method: Method) -> Self {
+        (self.options.extractor, self.options.own_extractor) = (Some(method), None);
+        self
+    }
+
+    /// Extracts with the caller's own code.
+    pub fn extractor(mut self, extractor: impl Extractor + 'static) -> Self {
+        self.options.own_extractor = Some(optimise::OwnExtractor(Arc::new(Checked(extractor))));
+        self
+    }
+
+    /// Compiles the rules for matching.
+    pub fn build(self) -> Optimiser {
+        Optimiser(optimise::Optimiser::new(self.rules, self.options))
+    }
+}
+
+/// The code for one DAG.
+#[derive(Debug, Clone)]
+pub struct Optimised {
+    assembly: String,
+    cost: Cost,
+    score: f64,
+    is_optimal: bool,
+}
+
+impl Optimised {
+    /// The code under a label, with registers allocated, as `gcnsat opt` prints it.
+    pub fn assembly(&self) -> &str {
+        &self.assembly
+    }
+
+    /// The counts by the processor's table, whatever the cost model.
+    pub fn cost(&self) -> Cost {
+        self.cost
+    }
+
+    /// The cost under the cost model.
+    pub fn score(&self) -> f64 {
+        self.score
+    }
+
+    /// Whether [`Method::Exact`] proved that the e-graph holds no cheaper code.
+    pub fn is_optimal(&self) -> bool {
+        self.is_optimal
+    }
+}

@@ -1,0 +1,72 @@
+//! The public API, as a caller sees it.
+
+use gcnsat::{CoverGraph, Dag, DagBuilder, Error, Extractor, Goal, Method, Optimiser, Value};
+
+fn dag(text: &str) -> Dag {
+    text.parse().expect("the DAG parses")
+}
+
+#[test]
+fn a_built_dag_equals_the_written_one() {
+    let mut built = DagBuilder::new("scale it");
+    let (pixel, gain) = (built.input("pixel", "i8 zeroext"), built.input("t1", "f32 uniform"));
+    let level = built.operation("uitofp", &[pixel]);
+    let product = built.operation("fmul nsz", &[level, gain]);
+    let results = [built.operation("fadd", &[product, Value::float(-1e-3)]), level];
+    let written = r#"(dag "scale it" (in (pixel i8 zeroext) (t1 f32 uniform))
+        (let level (uitofp pixel)) (out (fadd (fmul nsz level t1) -0.001) level))"#;
+    assert_eq!(built.finish(&results).unwrap().to_string(), dag(written).to_string());
+}
+
+#[test]
+fn a_builders_words_stay_words() {
+    let mut built = DagBuilder::new("f");
+    let x = built.input("x", "i32");
+    let sum = built.operation("add t1 t1)) (let z (neg", &[x]);
+    assert!(built.finish(&[sum]).is_err());
+}
+
+#[test]
+fn a_bad_dag_costs_only_itself() {
+    let dags = Dag::parse_all("(add a b)\n(ad a b)\n(sub a b)\n  (mull a b)");
+    let places: Vec<_> = dags.iter().map(|dag| dag.as_ref().err().map(|error| (error.line, error.column))).collect();
+    assert_eq!(places, [None, Some((2, 2)), None, Some((4, 4))]);
+}
+
+#[test]
+fn errors_have_their_kinds() {
+    assert_eq!(Optimiser::builder().processor("gfx9000").unwrap_err(), Error::UnknownProcessor("gfx9000".into()));
+    assert_eq!(Optimiser::builder().disable("lower").unwrap_err(), Error::UnknownRule("lower".into()));
+    assert!(matches!(Optimiser::builder().rules("mine", "(rule"), Err(Error::Text(_))));
+    assert!(matches!(Optimiser::builder().cost_model("[instructions]\nv_ad_f32 = 1"), Err(Error::Text(_))));
+    assert!(matches!(Optimiser::default().optimise(&dag("(udiv (i64 a) b)")), Err(Error::Unsupported(_))));
+}
+
+#[test]
+fn a_callers_rule_changes_the_code() {
+    let input = dag("(sub (mul a (add b c)) (mul a c))");
+    let rule = "(rule cancel-product (sub (mul ?a (add ?b ?c)) (mul ?a ?c)) (mul ?a ?b))";
+    let optimiser = Optimiser::builder().rules("mine", rule).unwrap().method(Method::Exact).build();
+    let code = optimiser.optimise(&input).unwrap();
+    assert_eq!((code.cost().instructions, code.is_optimal()), (1, true));
+}
+
+/// Takes whatever a function says of each goal.
+struct Each(fn(&CoverGraph, Goal) -> Option<u32>);
+
+impl Extractor for Each {
+    fn choose(&self, graph: &CoverGraph) -> Vec<Option<u32>> {
+        (0..graph.goal_count() as Goal).map(|goal| self.0(graph, goal)).collect()
+    }
+}
+
+#[test]
+fn a_broken_extractor_gets_an_error() {
+    let most_reads = |graph: &CoverGraph, goal| {
+        graph.options(goal).max_by_key(|(_, candidate)| candidate.reads().len()).map(|(number, _)| number)
+    };
+    for extractor in [Each(|_, _| None), Each(|_, _| Some(u32::MAX)), Each(most_reads)] {
+        let result = Optimiser::builder().extractor(extractor).build().optimise(&dag("(fneg (fmul a b))"));
+        assert!(matches!(result, Err(Error::BadCover(_))), "{result:?}");
+    }
+}
