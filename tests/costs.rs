@@ -53,4 +53,6 @@ fn waits_and_copies_are_free_and_a_dual_pair_is_one_instruction() {
     let (cost, path) = TARGETS[2].1[2].measure(listing).unwrap();
     assert_eq!((cost.cycles, cost.instructions, cost.bytes, cost.copies, cost.vgprs), (15, 3, 24, 2, 8));
     assert_eq!(path.value(), 10.0);
+    let (_, path) = TARGETS[2].1[2].measure("v_dual_mul_f32 v4, v1, v3 :: v_dual_lshlrev_b32 v7, 5, v4").unwrap();
+    assert_eq!(path.value(), 5.0);
 }

@@ -43,7 +43,13 @@ impl<'m> Timings<'m> {
         let lines = listing.lines().map(str::trim);
         for line in lines.filter(|line| !FREE.iter().any(|free| line.starts_with(free))) {
             let mut counted = None;
-            let operations: Vec<_> = line.split("::").map(Operation::read).collect();
+            let mut operations: Vec<_> = line.split("::").map(Operation::read).collect();
+            // Both halves of a pair read before either writes.
+            if let [first, second] = &operations[..]
+                && first.operands.first().is_some_and(|result| second.operands.contains(result))
+            {
+                operations.reverse();
+            }
             for operation in &operations {
                 let vgprs = operation.operands.iter().filter_map(|it| registers(it)).filter(|it| it.0 == Bank::Vgpr);
                 cost.vgprs = vgprs.map(|(_, numbers)| numbers.end).fold(cost.vgprs, u16::max);
