@@ -7,6 +7,7 @@ pub mod cost;
 pub mod egraph;
 pub mod emit;
 pub mod extract;
+pub mod inline_asm;
 pub mod ir;
 pub mod lower;
 pub mod optimise;

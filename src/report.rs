@@ -16,26 +16,29 @@ use crate::target::Row;
 /// The code under a label, with comments that give its cost and the float mode that it needs.
 pub fn assembly(dag: &Dag, optimised: &Optimised) -> String {
     let mut text = String::with_capacity(200 + 40 * optimised.code.instructions.len());
+    let _ = writeln!(text, "{}:", label(&dag.name));
+    comments(dag, optimised).for_each(|line| text.extend(["\t; ", &line, "\n"]));
+    let _ = writeln!(text, "{}", optimised.code);
+    text
+}
+
+/// The cost, any remarks, and the float mode.
+pub(crate) fn comments(dag: &Dag, optimised: &Optimised) -> impl Iterator<Item = String> {
     let denormals = |flush| if flush { "flushed" } else { "kept" };
     let switch = |on| if on { "on" } else { "off" };
-    let _ = write!(
-        text,
-        "{}:\n\t; {}: {}\n{}\t; f32 denormals {}, f16 and f64 denormals {}, IEEE mode {}, DX10 clamp {}\n{}\n",
-        label(&dag.name),
-        optimised.processor.name,
-        optimised.after,
-        remarks(optimised, "\t"),
+    let mode = format!(
+        "f32 denormals {}, f16 and f64 denormals {}, IEEE mode {}, DX10 clamp {}",
         denormals(dag.mode.flush_f32),
         denormals(dag.mode.flush_f16_f64),
         switch(dag.mode.ieee),
         switch(dag.mode.dx10_clamp),
-        optimised.code,
     );
-    text
+    remarks(dag, optimised).chain([mode])
 }
 
-/// Comments on the score, and on what extraction can promise. The defaults need none.
-fn remarks(optimised: &Optimised, indent: &str) -> String {
+/// The cost; then the source line, the score and what extraction can promise, where there is something to say.
+fn remarks(dag: &Dag, optimised: &Optimised) -> impl Iterator<Item = String> {
+    let cost = format!("{}: {}", optimised.processor.name, optimised.after);
     let Extraction { extractor, optimal, lower_bound, approximate } = optimised.extraction;
     let score = optimised.model.as_ref().map(|name| format!("cost {} by {name:?}", optimised.score.value()));
     let proof = (extractor == Method::Exact).then(|| match lower_bound {
@@ -44,7 +47,8 @@ fn remarks(optimised: &Optimised, indent: &str) -> String {
         None => "not proved optimal".to_owned(),
     });
     let caveat = approximate.map(|cause| format!("extraction approximates this cost: {cause}"));
-    [score, proof, caveat].into_iter().flatten().map(|line| format!("{indent}; {line}\n")).collect()
+    let source = dag.source.as_ref().map(|source| format!("from {}", source.escape_debug()));
+    [Some(cost), source, score, proof, caveat].into_iter().flatten()
 }
 
 /// A name as a symbol of the assembler, quoted unless it is plain.
@@ -67,7 +71,7 @@ pub fn sexpr(dag: &Dag, optimised: &Optimised) -> String {
     };
     let comments = rows.into_iter().map(|(id, rows)| (id, comment(rows))).collect();
     let form = crate::write::sexpr(&lifted, &comments);
-    format!("; {}: {}\n{}{form}", optimised.processor.name, optimised.after, remarks(optimised, ""))
+    remarks(dag, optimised).map(|line| format!("; {line}\n")).chain([form]).collect()
 }
 
 /// The counts are always the table's. Only the score follows the cost model.
@@ -81,6 +85,8 @@ struct Scored {
 #[derive(Serialize)]
 struct Record<'r> {
     name: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<&'r str>,
     target: &'r str,
     asm: String,
     before: Option<Scored>,
@@ -97,6 +103,7 @@ pub fn json(dag: &Dag, optimised: &Optimised) -> String {
     let (before, after) = (before.map(scored), scored((after, score)));
     let record = Record {
         name: &dag.name,
+        source: dag.source.as_deref(),
         target: processor.name,
         asm: assembly(dag, optimised),
         before,

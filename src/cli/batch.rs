@@ -8,10 +8,11 @@ use std::time::Duration;
 
 use clap::{ArgAction, Args};
 use gcnsat::ir::Dag;
-use gcnsat::read::{Denormals, Names, Unit};
+use gcnsat::read::{Coverage, Denormals, Names, Unit};
 use gcnsat::syntax::Diagnostic;
 use globset::{Glob, GlobMatcher};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use smallvec::{SmallVec, smallvec};
 
 use super::inputs::{Input, Inputs};
 use super::output::Output;
@@ -29,7 +30,7 @@ const QUIET_TIME: Duration = Duration::from_millis(500);
 pub struct Batch {
     #[command(flatten)]
     inputs: Inputs,
-    /// Take only the DAGs whose names match
+    /// Take only the DAGs whose names match, or the regions of the functions whose names do
     #[arg(long, value_name = "GLOB", value_parser = |glob: &str| Glob::new(glob).map(|glob| glob.compile_matcher()))]
     only: Vec<GlobMatcher>,
     /// The denormal mode of DAGs that state none
@@ -45,6 +46,8 @@ pub struct Batch {
 pub struct Tally {
     pub done: usize,
     pub refused: usize,
+    /// Of the chosen functions that were cut into regions.
+    pub coverage: Coverage,
 }
 
 impl Tally {
@@ -71,6 +74,8 @@ impl Task {
         format!("{}:{}:{}", self.path, self.unit.position().line, self.unit.position().column)
     }
 }
+
+type SizedTasks = SmallVec<[(usize, Option<Result<Task, String>>); 1]>;
 
 /// What came of one task, or of an input that cannot be read.
 struct Outcome<T> {
@@ -119,7 +124,9 @@ impl Batch {
         let do_job = |(bytes, tasks): (usize, Vec<_>)| {
             (bytes, tasks.into_iter().map(|task| Self::attempt(task, &work)).collect::<Vec<_>>())
         };
-        let finished = parallel::map_in_order(self.threads.count(), self.jobs(inputs), do_job, |(bytes, outcomes)| {
+        let mut coverage = Coverage::default();
+        let jobs = self.jobs(inputs, &mut coverage);
+        let finished = parallel::map_in_order(self.threads.count(), jobs, do_job, |(bytes, outcomes)| {
             let disturbs_bar =
                 output.is_terminal() || outcomes.iter().any(|it| it.result.is_err() || it.warning.is_some());
             let take = || outcomes.into_iter().try_for_each(|outcome| tally.take(outcome, |it| consume(output, it)));
@@ -129,7 +136,10 @@ impl Batch {
         });
         bar.finish_and_clear();
         finished?;
-        if tally.done + tally.refused == 0 {
+        tally.coverage = coverage;
+        if coverage.functions > 0 {
+            report(format_args!("note: {coverage}"));
+        } else if tally.done + tally.refused == 0 {
             tally.refused = usize::from(!self.only.is_empty());
             report(if self.only.is_empty() {
                 "warning: the input has no DAG"
@@ -141,31 +151,54 @@ impl Batch {
     }
 
     /// The chosen units in groups, each with the bytes of text that it stands for.
-    fn jobs(&self, inputs: Vec<Input>) -> impl Iterator<Item = (usize, Vec<Result<Task, String>>)> {
-        let (mut units, mut names) = (inputs.into_iter().flat_map(Input::units), Names::default());
+    fn jobs(
+        &self,
+        inputs: Vec<Input>,
+        coverage: &mut Coverage,
+    ) -> impl Iterator<Item = (usize, Vec<Result<Task, String>>)> {
+        let (units, mut names) = (inputs.into_iter().flat_map(Input::units), Names::default());
+        let mut sized = units.flat_map(move |unit| match unit {
+            Ok((path, unit)) => self.tasks(path, unit, &mut names, coverage),
+            Err(message) => smallvec![(0, Some(Err(message)))],
+        });
         std::iter::from_fn(move || {
             let (mut tasks, mut bytes, mut skipped) = (Vec::new(), 0, 0);
             while tasks.len() < JOB_DAGS && bytes < JOB_BYTES {
-                let Some(unit) = units.next() else { break };
-                let task = unit.map(|(path, unit)| {
-                    let written_name = unit.name();
-                    Task { path, unit, name: names.assign(written_name.as_deref()), written_name }
-                });
-                let size = task.as_ref().map_or(0, |task| task.unit.text().len());
-                if task.as_ref().is_ok_and(|task| !self.wants(task)) {
-                    skipped += size;
-                } else {
-                    bytes += size;
-                    tasks.push(task);
-                }
+                let Some((size, task)) = sized.next() else { break };
+                *if task.is_some() { &mut bytes } else { &mut skipped } += size;
+                tasks.extend(task);
             }
             (!tasks.is_empty()).then_some((bytes + skipped, tasks))
         })
     }
 
-    fn wants(&self, task: &Task) -> bool {
-        let names = || task.written_name.iter().chain([&task.name]);
-        self.only.is_empty() || self.only.iter().any(|glob| names().any(|name| glob.is_match(name)))
+    /// The size of a unit, or of each of its regions, and its task if it is chosen.
+    fn tasks(&self, path: Arc<str>, unit: Unit<'static>, names: &mut Names, coverage: &mut Coverage) -> SizedTasks {
+        let function = unit.name();
+        let mut task = |unit: Unit<'static>, written_name: Option<String>| {
+            let name = names.assign(written_name.as_deref());
+            let is_chosen = self.wants(function.iter().chain(&written_name).chain([&name]));
+            (unit.size(), is_chosen.then(|| Ok(Task { path: path.clone(), unit, name, written_name })))
+        };
+        let regions = panics::caught(|| unit.regions());
+        match regions.unwrap_or_else(|panic| Err(unit.error(format!("internal error: {panic}")))) {
+            Ok(None) => smallvec![task(unit, function.clone())],
+            Ok(Some((regions, own))) => {
+                let tasks: SizedTasks = regions.iter().map(|region| task(region.clone(), region.name())).collect();
+                if self.wants(&function) || tasks.iter().any(|(_, task)| task.is_some()) {
+                    *coverage += own;
+                }
+                tasks
+            }
+            Err(error) => {
+                let failure = || Err(rendered(error, &unit, function.as_deref(), &path));
+                smallvec![(unit.size(), self.wants(&function).then(failure))]
+            }
+        }
+    }
+
+    fn wants<'n>(&self, names: impl IntoIterator<Item = &'n String>) -> bool {
+        self.only.is_empty() || names.into_iter().any(|name| self.only.iter().any(|glob| glob.is_match(name)))
     }
 
     fn attempt<T>(task: Result<Task, String>, work: impl Fn(&Task) -> Result<T, Diagnostic>) -> Outcome<T> {
@@ -176,10 +209,7 @@ impl Batch {
         let Task { path, unit, name, written_name } = &task;
         let result = panics::caught(|| work(&task));
         let result = result.unwrap_or_else(|panic| Err(unit.error(format!("internal error: {panic}"))));
-        let render = |error: Diagnostic| match &written_name {
-            Some(name) => unit.render(&Diagnostic { message: format!("in `{name:.100}`: {error}"), ..error }, path),
-            None => unit.render(&error, path),
-        };
+        let render = |error| rendered(error, unit, written_name.as_deref(), path);
         // Once for each name is enough.
         let warning =
             written_name.as_ref().filter(|written| name.strip_prefix(*written) == Some(".2")).map(|written| {
@@ -189,6 +219,13 @@ impl Batch {
                 )
             });
         Outcome { result: result.map_err(render), warning }
+    }
+}
+
+fn rendered(error: Diagnostic, unit: &Unit, name: Option<&str>, path: &str) -> String {
+    match name {
+        Some(name) => unit.render(&Diagnostic { message: format!("in `{name:.100}`: {error}"), ..error }, path),
+        None => unit.render(&error, path),
     }
 }
 

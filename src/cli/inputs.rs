@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 #[derive(Args)]
 pub struct Inputs {
-    /// Files of LLVM IR (.ll) or s-expressions, or folders of them; `-` or nothing for standard input
+    /// Files of LLVM IR (.ll), s-expressions or SelectionDAG dumps, or folders of them; `-` or nothing for standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// An expression, such as '(fadd (fadd a a) b)'

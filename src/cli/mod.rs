@@ -2,7 +2,9 @@
 
 mod batch;
 mod compare;
+mod completions;
 mod costs;
+mod examples;
 mod export;
 mod inputs;
 mod opt;
@@ -17,7 +19,7 @@ mod table;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// An equality-saturation optimiser and instruction selector for AMD GCN.
 #[derive(Parser)]
@@ -35,6 +37,7 @@ enum Command {
     Export(export::Export),
     #[command(subcommand)]
     Rules(rules::Command),
+    Completions(completions::Completions),
 }
 
 /// How a command ended. Wrong usage, status 2, is left to clap.
@@ -45,13 +48,19 @@ enum Status {
     Refused,
 }
 
+fn parse() -> Cli {
+    let mut matches = examples::added_to(Cli::command()).get_matches();
+    Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit())
+}
+
 pub fn run() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match parse().command {
         Command::Opt(opt) => opt.run(),
         Command::Compare(compare) => compare.run(),
         Command::Costs(costs) => costs.run(),
         Command::Export(export) => export.run(),
         Command::Rules(command) => command.run(),
+        Command::Completions(completions) => completions.run(),
     };
     match outcome {
         Ok(Status::Done) => ExitCode::SUCCESS,

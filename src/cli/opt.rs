@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use gcnsat::ir::Dag;
 use gcnsat::optimise::{Error, Optimiser};
-use gcnsat::{report, write};
+use gcnsat::{inline_asm, report, write};
 
 use super::Status;
 use super::batch::Batch;
@@ -40,6 +40,8 @@ enum Emit {
     Json,
     /// The input, unoptimised, as an LLVM IR function
     Llvm,
+    /// A function for HIP and OpenCL C, in which the compiler chooses the registers
+    InlineAsm,
 }
 
 impl Opt {
@@ -54,6 +56,7 @@ impl Opt {
             Emit::Asm => report::assembly,
             Emit::Sexpr => report::sexpr,
             Emit::Json => report::json,
+            Emit::InlineAsm => return inline_asm::function(optimiser, dag),
             Emit::Llvm => return Ok(write::llvm(dag)),
         };
         Ok(format(dag, &optimiser.optimise(dag)?))

@@ -8,6 +8,7 @@ use super::Variant;
 use super::llc::Selector;
 use crate::emit::Cost;
 use crate::optimise::Extraction;
+use crate::read::Coverage;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Measured {
@@ -36,6 +37,8 @@ pub struct Row {
     pub name: String,
     /// Its file, line and column.
     pub place: String,
+    /// Its line in the program that was compiled.
+    pub source: Option<String>,
     /// One for each variant.
     pub entries: Vec<Entry>,
 }
@@ -45,6 +48,8 @@ pub struct Comparison {
     pub variants: Vec<Variant>,
     /// In input order.
     pub rows: Vec<Row>,
+    /// Of the functions that were cut into regions.
+    pub coverage: Option<Coverage>,
 }
 
 type Measure = fn(&Measured) -> f64;
@@ -81,6 +86,14 @@ pub struct Summary {
     pub losses: usize,
     /// How many are proved optimal in their e-graphs.
     pub optimal: usize,
+}
+
+impl Row {
+    /// Its name, and its source line without the folders.
+    pub fn label(&self) -> String {
+        let line = self.source.as_ref().and_then(|source| source.rsplit(['/', '\\']).next());
+        line.map_or_else(|| self.name.clone(), |line| format!("{} ({line})", self.name))
+    }
 }
 
 impl Measured {

@@ -130,10 +130,8 @@ impl Display for Code {
         for (index, (placed, issue)) in self.instructions.iter().zip(&self.issues).enumerate() {
             self.memory.write_wait(out, index)?;
             match issue {
-                Issue::InTurn => {}
                 Issue::Alongside => continue,
-                Issue::AfterNops(count) => writeln!(out, "\ts_nop {}", count - 1)?,
-                Issue::AfterVectorResults => out.write_str("\ts_waitcnt_depctr 0xfff\n")?,
+                wait => wait.fmt(out)?,
             }
             match self.issues.get(index + 1) {
                 Some(Issue::Alongside) => writeln!(out, "\t{}", Dual([placed, &self.instructions[index + 1]]))?,
@@ -142,6 +140,17 @@ impl Display for Code {
         }
         self.memory.write_end(out, self.instructions.len())?;
         if is_callable { out.write_str("\ts_setpc_b64 s[30:31]\n") } else { Ok(()) }
+    }
+}
+
+/// The indented line that waits, if there is one.
+impl Display for Issue {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        match self {
+            Issue::InTurn | Issue::Alongside => Ok(()),
+            Issue::AfterNops(count) => writeln!(out, "\ts_nop {}", count - 1),
+            Issue::AfterVectorResults => out.write_str("\ts_waitcnt_depctr 0xfff\n"),
+        }
     }
 }
 

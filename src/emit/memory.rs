@@ -58,7 +58,7 @@ impl Protocol {
         self.waits.binary_search_by_key(&index, |&(at, _)| at).ok().map(|found| self.waits[found].1)
     }
 
-    pub(super) fn write_start(&self, out: &mut Formatter) -> fmt::Result {
+    pub fn write_start(&self, out: &mut Formatter) -> fmt::Result {
         if self.is_fenced {
             out.write_str("\ts_waitcnt_vscnt null, 0x0\n")?;
         }
@@ -66,11 +66,11 @@ impl Protocol {
     }
 
     #[inline]
-    pub(super) fn write_wait(&self, out: &mut Formatter, index: usize) -> fmt::Result {
+    pub fn write_wait(&self, out: &mut Formatter, index: usize) -> fmt::Result {
         self.wait_before(index).map_or(Ok(()), |count| writeln!(out, "\ts_waitcnt lgkmcnt({count})"))
     }
 
-    pub(super) fn write_end(&self, out: &mut Formatter, length: usize) -> fmt::Result {
+    pub fn write_end(&self, out: &mut Formatter, length: usize) -> fmt::Result {
         self.write_wait(out, length)?;
         if self.is_fenced { out.write_str("\tbuffer_gl0_inv\n") } else { Ok(()) }
     }

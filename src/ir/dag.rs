@@ -167,6 +167,8 @@ pub struct Dag {
     pub convention: Convention,
     /// The processor that the source names, if any.
     pub processor: Option<String>,
+    /// `file:line` in the program that was compiled, where debug information gives one.
+    pub source: Option<String>,
     pub parameters: Vec<Parameter>,
     /// Every lane of every parameter, in order.
     pub inputs: Vec<Input>,

@@ -60,6 +60,9 @@ impl Extension {
 }
 
 impl Flags {
+    /// The flags that can make a result poison.
+    pub const POISONING: Self = Self::NNAN.union(Self::NINF).union(Self::PARTIAL);
+
     /// The name of each flag that is set.
     pub fn words(self) -> impl Iterator<Item = String> {
         self.iter_names().map(|(name, _)| name.to_ascii_lowercase().replace('_', "."))

@@ -4,12 +4,14 @@
 //! parallel and a bad one costs only itself.
 
 mod build;
+mod dump;
 mod llvm;
 mod names;
 mod sexpr;
 mod stream;
 mod unit;
 
+pub use llvm::Coverage;
 pub use names::Names;
 pub(crate) use sexpr::is_reserved;
 pub use stream::{stream, text};
@@ -23,13 +25,19 @@ use crate::syntax::{Diagnostic, next_token};
 pub enum Format {
     Llvm,
     Sexpr,
+    /// SelectionDAG nodes, perhaps among other debug output.
+    Dump,
 }
 
 impl Format {
-    /// The format that a text's first line of code is in; `None` if it has only comments.
+    /// The format that a text's first line of code is in; `None` if it has only comments. A dump may start with anything.
     pub fn of_text(text: &str) -> Option<Self> {
         let line = text[next_token(text, 0)?.start..].lines().next()?;
-        Some(if llvm::starts_module(line) { Self::Llvm } else { Self::Sexpr })
+        Some(match line {
+            _ if llvm::starts_module(line) => Self::Llvm,
+            _ if !line.starts_with('(') && dump::has_nodes(text) => Self::Dump,
+            _ => Self::Sexpr,
+        })
     }
 }
 
@@ -44,11 +52,16 @@ impl Format {
 /// ```
 pub fn read_all(text: &str, format: Format, defaults: FloatMode) -> Vec<Result<Dag, Diagnostic>> {
     let mut names = Names::default();
-    let read = |unit: Unit| {
+    let mut read = |unit: Unit| {
         let name = names.assign(unit.name().as_deref());
         unit.read(defaults).map(|dag| Dag { name, ..dag })
     };
-    units(text, format).map(read).collect()
+    let dags = |unit: Unit| match unit.regions() {
+        Ok(Some((regions, _))) => regions.into_iter().map(&mut read).collect(),
+        Ok(None) => vec![read(unit)],
+        Err(error) => vec![Err(error)],
+    };
+    units(text, format).flat_map(dags).collect()
 }
 
 /// The bits of an integer that fits a width, signed or unsigned.

@@ -31,6 +31,7 @@ pub fn stream(
             source = Decoded::new(copy);
             Language::Llvm(Arc::new(declarations))
         }
+        Some(Format::Dump) => Language::Dump,
         _ => Language::Sexpr,
     };
     let mut units = Some(Units::new(text.into(), language.clone(), Position::START, false));

@@ -1,9 +1,9 @@
-//! Cuts a text into units, one for each DAG.
+//! Cuts a text into units, one for each form or function.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Format, llvm, sexpr};
+use super::{Coverage, Format, dump, llvm, sexpr};
 use crate::ir::{Dag, FloatMode};
 use crate::syntax::{Diagnostic, Position, Span};
 
@@ -27,6 +27,7 @@ impl Denormals {
 pub(super) enum Language {
     Llvm(Arc<llvm::Declarations>),
     Sexpr,
+    Dump,
 }
 
 #[derive(Debug)]
@@ -41,9 +42,35 @@ pub struct Unit<'t> {
     source: Arc<Source<'t>>,
     span: Span,
     position: Position,
+    /// For a part of a function: its DAG, and its share of the function's bytes.
+    region: Option<Arc<(llvm::Region, usize)>>,
 }
 
 impl Unit<'_> {
+    /// The regions of a function that is a kernel, or has branches, calls or unsupported memory operations.
+    /// `None` for any other unit, which is one DAG as it stands.
+    pub fn regions(&self) -> Result<Option<(Vec<Self>, Coverage)>, Diagnostic> {
+        let (text, span) = (&*self.source.text, self.span.clone());
+        let module = match &self.source.language {
+            Language::Llvm(module) if self.region.is_none() && llvm::has_regions(text, span.clone(), module) => module,
+            _ => return Ok(None),
+        };
+        let (regions, coverage) = llvm::regions(text, span, self.position, module)?;
+        let nodes: usize = regions.iter().map(llvm::Region::nodes).sum();
+        let unit = |region: llvm::Region| {
+            let (span, position, share) = (region.span.clone(), region.position, self.size() * region.nodes() / nodes);
+            Self { source: self.source.clone(), span, position, region: Some(Arc::new((region, share))) }
+        };
+        Ok(Some((regions.into_iter().map(unit).collect(), coverage)))
+    }
+
+    /// How many bytes of the input it stands for.
+    pub fn size(&self) -> usize {
+        self.region.as_ref().map_or(self.span.len(), |region| region.1)
+    }
+
+    /// For a region, its first instruction.
+
     pub fn text(&self) -> &str {
         &self.source.text[self.span.clone()]
     }
@@ -53,8 +80,9 @@ impl Unit<'_> {
         self.span.clone()
     }
 
+    /// Whether its text is a whole function in LLVM IR.
     pub fn is_llvm(&self) -> bool {
-        matches!(self.source.language, Language::Llvm(_))
+        self.region.is_none() && matches!(self.source.language, Language::Llvm(_))
     }
 
     /// Where the unit starts in its file.
@@ -65,15 +93,19 @@ impl Unit<'_> {
     /// The name that the text gives the DAG.
     pub fn name(&self) -> Option<String> {
         match self.source.language {
+            _ if let Some(region) = &self.region => Some(region.0.name().to_owned()),
             Language::Llvm(_) => llvm::unit_name(&self.source.text, self.span.clone()),
             Language::Sexpr => sexpr::unit_name(self.text()),
+            Language::Dump => dump::unit_name(self.text()),
         }
     }
 
     /// Only the denormal modes of `defaults` count, and only for a DAG that states none.
     pub fn read(&self, defaults: FloatMode) -> Result<Dag, Diagnostic> {
         match &self.source.language {
+            _ if let Some(region) = &self.region => Ok(region.0.dag(defaults)),
             Language::Llvm(declarations) => llvm::read(&self.source.text, self.span.clone(), declarations, defaults),
+            Language::Dump => dump::read(&self.source.text, self.span.clone(), defaults),
             Language::Sexpr => sexpr::read(&self.source.text, self.span.clone(), defaults),
         }
     }
@@ -94,6 +126,7 @@ impl Unit<'_> {
 pub fn units(text: &str, format: Format) -> impl Iterator<Item = Unit<'_>> {
     let language = match format {
         Format::Sexpr => Language::Sexpr,
+        Format::Dump => Language::Dump,
         Format::Llvm => {
             let mut declarations = llvm::Declarations::default();
             declarations.scan(text);
@@ -131,6 +164,7 @@ impl<'t> Units<'t> {
     fn find(&mut self, at: usize) -> Option<Span> {
         match self.source.language {
             Language::Llvm(_) => llvm::next_unit(&self.source.text, at),
+            Language::Dump => dump::next_unit(&self.source.text, at),
             Language::Sexpr => self.forms.next_unit(&self.source.text, at, self.is_last),
         }
     }
@@ -147,6 +181,6 @@ impl<'t> Iterator for Units<'t> {
         }
         let position = self.done.1.after(&self.source.text[self.done.0..span.start]);
         self.done = (span.end, position.after(&self.source.text[span.clone()]));
-        Some(Unit { source: self.source.clone(), span, position })
+        Some(Unit { source: self.source.clone(), span, position, region: None })
     }
 }

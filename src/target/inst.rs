@@ -106,30 +106,49 @@ pub struct Placed {
     pub encoding: Encoding,
 }
 
-impl Placed {
-    /// Every register that is read. SCC is number 0 of its bank.
-    pub fn read(&self) -> impl Iterator<Item = (Bank, u16)> {
-        let (inst, row) = (&self.inst, self.inst.row);
-        let operands = inst.operands().iter().zip(&row.operands).filter_map(|(operand, &kind)| match operand.source {
-            Source::Register(bank, first) => Some((bank, first, row.registers(kind))),
-            _ => None,
-        });
-        each_register(operands.chain(inst.preserved.map(|old| (Bank::Vgpr, old, 1))))
-    }
+/// The neighbouring registers of one operand. SCC is number 0 of its bank.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Run {
+    pub bank: Bank,
+    pub first: u16,
+    pub count: u16,
+}
 
-    /// Every register that is written. SCC is number 0 of its bank.
-    pub fn written(&self) -> impl Iterator<Item = (Bank, u16)> {
-        let row = self.inst.row;
-        let carry = row.writes_carry().then(|| (Bank::Sgpr, self.carry, row.registers(Kind::Mask)));
-        let scc = row.writes_scc().then_some((Bank::Scc, 0, 1));
-        each_register([(row.result_bank(), self.result, row.registers(row.result))].into_iter().chain(carry).chain(scc))
+impl Run {
+    pub fn registers(self) -> impl Iterator<Item = (Bank, u16)> {
+        let Self { bank, first, count } = self;
+        (first..first + count).map(move |number| (bank, if bank == Bank::Scc { 0 } else { number }))
     }
 }
 
-fn each_register(runs: impl Iterator<Item = (Bank, u16, u16)>) -> impl Iterator<Item = (Bank, u16)> {
-    runs.flat_map(|(bank, first, count)| {
-        (first..first + count).map(move |number| (bank, if bank == Bank::Scc { 0 } else { number }))
-    })
+impl Placed {
+    pub fn read_runs(&self) -> impl Iterator<Item = Run> {
+        let (inst, row) = (&self.inst, self.inst.row);
+        let operands = inst.operands().iter().zip(&row.operands).filter_map(|(operand, &kind)| match operand.source {
+            Source::Register(bank, first) => Some(Run { bank, first, count: row.registers(kind) }),
+            _ => None,
+        });
+        operands.chain(inst.preserved.map(|first| Run { bank: Bank::Vgpr, first, count: 1 }))
+    }
+
+    pub fn written_runs(&self) -> impl Iterator<Item = Run> {
+        let row = self.inst.row;
+        let result = Run { bank: row.result_bank(), first: self.result, count: row.registers(row.result) };
+        let carry =
+            row.writes_carry().then(|| Run { bank: Bank::Sgpr, first: self.carry, count: row.registers(Kind::Mask) });
+        let scc = row.writes_scc().then_some(Run { bank: Bank::Scc, first: 0, count: 1 });
+        [result].into_iter().chain(carry).chain(scc)
+    }
+
+    /// Every register that is read.
+    pub fn read(&self) -> impl Iterator<Item = (Bank, u16)> {
+        self.read_runs().flat_map(Run::registers)
+    }
+
+    /// Every register that is written.
+    pub fn written(&self) -> impl Iterator<Item = (Bank, u16)> {
+        self.written_runs().flat_map(Run::registers)
+    }
 }
 
 impl Row {

@@ -16,7 +16,7 @@ pub use encoding::Encoding;
 pub use execute::Outcome;
 pub use features::Features;
 pub use guard::Guard;
-pub use inst::{Inst, Placed, Scale};
+pub use inst::{Inst, Placed, Run, Scale};
 pub use operand::{Bank, Field, Inline, Kind, Operand, Source, VCC};
 pub use processor::{PROCESSORS, Processor, Rate};
 pub use table::{Form, Role, Row, Table, Timing, Traits, Use, timings};

@@ -32,3 +32,23 @@ pub fn llvm(tool: &str, processor: &str, options: &[&str], input: &str) -> Resul
     let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     if output.status.success() && errors.is_empty() { Ok(out) } else { Err(errors) }
 }
+
+/// The options for OpenCL C and for HIP, each ending with the one that takes the processor.
+pub const LANGUAGES: [&str; 2] = [
+    "-x cl --target=amdgcn-amd-amdhsa -nogpulib -mcpu=",
+    "-x hip --cuda-device-only --no-gpu-bundle-output -nogpuinc -nogpulib --offload-arch=",
+];
+
+/// What clang writes for a source, or its errors. `None` if the test is skipped.
+pub fn clang(language: &str, processor: &str, options: &[&str], source: &str) -> Option<Result<String, String>> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("source"), source).unwrap();
+    let mut command = Command::new("clang-22");
+    command.current_dir(&folder).args(format!("{language}{processor} -O3 source -o output").split(' ')).args(options);
+    let run = or_skip("clang-22", command.output())?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Some(match run.status.success() {
+        true => Ok(text(&std::fs::read(folder.path().join("output")).unwrap())),
+        false => Err(text(&run.stderr)),
+    })
+}

@@ -97,7 +97,11 @@ impl Compare {
             let dags = plan.denormals.iter().map(|&mode| task.read(mode)).collect::<Result<Vec<_>, _>>()?;
             let (entries, time) = plan.measure(&dags);
             let challenge = self.llc.as_ref().map(|_| Challenge::new(&plan, task, &dags));
-            Ok((Row { name: task.name.clone(), place: task.place(), entries }, time, challenge))
+            Ok((
+                Row { name: task.name.clone(), place: task.place(), source: dags[0].source.clone(), entries },
+                time,
+                challenge,
+            ))
         };
         let tally = self.batch.run_tasks(&mut output, work, |_, (mut row, time, challenge)| {
             if matches!(format, Format::Table | Format::Csv) && !rows.is_empty() {
@@ -108,10 +112,13 @@ impl Compare {
             in_stages += time;
             Ok(())
         })?;
+        let coverage = Some(tally.coverage).filter(|coverage| coverage.functions > 0);
         if rows.is_empty() {
-            return Ok(status
-                .max(tally.status())
-                .max(self.check_baseline(&Comparison { variants: plan.variants, rows })));
+            return Ok(status.max(tally.status()).max(self.check_baseline(&Comparison {
+                variants: plan.variants,
+                rows,
+                coverage,
+            })));
         }
 
         // Starting up and reading count for every variant, as they would if it ran alone.
@@ -122,7 +129,7 @@ impl Compare {
             rival::compete(llc, &plan, &challenges, &mut rows, &mut times)?;
         }
 
-        let comparison = Comparison { variants: plan.variants, rows };
+        let comparison = Comparison { variants: plan.variants, rows, coverage };
         output.write(&match format {
             Format::Table => terminal::table(&comparison),
             Format::Json => formats::json(&comparison),

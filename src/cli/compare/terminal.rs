@@ -34,7 +34,7 @@ pub fn table(comparison: &Comparison) -> String {
 fn scores(comparison: &Comparison) -> String {
     let line = |row: &Row| {
         let difference = comparison.difference(row).map_or_else(|| "-".to_owned(), |difference| difference.to_string());
-        [printable(&row.name)].into_iter().chain(row.entries.iter().map(score_cell)).chain([difference]).collect()
+        [printable(&row.label())].into_iter().chain(row.entries.iter().map(score_cell)).chain([difference]).collect()
     };
     let header = [header(comparison, "DAG"), vec!["difference".to_owned()]].concat();
     aligned(1, [header].into_iter().chain(comparison.sorted_rows().into_iter().map(line)))
@@ -46,7 +46,7 @@ fn side_by_side(comparison: &Comparison, row: &Row) -> String {
     let line = |index| columns.iter().map(|column| column.get(index).cloned().unwrap_or_default()).collect();
     let lines = (0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(line);
     let table = aligned(columns.len(), [header(comparison, "").split_off(1)].into_iter().chain(lines));
-    format!("{}\n\n{table}", printable(&row.name))
+    format!("{}\n\n{table}", printable(&row.label()))
 }
 
 /// What each variant would take alone, and against `llc` the speed-up.

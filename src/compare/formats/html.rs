@@ -41,7 +41,7 @@ fn details(comparison: &Comparison, row: &Row) -> Markup {
     html! {
         details {
             summary.row {
-                span { (row.name) }
+                span { (row.label()) }
                 @for (variant, entry) in row.entries.iter().enumerate() {
                     @let change = comparison.pair(row, variant).map_or(0.0, |(ours, theirs)| ours.score - theirs.score);
                     span.win[change < 0.0].loss[change > 0.0] { (score_cell(entry)) }

@@ -58,6 +58,7 @@ pub fn notes(comparison: &Comparison) -> impl Iterator<Item = String> {
         notes
             .insert("`llc` gets the cheaper of its two selectors on each DAG. Its code is costed, not checked.".into());
     }
+    notes.extend(comparison.coverage.map(|coverage| format!("{coverage}.")));
     let results = comparison.rows.iter().flat_map(|row| &row.entries).filter_map(|entry| entry.result.as_ref().ok());
     let caveats: IndexSet<_> = results.filter_map(|measured| measured.extraction?.approximate).collect();
     notes.extend(caveats.into_iter().map(|cause| format!("Extraction approximates the cost: {cause}.")));

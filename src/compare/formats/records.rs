@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::compare::{Comparison, Entry, Measured, Summary, Variant};
+use crate::read::Coverage;
 
 /// Fields may be added without changing this. A saved result must still serve as a baseline.
 pub const JSON_FORMAT: u32 = 1;
@@ -12,6 +13,8 @@ struct Document<'d> {
     format: u32,
     variants: Vec<VariantRecord<'d>>,
     dags: Vec<DagRecord<'d>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<Coverage>,
 }
 
 #[derive(Serialize)]
@@ -26,6 +29,8 @@ struct VariantRecord<'d> {
 #[derive(Serialize)]
 struct DagRecord<'d> {
     name: &'d str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<&'d str>,
     results: Vec<ResultRecord<'d>>,
 }
 
@@ -51,9 +56,15 @@ pub fn json<'d>(comparison: &'d Comparison) -> String {
     };
     let dags = comparison.rows.iter().map(|row| DagRecord {
         name: &row.name,
+        source: row.source.as_deref(),
         results: comparison.variants.iter().zip(&row.entries).map(result).collect(),
     });
-    let document = Document { format: JSON_FORMAT, variants: variants.collect(), dags: dags.collect() };
+    let document = Document {
+        format: JSON_FORMAT,
+        variants: variants.collect(),
+        dags: dags.collect(),
+        coverage: comparison.coverage,
+    };
     serde_json::to_string_pretty(&document).expect("a comparison has only strings and numbers") + "\n"
 }
 

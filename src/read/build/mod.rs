@@ -199,7 +199,7 @@ impl Builder {
         Ok(())
     }
 
-    fn lanes_of(&self, value: Value) -> &[Lane] {
+    pub fn lanes_of(&self, value: Value) -> &[Lane] {
         &self.lanes[value.start..][..usize::from(value.ty.lanes)]
     }
 
@@ -226,7 +226,7 @@ impl Builder {
             frozen.into_iter().for_each(|id| is_frozen[usize::from(id)] = true);
             for (index, node) in dag.nodes.iter().enumerate().rev() {
                 if is_frozen[index] {
-                    dag.flags[index] -= Flags::NNAN | Flags::NINF | Flags::PARTIAL;
+                    dag.flags[index] -= Flags::POISONING;
                     node.operands().iter().for_each(|&operand| is_frozen[usize::from(operand)] = true);
                 }
             }

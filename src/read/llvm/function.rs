@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Declarations;
-use super::attributes::{Denormals, FunctionAttributes};
+use super::attributes::{Denormals, FunctionAttributes, ValueAttributes};
 use super::header::{self, Declared, Header};
 use super::instruction::{Action, Instruction, Parser, simple};
 use super::lexer::{Lexer, Token};
@@ -20,28 +20,28 @@ const BYTES_PER_INSTRUCTION: usize = 32;
 
 /// A value of any type, by where its lanes start in the builder.
 #[derive(Clone, Copy)]
-struct Local {
-    ty: IrType,
-    start: usize,
+pub struct Local {
+    pub ty: IrType,
+    pub start: usize,
 }
 
-struct Function<'t> {
-    parser: Parser<'t>,
-    builder: Builder,
-    locals: FxHashMap<Cow<'t, str>, Local>,
+pub struct Function<'t> {
+    pub parser: Parser<'t>,
+    pub builder: Builder,
+    pub locals: FxHashMap<Cow<'t, str>, Local>,
 }
 
 pub fn read(text: &str, unit: Span, module: &Declarations, defaults: FloatMode) -> Result<Dag, Diagnostic> {
     let size = unit.len() / BYTES_PER_INSTRUCTION;
     let (mut lexer, mut types) = (Lexer::new(text, unit), Types::new(module));
     let header = header::parse(&mut lexer, &mut types, module)?;
-    let locals = FxHashMap::with_capacity_and_hasher(size.min(1 << 16) + header.parameters.len(), FxBuildHasher);
-    let mut function = Function { parser: Parser::new(lexer, types), builder: Builder::with_capacity(size), locals };
+    let mut function = Function::new(lexer, types, size + header.parameters.len());
     function.parameters(&header.parameters)?;
     function.body(&header)?;
 
     let mut dag = function.builder.finish();
-    dag.mode = mode(&dag, &header, defaults)?;
+    let is_shader = header.convention == Convention::Shader;
+    dag.mode = mode(header.name, &header.attributes, is_shader, defaults, &|widths| has_arithmetic(&dag, 0, widths))?;
     dag.name = unescape(header.name.name());
     dag.convention = header.convention;
     dag.processor = header.attributes.processor;
@@ -49,7 +49,28 @@ pub fn read(text: &str, unit: Span, module: &Declarations, defaults: FloatMode) 
 }
 
 impl<'t> Function<'t> {
-    /// Each member of an aggregate is a parameter of its own.
+    /// With room for about this many values.
+    pub fn new(lexer: Lexer<'t>, types: Types<'t>, size: usize) -> Self {
+        let locals = FxHashMap::with_capacity_and_hasher(size.min(1 << 16), FxBuildHasher);
+        Self { parser: Parser::new(lexer, types), builder: Builder::with_capacity(size), locals }
+    }
+
+    /// Adds a value from outside. Each member of an aggregate is a parameter of its own.
+    pub fn input(&mut self, ty: IrType, like: impl Fn(Type) -> Parameter) -> Local {
+        let (start, mut members) = (self.builder.next_lane(), 0..);
+        self.parser.types.for_each_leaf(ty, &mut |leaf| {
+            let mut parameter = like(leaf);
+            if let Some(member) = members.next().filter(|_| ty != IrType::Simple(leaf)) {
+                parameter.name = format!("{}.{member}", parameter.name);
+                if !leaf.element.is_float {
+                    parameter.promise = Default::default();
+                }
+            }
+            self.builder.parameter(parameter);
+        });
+        Local { ty, start }
+    }
+
     fn parameters(&mut self, parameters: &[Declared<'t>]) -> Result<(), Diagnostic> {
         let mut unnamed = 0;
         self.builder.dag.parameters.reserve(parameters.len());
@@ -59,23 +80,10 @@ impl<'t> Function<'t> {
             unnamed = number.map_or(unnamed, |number| number.saturating_add(1));
             let name = if number.is_some() { format!("arg{key}") } else { unescape(&key) };
 
-            let (start, mut members) = (self.builder.next_lane(), 0..);
-            self.parser.types.for_each_leaf(ty, &mut |leaf| {
-                let member = members.next().filter(|_| ty != IrType::Simple(leaf));
-                self.builder.parameter(Parameter {
-                    name: member.map_or_else(|| name.clone(), |member| format!("{name}.{member}")),
-                    ty: leaf,
-                    uniform: attributes.inreg,
-                    extension: attributes.extension,
-                    promise: if leaf.element.is_float || member.is_none() {
-                        attributes.promise
-                    } else {
-                        Default::default()
-                    },
-                });
-            });
+            let ValueAttributes { inreg: uniform, extension, promise, .. } = attributes;
+            let local = self.input(ty, |ty| Parameter { name: name.clone(), ty, uniform, extension, promise });
             self.builder.check_size().map_err(|clash| self.explain(token, clash))?;
-            self.define(key, token, Local { ty, start })?;
+            self.define(key, token, local)?;
         }
         Ok(())
     }
@@ -93,7 +101,7 @@ impl<'t> Function<'t> {
         }
     }
 
-    fn execute(&mut self, instruction: &Instruction<'t>) -> Result<Option<Local>, Diagnostic> {
+    pub fn execute(&mut self, instruction: &Instruction<'t>) -> Result<Option<Local>, Diagnostic> {
         let &Instruction { name, flags, .. } = instruction;
         Ok(Some(match instruction.action {
             Action::Compute(operation, ty) => {
@@ -155,7 +163,7 @@ impl<'t> Function<'t> {
         }
     }
 
-    fn leaves(&self, local: Local) -> SmallVec<[Value; 8]> {
+    pub fn leaves(&self, local: Local) -> SmallVec<[Value; 8]> {
         let (mut leaves, mut start) = (SmallVec::new(), local.start);
         self.parser.types.for_each_leaf(local.ty, &mut |ty| {
             leaves.push(Value { ty, start });
@@ -178,7 +186,7 @@ impl<'t> Function<'t> {
     }
 
     #[cold]
-    fn explain(&self, name: Token, clash: Clash) -> Diagnostic {
+    pub fn explain(&self, name: Token, clash: Clash) -> Diagnostic {
         let place = clash.operand.map_or(name, |index| self.parser.operands[index].token);
         place.error(format!("`{}` {}", name.name(), clash.message))
     }
@@ -194,7 +202,7 @@ impl<'t> Function<'t> {
     }
 
     #[inline]
-    fn operand(&mut self, index: usize) -> Result<Local, Diagnostic> {
+    pub fn operand(&mut self, index: usize) -> Result<Local, Diagnostic> {
         let operand = &self.parser.operands[index];
         if let Some(lanes) = operand.constant.clone() {
             let start = self.builder.constants(self.parser.constants[lanes].iter().copied());
@@ -226,12 +234,18 @@ impl<'t> Function<'t> {
 }
 
 /// The default denormal modes hold only for a function that states neither.
-fn mode(dag: &Dag, header: &Header, defaults: FloatMode) -> Result<FloatMode, Diagnostic> {
-    let FunctionAttributes { denormals, denormals_f32, ieee, dx10_clamp, .. } = &header.attributes;
+pub fn mode(
+    name: Token,
+    attributes: &FunctionAttributes,
+    is_shader: bool,
+    defaults: FloatMode,
+    has_arithmetic: &dyn Fn(&[u8]) -> bool,
+) -> Result<FloatMode, Diagnostic> {
+    let FunctionAttributes { denormals, denormals_f32, ieee, dx10_clamp, .. } = attributes;
     let flushes = |setting: Option<&Denormals>, default: bool, widths: &[u8]| match setting {
         None => Ok(default && denormals_f32.is_none()),
-        Some(Denormals::Other(attribute)) if has_arithmetic(dag, widths) => {
-            let error = header.name.error(format!("denormal mode `{attribute}` is not supported"));
+        Some(Denormals::Other(attribute)) if has_arithmetic(widths) => {
+            let error = name.error(format!("denormal mode `{attribute}` is not supported"));
             Err(error.with_help("inputs and results must both be `ieee`, or both `preserve-sign`"))
         }
         Some(setting) => Ok(*setting == Denormals::Flushed),
@@ -239,14 +253,14 @@ fn mode(dag: &Dag, header: &Header, defaults: FloatMode) -> Result<FloatMode, Di
     Ok(FloatMode {
         flush_f32: flushes(denormals_f32.as_ref().or(denormals.as_ref()), defaults.flush_f32, &[32])?,
         flush_f16_f64: flushes(denormals.as_ref(), defaults.flush_f16_f64, &[16, 64])?,
-        ieee: ieee.unwrap_or(header.convention != Convention::Shader),
+        ieee: ieee.unwrap_or(!is_shader),
         dx10_clamp: dx10_clamp.unwrap_or(true),
     })
 }
 
-/// Whether the denormal mode of floats of these widths can change a result.
-fn has_arithmetic(dag: &Dag, widths: &[u8]) -> bool {
-    dag.nodes.iter().filter(|node| node.op.is_arithmetic() || node.op == Op::FCmp).any(|node| {
+/// Whether the denormal mode of floats of these widths can change the result of a node from `first` on.
+pub fn has_arithmetic(dag: &Dag, first: usize, widths: &[u8]) -> bool {
+    dag.nodes[first..].iter().filter(|node| node.op.is_arithmetic() || node.op == Op::FCmp).any(|node| {
         node.op.operands()[0].is_float() && (widths.contains(&node.width) || widths.contains(&dag[node[0]].width))
     })
 }

@@ -60,6 +60,11 @@ pub fn parse<'t>(
         parameters.push(checked(Declared { token, ty, attributes })?);
     }
 
+    Ok(Header { name, convention, result, parameters, attributes: self::attributes(lexer, module)? })
+}
+
+/// Reads from the end of the parameters to the opening brace.
+pub fn attributes(lexer: &mut Lexer, module: &Declarations) -> Result<FunctionAttributes, Diagnostic> {
     let mut attributes = FunctionAttributes::default();
     while !lexer.accept("{") {
         match lexer.next.first() {
@@ -69,7 +74,7 @@ pub fn parse<'t>(
             _ => attributes.take(lexer),
         }
     }
-    Ok(Header { name, convention, result, parameters, attributes })
+    Ok(attributes)
 }
 
 /// Reads the calling convention, and skips the linkage and visibility around it.

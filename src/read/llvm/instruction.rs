@@ -192,13 +192,7 @@ impl<'t> Parser<'t> {
                 Ok(Action::Nothing)
             }
             "}" => Err(opcode.error("the function ends without `ret`")),
-            other if UNSUPPORTED.split(' ').any(|known| known == other) => {
-                Err(opcode.error(format!("instruction `{other}` is not supported")))
-            }
-            other if opcode.first().is_ascii_alphabetic() => {
-                Err(opcode.error(format!("unknown instruction `{other}`")).suggesting(other, OPCODES.split(' ')))
-            }
-            _ => Err(opcode.unexpected("an instruction")),
+            other => check_opcode(opcode).and(Err(opcode.error(format!("instruction `{other}` is not supported")))),
         }
     }
 
@@ -373,5 +367,16 @@ pub fn simple(ty: IrType, place: Token) -> Result<Type, Diagnostic> {
     match ty {
         IrType::Simple(ty) => Ok(ty),
         IrType::Aggregate(_) => Err(place.error("a struct or array is not supported here")),
+    }
+}
+
+/// Refuses what is not one of LLVM's opcodes.
+pub fn check_opcode(opcode: Token) -> Result<(), Diagnostic> {
+    match opcode.text {
+        word if OPCODES.split(' ').chain(UNSUPPORTED.split(' ')).any(|known| known == word) => Ok(()),
+        word if opcode.first().is_ascii_alphabetic() => {
+            Err(opcode.error(format!("unknown instruction `{word}`")).suggesting(word, OPCODES.split(' ')))
+        }
+        _ => Err(opcode.unexpected("an instruction")),
     }
 }

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod constant;
+mod debug;
 mod function;
 mod header;
 mod instruction;
@@ -10,7 +11,9 @@ mod layout;
 mod lexer;
 mod memory;
 mod module;
+mod regions;
 mod types;
 
 pub use function::read;
 pub use module::{Declarations, next_unit, starts_module, unit_name};
+pub use regions::{Coverage, Region, has_regions, regions};

@@ -4,16 +4,19 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::FunctionAttributes;
 use super::constant;
+use super::debug::DebugInfo;
 use super::lexer::{Lexer, line_end};
 use crate::ir::{Flags, Scalar};
 use crate::syntax::{Span, unescape};
 
-/// Attribute groups, named types and `!fpmath` nodes. They may follow their uses, so they are gathered in a pass of their own.
+/// Attribute groups, named types, `!fpmath` nodes and debug information. They may follow their uses, so they are
+/// gathered in a pass of their own.
 #[derive(Debug, Default)]
 pub struct Declarations {
     groups: FxHashMap<String, FunctionAttributes>,
     types: FxHashMap<String, String>,
     allowed_errors: FxHashMap<String, Flags>,
+    pub(super) debug: DebugInfo,
 }
 
 impl Declarations {
@@ -27,6 +30,7 @@ impl Declarations {
 
     /// Adds the declarations in some whole lines.
     pub fn scan(&mut self, text: &str) {
+        self.debug.scan(text);
         let line_around = |at: usize| {
             let start = text[..at].trim_end_matches([' ', '\t']);
             (start.is_empty() || start.ends_with(['\n', '\r'])).then(|| at..line_end(text.as_bytes(), at))
@@ -108,7 +112,7 @@ pub fn starts_module(line: &str) -> bool {
 }
 
 /// The lines from `at` on that hold code: whether each is indented, and its span without the indentation.
-fn code_lines(text: &str, mut at: usize) -> impl Iterator<Item = (bool, Span)> {
+pub fn code_lines(text: &str, mut at: usize) -> impl Iterator<Item = (bool, Span)> {
     let bytes = text.as_bytes();
     std::iter::from_fn(move || {
         loop {

@@ -13,7 +13,7 @@ mod unknowns;
 mod vocabulary;
 
 pub use split::{Splitter, unit_name};
-pub use vocabulary::is_reserved;
+pub use vocabulary::{is_reserved, type_named};
 
 use crate::ir::{Dag, FloatMode};
 use crate::syntax::{Diagnostic, Form, Forms, Span, unescape};

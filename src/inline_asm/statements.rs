@@ -1,0 +1,137 @@
+//! Divides allocated code into `asm` statements, whose operands stand for its registers.
+//!
+//! An operand cannot name half of a pair. So a statement ends where a register that was written as one thing is
+//! read as another, and C does the packing, which costs the compiler at most a copy.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use crate::target::{Bank, Placed, Run, Traits, VCC};
+
+/// VCC and SCC, which keep their own names.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Fixed {
+    pub vcc: bool,
+    pub scc: bool,
+}
+
+impl Fixed {
+    fn among(runs: impl Iterator<Item = Run>) -> Self {
+        runs.filter(is_fixed).fold(Self::default(), |found, run| Self {
+            vcc: found.vcc || run.bank == Bank::Sgpr,
+            scc: found.scc || run.bank == Bank::Scc,
+        })
+    }
+
+    pub fn any(self) -> bool {
+        self.vcc || self.scc
+    }
+}
+
+fn is_fixed(run: &Run) -> bool {
+    run.bank == Bank::Scc || (run.bank == Bank::Sgpr && run.first >= VCC)
+}
+
+/// How a statement treats one operand.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Access {
+    /// It is read before it is written.
+    pub is_input: bool,
+    pub is_output: bool,
+    /// It is written while inputs are still to be read, and so may share no register with one.
+    pub is_early: bool,
+    /// It keeps its number, since the hardware misreads a shift amount in some registers.
+    pub is_pinned: bool,
+}
+
+pub struct Statement {
+    pub instructions: Range<usize>,
+    pub operands: IndexMap<Run, Access>,
+    /// The operand through which each register was last written.
+    pub writers: IndexMap<(Bank, u16), Run>,
+    /// What an earlier statement left for this or a later one, and what this one leaves.
+    pub receives: Fixed,
+    pub passes: Fixed,
+    pub clobbers: Fixed,
+}
+
+pub enum Part {
+    Copy { to: Run, from: Run },
+    Statement(Statement),
+}
+
+pub fn divide(code: &[Placed]) -> Vec<Part> {
+    // What is live before each instruction, and at the end.
+    let mut live = vec![Fixed::default(); code.len() + 1];
+    for (index, placed) in code.iter().enumerate().rev() {
+        let (read, written, later) =
+            (Fixed::among(placed.read_runs()), Fixed::among(placed.written_runs()), live[index + 1]);
+        live[index] =
+            Fixed { vcc: read.vcc || (later.vcc && !written.vcc), scc: read.scc || (later.scc && !written.scc) };
+    }
+    let (mut parts, mut start) = (Vec::new(), 0);
+    while start < code.len() {
+        if let Some((to, from)) = as_copy(&code[start]) {
+            parts.push(Part::Copy { to, from });
+            start += 1;
+        } else {
+            let end = end_of_statement(code, start, &live);
+            parts.push(Part::Statement(Statement::new(code, start..end, &live)));
+            start = end;
+        }
+    }
+    parts
+}
+
+/// A move that C can do, and the compiler perhaps avoid.
+fn as_copy(placed: &Placed) -> Option<(Run, Run)> {
+    let runs = placed.written_runs().next().zip(placed.read_runs().next());
+    runs.filter(|(to, from)| placed.inst.is_copy() && !is_fixed(to) && !is_fixed(from))
+}
+
+/// A statement ends where neither VCC nor SCC is live, if it can.
+fn end_of_statement(code: &[Placed], start: usize, live: &[Fixed]) -> usize {
+    let mut writers = FxHashMap::<_, (Run, usize)>::default();
+    for (index, placed) in code.iter().enumerate().skip(start) {
+        let clashes = placed.read_runs().filter(|run| !is_fixed(run)).flat_map(|run| {
+            let writers = &writers;
+            run.registers().filter_map(move |register| writers.get(&register).filter(|(other, _)| *other != run))
+        });
+        if let Some(written) = clashes.map(|&(_, written)| written).max() {
+            return (written + 1..=index).rfind(|&end| !live[end].any()).unwrap_or(index);
+        }
+        if as_copy(placed).is_some() && !live[index].any() {
+            return index;
+        }
+        writers.extend(
+            placed.written_runs().flat_map(|run| run.registers().map(move |register| (register, (run, index)))),
+        );
+    }
+    code.len()
+}
+
+impl Statement {
+    fn new(code: &[Placed], instructions: Range<usize>, live: &[Fixed]) -> Self {
+        let (mut operands, mut writers) = (IndexMap::<Run, Access>::new(), IndexMap::new());
+        for index in instructions.clone() {
+            for run in code[index].read_runs().filter(|run| !is_fixed(run)) {
+                let access = operands.entry(run).or_insert(Access { is_input: true, ..Access::default() });
+                access.is_pinned |=
+                    code[index].inst.row.has(Traits::MISREADS_AMOUNT) && (run.bank, run.count) == (Bank::Vgpr, 1);
+            }
+            for run in code[index].written_runs().filter(|run| run.count > 0 && !is_fixed(run)) {
+                let access = operands.entry(run).or_default();
+                // Some instructions write the low word of a pair before they have read their operands.
+                (access.is_output, access.is_early) =
+                    (true, access.is_early || index + 1 < instructions.end || run.count > 1);
+                writers.extend(run.registers().map(|register| (register, run)));
+            }
+        }
+        let (receives, passes) = (live[instructions.start], live[instructions.end]);
+        let written = Fixed::among(code[instructions.clone()].iter().flat_map(Placed::written_runs));
+        let clobbers = Fixed { vcc: written.vcc || receives.vcc, scc: written.scc || receives.scc };
+        Self { instructions, operands, writers, receives, passes, clobbers }
+    }
+}

@@ -1,0 +1,111 @@
+//! A function that is more than one DAG, as its straight-line regions.
+//!
+//! `outline` lists its statements. `graph` builds those that are supported into one scalar graph, whose inputs are
+//! the values of all others. `cut` divides that graph.
+
+mod cut;
+mod graph;
+mod kind;
+mod outline;
+
+use std::ops::AddAssign;
+
+use self::graph::Graph;
+use self::kind::Kind;
+use self::outline::Outline;
+use super::Declarations;
+use super::module::code_lines;
+use crate::ir::{Dag, FloatMode};
+use crate::syntax::{Diagnostic, Position, Span};
+
+/// How much of some functions their regions hold. Operations are LLVM's instructions, other than hints.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+pub struct Coverage {
+    pub functions: usize,
+    pub regions: usize,
+    pub operations: usize,
+    /// The operations that are in no region.
+    pub outside: usize,
+}
+
+impl AddAssign for Coverage {
+    fn add_assign(&mut self, other: Self) {
+        self.functions += other.functions;
+        self.regions += other.regions;
+        self.operations += other.operations;
+        self.outside += other.outside;
+    }
+}
+
+impl std::fmt::Display for Coverage {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let (functions, regions) = (count(self.functions, "function"), count(self.regions, "region"));
+        let operations = count(self.operations, "operation");
+        write!(out, "{functions} cut into {regions}; {} of {operations} fell outside every region", self.outside)
+    }
+}
+
+#[derive(Debug)]
+pub struct Region {
+    dag: Dag,
+    states_denormals: bool,
+    /// Its first instruction.
+    pub span: Span,
+    pub position: Position,
+}
+
+impl Region {
+    pub fn name(&self) -> &str {
+        &self.dag.name
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.dag.nodes.len()
+    }
+
+    pub fn dag(&self, defaults: FloatMode) -> Dag {
+        let FloatMode { flush_f32, flush_f16_f64, .. } = if self.states_denormals { self.dag.mode } else { defaults };
+        Dag { mode: FloatMode { flush_f32, flush_f16_f64, ..self.dag.mode }, ..self.dag.clone() }
+    }
+}
+
+/// Whether a function is a kernel, or has branches, calls or memory operations that one DAG cannot hold.
+pub fn has_regions(text: &str, unit: Span, module: &Declarations) -> bool {
+    let mut lines = code_lines(&text[..unit.end], unit.start).map(|(_, line)| &text[line]);
+    let Some(header) = lines.next().and_then(|line| line.strip_prefix("define")) else { return false };
+    (header.split(['@', '(']).next().is_some_and(|words| words.split_ascii_whitespace().any(outline::is_kernel))
+        || lines.any(|line| Kind::of(line).reaches_outside()))
+        && super::read(text, unit, module, FloatMode::default()).is_err()
+}
+
+/// The regions of a function that starts at `start`, in the order of its blocks.
+pub fn regions(
+    text: &str,
+    unit: Span,
+    start: Position,
+    module: &Declarations,
+) -> Result<(Vec<Region>, Coverage), Diagnostic> {
+    let outline = Outline::of(text, unit, start, module)?;
+    let graph = Graph::build(text, &outline, module)?;
+    let (function, attributes) = (crate::syntax::unescape(outline.name.name()), &outline.attributes);
+    let (mut regions, mut last) = (Vec::new(), (usize::MAX, 0));
+    for piece in cut::cut(&graph.dag, &graph.sites, |id| graph.name(id, &outline)) {
+        let statements = || piece.members.iter().map(|&id| &outline.statements[graph.statement(id)]);
+        let first = statements().next().expect("a region has an operation");
+        last = (first.block, if last.0 == first.block { last.1 + 1 } else { 1 });
+        let part = if last.1 > 1 { format!(".part{}", last.1) } else { String::new() };
+        let dag = Dag {
+            name: format!("{function}.{}{part}", outline.blocks[first.block]),
+            source: statements().find_map(|statement| module.debug.source(statement.location?, outline.subprogram)),
+            mode: graph.mode,
+            processor: attributes.processor.clone(),
+            ..piece.dag
+        };
+        let states_denormals = attributes.denormals.is_some() || attributes.denormals_f32.is_some();
+        regions.push(Region { dag, states_denormals, span: first.span.clone(), position: first.position });
+    }
+    let coverage =
+        Coverage { functions: 1, regions: regions.len(), operations: outline.statements.len(), outside: graph.outside };
+    Ok((regions, coverage))
+}
