@@ -33,7 +33,7 @@ fn constraints_say_what_the_code_does() {
     has("gfx900", "(dag f (in (a i32 uniform) b) (out (mul (lshr a 3) b)))", &["readfirstlane", "s\"(s0)", "\"scc\""]);
     has("gfx900", "(fadd f64 a b)", &["v_add_f64 %[v0_1], %[v0_1], %[v2_3]", "= v2 | (__UINT64_TYPE__)v3 << 32"]);
     has("gfx90a", "(dag f (in (a i64) (n i32)) (out (shl a n)))", &["\"{v2}\"(v2)"]);
-    has("gfx942", "(add a b)", &["s_nop 1"]);
+    has("gfx942", "(add a b)", &["s_nop 2"]);
     has("gfx803", "(load p)", &["volatile(", "m0, -1", "lgkmcnt(0)", "m0, %[saved_m0]", "\"memory\""]);
 }
 

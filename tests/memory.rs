@@ -184,7 +184,7 @@ fn getelementptr_follows_the_data_layout() {
 }
 
 #[test]
-fn other_memory_is_refused_by_name() {
+fn other_memory_stays_outside_regions() {
     let cases = [
         ("%r = load float, ptr addrspace(1) %p", "but for those into LDS"),
         ("%r = load float, ptr addrspace(3) %p, align 2", "not aligned"),
@@ -195,7 +195,10 @@ fn other_memory_is_refused_by_name() {
         ("%q = getelementptr %pair, ptr addrspace(3) %p, i32 0, i32 4", "no such member"),
     ];
     for (body, message) in cases {
-        let error = read(&function(body)).unwrap_err();
+        let text = function(body);
+        let unit = gcnsat::read::units(&text, Format::Llvm).next().unwrap();
+        assert!(unit.regions().unwrap().is_some(), "{body}");
+        let error = unit.read(Default::default()).unwrap_err().message;
         assert!(error.contains(message), "{body}: {error}");
     }
 }

@@ -117,9 +117,10 @@ fn body(dag: &Dag, optimised: &Optimised, names: &[String], results: &[Type], re
     lines.extend((!results.is_empty()).then(|| "return out;".to_owned()));
 
     let variables: Vec<_> = registers.into_iter().map(|register| format!("{} = 0", variable(register))).collect();
-    let words = variables.chunks(12).map(|some| format!("unsigned int {};", some.join(", ")));
-    let mask = unsigned(optimised.processor.lanes());
-    let flags = passes_flags.then(|| format!("{mask} saved_vcc = 0; unsigned int saved_scc = 0;"));
-    let limit = optimised.code.memory.sets_limit.map(|_| "unsigned int saved_m0;".to_owned());
-    words.chain(flags).chain(limit).chain(lines).collect()
+    let words = variables.chunks(10).map(|some| format!("unsigned int {};", some.join(", ")));
+    let flags = passes_flags.then(|| format!("{} saved_vcc = 0;", unsigned(optimised.processor.lanes())));
+    let saves =
+        (passes_flags || optimised.code.memory.sets_limit.is_some()).then_some("unsigned int saved_scc = 0, saved_m0;");
+    let declarations = words.chain(flags).chain(saves.map(str::to_owned));
+    declarations.map(|declaration| format!("__attribute__((unused)) {declaration}")).chain(lines).collect()
 }

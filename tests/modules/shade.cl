@@ -1,6 +1,6 @@
 // Scales the green byte of some pixels. It is both OpenCL C and HIP.
 #ifdef __HIP__
-#define kernel extern "C" __attribute__((global))
+#define kernel extern "C" __attribute__((__global__))
 #define global
 #endif
 
