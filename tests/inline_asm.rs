@@ -51,7 +51,7 @@ const DAGS: &str = r#"
 
 const CALLER: &str = "
 #ifdef __HIP__
-__attribute__((device))
+__attribute__((device, used))
 #endif
 double f(gcnsat_v3f16 x, unsigned char k, bool c, __UINT64_TYPE__ u, double d, gcnsat_v2f32 y) {
     struct gcnsat_a_x20b__c_results first = gcnsat_a_x20b__c(x, k, c, u, d);
@@ -64,9 +64,10 @@ fn clang_assembles_it_for_its_own_processor_only() {
     for processor in ["gfx600", "gfx900", "gfx90a", "gfx1100"] {
         let source = functions(processor, DAGS) + CALLER;
         for language in LANGUAGES {
-            let Some(object) = clang(language, processor, &["-c", "-Wall", "-Werror"], &source) else { return };
-            object.unwrap_or_else(|errors| panic!("{errors}\n{source}"));
-            let refusal = clang(language, "gfx906", &["-c"], &source).unwrap().unwrap_err();
+            let Some(listing) = clang(language, processor, &["-S", "-Wall", "-Werror"], &source) else { return };
+            let listing = listing.unwrap_or_else(|errors| panic!("{errors}\n{source}"));
+            assert!(listing.contains("#ASMSTART") && listing.contains("_f64"), "{listing}");
+            let refusal = clang(language, "gfx906", &["-S"], &source).unwrap().unwrap_err();
             assert!(refusal.contains(&format!("gcnsat_clamp is code for {processor}")), "{refusal}");
         }
     }

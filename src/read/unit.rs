@@ -70,7 +70,6 @@ impl Unit<'_> {
     }
 
     /// For a region, its first instruction.
-
     pub fn text(&self) -> &str {
         &self.source.text[self.span.clone()]
     }
