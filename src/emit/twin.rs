@@ -163,7 +163,7 @@ impl Twinner<'_> {
             let row = if let Work::Execute(inst, _) = &entry.step.work { Some(inst.row) } else { None };
             let is_scalar = row.is_some_and(|row| row.form.is_scalar());
             let writes_mask = entry.step.is_mask || row.is_some_and(|row| row.writes_carry());
-            let mut is_ready = !(is_scalar && scalar_waits) && !(writes_mask && mask_waits);
+            let mut is_ready = !(is_scalar && scalar_waits || writes_mask && mask_waits);
             entry.step.for_each_read(|unit| is_ready &= self.is_written[unit as usize]);
             scalar_waits |= is_scalar;
             mask_waits |= writes_mask || row.is_some_and(|row| row.operands.last() == Some(&Kind::Mask));
