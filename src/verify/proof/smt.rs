@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::Format;
@@ -58,6 +58,8 @@ pub struct Script {
     terms: IndexSet<String>,
     /// Assertions to make wherever a term is used.
     axioms: FxHashMap<Term, String>,
+    /// Floats that need no flushing. A needless flush can hide from the solver that two products are alike.
+    pub(super) never_denormal: FxHashSet<Term>,
 }
 
 pub(super) fn bit_vector(width: u8) -> String {
@@ -86,7 +88,13 @@ pub(super) fn as_bit(formula: impl fmt::Display) -> String {
 
 impl Script {
     pub fn new(mode: FloatMode, detail: Detail) -> Self {
-        Self { mode, detail, terms: IndexSet::new(), axioms: FxHashMap::default() }
+        Self {
+            mode,
+            detail,
+            terms: IndexSet::new(),
+            axioms: FxHashMap::default(),
+            never_denormal: FxHashSet::default(),
+        }
     }
 
     fn introduce(&mut self, commands: String) -> Term {

@@ -53,8 +53,13 @@ impl Script {
     }
 
     fn flushed(&mut self, width: u8, float: Term) -> Term {
+        if self.never_denormal.contains(&float) {
+            return float;
+        }
         let zero = format!("(ite (fp.isNegative {float}) {} {})", indexed("-zero", width), indexed("+zero", width));
-        self.name_float(width, format!("(ite (fp.isSubnormal {float}) {zero} {float})"))
+        let flushed = self.name_float(width, format!("(ite (fp.isSubnormal {float}) {zero} {float})"));
+        self.never_denormal.insert(flushed);
+        flushed
     }
 
     fn read(&mut self, value: Value) -> Term {
@@ -112,7 +117,13 @@ impl Script {
             Op::Ceil => rounded("RTP", self.read(a)),
             Op::FTrunc => rounded("RTZ", self.read(a)),
             Op::Rint => rounded("RNE", self.read(a)),
-            Op::FpExt | Op::FpTrunc => converted(w, "RNE", self.read(a)),
+            Op::FpExt => {
+                let text = converted(w, "RNE", self.read(a));
+                let wider = self.name_float(w, &text);
+                self.never_denormal.insert(wider);
+                text
+            }
+            Op::FpTrunc => converted(w, "RNE", self.read(a)),
             Op::FpTruncRtz => converted(w, "RTZ", self.read(a)),
             Op::SiToFp => converted(w, "RNE", format!("((_ sign_extend 1) {a})")),
             Op::UiToFp => converted(w, "RNE", resized(a, a.width, a.width + 1)),
