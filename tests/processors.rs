@@ -113,10 +113,11 @@ fn conventions_differ() {
 }
 
 #[test]
-fn a_minimum_flushes_its_operands_before_gfx9() {
+fn a_minimum_needs_flushing_before_gfx9() {
     let least = "define amdgpu_ps float @f(float %x) \"denormal-fp-math\"=\"preserve-sign\" {
         %y = call float @llvm.minnum.f32(float %x, float 2.0)\n ret float %y\n}";
-    gives("gfx803", least, &["v_mul_f32_e32 v0, 1.0,", "v_min_f32"]);
+    assert!(assembly("gfx803", least).contains("v_mul_f32_e32 v0, 1.0,"));
+    gives("gfx803", "(dag f (denormals flush) (ieee off) (out (fadd (minnum a b) c)))", &["v_min_f32", "v_add_f32"]);
     gives("gfx900", least, &["v_min_f32"]);
 }
 

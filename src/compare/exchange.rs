@@ -52,6 +52,7 @@ pub fn cover_graph(selected: &Selected) -> EGraph {
             (action_name(&selection.actions[number as usize]), reads, selected.prices.in_score_units(candidate.cost))
         });
         let kind = match selection.keys[goal] {
+            Key::Unflushed(_) => "vgpr".to_owned(),
             Key::Class(_, bank) | Key::Constant { bank, .. } => format!("{bank:?}").to_lowercase(),
             _ => "results".to_owned(),
         };

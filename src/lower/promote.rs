@@ -83,7 +83,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
         let value = match (held.width, width) {
             _ if held.width == width => return held,
             (1, 16) => self.graph.apply(extend, 16, &[held.value]),
-            (16, 1) => held.value,
+            (16, 1) if self.graph.features().contains(Features::GFX8) => held.value,
             _ => self.widened(held, if width > held.width { extension } else { Extension::Garbage }),
         };
         let value = if width > 32 && held.width <= 32 { self.graph.apply(extend, 64, &[value]) } else { value };

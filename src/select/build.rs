@@ -67,6 +67,8 @@ pub(super) struct Builder<'b> {
     pub view: &'b View,
     pub cost: &'b Prices,
     pub goals: Goals,
+    /// The f32 minimum and maximum instructions keep denormals that the mode flushes.
+    pub keeps_denormals: bool,
     pub shared_words: Vec<u32>,
     /// By class: whether its own register is the only way for the vector unit to read it.
     pub is_plain: Vec<bool>,
@@ -95,6 +97,7 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         shared_words: super::constants::shared_words(selector.processor, view),
         inputs: &imported.inputs,
         accesses: &imported.accesses,
+        keeps_denormals: graph.min_max_hazards(32) & class::DENORMAL != 0,
         duals: Vec::new(),
         dual_results: Vec::new(),
         current: (0, 0),
@@ -177,10 +180,17 @@ impl<'b> Builder<'b> {
         }
     }
 
+    /// Whether the goal whose candidates are being found is a [`Key::Unflushed`].
+    pub fn is_unflushed(&self) -> bool {
+        matches!(self.goals.keys.get(self.current.0 as usize), Some(Key::Unflushed(_)))
+    }
+
     fn is_usable(&self, recipe: &Recipe, bindings: &Bindings) -> bool {
         let row = recipe.row;
-        let is_mishandled =
-            |&id: &Id| self.view.facts(id).classes() & self.graph.min_max_hazards(self.view.width(id)) != 0;
+        let is_mishandled = |&id: &Id| {
+            let harmless = if self.is_unflushed() { class::DENORMAL } else { 0 };
+            self.view.facts(id).classes() & self.graph.min_max_hazards(self.view.width(id)) & !harmless != 0
+        };
         row.guard.admits_mode(self.graph.mode())
             && !(row.has(Traits::QUIET) && bindings[..row.operands.len()].iter().any(is_mishandled))
     }
@@ -213,6 +223,7 @@ impl<'b> Builder<'b> {
         match self.goals.keys[goal as usize] {
             Key::Class(class, bank) => self.class_candidates(class, bank),
             Key::Constant { bits, width, bank } => self.constant_candidates(bits, width, bank),
+            Key::Unflushed(class) => self.unflushed_candidates(class),
             Key::Dual(number) => {
                 let Dual { recipe, bindings } = self.duals[number as usize];
                 self.instantiate(recipe, &bindings, Write::WHOLE);
@@ -236,6 +247,7 @@ impl<'b> Builder<'b> {
             if view.has(class, Op::Load.bit()) {
                 self.access_candidates(class);
             }
+            self.flush_candidate(class);
         }
         if bank != Bank::Vgpr || view.facts(class).uniform {
             self.move_candidates(class, bank, Write::WHOLE);
@@ -325,6 +337,11 @@ impl<'b> Builder<'b> {
             match feed {
                 Feed::Variable { number, negated } => self.class_reads(row, index, bindings[number], negated, ways),
                 Feed::Constant(bits) => self.constant_reads(row, index, bits, row.operands[index].width(), ways),
+            }
+            if self.keeps_denormals
+                && let Feed::Variable { number, negated: false } = feed
+            {
+                self.unflushed_reads(row, index, bindings[number], ways);
             }
             if ways.is_empty() {
                 return;

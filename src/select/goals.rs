@@ -19,6 +19,8 @@ pub enum Key {
         width: u8,
         bank: Bank,
     },
+    /// In a VGPR, an f32 that becomes the class when denormals are flushed.
+    Unflushed(Id),
     /// Both results of one instruction.
     Dual(u32),
 }

@@ -10,6 +10,7 @@ mod memory;
 mod packed;
 mod reads;
 mod selector;
+mod unflushed;
 mod writes;
 
 pub use build::{Action, Selection, select};

@@ -67,9 +67,7 @@ impl<R: Copy + PartialEq> Inst<R> {
         if has_masks_for_short && self.fits_short_form() {
             return Some(Encoding::Short);
         }
-        // The assembler reads a mixed operand's literal as an f16, and lets no modifier apply to an f64 literal.
-        let takes_literal =
-            || processor.has(Features::LONG_LITERAL) && row.form != Form::Mix && !self.modifies_wide_literal();
+        let takes_literal = || processor.has(Features::LONG_LITERAL) && !self.has_unwritable_literal();
         ((!has_literal || takes_literal()) && !row.has(Traits::ONE_ENCODING)).then_some(Encoding::Long)
     }
 
@@ -101,9 +99,14 @@ impl<R: Copy + PartialEq> Inst<R> {
         self.operands().iter().map(|operand| operand.source).find(|source| matches!(source, Source::Literal(_)))
     }
 
-    fn modifies_wide_literal(&self) -> bool {
-        let mut operands = self.operands().iter().zip(&self.row.operands);
-        operands.any(|(it, &kind)| kind == Kind::F64 && matches!(it.source, Source::Literal(_)) && (it.neg || it.abs))
+    /// Whether the assembler would refuse one of its literals in a long encoding, or read it as something else.
+    fn has_unwritable_literal(&self) -> bool {
+        self.operands().iter().zip(&self.row.operands).any(|(operand, kind)| match (operand.source, kind) {
+            (Source::Literal(_), Kind::Mix) => true,
+            (Source::Literal(_), Kind::F64) => operand.neg || operand.abs,
+            (Source::Literal(bits), Kind::S16) => Inline::FLOATS.iter().any(|(_, [half, ..])| *half == bits.into()),
+            _ => false,
+        })
     }
 
     /// Whether all its literals are the same word, read at the same width.

@@ -97,6 +97,8 @@ pub enum Role {
     /// These two differ in whether they give the word that was there before.
     FetchAndAdd,
     AtomicAdd,
+    /// With 1, flushes an f32.
+    Product,
 }
 
 /// A term that an instruction can compute, and the operands that make it do so.
