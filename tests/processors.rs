@@ -1,11 +1,17 @@
 //! Each processor uses what it has, keeps its conventions, and waits where it must.
 
-use gcnsat::ir::{Dag, FloatMode};
+mod common;
+
+use std::borrow::Cow;
+
+use common::evaluate::evaluate;
+use gcnsat::ir::{Dag, FloatMode, float};
+use gcnsat::lower::widen_halves;
 use gcnsat::optimise::{Error, Optimised, Optimiser, Options};
 use gcnsat::read::{Format, read_all};
 use gcnsat::rules::Rules;
-use gcnsat::target::{PROCESSORS, Processor};
-use gcnsat::verify::output;
+use gcnsat::target::{Interface, PROCESSORS, Processor};
+use gcnsat::verify::{Values, output};
 
 fn read(text: &str) -> Dag {
     let format = if text.starts_with("define") { Format::Llvm } else { Format::Sexpr };
@@ -117,7 +123,11 @@ fn a_minimum_needs_flushing_before_gfx9() {
     let least = "define amdgpu_ps float @f(float %x) \"denormal-fp-math\"=\"preserve-sign\" {
         %y = call float @llvm.minnum.f32(float %x, float 2.0)\n ret float %y\n}";
     assert!(assembly("gfx803", least).contains("v_mul_f32_e32 v0, 1.0,"));
-    gives("gfx803", "(dag f (denormals flush) (ieee off) (out (fadd (minnum a b) c)))", &["v_min_f32", "v_add_f32"]);
+    gives(
+        "gfx803",
+        "(dag f (denormals flush) (ieee off) (in (a f32) (b f32) (c f32)) (out (fadd (minnum a b) c)))",
+        &["v_min_f32", "v_add_f32"],
+    );
     gives("gfx900", least, &["v_min_f32"]);
 }
 
@@ -130,5 +140,31 @@ fn what_gfx6_lacks_is_computed_exactly() {
         let Optimised { processor, interface, code, .. } = compile(Some("gfx600"), text).unwrap();
         let run = |seed| output::check(&read(text), processor, &interface, &code, seed).unwrap();
         assert!((0..500).map(run).sum::<usize>() > 0);
+    }
+}
+
+/// The output check starts from the widened DAG, so the widening needs a test of its own.
+#[test]
+fn passing_halves_as_floats_keeps_their_values() {
+    let (half, single) = (float::Format::of(16), float::Format::of(32));
+    let results = "(fadd (fadd a a) b) (fsub (fmul a b) 0x0001) (fma a b b) (minnum (fneg a) (floor b)) (round a)
+        (canonicalize b) (select (fcmp olt a b) (fabs a) (copysign b a)) (ldexp a (fptosi.sat i32 b))
+        (fptrunc f16 (fpext f32 a)) (bitcast f16 (xor (bitcast i16 a) 0x8000))";
+    for mode in ["ieee", "flush", "f32 ieee f16 flush", "f32 flush f16 ieee"] {
+        let dag =
+            read(&format!("(dag f (convention callable) (denormals {mode}) (in (a f16) (b f16)) (out {results}))"));
+        let interface = Interface::of(&dag, Processor::named("gfx600").unwrap()).unwrap();
+        let (widened, mut values) = (widen_halves(Cow::Borrowed(&dag), &interface), Values::new(0, &dag.nodes));
+        let widen = |bits: u64| single.encode(half.decode(bits));
+        for _ in 0..5000 {
+            let inputs = [values.float(half), values.float(half)];
+            let expected = evaluate(&dag, &inputs).concat().into_iter().flatten().map(widen);
+            let found = evaluate(&widened, &inputs.map(widen)).concat().into_iter().flatten();
+            // The sign of a NaN is lost on the way in.
+            for (number, (expected, found)) in expected.zip(found).enumerate().filter(|_| !half.is_nan(inputs[0])) {
+                let agrees = expected == found || (single.is_nan(expected) && single.is_nan(found));
+                assert!(agrees, "result {number} of {inputs:x?} with denormals {mode} is {found:x}, not {expected:x}");
+            }
+        }
     }
 }

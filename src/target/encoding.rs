@@ -104,7 +104,9 @@ impl<R: Copy + PartialEq> Inst<R> {
         self.operands().iter().zip(&self.row.operands).any(|(operand, kind)| match (operand.source, kind) {
             (Source::Literal(_), Kind::Mix) => true,
             (Source::Literal(_), Kind::F64) => operand.neg || operand.abs,
-            (Source::Literal(bits), Kind::S16) => Inline::FLOATS.iter().any(|(_, [half, ..])| *half == u64::from(bits)),
+            (Source::Literal(bits), Kind::S16 | Kind::U16) => {
+                Inline::FLOATS.iter().any(|(_, [half, ..])| *half == u64::from(bits))
+            }
             _ => false,
         })
     }
