@@ -324,6 +324,7 @@ impl<'b> Builder<'b> {
         // Most operands can be read in only one way, and then the encoding is known already.
         if let Some((plain, encoding)) = &recipe.plain
             && write == Write::WHOLE
+            && !self.keeps_denormals
             && plain.reads().all(|variable| self.is_plain[usize::from(bindings[variable])])
         {
             let view = self.view;

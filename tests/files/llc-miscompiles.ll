@@ -284,16 +284,11 @@ define half @excess_precision(half %a, half %b) {
 ;>   v_add_f16_e32 v0, v0, v0
 ;>   v_add_f16_e32 v0, v1, v0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 34 -> 34
+;> --mcpu tahiti: cycles 11 -> 11
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_cvt_f16_f32_e32 v0, v0
-;>   v_cvt_f32_f16_e32 v0, v0
-;>   v_add_f32_e32 v0, v0, v0
-;>   v_cvt_f16_f32_e32 v0, v0
-;>   v_cvt_f32_f16_e32 v0, v0
-;>   v_cvt_f16_f32_e32 v1, v1
-;>   v_cvt_f32_f16_e32 v1, v1
-;>   v_add_f32_e32 v0, v0, v1
+;>   v_mul_f32_e32 v0, 0x78000000, v0
+;>   v_mul_f32_e32 v0, 0x7800000, v0
+;>   v_add_f32_e32 v0, v1, v0
 ;>   v_cvt_f16_f32_e32 v0, v0
 ;>   v_cvt_f32_f16_e32 v0, v0
 ;>   s_setpc_b64 s[30:31]
