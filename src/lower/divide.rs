@@ -1,6 +1,7 @@
 //! Integer division, which no processor has: by multiplication with a reciprocal.
 
 use super::promote::{Held, Promoter};
+use crate::analysis::Facts;
 use crate::ir::bits::{mask, signed};
 use crate::ir::{Domain, Extension, Op};
 use crate::term;
@@ -16,10 +17,21 @@ impl Promoter<'_, '_> {
         }
         let [x, y] =
             [a, b].map(|operand| self.resized(operand, 32, if is_signed { Extension::Sign } else { Extension::Zero }));
+        // A remainder does not depend on the divisor's sign.
+        let y = if op == Op::SRem && y.value.constant().is_some() { term!(self, (Abs y)) } else { y };
+        let is_signed = is_signed && [x, y].iter().any(|operand| self.graph.facts(operand.value).max() >> 31 != 0);
         let remainder = |this: &mut Self, quotient| term!(this, (Sub x (Mul quotient y)));
         let result = match y.value.constant() {
             Some(0) => y,
-            Some(divisor) if op == Op::URem && divisor.is_power_of_two() => term!(self, [And x divisor - 1]),
+            Some(divisor) if is_remainder && !is_signed && divisor.is_power_of_two() => {
+                term!(self, [And x divisor - 1])
+            }
+            Some(divisor) if is_remainder && !is_signed => {
+                let quotient = self.by_constant(x, divisor);
+                let rest = remainder(self, quotient);
+                self.graph.assume(rest.value, Facts::at_most(32, divisor - 1));
+                rest
+            }
             Some(divisor) => {
                 let quotient = if is_signed {
                     self.signed_by_constant(x, signed(divisor, 32))
@@ -42,7 +54,7 @@ impl Promoter<'_, '_> {
     /// The absolute value, with the leading zeros that its sign bits imply on record.
     fn magnitude(&mut self, x: Held) -> Held {
         let (size, bits) = (term!(self, (Abs x)), 33 - self.graph.facts(x.value).sign_bits);
-        self.graph.assume(size.value, crate::analysis::Facts::at_most(32, mask(bits)));
+        self.graph.assume(size.value, Facts::at_most(32, mask(bits)));
         size
     }
 
@@ -58,14 +70,21 @@ impl Promoter<'_, '_> {
         if divisor.is_power_of_two() {
             return term!(self, [LShr x divisor.ilog2().into()]);
         }
-        let largest = self.graph.facts(x.value).max();
-        if let (factor, shift) = reciprocal(divisor, largest, 0)
-            && factor.saturating_mul(largest) <= mask(32)
-            && shift < 32
-        {
+        let (largest, twos) = (self.graph.facts(x.value).max(), u64::from(divisor.trailing_zeros()));
+        let in_one_word = |divisor, largest: u64| {
+            Some(reciprocal(divisor, largest, 0))
+                .filter(|&(factor, shift)| factor.saturating_mul(largest) <= mask(32) && shift < 32)
+        };
+        if let Some((factor, shift)) = in_one_word(divisor, largest) {
             return term!(self, [LShr [Mul x factor] shift]);
         }
-        match reciprocal(divisor, largest, 32) {
+        let (factor, shift) = reciprocal(divisor, largest, 32);
+        // Shifting out the divisor's twos first leaves room for the factor.
+        if twos > 0 && (factor > mask(32) || in_one_word(divisor >> twos, largest >> twos).is_some()) {
+            let shifted = term!(self, [LShr x twos]);
+            return self.by_constant(shifted, divisor >> twos);
+        }
+        match (factor, shift) {
             (factor @ ..=0xffff_ffff, shift) => term!(self, [LShr [MulHiU x factor] shift - 32]),
             // A factor of 33 bits: halve the sum with x so that it cannot overflow.
             (factor, shift) => {
@@ -76,12 +95,16 @@ impl Promoter<'_, '_> {
     }
 
     fn signed_by_constant(&mut self, x: Held, divisor: i64) -> Held {
-        let size = divisor.unsigned_abs();
+        let (size, largest) = (divisor.unsigned_abs(), 1 << (32 - self.graph.facts(x.value).sign_bits));
         let quotient = if size == 1 {
             x
         } else if size.is_power_of_two() {
             let shift = u64::from(size.ilog2());
             term!(self, [AShr (Add x [LShr [AShr x 31] 32 - shift]) shift])
+        } else if let (factor, shift @ ..32) = reciprocal(size, largest, 0)
+            && factor.saturating_mul(largest) < 1 << 31
+        {
+            term!(self, (Add [AShr [Mul x factor] shift] [LShr x 31]))
         } else {
             let (factor, shift) = reciprocal(size, 1 << 31, 32);
             let mut high = term!(self, [MulHiS x factor]);

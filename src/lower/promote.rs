@@ -219,6 +219,9 @@ impl<'g, 'r> Promoter<'g, 'r> {
         }
         let x = widened[0];
         let result = match op {
+            Mul if own <= 24 && widened[..2].iter().all(|factor| factor.value.constant().is_none()) => {
+                term!(self, (MulU24 x {widened[1]}))
+            }
             Bitreverse => term!(self, [LShr (Bitreverse x) spare]),
             Ctlz => term!(self, [Sub (Ctlz x) spare]),
             Cttz => term!(self, (Ffbl [Or x 1 << own])),

@@ -170,6 +170,7 @@ fn cheaper_operator(graph: &mut Graph, view: &View, node: &Node, wanted: u64) ->
         Op::Fshr if wanted & mask((width - amount(2)?) as u8) == 0 => {
             Some(graph.op_with(Op::Shl, operand(0), width - amount(2)?))
         }
+        Op::Mul if width == 32 && wanted >> 24 == 0 => Some(graph.op(Op::MulU24, [operand(0), operand(1)])),
         Op::SExt if wanted >> view.width(node[0]) == 0 => Some(graph.resize(operand(0), node.width)),
         _ => None,
     }
