@@ -164,6 +164,8 @@ fn commands_count_what_is_outside_and_choose_by_function() {
     assert!(errors.contains(note), "{errors}");
     assert_eq!(gcnsat(&["opt", module, "--only", "*.part2"]).1.matches("; from").count(), 1);
     assert_eq!(gcnsat(&["opt", module, "-e", "(add a b)", "--only", "expr1"]).2, "");
+    let (_, twice, errors) = gcnsat(&["opt", module, module]);
+    assert!(twice.contains("\nsum.2.bb8:") && errors.matches("warning").count() == 1, "{errors}");
     let (_, table, _) = gcnsat(&["compare", module]);
     assert!(table.contains("sum.bb8.part2 (sum.cl:7)") && table.contains(note), "{table}");
 }

@@ -63,6 +63,8 @@ pub struct Task {
     /// Distinct within the batch.
     pub name: String,
     written_name: Option<String>,
+    /// The name of its form or function, if this is the first task to repeat it.
+    repeated: Option<String>,
 }
 
 impl Task {
@@ -175,16 +177,27 @@ impl Batch {
     /// The size of a unit, or of each of its regions, and its task if it is chosen.
     fn tasks(&self, path: Arc<str>, unit: Unit<'static>, names: &mut Names, coverage: &mut Coverage) -> SizedTasks {
         let function = unit.name();
-        let mut task = |unit: Unit<'static>, written_name: Option<String>| {
-            let name = names.assign(written_name.as_deref());
-            let is_chosen = self.wants(function.iter().chain(&written_name).chain([&name]));
-            (unit.size(), is_chosen.then(|| Ok(Task { path: path.clone(), unit, name, written_name })))
+        let (own_name, written) = (names.assign(function.as_deref()), function.as_deref().unwrap_or_default());
+        // Once for each name is enough.
+        let mut repeated = function.clone().filter(|_| own_name.strip_prefix(written) == Some(".2"));
+        let mut task = |unit: Unit<'static>, name: String, written_name: Option<String>| {
+            let is_chosen = self.wants(function.iter().chain(&written_name).chain([&own_name, &name]));
+            let size = unit.size();
+            (
+                size,
+                is_chosen.then(|| Ok(Task { path: path.clone(), unit, name, written_name, repeated: repeated.take() })),
+            )
         };
         let regions = panics::caught(|| unit.regions());
         match regions.unwrap_or_else(|panic| Err(unit.error(format!("internal error: {panic}")))) {
-            Ok(None) => smallvec![task(unit, function.clone())],
+            Ok(None) => smallvec![task(unit, own_name.clone(), function.clone())],
             Ok(Some((regions, own))) => {
-                let tasks: SizedTasks = regions.iter().map(|region| task(region.clone(), region.name())).collect();
+                let named = |region: Unit<'static>| {
+                    let written_name = region.name().unwrap_or_default();
+                    let name = names.assign(Some(&written_name.replacen(written, &own_name, 1)));
+                    task(region, name, Some(written_name))
+                };
+                let tasks: SizedTasks = regions.into_iter().map(named).collect();
                 if self.wants(&function) || tasks.iter().any(|(_, task)| task.is_some()) {
                     *coverage += own;
                 }
@@ -206,18 +219,16 @@ impl Batch {
             Ok(task) => task,
             Err(message) => return Outcome { result: Err(message), warning: None },
         };
-        let Task { path, unit, name, written_name } = &task;
+        let Task { path, unit, written_name, repeated, .. } = &task;
         let result = panics::caught(|| work(&task));
         let result = result.unwrap_or_else(|panic| Err(unit.error(format!("internal error: {panic}"))));
         let render = |error| rendered(error, unit, written_name.as_deref(), path);
-        // Once for each name is enough.
-        let warning =
-            written_name.as_ref().filter(|written| name.strip_prefix(*written) == Some(".2")).map(|written| {
-                let place = task.place();
-                format!(
-                    "{place}: warning: the name `{written:.100}` is taken, so repeats of it end in `.2`, `.3` and so on"
-                )
-            });
+        let warning = repeated.as_ref().map(|written| {
+            let place = task.place();
+            format!(
+                "{place}: warning: the name `{written:.100}` is taken, so repeats of it end in `.2`, `.3` and so on"
+            )
+        });
         Outcome { result: result.map_err(render), warning }
     }
 }
