@@ -72,13 +72,13 @@ impl Promoter<'_, '_> {
         }
         let (largest, twos) = (self.graph.facts(x.value).max(), u64::from(divisor.trailing_zeros()));
         let in_one_word = |divisor, largest: u64| {
-            Some(reciprocal(divisor, largest, 0))
+            Some(reciprocal(divisor, largest, 0, false))
                 .filter(|&(factor, shift)| factor.saturating_mul(largest) <= mask(32) && shift < 32)
         };
         if let Some((factor, shift)) = in_one_word(divisor, largest) {
             return term!(self, [LShr [Mul x factor] shift]);
         }
-        let (factor, shift) = reciprocal(divisor, largest, 32);
+        let (factor, shift) = reciprocal(divisor, largest, 32, false);
         // Shifting out the divisor's twos first leaves room for the factor.
         if twos > 0 && (factor > mask(32) || in_one_word(divisor >> twos, largest >> twos).is_some()) {
             let shifted = term!(self, [LShr x twos]);
@@ -101,12 +101,12 @@ impl Promoter<'_, '_> {
         } else if size.is_power_of_two() {
             let shift = u64::from(size.ilog2());
             term!(self, [AShr (Add x [LShr [AShr x 31] 32 - shift]) shift])
-        } else if let (factor, shift @ ..32) = reciprocal(size, largest, 0)
+        } else if let (factor, shift @ ..32) = reciprocal(size, largest, 0, true)
             && factor.saturating_mul(largest) < 1 << 31
         {
             term!(self, (Add [AShr [Mul x factor] shift] [LShr x 31]))
         } else {
-            let (factor, shift) = reciprocal(size, 1 << 31, 32);
+            let (factor, shift) = reciprocal(size, largest, 32, true);
             let mut high = term!(self, [MulHiS x factor]);
             if factor >> 31 != 0 {
                 high = term!(self, (Add high x));
@@ -140,10 +140,34 @@ impl Promoter<'_, '_> {
 }
 
 /// The factor and the least shift for which `x * factor >> shift` is `x / divisor`, for every x up to `largest`.
-fn reciprocal(divisor: u64, largest: u64, least_shift: u64) -> (u64, u64) {
+/// If only a negative x can be that large, it may be carried right up to the next quotient, since it rounds the other way.
+fn reciprocal(divisor: u64, largest: u64, least_shift: u64, is_negative: bool) -> (u64, u64) {
     let factor = |shift: u64| (1u128 << shift).div_ceil(divisor.into());
-    let is_exact =
-        |&shift: &u64| (factor(shift) * u128::from(divisor) - (1 << shift)) * u128::from(largest) < 1 << shift;
+    let is_exact = |&shift: &u64| {
+        (factor(shift) * u128::from(divisor) - (1 << shift)) * u128::from(largest)
+            < (1 << shift) + u128::from(is_negative)
+    };
     let shift = (least_shift..64).find(is_exact).unwrap_or(64);
     (factor(shift) as u64, shift)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::reciprocal;
+
+    #[test]
+    fn reciprocals_divide_every_small_dividend() {
+        for bits in 0..10 {
+            for divisor in (3..600u64).filter(|divisor| !divisor.is_power_of_two()) {
+                let (factor, shift) = reciprocal(divisor, (1 << bits) - 1, 0, false);
+                assert!((0..1 << bits).all(|x| (x * factor) >> shift == x / divisor), "{bits} bits by {divisor}");
+                let (factor, shift) = reciprocal(divisor, 1 << bits, 0, true);
+                let quotient = |x: i64| ((x * factor as i64) >> shift) + i64::from(x < 0);
+                assert!(
+                    (-1 << bits..1 << bits).all(|x| quotient(x) == x / divisor as i64),
+                    "±{bits} bits by {divisor}"
+                );
+            }
+        }
+    }
 }
