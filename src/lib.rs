@@ -6,6 +6,7 @@ pub mod compare;
 pub mod cost;
 pub mod egraph;
 pub mod emit;
+pub mod explain;
 pub mod extract;
 pub mod inline_asm;
 pub mod ir;

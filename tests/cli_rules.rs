@@ -23,7 +23,9 @@ fn a_folder_gives_its_rule_files_once_in_any_encoding() {
     let arguments = ["rules", "list", "--rules", ".", "--rules", "Own.RULES", "--only", "own"];
     let (status, out, _) = run(&arguments, &[("Own.RULES", &utf16), ("notes.txt", b"junk")]);
     assert_eq!(status, 0);
-    assert_eq!(out.split_whitespace().collect::<Vec<_>>(), ["Own", "mine", "16,32,64", "./Own.RULES:2"]);
+    let rows: Vec<String> =
+        out.lines().skip(1).map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(rows, ["Own mine 16,32,64 ./Own.RULES:2 all (sub (add ?x ?y) ?y) => ?x"]);
 }
 
 #[test]
@@ -48,7 +50,10 @@ fn check_counts_what_passes_and_what_fails() {
 #[test]
 fn disabling_everything_leaves_the_lowering() {
     let (status, out, _) = run(&["rules", "list", "--disable", "*"], &[]);
-    assert!(status == 0 && !out.is_empty() && out.lines().all(|line| line.starts_with("lower ")), "{out}");
+    assert!(
+        status == 0 && out.lines().count() > 1 && out.lines().skip(1).all(|line| line.starts_with("lower ")),
+        "{out}"
+    );
 }
 
 #[test]

@@ -5,15 +5,18 @@ mod compare;
 mod completions;
 mod costs;
 mod examples;
+mod explain;
 mod export;
 mod inputs;
 mod opt;
 mod output;
 mod panics;
 mod parallel;
+mod records;
 mod rule_set;
 mod rules;
 mod settings;
+mod survey;
 mod table;
 
 use std::io::{self, Write};
@@ -34,6 +37,8 @@ enum Command {
     Opt(opt::Opt),
     Compare(compare::Compare),
     Costs(costs::Costs),
+    Explain(explain::Explain),
+    Explore(explain::Explore),
     Export(export::Export),
     #[command(subcommand)]
     Rules(rules::Command),
@@ -59,6 +64,8 @@ pub fn run() -> ExitCode {
         Command::Compare(compare) => compare.run(),
         Command::Costs(costs) => costs.run(),
         Command::Export(export) => export.run(),
+        Command::Explain(explain) => explain.run(),
+        Command::Explore(explore) => explore.run(),
         Command::Rules(command) => command.run(),
         Command::Completions(completions) => completions.run(),
     };

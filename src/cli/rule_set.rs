@@ -48,6 +48,13 @@ impl RuleGlob {
         }
     }
 
+    /// The numbers of the rewrites that any of the globs matches. Each must match some.
+    pub fn numbers(globs: &[Self], option: &str, rules: &Rules) -> Vec<usize> {
+        globs.iter().for_each(|glob| glob.require_match(option, rules));
+        let is_matched = |&(_, names): &(usize, _)| globs.iter().any(|glob| glob.matches(names));
+        rules.names().enumerate().filter(is_matched).map(|(number, _)| number).collect()
+    }
+
     fn refuse(&self, option: &str, what: &str) -> ! {
         Cli::command().error(ErrorKind::InvalidValue, format!("`{option} {}` matches {what}", self.0.glob())).exit()
     }

@@ -6,25 +6,41 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use clap::{Args, Subcommand};
-use gcnsat::rules::{Procedure, Rule, Rules};
+use gcnsat::rules::{Rule, Rules};
 use gcnsat::verify::proof::{Solver, SolverError, SolverOptions, Verdict, prove};
 use gcnsat::verify::rule::{Setting, check};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::Output;
 use super::parallel::{Threads, map_in_order};
+use super::records::Format;
 use super::rule_set::{RuleGlob, RuleSet};
-use super::{Status, report};
+use super::{Status, report, survey};
 
-/// List, test and prove rules
+/// List, test, prove and measure rules
 #[derive(Subcommand)]
 pub enum Command {
-    /// Print each rule's group, name, widths and place
-    List(Chosen),
+    /// Print each rule's group, name, widths, source, targets, pattern and condition
+    List(List),
     /// Test each rule on edge and random values that meet its conditions
     Check(Check),
     /// Prove each rule at every width and in every float mode, with an SMT solver
     Prove(Prove),
+    /// Count each rule's matches, firings, nodes and uses in chosen code, over the DAGs
+    Stats(survey::Stats),
+    /// Measure what the DAGs lose without each rule and each group
+    Ablate(survey::Ablate),
+    /// Find which rules enable, beat, complement and overlap each other on the DAGs
+    Interactions(survey::Interact),
+}
+
+#[derive(Args)]
+pub struct List {
+    #[command(flatten)]
+    chosen: Chosen,
+    /// How to write the rows
+    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
+    format: Format,
 }
 
 #[derive(Args)]
@@ -71,35 +87,30 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 impl Command {
     pub fn run(self) -> io::Result<Status> {
-        let (Self::List(chosen) | Self::Check(Check { chosen, .. }) | Self::Prove(Prove { chosen, .. })) = &self;
-        let (mut rules, loading) = chosen.rules.load_unchecked();
-        chosen.only.iter().for_each(|glob| glob.require_match("--only", &rules));
-        rules.keep_named(|names| chosen.only.is_empty() || chosen.only.iter().any(|glob| glob.matches(names)));
-        let mut output = Output::create(chosen.output.as_deref())?;
-        let all_pass = match &self {
-            Self::List(_) => list(&rules, &mut output).map(|()| true),
-            Self::Check(command) => command.run(&rules, &mut output),
-            Self::Prove(command) => command.run(&rules, &mut output),
-        }?;
-        output.finish()?;
-        Ok(if all_pass { loading } else { Status::Refused })
+        match self {
+            Self::List(List { chosen, format }) => {
+                chosen.run(|rules, output| output.write(&survey::list(rules, format)).map(|()| true))
+            }
+            Self::Check(command) => command.chosen.run(|rules, output| command.run(rules, output)),
+            Self::Prove(command) => command.chosen.run(|rules, output| command.run(rules, output)),
+            Self::Stats(command) => command.run(),
+            Self::Ablate(command) => command.run(),
+            Self::Interactions(command) => command.run(),
+        }
     }
 }
 
-fn list(rules: &Rules, output: &mut Output) -> io::Result<()> {
-    let [names, groups] = [0, 1].map(|column| rules.names().map(|names| names[column].len()).max().unwrap_or(0));
-    let row = |output: &mut Output, [group, name, widths, place]: [&str; 4]| {
-        output.write(&format!("{group:groups$}  {name:names$}  {widths:10}  {place}\n"))
-    };
-    rules.iter().try_for_each(|rule| {
-        let has_width = |width: &u8| rule.instances.iter().any(|instance| instance.pattern[rule.left].width == *width);
-        let widths: Vec<_> = [1, 16, 32, 64].into_iter().filter(has_width).map(|width| width.to_string()).collect();
-        let (Rule { name, file, .. }, widths) = (rule, widths.join(","));
-        let line = 1 + file.text[..rule.span.start].matches('\n').count();
-        row(output, [&file.group, name, &widths, &format!("{}:{line}", file.path)])
-    })?;
-    let mut procedures = rules.procedures().iter();
-    procedures.try_for_each(|it| row(output, [Procedure::GROUP, it.name(), "in Rust", it.description()]))
+impl Chosen {
+    /// `work` says whether all the rules passed.
+    fn run(&self, work: impl FnOnce(&Rules, &mut Output) -> io::Result<bool>) -> io::Result<Status> {
+        let (mut rules, loading) = self.rules.load_unchecked();
+        self.only.iter().for_each(|glob| glob.require_match("--only", &rules));
+        rules.keep_named(|names| self.only.is_empty() || self.only.iter().any(|glob| glob.matches(names)));
+        let mut output = Output::create(self.output.as_deref())?;
+        let all_pass = work(&rules, &mut output)?;
+        output.finish()?;
+        Ok(if all_pass { loading } else { Status::Refused })
+    }
 }
 
 /// Works on the rules in parallel under a progress bar, and takes the results in order.

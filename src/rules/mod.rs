@@ -3,10 +3,12 @@
 mod licence;
 mod procedure;
 mod rule;
+mod wording;
 
 pub use licence::Licence;
 pub use procedure::Procedure;
 pub use rule::{Instance, Rule, RuleFile};
+pub use wording::{Rewrite, Wording};
 
 use std::sync::Arc;
 

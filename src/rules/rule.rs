@@ -56,7 +56,7 @@ impl Instance {
 const USAGE: &str = "expected `(rule NAME LEFT RIGHT [:let (?name TERM)...] [:if CONDITION...])`";
 
 /// The conditions that are not terms.
-const KEYWORDS: [&str; 11] = [
+pub(super) const KEYWORDS: [&str; 11] = [
     "licensed",
     "unshared",
     "width",

@@ -5,7 +5,7 @@ mod llvm;
 mod sexpr;
 
 pub use llvm::{attributes as llvm_attributes, llvm};
-pub use sexpr::sexpr;
+pub use sexpr::{literal, sexpr};
 
 use crate::ir::Dag;
 use crate::read::Names;
@@ -18,7 +18,7 @@ fn parameter_names(dag: &Dag) -> Vec<String> {
 }
 
 /// A letter or letters that no parameter's name has in front of a number, to number other values with.
-fn free_prefix(names: &[String]) -> String {
+pub fn free_prefix(names: &[String]) -> String {
     let numbered = |name: &String| {
         let rest = name.trim_start_matches('t');
         if rest.bytes().all(|byte| byte.is_ascii_digit()) { name.len() - rest.len() } else { 0 }

@@ -202,6 +202,11 @@ impl Writer<'_> {
     }
 }
 
+/// A constant as it is written where its type is implied.
+pub fn literal(bits: u64, ty: Scalar) -> String {
+    number(bits, ty).to_string()
+}
+
 /// Floats are decimal where that is exact, and small integers too. All else is written as bits.
 fn number(bits: u64, ty: Scalar) -> Sexp {
     match ty {

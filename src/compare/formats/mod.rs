@@ -5,7 +5,7 @@ mod plot;
 mod records;
 
 pub use html::html;
-pub use records::{JSON_FORMAT, csv, json};
+pub use records::{JSON_FORMAT, csv, inert, json};
 
 use indexmap::IndexSet;
 

@@ -106,6 +106,6 @@ pub fn csv(comparison: &Comparison) -> String {
 }
 
 /// Keeps a spreadsheet from taking text as a formula.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
 }

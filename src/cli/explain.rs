@@ -1,0 +1,111 @@
+//! `gcnsat explain` and `gcnsat explore`
+
+use std::io;
+use std::path::PathBuf;
+
+use clap::Args;
+use gcnsat::explain::trace::Trace;
+use gcnsat::explain::{page, story};
+use gcnsat::ir::Dag;
+use gcnsat::optimise::Optimiser;
+use gcnsat::read::{Format, read_all};
+
+use super::batch::Batch;
+use super::output::Output;
+use super::rule_set::{RuleGlob, RuleSet};
+use super::settings::Settings;
+use super::{Status, report};
+
+/// The options of the commands that look into the optimiser's runs.
+#[derive(Args)]
+pub struct Runs {
+    #[command(flatten)]
+    pub batch: Batch,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    rules: RuleSet,
+    /// Write to this file, which is replaced only when the run ends
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+impl Runs {
+    pub fn optimiser(&self, measure_before: bool) -> (Optimiser, Status) {
+        let (rules, status) = self.rules.load();
+        (Optimiser::new(rules, self.settings.options(measure_before)), status)
+    }
+}
+
+/// Show the rewrites that lead from each input to its code
+#[derive(Args)]
+pub struct Explain {
+    #[command(flatten)]
+    runs: Runs,
+    /// Say where the rules whose name or group matches were tried, and what came of it
+    #[arg(long, value_name = "GLOB", value_parser = RuleGlob::parse)]
+    why_not: Vec<RuleGlob>,
+    /// Instead, say whether the input equals this expression, and by which rewrites
+    #[arg(long, value_name = "EXPR", conflicts_with = "why_not")]
+    to: Option<String>,
+}
+
+impl Explain {
+    pub fn run(self) -> io::Result<Status> {
+        let (optimiser, status) = self.runs.optimiser(true);
+        let asked = RuleGlob::numbers(&self.why_not, "--why-not", optimiser.rules());
+        let explain = |dag: &Dag| {
+            let text = match &self.to {
+                Some(other) => story::compare(&optimiser, dag, &read_one(other, dag)?).map_err(|it| it.to_string()),
+                None => {
+                    Trace::record(&optimiser, dag, |trace| story::explain(trace, &asked)).map_err(|it| it.to_string())
+                }
+            };
+            text.map(|text| text + "\n")
+        };
+        Ok(self.runs.batch.write(self.runs.output.as_deref(), explain)?.max(status))
+    }
+}
+
+/// The DAG of `--to`, in the mode of the one that it is compared with.
+fn read_one(text: &str, like: &Dag) -> Result<Dag, String> {
+    match <[_; 1]>::try_from(read_all(text, Format::of_text(text).unwrap_or(Format::Sexpr), like.mode)) {
+        Ok([dag]) => dag.map_err(|error| format!("`--to` cannot be read\n{}", error.render("<to>", text))),
+        Err(all) => Err(format!("`--to` needs one expression, not {}", all.len())),
+    }
+}
+
+/// Write one DAG's e-graph and its history as a page that needs no network
+#[derive(Args)]
+pub struct Explore {
+    #[command(flatten)]
+    runs: Runs,
+}
+
+impl Explore {
+    pub fn run(self) -> io::Result<Status> {
+        let (optimiser, status) = self.runs.optimiser(true);
+        let (mut output, mut dags) = (Output::create(self.runs.output.as_deref())?, Vec::new());
+        let keep = |_: &mut Output, dag: Dag| {
+            dags.push(dag);
+            match &dags[..] {
+                [first, second] => Err(io::Error::other(format!(
+                    "a page shows one DAG, but there are `{:.100}`, `{:.100}` and perhaps more: choose one with --only",
+                    story::plain(&first.name),
+                    story::plain(&second.name)
+                ))),
+                _ => Ok(()),
+            }
+        };
+        let tally = self.runs.batch.run(&mut output, |dag| Ok::<_, String>(dag.clone()), keep)?;
+        let Some(dag) = dags.pop() else { return Ok(Status::Refused) };
+        let page = Trace::record(&optimiser, &dag, |trace| page::page(trace).map_err(|error| error.to_string()));
+        match page.unwrap_or_else(|error| Err(error.to_string())) {
+            Ok(page) => output.write(&page).and_then(|()| output.finish()).map(|()| tally.status().max(status)),
+            Err(error) => {
+                report(format_args!("error: in `{:.100}`: {error}", story::plain(&dag.name)));
+                Ok(Status::Refused)
+            }
+        }
+    }
+}

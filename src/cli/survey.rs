@@ -1,0 +1,254 @@
+//! `gcnsat rules list`, `stats`, `ablate` and `interactions`
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+use std::io;
+
+use clap::{Args, ValueEnum};
+use gcnsat::explain::story::plain;
+use gcnsat::explain::survey::{Ablation, Interactions, Loss, Relation, Statistics, Subject};
+use gcnsat::explain::trace::Trace;
+use gcnsat::ir::Dag;
+use gcnsat::optimise::Error;
+use gcnsat::rules::{Rewrite, Rules};
+use gcnsat::target::{Features, PROCESSORS, Processor};
+use serde_json::{Value, json};
+
+use super::Status;
+use super::explain::Runs;
+use super::output::Output;
+use super::records::{Format, Records, cost};
+use super::rule_set::RuleGlob;
+
+/// The processors that a rewrite is for. `a-b` is all those between the two, in the order of their numbers.
+fn targets(rewrite: Rewrite) -> String {
+    let admits = |processor: &&Processor| match rewrite {
+        Rewrite::Rule(rule) => {
+            let features = [processor.features, processor.features | Features::ADDRESSES];
+            rule.instances.iter().any(|instance| features.iter().any(|&it| instance.guard.admits_features(it)))
+        }
+        Rewrite::Procedure(_) => true,
+    };
+    let mut processors: Vec<_> = PROCESSORS.iter().collect();
+    processors.sort_by_key(|processor| (processor.name.len(), processor.name));
+    let runs = processors.chunk_by(|a, b| admits(a) == admits(b)).filter(|run| admits(&run[0]));
+    let words = runs.map(|run| match run {
+        _ if run.len() == processors.len() => "all".to_owned(),
+        [first, .., last] => format!("{}-{}", first.name, last.name),
+        _ => run[0].name.to_owned(),
+    });
+    words.collect::<Vec<_>>().join(",")
+}
+
+pub fn list(rules: &Rules, format: Format) -> String {
+    let row = |rewrite: Rewrite| {
+        let ([name, group], wording) = (rewrite.names(), rewrite.wording());
+        let has_width = |width: &u8| match rewrite {
+            Rewrite::Rule(rule) => rule.instances.iter().any(|instance| instance.pattern[rule.left].width == *width),
+            Rewrite::Procedure(_) => false,
+        };
+        let widths: Vec<_> = [1, 16, 32, 64].into_iter().filter(has_width).map(|width| width.to_string()).collect();
+        let cells = [group.into(), name.into(), widths.join(","), rewrite.source(), targets(rewrite)];
+        // Patterns are too long to align a column after them.
+        let rule = if format == Format::Table {
+            vec![wording.to_string()]
+        } else {
+            vec![wording.pattern, wording.conditions.join(" ")]
+        };
+        cells.into_iter().chain(rule).map(Value::from).collect()
+    };
+    let mut columns = vec!["group", "name", "widths", "source", "targets", "pattern"];
+    columns.extend((format != Format::Table).then_some("condition"));
+    Records { labels: columns.len(), columns, rows: rules.rewrites().map(row).collect() }.text(format)
+}
+
+#[derive(Args)]
+pub struct Survey {
+    #[command(flatten)]
+    runs: Runs,
+    /// Report only on the rules whose name or group matches
+    #[arg(long, value_name = "GLOB", value_parser = RuleGlob::parse)]
+    rule: Vec<RuleGlob>,
+}
+
+impl Survey {
+    /// Adds up the findings on each DAG, and writes the report. Both closures are told which rewrites are wanted.
+    fn run<T: Send + Default>(
+        &self,
+        find: impl Fn(&Trace, &dyn Fn(usize) -> bool) -> Result<T, Error> + Sync,
+        add: impl Fn(&mut T, T),
+        report: impl FnOnce(T, &Rules, &dyn Fn(usize) -> bool) -> String,
+    ) -> io::Result<Status> {
+        let (optimiser, status) = self.runs.optimiser(false);
+        let wanted = RuleGlob::numbers(&self.rule, "--rule", optimiser.rules());
+        let is_wanted = |number: usize| self.rule.is_empty() || wanted.binary_search(&number).is_ok();
+        let (mut output, mut total) = (Output::create(self.runs.output.as_deref())?, T::default());
+        let work = |dag: &Dag| Trace::record(&optimiser, dag, |trace| find(trace, &is_wanted))?;
+        let tally = self.runs.batch.run(&mut output, work, |_, found| {
+            add(&mut total, found);
+            Ok(())
+        })?;
+        if tally.done > 0 || tally.refused == 0 {
+            output.write(&report(total, optimiser.rules(), &is_wanted))?;
+            output.finish()?;
+        }
+        Ok(tally.status().max(status))
+    }
+}
+
+#[derive(Args)]
+pub struct Stats {
+    #[command(flatten)]
+    survey: Survey,
+    /// How to write the rows
+    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
+    format: Format,
+    /// Add the time spent on each rule's conditions and right side, which differs from run to run
+    #[arg(long)]
+    times: bool,
+}
+
+impl Stats {
+    pub fn run(self) -> io::Result<Status> {
+        self.survey.run(
+            |trace, _| Ok(Statistics::of(trace)),
+            Statistics::add,
+            |Statistics(all), rules, is_wanted| {
+                let wanted = rules.rewrites().enumerate().filter(|&(number, _)| is_wanted(number));
+                let mut counted: Vec<_> =
+                    wanted.map(|(number, it)| (it.names(), all.get(&number).copied().unwrap_or_default())).collect();
+                counted.sort_by_key(|(_, counts)| Reverse((counts.uses, counts.firings, counts.matches)));
+                let mut columns = vec!["group", "name", "matches", "firings", "nodes", "uses", "dags"];
+                columns.extend(self.times.then_some("microseconds"));
+                let shown = counted.iter().filter(|(_, counts)| counts.matches > 0 || self.format != Format::Table);
+                let rows = shown.map(|&([name, group], it)| {
+                    let counts = [it.matches, it.firings, it.nodes, it.uses, it.dags].into_iter();
+                    let counts = counts.chain(self.times.then_some(it.time.as_micros() as usize)).map(Value::from);
+                    [json!(group), json!(name)].into_iter().chain(counts).collect()
+                });
+                let mut text = Records { columns, labels: 2, rows: rows.collect() }.text(self.format);
+                if self.format == Format::Table {
+                    let idle: Vec<_> =
+                        counted.iter().filter(|(_, counts)| counts.firings == 0).map(|(names, _)| names).collect();
+                    let _ = writeln!(text, "\n{} of {} rules never fired", idle.len(), counted.len());
+                    let mut groups = std::collections::BTreeMap::<&str, Vec<&str>>::new();
+                    idle.into_iter().for_each(|[name, group]| groups.entry(group).or_default().push(name));
+                    groups.iter().for_each(|(group, names)| {
+                        _ = writeln!(text, "  {}", plain(&format!("{group}: {}", names.join(" "))))
+                    });
+                }
+                text
+            },
+        )
+    }
+}
+
+#[derive(Args)]
+pub struct Ablate {
+    #[command(flatten)]
+    survey: Survey,
+    /// How to write the rows
+    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
+    format: Format,
+}
+
+impl Ablate {
+    pub fn run(self) -> io::Result<Status> {
+        self.survey.run(
+            |trace, is_wanted| Ablation::of(trace, is_wanted),
+            Ablation::add,
+            |Ablation(losses), rules, _| {
+                let mut losses = Vec::from_iter(losses);
+                let is_rule = |subject: &Subject| matches!(subject, Subject::Rewrite(_));
+                losses.sort_by(|a, b| is_rule(&a.0).cmp(&is_rule(&b.0)).then(b.1.total.total_cmp(&a.1.total)));
+                let row = |(subject, Loss { total, reruns, worse, better, greatest }): (Subject, Loss)| {
+                    let (kind, name) = match &subject {
+                        Subject::Group(name) => ("group", name.as_str()),
+                        Subject::Rewrite(number) => ("rule", rules.rewrite(*number).name()),
+                    };
+                    let (there, example) = greatest.map(|(change, dag)| (cost(change), dag.name)).unzip();
+                    vec![
+                        json!(kind),
+                        json!(name),
+                        json!(example),
+                        cost(total),
+                        json!(there),
+                        json!(reruns),
+                        json!(worse),
+                        json!(better),
+                    ]
+                };
+                let columns = vec!["kind", "name", "example", "lost", "lost_in_example", "reruns", "worse", "better"];
+                Records { columns, labels: 3, rows: losses.into_iter().map(row).collect() }.text(self.format)
+            },
+        )
+    }
+}
+
+#[derive(Args)]
+pub struct Interact {
+    #[command(flatten)]
+    survey: Survey,
+    /// How to write the rows
+    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
+    format: GraphFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum GraphFormat {
+    Table,
+    Json,
+    Csv,
+    /// Graphviz
+    Dot,
+}
+
+impl Interact {
+    pub fn run(self) -> io::Result<Status> {
+        self.survey.run(
+            |trace, is_wanted| Interactions::of(trace, is_wanted),
+            Interactions::add,
+            |all, rules, _| {
+                let format = match self.format {
+                    GraphFormat::Table => Format::Table,
+                    GraphFormat::Json => Format::Json,
+                    GraphFormat::Csv => Format::Csv,
+                    GraphFormat::Dot => return graphviz(&all, rules),
+                };
+                let mut all = Vec::from_iter(all.0);
+                all.sort_by(|a, b| a.0.relation.cmp(&b.0.relation).then(b.1.amount.total_cmp(&a.1.amount)));
+                let rows = all.into_iter().map(|(pair, found)| {
+                    let [first, second] = [pair.first, pair.second].map(|number| json!(rules.rewrite(number).name()));
+                    vec![
+                        first,
+                        json!(pair.relation.to_string()),
+                        second,
+                        json!(found.example.name),
+                        cost(found.amount),
+                        json!(found.dags),
+                    ]
+                });
+                let columns = vec!["first", "relation", "second", "example", "amount", "dags"];
+                Records { columns, labels: 4, rows: rows.collect() }.text(format)
+            },
+        )
+    }
+}
+
+fn graphviz(Interactions(all): &Interactions, rules: &Rules) -> String {
+    let quoted = |text: &str| format!("\"{}\"", plain(text).replace('\\', "\\\\").replace('"', "\\\""));
+    let mut text = "digraph interactions {\n  node [shape=box];\n".to_owned();
+    for (pair, found) in all {
+        let style = match pair.relation {
+            Relation::EnablesByNode => "color=darkgreen",
+            Relation::EnablesByFact => "color=blue",
+            Relation::Beats => "color=red, style=dashed",
+            Relation::Complements => "color=darkgreen, style=dotted, dir=none",
+            Relation::Overlaps => "color=red, style=dotted, dir=none",
+        };
+        let [first, second] = [pair.first, pair.second].map(|number| quoted(rules.rewrite(number).name()));
+        let (label, example) = (format!("{} {}", pair.relation, cost(found.amount)), quoted(&found.example.name));
+        let _ = writeln!(text, "  {first} -> {second} [label=\"{label}\", tooltip={example}, {style}];");
+    }
+    text + "}\n"
+}

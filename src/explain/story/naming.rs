@@ -1,0 +1,195 @@
+//! Terms as text. Each operation of the input has a name, and so has any larger term that is mentioned later.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use rustc_hash::FxHashMap;
+
+use crate::explain::trace::{Terms, Trace};
+use crate::ir::bits::sign_bit;
+use crate::ir::float::relation;
+use crate::ir::{Convention, Dag, Id, Node, Op, Scalar, Slot};
+use crate::syntax::escape;
+use crate::write::{free_prefix, literal};
+
+/// A term without a name is written out if it has no more operations than this.
+const SMALL: usize = 3;
+/// How deep the changed part of a term is written out.
+const MAX_DEPTH: usize = 8;
+
+/// A name from the input, made safe for a terminal.
+pub fn plain(name: &str) -> String {
+    escape(name, |_, character| !character.is_control())
+}
+
+pub fn parameter_name(dag: &Dag, parameter: usize) -> String {
+    let sigil = if dag.convention == Convention::Bare { "" } else { "%" };
+    format!("{sigil}{}", plain(&dag.parameters[parameter].name))
+}
+
+/// The name of one of [`Dag::inputs`].
+pub fn lane_name(dag: &Dag, input: usize) -> String {
+    let (input, name) = (dag.inputs[input], parameter_name(dag, dag.inputs[input].parameter));
+    if dag.parameters[input.parameter].ty.lanes == 1 { name } else { format!("{name}[{}]", input.lane) }
+}
+
+/// An operation in the language of rules. `is_float` says how its result is read.
+/// `operand` gives the text of an operand that is not a constant, and is told the same of that.
+pub fn operation(nodes: &[Node], node: &Node, is_float: bool, mut operand: impl FnMut(Id, bool) -> String) -> String {
+    if let Some(bits) = node.as_constant() {
+        return literal(bits, Scalar { width: node.width, is_float: is_float && node.width > 1 });
+    }
+    let at = |slot: usize| &nodes[usize::from(node[slot])];
+    let mut slots: Vec<usize> = (0..node.op.arity()).collect();
+    if node.op.commutes() && at(0).op == Op::Const {
+        slots.swap(0, 1);
+    }
+    let mask = slots.get(1).and_then(|&slot| at(slot).as_constant());
+    let is_on_float = node.width > 1 && (is_float || at(slots[0]).op.result().is_float());
+    let op = match node.op {
+        Op::Xor if is_on_float && mask == Some(sign_bit(node.width)) => Op::FNeg,
+        Op::And if is_on_float && mask == Some(sign_bit(node.width) - 1) => Op::FAbs,
+        op => op,
+    };
+    let width = if matches!(node.width, 1 | 32) { String::new() } else { format!(":{}", node.width) };
+    let mut text = format!("({}{width}", op.name());
+    for (slot, &kind) in slots.into_iter().zip(op.operands()) {
+        let is_float = if kind == Slot::Any { is_float } else { kind.is_float() };
+        text.push(' ');
+        text += &match at(slot).as_constant() {
+            Some(set) if (op, slot) == (Op::FCmp, 2) => relation::NAMES[set as usize % 16].to_owned(),
+            Some(_) => {
+                literal(at(slot).payload(), Scalar { width: at(slot).width, is_float: is_float && at(slot).width > 1 })
+            }
+            None => operand(node[slot], is_float),
+        };
+    }
+    text + ")"
+}
+
+pub struct Naming<'n> {
+    terms: &'n Terms,
+    registers: Vec<String>,
+    prefix: String,
+    /// The number in each term's name.
+    numbers: FxHashMap<Id, usize>,
+    /// By class, the first term that got a name.
+    first_named: FxHashMap<Id, Id>,
+    /// Terms that have been mentioned by name, but not yet defined.
+    undefined: VecDeque<Id>,
+}
+
+impl<'n> Naming<'n> {
+    /// Names the operations of the input. They are the first [`Self::definitions`].
+    pub fn new(trace: &'n Trace) -> Self {
+        let Trace { dag, saturated, history, .. } = trace;
+        let mut names = FxHashMap::default();
+        for (index, place) in saturated.interface.inputs.iter().enumerate().filter(|(_, place)| !place.high_half) {
+            let name = lane_name(dag, index);
+            names.extend(place.high.map(|high| (high, format!("{name}.hi"))));
+            names.insert(place.low, if place.high.is_some() { name + ".lo" } else { name });
+        }
+        let registers: Vec<String> = saturated.imported.inputs.iter().map(|register| names[register].clone()).collect();
+        let (prefix, terms, (numbers, first_named, undefined)) =
+            (free_prefix(&registers), &history.terms, Default::default());
+        let mut naming = Self { terms, registers, prefix, numbers, first_named, undefined };
+        let input = terms.cone(history.roots(&saturated.imported.plain()));
+        input.into_iter().for_each(|term| _ = naming.name(term));
+        naming
+    }
+
+    pub fn name(&mut self, term: Id) -> String {
+        if self.known(term).is_none() {
+            self.undefined.push_back(term);
+        }
+        self.christen(term)
+    }
+
+    fn christen(&mut self, term: Id) -> String {
+        self.first_named.entry(self.terms.class(term)).or_insert(term);
+        self.known(term).unwrap_or_else(|| {
+            self.numbers.insert(term, self.numbers.len() + 1);
+            format!("{}{}", self.prefix, self.numbers.len())
+        })
+    }
+
+    /// The term's name, if it has one.
+    pub fn known(&self, term: Id) -> Option<String> {
+        let node = &self.terms[term];
+        match node.op {
+            Op::Input => Some(self.registers[node.payload() as usize].clone()),
+            Op::Const => Some(literal(node.payload(), Scalar::int(node.width))),
+            _ => self.numbers.get(&term).map(|number| format!("{}{number}", self.prefix)),
+        }
+    }
+
+    /// One name for all terms that equal this one. If the name is new, the caller must say what it stands for.
+    pub fn value(&mut self, term: Id) -> String {
+        self.christen(*self.first_named.get(&self.terms.class(term)).unwrap_or(&term))
+    }
+
+    /// An operation on the [`Self::value`]s of its operands.
+    pub fn over_values(&mut self, term: Id) -> String {
+        let terms = self.terms;
+        let constant = |operand: Id| terms.equals(operand).find(|&it| terms[it].op == Op::Const).unwrap_or(operand);
+        match egg::Language::map_children(terms[term], constant) {
+            node if node.op.arity() == 0 => self.name(term),
+            node => operation(terms.nodes(), &node, false, |operand, _| self.value(operand)),
+        }
+    }
+
+    /// The term written out down to those that registers hold, which go by their values.
+    pub fn over_held(&mut self, term: Id, held: &BTreeSet<Id>) -> String {
+        self.down_to(term, false, held, MAX_DEPTH)
+    }
+
+    fn down_to(&mut self, term: Id, is_float: bool, held: &BTreeSet<Id>, depth: usize) -> String {
+        let terms = self.terms;
+        if depth == 0 || held.contains(&term) || terms[term].op == Op::Input {
+            return self.value(term);
+        }
+        operation(terms.nodes(), &terms[term], is_float, |operand, is_float| {
+            self.down_to(operand, is_float, held, depth - 1)
+        })
+    }
+
+    /// Whether few of the term's operations have no name.
+    fn is_small(&self, term: Id) -> bool {
+        let (mut pending, mut size) = (vec![term], 0);
+        while let Some(term) = pending.pop().filter(|_| size <= SMALL) {
+            if self.terms[term].op.arity() > 0 && !self.numbers.contains_key(&term) {
+                size += 1;
+                pending.extend_from_slice(self.terms[term].operands());
+            }
+        }
+        size <= SMALL
+    }
+
+    /// The term by name, or written out if it is small.
+    pub fn mention(&mut self, term: Id) -> String {
+        self.write(term, false, &BTreeSet::new(), 0)
+    }
+
+    /// The term with the `open` ones written out, whatever their names.
+    pub fn opened(&mut self, term: Id, is_float: bool, open: &BTreeSet<Id>) -> String {
+        self.write(term, is_float, open, MAX_DEPTH)
+    }
+
+    fn write(&mut self, term: Id, is_float: bool, open: &BTreeSet<Id>, depth: usize) -> String {
+        let (terms, is_open) = (self.terms, depth > 0 && open.contains(&term));
+        if terms[term].op == Op::Input || !(is_open || (!self.numbers.contains_key(&term) && self.is_small(term))) {
+            return self.name(term);
+        }
+        let depth = if is_open { depth - 1 } else { 0 };
+        operation(terms.nodes(), &terms[term], is_float, |operand, is_float| self.write(operand, is_float, open, depth))
+    }
+
+    /// `name = term` for each name that has been used since the last call.
+    pub fn definitions(&mut self) -> Vec<String> {
+        let mut definitions = Vec::new();
+        while let Some(term) = self.undefined.pop_front() {
+            definitions.push((term, format!("{} = {}", self.name(term), self.write(term, false, &[term].into(), 1))));
+        }
+        definitions.sort();
+        definitions.into_iter().map(|(_, text)| text).collect()
+    }
+}

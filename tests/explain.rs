@@ -1,0 +1,245 @@
+//! Explanations and surveys of rules: replayed on random DAGs, and as a user meets them.
+
+mod common;
+
+use std::process::Command;
+use std::sync::LazyLock;
+
+use common::random::{RandomDag, check};
+use egg::{EGraph, Language};
+use gcnsat::explain::trace::Trace;
+use gcnsat::explain::{page, story};
+use gcnsat::ir::float::Format;
+use gcnsat::ir::{Concrete, Domain, Id, Node, Op, Word};
+use gcnsat::optimise::{Optimiser, Options};
+use gcnsat::rules::Rules;
+use gcnsat::verify::Values;
+use serde_json::Value;
+
+static OPTIMISER: LazyLock<Optimiser> = LazyLock::new(|| Optimiser::new(Rules::built_in(), Options::default()));
+
+/// Both sides of each step have the same value, wherever the input keeps its promises.
+fn replay_values(trace: &Trace) {
+    let (history, nodes) = (&trace.history, trace.history.terms.nodes());
+    let (mut draws, mut machine) = (Values::new(1, nodes), Concrete(history.mode));
+    for _ in 0..16 {
+        // `None` is a value that the hardware or a broken promise leaves open.
+        let mut values: Vec<Option<Word>> = Vec::new();
+        let mut is_promised = true;
+        for (node, facts) in nodes.iter().zip(&history.own_facts) {
+            let is_open = |id: &Id| {
+                let is_nan =
+                    |word: Word| nodes[usize::from(*id)].op.is_arithmetic() && Format::of(word.width).is_nan(word.bits);
+                values[usize::from(*id)].filter(|&word| !is_nan(word))
+            };
+            let value = match node.op {
+                Op::Const => Some(machine.constant(node.width, node.payload())),
+                Op::Input => Some(machine.constant(32, draws.any(32) & facts.max() | facts.ones)),
+                op if op.is_opaque() => None,
+                op => node
+                    .operands()
+                    .iter()
+                    .map(is_open)
+                    .collect::<Option<Vec<_>>>()
+                    .map(|it| machine.apply(op, node.width, &it)),
+            };
+            is_promised &= value.is_none_or(|word| facts.admit(word.bits) || node.op.is_arithmetic());
+            values.push(value);
+        }
+        for step in
+            trace.used.iter().map(|&step| &history.steps[step]).filter(|step| is_promised && !step.is_licensed())
+        {
+            if let [Some(left), Some(right)] = [step.left, step.right].map(|term| values[usize::from(term)]) {
+                let is_nan = |word: Word| Format::try_of(word.width).is_some_and(|format| format.is_nan(word.bits));
+                let is_arithmetic = [step.left, step.right].iter().any(|&term| history.terms[term].op.is_arithmetic());
+                assert!(left == right || (is_arithmetic && is_nan(left) && is_nan(right)), "{step:?}");
+            }
+        }
+    }
+}
+
+/// In an e-graph that knows no rule, the steps alone lead from the input to the code.
+fn replay_equalities(trace: &Trace) {
+    let (mut egraph, mut ids) = (EGraph::<Node, ()>::default(), Vec::new());
+    for node in trace.history.terms.nodes() {
+        let mut node = node.map_children(|operand| ids[usize::from(operand)]);
+        ids.push(egraph.add(node));
+        if node.op.commutes() {
+            node.children_mut().swap(0, 1);
+            let mirrored = egraph.add(node);
+            egraph.union(ids[ids.len() - 1], mirrored);
+        }
+    }
+    for step in trace.used.iter().map(|&step| &trace.history.steps[step]).filter(|step| !step.is_licensed()) {
+        egraph.union(ids[usize::from(step.left)], ids[usize::from(step.right)]);
+    }
+    egraph.rebuild();
+    assert_eq!(trace.results.len(), trace.saturated.imported.roots.len());
+    for ends in &trace.results {
+        let [input, code] = ends.map(|term| egraph.find(ids[usize::from(term)]));
+        assert_eq!(input, code);
+    }
+}
+
+#[test]
+fn each_step_holds_and_the_steps_lead_to_the_code_of_opt() {
+    fn property(RandomDag(dag): RandomDag) -> bool {
+        let traced = Trace::record(&OPTIMISER, &dag, |trace| {
+            replay_values(trace);
+            replay_equalities(trace);
+            trace.optimised.code.to_string()
+        });
+        traced == OPTIMISER.optimise(&dag).map(|optimised| optimised.code.to_string())
+    }
+    check(300, property as fn(RandomDag) -> bool);
+}
+
+#[test]
+fn any_dag_can_be_asked_about_every_rule_and_drawn() {
+    fn property(RandomDag(dag): RandomDag) -> bool {
+        let all: Vec<usize> = (0..OPTIMISER.rules().rewrites().count()).collect();
+        let is_whole =
+            |trace: &mut Trace| page::page(trace).is_ok() && story::explain(trace, &all).contains("\nafter: ");
+        Trace::record(&OPTIMISER, &dag, is_whole).unwrap_or(true)
+    }
+    check(12, property as fn(RandomDag) -> bool);
+}
+
+/// The status, and standard output followed by standard error.
+fn run(arguments: &[&str]) -> (i32, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_gcnsat")).args(arguments).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+fn says(arguments: &[&str], status: i32, parts: &[&str]) {
+    let (found, text) = run(arguments);
+    assert!(found == status && parts.iter().all(|part| text.contains(part)), "{arguments:?}: {found}\n{text}");
+}
+
+fn rows(arguments: &[&str]) -> Vec<Value> {
+    serde_json::from_str(&run(&[&["rules"], arguments, &["--format", "json"]].concat()).1).unwrap()
+}
+
+const FIELD: &str = "(sra (or (shl x 17) (shl y 19)) 17)";
+
+#[test]
+fn a_step_gives_only_the_facts_that_its_condition_needs() {
+    let parts =
+        ["mul-u24  rules/multiply.rules:", "because bits 24-31 of t1 are 0; bits 24-31 of t2 are 0", "before: "];
+    says(&["explain", "-e", "(mul (lshr a 8) (and b 0xffff))"], 0, &parts);
+}
+
+#[test]
+fn why_not_names_the_condition_the_mode_the_flag_or_the_winner() {
+    for (expression, rule, answer) in [
+        ("(mul a (lshr b 8))", "mul-u24", "is a, of which nothing is known"),
+        ("(fadd (fadd a a) b)", "mad-from-doubled-add-f32", "only where f32 denormals are flushed"),
+        ("(fadd a 0.0)", "unsigned-zero-sum", "lacks the flag `nsz`"),
+        ("(add a b)", "lshl-add", "the e-graph has no `shl`"),
+        ("(add (and a 0xff) (shl b 8))", "lshl-add", "lost in extraction to v_add_u32"),
+        ("(add a b)", "trace-bytes", "found nothing to change"),
+    ] {
+        says(&["explain", "-e", expression, "--why-not", rule], 0, &[answer]);
+    }
+    says(&["explain", "-e", "(add a b)", "--why-not", "lshl-ad"], 2, &["did you mean"]);
+}
+
+#[test]
+fn near_misses_and_limits_are_reported() {
+    says(&["explain", "-e", "(fadd (fadd a a) b)"], 0, &["flushing f32 denormals saves 1 cycle (mad-from-"]);
+    says(&["explain", "-e", "(fadd (fmul a b) 0.0)"], 0, &["`nsz` on (fadd (fmul a b) 0.0) saves 1 cycle"]);
+    let parts = ["Stopped at the iteration limit", "most nodes added by", "`--effort max --extractor greedy` saves"];
+    says(&["explain", "-e", FIELD, "--iter-limit", "1"], 0, &parts);
+}
+
+#[test]
+fn two_expressions_are_joined_refuted_or_left_open() {
+    let to = |other, status, parts: &[&str]| says(&["explain", "-e", "(mul a 5)", "--to", other], status, parts);
+    to("(add (shl a 2) a)", 0, &["Equal, by these rewrites", "as written: cycles 4", "as written: cycles 2"]);
+    to("(add (shl a 2) b)", 0, &["Not equal: with a = "]);
+    to("(add (shl a 2)", 1, &["`--to` cannot be read", "<to>:1:"]);
+    to("(dag f (in (a i64)) (out a))", 1, &["widths of their results"]);
+    says(&["explain", "-e", "(mul a 5)", "--to", "(add (shl a 2) a)", "--disable", "*"], 0, &["No rule joins them"]);
+}
+
+#[test]
+fn ablation_agrees_with_disabling() {
+    let path = "tests/files/combines/sign-bfe.ll";
+    let cycles = |options: &[&str]| -> i64 {
+        let records = run(&[&["opt", "--emit", "json", path], options].concat()).1;
+        records
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap()["after"]["cycles"].as_i64().unwrap())
+            .sum()
+    };
+    let (rows, with_all) = (rows(&["ablate", path]), cycles(&[]));
+    assert!(rows.iter().any(|row| row["name"] == "sign-bfe" && row["lost"].as_i64() > Some(0)));
+    for row in rows {
+        assert_eq!(row["lost"], cycles(&["--disable", row["name"].as_str().unwrap()]) - with_all, "{row}");
+    }
+}
+
+#[test]
+fn procedures_are_listed_counted_ablated_and_explained() {
+    let chain = "(xor (xor (xor a b) (xor c d)) a)";
+    assert_eq!(rows(&["list", "--only", "regroup-chain"])[0]["group"], "procedures");
+    assert_eq!(rows(&["stats", "-e", chain, "--rule", "regroup-chain"])[0]["uses"], 1);
+    assert!(rows(&["ablate", "-e", chain, "--rule", "procedures"])[0]["lost"].as_i64() > Some(0));
+    says(&["explain", "-e", chain], 0, &["regroup-chain  src/saturate/procedures"]);
+}
+
+#[test]
+fn a_rule_can_enable_another_by_a_fact_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("own.rules");
+    std::fs::write(&path, "(rule cancel (sub (add (bitreverse ?x) ?y) (bitreverse ?x)) ?y)").unwrap();
+    let expression = "(mul (add (sub (add (bitreverse a) (lshr b 20)) (bitreverse a)) 1) (lshr c 9))";
+    let found = rows(&["interactions", "-e", expression, "--rules", path.to_str().unwrap(), "--rule", "mul-u24"]);
+    assert!(found.iter().any(|row| row["relation"] == "enables-by-fact" && row["second"] == "mul-u24"), "{found:?}");
+}
+
+#[test]
+fn surveys_do_not_depend_on_threads_and_keep_names_as_text() {
+    for survey in ["stats", "ablate", "interactions"] {
+        let with = |threads| run(&["rules", survey, "tests/files/combines/byte-extract.ll", "-j", threads]);
+        assert_eq!(with("1"), with("3"));
+    }
+    let dag = format!(r#"(dag =\22x (in (x i32) (y i32)) (out {FIELD}))"#);
+    says(&["rules", "ablate", "-e", &dag, "--format", "csv"], 0, &[r#""'=""x""#]);
+    says(
+        &["rules", "interactions", "-e", &dag, "--format", "dot"],
+        0,
+        &[r#"-> "sbfe-from-shifts""#, r#"tooltip="=\"x""#],
+    );
+    says(&["explore", "-e", "(add a b) (sub a b)"], 1, &["choose one with --only"]);
+}
+
+/// In a `console` block, `$ cat FILE` shows a file, and any other command must print the lines under it, in order.
+/// `...` stands for any text.
+#[test]
+fn the_tutorial_does_what_it_says() {
+    let (folder, tutorial) = (tempfile::tempdir().unwrap(), format!("\n{}", include_str!("../docs/tutorial.md")));
+    let blocks = tutorial.split("\n```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);
+    let commands: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    assert!(commands.len() > 8);
+    for (command, shown) in commands.into_iter().map(|text| text.split_once('\n').unwrap_or((text, ""))) {
+        let words = shlex::split(command).unwrap();
+        if words[0] == "cat" {
+            std::fs::write(folder.path().join(&words[1]), shown).unwrap();
+            continue;
+        }
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_gcnsat")).current_dir(&folder).args(&words[1..]).output().unwrap();
+        let printed = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+        let started = if printed.contains("pip install") { Err(&printed) } else { Ok(()) };
+        let Some(()) = common::tools::or_skip("an SMT solver", started) else { continue };
+        assert_eq!(output.status.success(), !shown.contains("error:"), "{command}\n{printed}");
+        let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let (all, mut at) = (squeezed(&printed), 0);
+        for part in shown.split("...").map(squeezed) {
+            at += all[at..].find(&part).unwrap_or_else(|| panic!("`{command}` did not print `{part}`:\n{printed}"))
+                + part.len();
+        }
+    }
+    assert!(folder.path().join("mix.html").exists());
+}
