@@ -181,7 +181,7 @@ fn ablation_agrees_with_disabling() {
 
 #[test]
 fn procedures_are_listed_counted_ablated_and_explained() {
-    let chain = "(xor (xor (xor a b) (xor c d)) a)";
+    let chain = "(xor (xor (xor (xor (xor a b) c) d) e) a)";
     assert_eq!(rows(&["list", "--only", "regroup-chain"])[0]["group"], "procedures");
     assert_eq!(rows(&["stats", "-e", chain, "--rule", "regroup-chain"])[0]["uses"], 1);
     assert!(rows(&["ablate", "-e", chain, "--rule", "procedures"])[0]["lost"].as_i64() > Some(0));

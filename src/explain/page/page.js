@@ -52,7 +52,7 @@ const birth = (node) => node.homes.findIndex((home) => home !== null);
 /** @param {Member} node */
 const exists = (node) => birth(node) <= slider.valueAsNumber;
 /** @param {Member} node */
-const origin = (node) => `${node.rule ?? "the input"}${birth(node) > 0 ? `, iteration ${birth(node)}` : ""}`;
+const maker = (node) => `${node.rule ?? "the input"}${birth(node) > 0 ? `, iteration ${birth(node)}` : ""}`;
 
 const marker = add(graph, "marker", { id: "head", refX: 7, refY: 3, markerWidth: 7, markerHeight: 6, orient: "auto" });
 marker.setAttribute("markerUnits", "userSpaceOnUse");
@@ -91,7 +91,7 @@ function drawClasses() {
       const apart = exists(node) && node.homes[now] !== nodes[0].homes[now];
       const style = { chosen: node.chosen, absent: !exists(node), new: now > 0 && birth(node) === now, apart };
       const row = add(group, "g", { class: `node ${styles(style)}`, transform: `translate(0 ${ROW * (index + 1)})` });
-      add(row, "title", {}, `from ${origin(node)}${apart ? "; not yet in this class" : ""}`);
+      add(row, "title", {}, `from ${maker(node)}${apart ? "; not yet in this class" : ""}`);
       add(row, "rect", { width: box.width, height: ROW });
       add(row, "text", { x: 8, y: 13 }, node.text);
     });
@@ -148,7 +148,7 @@ function pick(id) {
   const heading = add(byId("details"), "h2", {}, `${name}, ${width} bit${width > 1 ? "s" : ""} `);
   add(heading, "button", { id: "expand" }, "Expand").addEventListener("click", () => expand(id));
   addTable("Facts", facts[slider.valueAsNumber].map((fact) => [fact]));
-  addTable("Nodes, and their rules", nodes.map((node) => [node.text, origin(node)])).forEach((row, index) => {
+  addTable("Nodes, and their rules", nodes.map((node) => [node.text, maker(node)])).forEach((row, index) => {
     row.setAttribute("class", styles({ chosen: nodes[index].chosen, absent: !exists(nodes[index]) }));
     row.setAttribute("title", nodes[index].source ?? "");
   });
