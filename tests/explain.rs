@@ -83,7 +83,9 @@ fn replay_equalities(trace: &Trace) {
 
 #[test]
 fn each_step_holds_and_the_steps_lead_to_the_code_of_opt() {
-    fn property(RandomDag(dag): RandomDag) -> bool {
+    fn property(RandomDag(mut dag): RandomDag) -> bool {
+        let processors: Vec<_> = common::distinct_processors().collect();
+        dag.processor = Some(processors[dag.nodes.len() % processors.len()].name.to_owned());
         let traced = Trace::record(&OPTIMISER, &dag, |trace| {
             replay_values(trace);
             replay_equalities(trace);
@@ -127,6 +129,13 @@ fn a_step_gives_only_the_facts_that_its_condition_needs() {
     let parts =
         ["mul-u24  rules/multiply.rules:", "because bits 24-31 of t1 are 0; bits 24-31 of t2 are 0", "before: "];
     says(&["explain", "-e", "(mul (lshr a 8) (and b 0xffff))"], 0, &parts);
+}
+
+#[test]
+fn the_code_is_traced_through_its_own_constants_and_through_paired_instructions() {
+    says(&["explain", "-e", "(select (class a 0x36f) b c)"], 0, &["class-of-either-sign  rules/"]);
+    let pair = "(dag f (in (a f32) (b f32) (c f32) (d f32)) (out (fmul a c) (fmul b d)))";
+    says(&["explain", "-e", pair, "--mcpu", "gfx90a"], 0, &["v_pk_mul_f32", "; t1 = (fmul a c)"]);
 }
 
 #[test]

@@ -58,7 +58,7 @@ pub fn allocate(
     }
     allocator.now += 1;
     allocator.deliver()?;
-    Ok(Code { step_ends, ..Code::new(allocator.code, processor, convention, program.is_fenced) })
+    Ok(Code::new(allocator.code, step_ends, processor, convention, program.is_fenced))
 }
 
 impl<'a> Allocator<'a> {

@@ -51,12 +51,21 @@ pub struct Cost {
 impl Code {
     pub(super) fn new(
         mut instructions: Vec<Placed>,
+        mut step_ends: Vec<usize>,
         processor: &'static Processor,
         convention: Convention,
         is_fenced: bool,
     ) -> Self {
         if processor.has(Features::PACKED_F32) {
-            instructions.dedup_by(|next, first| first.packed_with(next, processor).map(|both| *first = both).is_some());
+            let (mut index, mut absorbed) = (0, Vec::new());
+            instructions.dedup_by(|next, first| {
+                index += 1;
+                let Some(both) = first.packed_with(next, processor) else { return false };
+                *first = both;
+                absorbed.push(index);
+                true
+            });
+            step_ends.iter_mut().for_each(|end| *end -= absorbed.partition_point(|index| index < end));
         }
         let mut issues = vec![Issue::InTurn; instructions.len()];
         for next in (1..instructions.len()).filter(|_| processor.has(Features::DUAL_ISSUE)) {
@@ -75,7 +84,7 @@ impl Code {
             instructions,
             issues,
             convention,
-            step_ends: Vec::new(),
+            step_ends,
         }
     }
 

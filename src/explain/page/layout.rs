@@ -45,7 +45,7 @@ pub fn draw(title: String, shapes: &[Shape], arrows: &[[usize; 2]]) -> Result<Dr
         edgesep: 8.0,
         ..Default::default()
     });
-    graph.set_default_edge_label(EdgeLabel::default);
+    graph.set_default_edge_label(|| EdgeLabel { weight: 1.0, ..Default::default() });
     for &(id, characters, rows) in shapes {
         let (width, height) = (characters as f64 * CHARACTER + PADDING, rows as f64 * ROW);
         graph.set_node(id.to_string(), NodeLabel { width, height, ..Default::default() });

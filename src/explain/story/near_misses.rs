@@ -16,10 +16,12 @@ const NARROWING_RUNS: usize = 24;
 /// The most places, and the most rules, that one line names.
 const MAX_NAMED: usize = 4;
 
+type Edit = Box<dyn Fn(&mut Dag, usize)>;
+
 /// A change that can be made at any of several places: operations, or parameters.
 struct Change {
     places: Vec<usize>,
-    make: Box<dyn Fn(&mut Dag, usize)>,
+    make: Edit,
     name_place: fn(&Dag, usize) -> String,
     /// The words before and after the places.
     words: [String; 2],

@@ -60,7 +60,7 @@ impl<'a> Alternatives<'a> {
             _ => None,
         };
         let value = |&read: &Goal| match selection.keys[read as usize] {
-            Key::Class(class, _) => Some(history.term(class)),
+            Key::Class(class, _) | Key::Unflushed(class) => Some(history.term(class)),
             _ => None,
         };
         let mut all = Vec::new();

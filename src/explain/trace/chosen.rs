@@ -42,13 +42,18 @@ pub(super) fn terms_of_goals(history: &mut History, Choice { selection, cover, .
         let term = match (selection.keys[goal as usize], &selection.actions[chosen(worker)]) {
             (Key::Constant { bits, width, .. }, _) => history.constant(width, bits),
             (_, &Action::Input(number)) => history.add(Node::input(32, number)),
-            (Key::Class(class, _), action) => {
+            (Key::Class(class, _) | Key::Unflushed(class), action) => {
                 let meaning = match action {
                     Action::Execute(inst, _) if is_flag => inst.row.flag.map(|flag| (&inst.row.meaning.pattern, flag)),
                     Action::Execute(_, using) => Some((&using.pattern, using.term)),
                     _ => None,
                 };
-                term_over(history, history.term(class), meaning, &reads)
+                let operands =
+                    action.instruction().into_iter().flat_map(|inst| inst.operands().iter().zip(&inst.row.operands));
+                let immediates = operands.filter_map(|(operand, &kind)| operand.source.constant(kind));
+                let constants: Vec<u64> =
+                    immediates.chain(reads.iter().filter_map(|&read| history.terms[read].as_constant())).collect();
+                term_over(history, history.term(class), meaning, &reads, &constants)
             }
             (Key::Dual(_), _) => unreachable!("a dual is read only through its results"),
         };
@@ -60,10 +65,11 @@ pub(super) fn terms_of_goals(history: &mut History, Choice { selection, cover, .
     terms
 }
 
-/// A term that equals `value`, and is built over `reads`.
-fn term_over(history: &mut History, value: Id, meaning: Option<(&Pattern, Id)>, reads: &[Id]) -> Id {
+/// A term that equals `value`, and is built over an instruction's `reads` and `constants`.
+fn term_over(history: &mut History, value: Id, meaning: Option<(&Pattern, Id)>, reads: &[Id], constants: &[u64]) -> Id {
     let search = |history: &mut History, meaning: Option<(&Pattern, Id)>, is_strict: bool| {
-        let mut search = Search { pattern: meaning.map(|it| it.0), reads, is_strict, plans: FxHashMap::default() };
+        let mut search =
+            Search { pattern: meaning.map(|it| it.0), reads, constants, is_strict, plans: FxHashMap::default() };
         let task = |depth| (history.terms.class(value), meaning.map(|it| it.1), depth);
         let task = (1..=MAX_DEPTH).map(task).find(|&task| search.cost(&history.terms, task).is_some())?;
         let plan = search.plan(task);
@@ -105,7 +111,8 @@ impl Plan {
 struct Search<'s> {
     pattern: Option<&'s Pattern>,
     reads: &'s [Id],
-    /// Only modifiers may stand around the meaning.
+    constants: &'s [u64],
+    /// Only modifiers may stand around the meaning, and its constant operands must be the instruction's.
     is_strict: bool,
     /// The best way for each task, and how many of its operations are not the meaning's.
     plans: FxHashMap<Task, Option<(usize, Way)>>,
@@ -146,14 +153,22 @@ fn is_modifier(terms: &Terms, node: &Node) -> bool {
 
 fn ways(
     terms: &Terms,
-    &Search { pattern, reads, is_strict, .. }: &Search,
+    &Search { pattern, reads, constants, is_strict, .. }: &Search,
     (class, part, depth): Task,
 ) -> Vec<(usize, Way)> {
     let wanted = pattern.zip(part).map(|(pattern, part)| pattern[part]).filter(|node| node.op.arity() > 0);
     let read = reads.iter().copied().find(|&read| terms.class(read) == class);
     let leaf = read.or_else(|| terms.equals(class).find(|&term| terms[term].op == Op::Const));
     if let Some(leaf) = leaf.filter(|_| wanted.is_none()) {
-        return vec![(0, (leaf, Vec::new()))];
+        // A sign modifier may stand on a constant, and a packed one holds two.
+        let is_given = |bits: u64| {
+            let (width, is_operand) =
+                (terms[leaf].width, pattern.zip(part).is_some_and(|(it, part)| it[part].op == Op::Input));
+            let is_like = |given: u64| (given ^ bits) & (sign_bit(width) - 1) == 0;
+            !is_operand || constants.iter().any(|&given| is_like(given) || (width == 16 && is_like(given >> 16)))
+        };
+        let fits = !is_strict || terms[leaf].as_constant().is_none_or(is_given);
+        return Vec::from_iter(fits.then_some((0, (leaf, Vec::new()))));
     }
     let mut ways = Vec::new();
     for term in terms.equals(class).filter(|&term| depth > 0 && terms[term].op.arity() > 0) {
