@@ -36,7 +36,6 @@ fn unary<F: Float>(x: Word) {
     ];
     let value = float::<F>(x);
     roundings.into_iter().for_each(|(op, round)| agrees(op, &[x], word(value.round_to_integral(round).value)));
-    agrees(Op::Rcp, &[x], word((F::from_u128(1).value / value).value));
     for width in [16, 32, 64] {
         let integer = |bits| Concrete(FloatMode::default()).constant(width, bits);
         agrees(Op::FpToSiSat, &[x], integer(value.to_i128(width.into()).value as u64));
@@ -52,6 +51,7 @@ fn arithmetic<F: Float>(values: &mut Values) {
     agrees(Op::FAdd, &[x, y], word((a + b).value));
     agrees(Op::FSub, &[x, y], word((a - b).value));
     agrees(Op::FMul, &[x, y], word((a * b).value));
+    agrees(Op::FDiv, &[x, y], word((a / b).value));
     agrees(Op::Fma, &[x, y, z], word(a.mul_add(b, c).value));
     // What is left of a product when its rounded value is taken away shows any second rounding.
     let rounded = -(a * b).value;
