@@ -194,6 +194,8 @@ fn procedures_are_listed_counted_ablated_and_explained() {
     assert_eq!(rows(&["list", "--only", "regroup-chain"])[0]["group"], "procedures");
     assert_eq!(rows(&["stats", "-e", chain, "--rule", "regroup-chain"])[0]["uses"], 1);
     assert!(rows(&["ablate", "-e", chain, "--rule", "procedures"])[0]["lost"].as_i64() > Some(0));
+    let product = "(mul (ashr (shl a 8) 8) (ashr (shl b 8) 8))";
+    says(&["explain", "-e", product], 0, &["mul-i24  rules/", "skip-unread-bits  src/"]);
     says(&["explain", "-e", chain], 0, &["regroup-chain  src/saturate/procedures"]);
 }
 

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Value;
 use crate::analysis::Facts;
-use crate::ir::{Flags, Id};
+use crate::ir::{Flags, Id, Node};
 
 /// Where the left side of a rule matched.
 #[derive(Debug, Clone)]
@@ -22,6 +22,8 @@ pub enum Event {
     Iteration(Vec<(Id, Facts)>),
     /// A rewrite starts work. It is numbered as in [`Rules::names`](crate::rules::Rules::names). A procedure has no site.
     Entered(usize, Option<Site>),
+    /// The procedure at work starts from this node, rather than from the first of its class.
+    Reads(Node),
     /// The latest rewrite that is still at work ends. Lowering nests in other rewrites.
     Left,
     /// `learnt` is what is known of the two, where that is more than was known of the first.

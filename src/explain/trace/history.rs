@@ -70,6 +70,8 @@ struct Frame {
     rewrite: usize,
     /// A rule has one step, known from the start. A procedure has one for each merge.
     step: Option<usize>,
+    /// The term that a procedure starts from, if it has said.
+    subject: Option<Id>,
     /// The first term that no step of this rewrite has claimed.
     unclaimed: usize,
 }
@@ -89,7 +91,11 @@ impl<'j> History<'j> {
                     let unclaimed = history.makers.len();
                     let matters = attempts.next().is_some_and(|index| history.attempts.all[index].left_a_mark());
                     let step = site.as_ref().filter(|_| matters).map(|site| history.fire(rewrite, site));
-                    frames.push(Frame { rewrite, step, unclaimed });
+                    frames.push(Frame { rewrite, step, subject: None, unclaimed });
+                }
+                Event::Reads(node) => {
+                    let subject = history.terms.lookup(node.map_children(|operand| history.term(operand)));
+                    frames.last_mut().expect("a procedure reads").subject = subject;
                 }
                 Event::Left => _ = frames.pop(),
                 Event::Merged { class, other, is_news, learnt } => {
@@ -192,7 +198,8 @@ impl<'j> History<'j> {
 
     fn merge(&mut self, frame: &mut Frame, class: Id, other: Id, learnt: Option<Facts>) {
         let step = frame.step.unwrap_or_else(|| {
-            self.push(Step { matched: vec![class], ..self.plain_step(Cause::Rewrite(frame.rewrite), class, other) })
+            let left = frame.subject.unwrap_or(class);
+            self.push(Step { matched: vec![left], ..self.plain_step(Cause::Rewrite(frame.rewrite), left, other) })
         });
         self.steps[step].learnt = learnt;
         self.claim(frame, step);

@@ -7,6 +7,7 @@ mod skeleton;
 mod unread;
 
 use super::Rewriter;
+use crate::egraph::Event;
 use crate::ir::{Id, Node};
 use crate::rules::Procedure;
 use skeleton::Skeleton;
@@ -27,6 +28,9 @@ pub(super) fn on_input(rewriter: &mut Rewriter, roots: &[Id]) {
 #[inline]
 pub(super) fn on_node(rewriter: &mut Rewriter, class: Id, node: &Node, fresh: bool) {
     if unread::READERS & node.op.bit() != 0 {
-        rewriter.run(Procedure::SkipUnreadBits, |rewriter| unread::skip_unread_bits(rewriter, class, node, fresh));
+        rewriter.run(Procedure::SkipUnreadBits, |rewriter| {
+            rewriter.graph.note(|| Event::Reads(*node));
+            unread::skip_unread_bits(rewriter, class, node, fresh);
+        });
     }
 }
