@@ -4,15 +4,15 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use divan::Bencher;
-use gcnsat::egraph::{Graph, Lowering, View};
-use gcnsat::emit::{Order, Program, allocate, schedule};
-use gcnsat::extract::{Extractor, Greedy};
-use gcnsat::ir::{Dag, FloatMode};
-use gcnsat::optimise::{Optimiser, Options};
-use gcnsat::read::{Format, read_all};
-use gcnsat::rules::Rules;
-use gcnsat::saturate::{Limits, Matcher};
-use gcnsat::target::{Interface, Processor};
+use gcnsat::internals::egraph::{Graph, Lowering, View};
+use gcnsat::internals::emit::{Order, Program, allocate, schedule};
+use gcnsat::internals::extract::{Extractor, Greedy};
+use gcnsat::internals::ir::{Dag, FloatMode};
+use gcnsat::internals::optimise::{Optimiser, Options};
+use gcnsat::internals::read::{Format, read_all};
+use gcnsat::internals::rules::Rules;
+use gcnsat::internals::saturate::{Limits, Matcher};
+use gcnsat::internals::target::{Interface, Processor};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -53,10 +53,10 @@ fn gfx900() -> &'static Processor {
 }
 
 /// The e-graph of a DAG, rebuilt, and the classes of its results.
-fn lowered<'r>(dag: &Dag, lowering: &'r Lowering) -> (Graph<'r>, Vec<gcnsat::ir::Id>) {
+fn lowered<'r>(dag: &Dag, lowering: &'r Lowering) -> (Graph<'r>, Vec<gcnsat::internals::ir::Id>) {
     let mut graph = Graph::new(&RULES, lowering, gfx900().features, dag.mode);
     let interface = Interface::of(dag, gfx900()).expect("the interface is small");
-    let imported = gcnsat::lower::import(dag, &interface, &mut graph).expect("the operators are supported");
+    let imported = gcnsat::internals::lower::import(dag, &interface, &mut graph).expect("the operators are supported");
     graph.rebuild();
     let roots = imported.root_classes(&graph);
     (graph, roots)
@@ -75,7 +75,7 @@ fn s1_read_sexpr(bencher: Bencher, size: usize) {
 
 #[divan::bench(args = SIZES)]
 fn s1_read_llvm(bencher: Bencher, size: usize) {
-    let text = gcnsat::write::llvm(&dag(size));
+    let text = gcnsat::internals::write::llvm(&dag(size));
     bencher.bench(|| read(&text, Format::Llvm));
 }
 
@@ -91,7 +91,7 @@ fn s3_saturate(bencher: Bencher, size: usize) {
     bencher.with_inputs(|| lowered(&dag, &lowering)).bench_local_refs(|(graph, roots)| {
         let (mut view, limits) = (View::default(), Limits { iterations: 6, nodes: 6 * (graph.size() + 50) });
         view.fill(graph);
-        gcnsat::saturate::saturate(graph, &mut view, roots, &RULES, &matcher, limits)
+        gcnsat::internals::saturate::saturate(graph, &mut view, roots, &RULES, &matcher, limits)
     });
 }
 
@@ -124,14 +124,16 @@ fn s6_schedule_and_allocate(bencher: Bencher, size: usize) {
 fn s7_check(bencher: Bencher, size: usize) {
     let dag = dag(size);
     let optimised = OPTIMISER.optimise(&dag).expect("the DAG compiles");
-    bencher.bench_local(|| gcnsat::verify::output::check(&dag, gfx900(), &optimised.interface, &optimised.code, 0));
+    bencher.bench_local(|| {
+        gcnsat::internals::verify::output::check(&dag, gfx900(), &optimised.interface, &optimised.code, 0)
+    });
 }
 
 #[divan::bench(args = SIZES, max_time = 2)]
 fn s8_print(bencher: Bencher, size: usize) {
     let dag = dag(size);
     let optimised = OPTIMISER.optimise(&dag).expect("the DAG compiles");
-    bencher.bench_local(|| gcnsat::report::assembly(&dag, &optimised));
+    bencher.bench_local(|| gcnsat::internals::report::assembly(&dag, &optimised));
 }
 
 #[divan::bench(args = SIZES, max_time = 2)]

@@ -1,30 +1,46 @@
 //! An equality-saturation optimiser and instruction selector for AMD GCN.
+//!
+#![doc = include_str!("../docs/library.md")]
+// Parts of the stages serve only the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-pub mod analysis;
+mod analysis;
 mod api;
-pub mod compare;
-pub mod cost;
-pub mod egraph;
-pub mod emit;
-pub mod explain;
-pub mod extract;
-pub mod inline_asm;
-pub mod ir;
-pub mod lower;
-pub mod optimise;
-pub mod pattern;
-pub mod read;
-pub mod report;
-pub mod rules;
-pub mod saturate;
-pub mod select;
-pub mod syntax;
-pub mod target;
-pub mod verify;
-pub mod write;
+#[cfg(feature = "cli")]
+mod compare;
+mod cost;
+mod egraph;
+mod emit;
+mod explain;
+mod extract;
+mod inline_asm;
+mod ir;
+mod lower;
+mod optimise;
+mod pattern;
+mod read;
+mod report;
+mod rules;
+mod saturate;
+mod select;
+mod syntax;
+mod target;
+mod verify;
+mod write;
 
 pub use api::{Dag, DagBuilder, Error, Extractor, Optimised, Optimiser, OptimiserBuilder, TextError, Value};
 pub use cost::Objective;
 pub use emit::Cost;
 pub use extract::{Candidate, CoverGraph, Goal};
 pub use optimise::{Effort, Method};
+
+/// The stages, for this package's binary, tests and benchmarks. They are no part of the API.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod internals {
+    macro_rules! expose {
+        ($($stage:ident)*) => { $(pub mod $stage { pub use crate::$stage::*; })* };
+    }
+    expose!(analysis compare cost egraph emit explain extract inline_asm ir lower optimise pattern read report rules);
+    expose!(saturate select syntax target verify write);
+}

@@ -4,11 +4,11 @@ mod common;
 
 use common::random::{RandomDag, check};
 use common::shapes::{self, combinations};
-use gcnsat::analysis::{Facts, Transfer};
-use gcnsat::ir::bits::{mask, sign_bits};
-use gcnsat::ir::float::{Format, class};
-use gcnsat::ir::{Concrete, Domain, FloatMode, Op, Word};
-use gcnsat::verify::Values;
+use gcnsat::internals::analysis::{Facts, Transfer};
+use gcnsat::internals::ir::bits::{mask, sign_bits};
+use gcnsat::internals::ir::float::{Format, class};
+use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
+use gcnsat::internals::verify::Values;
 use quickcheck::TestResult;
 
 type TransferFunction = fn(FloatMode, Op, u8, &[Facts]) -> Facts;

@@ -127,7 +127,7 @@ fn a_bad_cost_file_is_wrong_usage_with_its_place() {
 #[test]
 fn the_shipped_cost_file_opens() {
     let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("costs/clrx.toml")).unwrap();
-    let model = gcnsat::cost::CostModel::read("clrx", &text).unwrap();
+    let model = gcnsat::internals::cost::CostModel::read("clrx", &text).unwrap();
     let names = ["v_cvt_f32_i32", "v_mul_u32_u24", "v_mul_lo_u32", "v_cvt_f64_u32", "v_lshlrev_b64", "v_fma_f64"];
     assert_eq!(names.map(|name| model.cycles(name, 0)), [1, 1, 4, 8, 8, 16]);
 }

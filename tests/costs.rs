@@ -5,11 +5,11 @@ mod common;
 use std::sync::LazyLock;
 
 use common::random::{RandomDag, check};
-use gcnsat::compare::llc::Timings;
-use gcnsat::cost::{CostModel, Objective};
-use gcnsat::optimise::{Method, Optimiser, Options};
-use gcnsat::rules::Rules;
-use gcnsat::target::Processor;
+use gcnsat::internals::compare::llc::Timings;
+use gcnsat::internals::cost::{CostModel, Objective};
+use gcnsat::internals::optimise::{Method, Optimiser, Options};
+use gcnsat::internals::rules::Rules;
+use gcnsat::internals::target::Processor;
 
 static MODELS: LazyLock<[CostModel; 4]> = LazyLock::new(|| {
     let file = "[weights]\nbytes = 0.125\nliterals = 3\nvgprs = 1\n[instructions]\n\"s_*\" = 0\n\"v_*3*\" = 255";

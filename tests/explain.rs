@@ -7,13 +7,13 @@ use std::sync::LazyLock;
 
 use common::random::{RandomDag, check};
 use egg::{EGraph, Language};
-use gcnsat::explain::trace::Trace;
-use gcnsat::explain::{page, story};
-use gcnsat::ir::float::Format;
-use gcnsat::ir::{Concrete, Domain, Id, Node, Op, Word};
-use gcnsat::optimise::{Optimiser, Options};
-use gcnsat::rules::Rules;
-use gcnsat::verify::Values;
+use gcnsat::internals::explain::trace::Trace;
+use gcnsat::internals::explain::{page, story};
+use gcnsat::internals::ir::float::Format;
+use gcnsat::internals::ir::{Concrete, Domain, Id, Node, Op, Word};
+use gcnsat::internals::optimise::{Optimiser, Options};
+use gcnsat::internals::rules::Rules;
+use gcnsat::internals::verify::Values;
 use serde_json::Value;
 
 static OPTIMISER: LazyLock<Optimiser> = LazyLock::new(|| Optimiser::new(Rules::built_in(), Options::default()));

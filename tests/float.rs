@@ -2,10 +2,10 @@
 
 mod common;
 
-use gcnsat::ir::bits::signed;
-use gcnsat::ir::float::Format;
-use gcnsat::ir::{Concrete, Domain, FloatMode, Op, Word};
-use gcnsat::verify::Values;
+use gcnsat::internals::ir::bits::signed;
+use gcnsat::internals::ir::float::Format;
+use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
+use gcnsat::internals::verify::Values;
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 

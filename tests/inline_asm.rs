@@ -3,11 +3,11 @@
 mod common;
 
 use common::tools::{LANGUAGES, clang};
-use gcnsat::inline_asm;
-use gcnsat::optimise::{Optimiser, Options};
-use gcnsat::read::{Format, read_all};
-use gcnsat::rules::Rules;
-use gcnsat::target::Processor;
+use gcnsat::internals::inline_asm;
+use gcnsat::internals::optimise::{Optimiser, Options};
+use gcnsat::internals::read::{Format, read_all};
+use gcnsat::internals::rules::Rules;
+use gcnsat::internals::target::Processor;
 
 fn functions(processor: &str, dags: &str) -> String {
     let optimiser =

@@ -1,6 +1,6 @@
 //! The public API, as a caller sees it.
 
-use gcnsat::{CoverGraph, Dag, DagBuilder, Error, Extractor, Goal, Method, Optimiser, Value};
+use gcnsat::{Candidate, CoverGraph, Dag, DagBuilder, Error, Extractor, Goal, Method, Optimiser, Value};
 
 fn dag(text: &str) -> Dag {
     text.parse().expect("the DAG parses")
@@ -39,7 +39,8 @@ fn errors_have_their_kinds() {
     assert_eq!(Optimiser::builder().disable("lower").unwrap_err(), Error::UnknownRule("lower".into()));
     assert!(matches!(Optimiser::builder().rules("mine", "(rule"), Err(Error::Text(_))));
     assert!(matches!(Optimiser::builder().cost_model("[instructions]\nv_ad_f32 = 1"), Err(Error::Text(_))));
-    assert!(matches!(Optimiser::default().optimise(&dag("(udiv (i64 a) b)")), Err(Error::Unsupported(_))));
+    let crowded = dag("(dag f (in (v v1024i32)) (out v))");
+    assert!(matches!(Optimiser::default().optimise(&crowded), Err(Error::Unsupported(_))));
 }
 
 #[test]
@@ -48,7 +49,9 @@ fn a_callers_rule_changes_the_code() {
     let rule = "(rule cancel-product (sub (mul ?a (add ?b ?c)) (mul ?a ?c)) (mul ?a ?b))";
     let optimiser = Optimiser::builder().rules("mine", rule).unwrap().method(Method::Exact).build();
     let code = optimiser.optimise(&input).unwrap();
-    assert_eq!((code.cost().instructions, code.is_optimal()), (1, true));
+    let product = Optimiser::default().optimise(&dag("(mul a b)")).unwrap();
+    assert_eq!((code.cost().cycles, code.is_optimal()), (product.cost().cycles, true));
+    assert!(code.score() < Optimiser::default().optimise(&input).unwrap().score());
 }
 
 /// Takes whatever a function says of each goal.
@@ -62,11 +65,17 @@ impl Extractor for Each {
 
 #[test]
 fn a_broken_extractor_gets_an_error() {
-    let most_reads = |graph: &CoverGraph, goal| {
-        graph.options(goal).max_by_key(|(_, candidate)| candidate.reads().len()).map(|(number, _)| number)
+    // Copies lead from one bank to the other and back.
+    let cyclic = |graph: &CoverGraph, goal| {
+        let reads_back = |&other: &Goal| graph.options(other).any(|(_, candidate)| candidate.reads() == [goal]);
+        let closes_cycle = |(_, candidate): &(_, &Candidate)| matches!(candidate.reads(), [other] if reads_back(other));
+        graph.options(goal).max_by_key(closes_cycle).map(|(number, _)| number)
     };
-    for extractor in [Each(|_, _| None), Each(|_, _| Some(u32::MAX)), Each(most_reads)] {
-        let result = Optimiser::builder().extractor(extractor).build().optimise(&dag("(fneg (fmul a b))"));
+    for extractor in [Each(|_, _| None), Each(|_, _| Some(u32::MAX)), Each(cyclic)] {
+        let result = Optimiser::builder()
+            .extractor(extractor)
+            .build()
+            .optimise(&dag("(dag f (in (a i32 uniform) (b i32 uniform)) (out (xor a b)))"));
         assert!(matches!(result, Err(Error::BadCover(_))), "{result:?}");
     }
 }

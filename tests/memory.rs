@@ -4,13 +4,13 @@ mod common;
 
 use common::tools::{has_llvm, llvm};
 use fastrand::Rng;
-use gcnsat::ir::Dag;
-use gcnsat::optimise::{Optimised, Optimiser, Options};
-use gcnsat::read::{Format, read_all};
-use gcnsat::rules::Rules;
-use gcnsat::target::{Form, Processor, Source};
-use gcnsat::verify::output::{self, Mismatch};
-use gcnsat::{report, write};
+use gcnsat::internals::ir::Dag;
+use gcnsat::internals::optimise::{Optimised, Optimiser, Options};
+use gcnsat::internals::read::{Format, read_all};
+use gcnsat::internals::rules::Rules;
+use gcnsat::internals::target::{Form, Processor, Source};
+use gcnsat::internals::verify::output::{self, Mismatch};
+use gcnsat::internals::{report, write};
 
 fn read(text: &str) -> Result<Dag, String> {
     read_all(text, Format::of_text(text).unwrap(), Default::default()).remove(0).map_err(|error| error.message)
@@ -196,7 +196,7 @@ fn other_memory_stays_outside_regions() {
     ];
     for (body, message) in cases {
         let text = function(body);
-        let unit = gcnsat::read::units(&text, Format::Llvm).next().unwrap();
+        let unit = gcnsat::internals::read::units(&text, Format::Llvm).next().unwrap();
         assert!(unit.regions().unwrap().is_some(), "{body}");
         let error = unit.read(Default::default()).unwrap_err().message;
         assert!(error.contains(message), "{body}: {error}");

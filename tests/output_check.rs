@@ -5,14 +5,14 @@ mod common;
 use std::sync::LazyLock;
 
 use common::random::{RandomDag, check};
-use gcnsat::ir::{Concrete, Dag, Domain, Flags, FloatMode, Id, Op, Word};
-use gcnsat::lower::{approximate, resolve_fusion, widen_halves};
-use gcnsat::optimise::{Error, Optimised, Optimiser, Options};
-use gcnsat::read::{Format, read_all};
-use gcnsat::rules::{RuleFile, Rules};
-use gcnsat::target::{Bank, Source};
-use gcnsat::verify::Values;
-use gcnsat::verify::output::{self, Mismatch};
+use gcnsat::internals::ir::{Concrete, Dag, Domain, Flags, FloatMode, Id, Op, Word};
+use gcnsat::internals::lower::{approximate, resolve_fusion, widen_halves};
+use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
+use gcnsat::internals::read::{Format, read_all};
+use gcnsat::internals::rules::{RuleFile, Rules};
+use gcnsat::internals::target::{Bank, Source};
+use gcnsat::internals::verify::Values;
+use gcnsat::internals::verify::output::{self, Mismatch};
 use quickcheck::TestResult;
 
 static OPTIMISERS: LazyLock<Vec<Optimiser>> = LazyLock::new(|| {
@@ -167,7 +167,7 @@ fn a_planted_register_assignment_is_caught() {
 fn a_write_to_a_preserved_register_is_caught() {
     let text = "(dag f (convention callable) (in (a i32)) (out (add a 1)))";
     let mut planted = compile(text);
-    let stray = gcnsat::target::Placed { result: 40, ..planted.code.instructions[0] };
+    let stray = gcnsat::internals::target::Placed { result: 40, ..planted.code.instructions[0] };
     planted.code.instructions.push(stray);
     assert!(matches!(run(&read(text), &planted), Err(Mismatch::Illegal { .. })));
 }

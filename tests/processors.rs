@@ -5,13 +5,13 @@ mod common;
 use std::borrow::Cow;
 
 use common::evaluate::evaluate;
-use gcnsat::ir::{Dag, FloatMode, float};
-use gcnsat::lower::widen_halves;
-use gcnsat::optimise::{Error, Optimised, Optimiser, Options};
-use gcnsat::read::{Format, read_all};
-use gcnsat::rules::Rules;
-use gcnsat::target::{Interface, PROCESSORS, Processor};
-use gcnsat::verify::{Values, output};
+use gcnsat::internals::ir::{Dag, FloatMode, float};
+use gcnsat::internals::lower::widen_halves;
+use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
+use gcnsat::internals::read::{Format, read_all};
+use gcnsat::internals::rules::Rules;
+use gcnsat::internals::target::{Interface, PROCESSORS, Processor};
+use gcnsat::internals::verify::{Values, output};
 
 fn read(text: &str) -> Dag {
     let format = if text.starts_with("define") { Format::Llvm } else { Format::Sexpr };

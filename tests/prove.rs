@@ -4,12 +4,12 @@ mod common;
 
 use std::time::Duration;
 
-use gcnsat::ir::float::Format;
-use gcnsat::ir::{Concrete, Domain, FloatMode, Op, Word};
-use gcnsat::rules::{RuleFile, Rules};
-use gcnsat::verify::Values;
-use gcnsat::verify::proof::{Answer, Detail, Script, Solver, SolverOptions, Verdict, prove};
-use gcnsat::verify::rule::{Fault, check, remove_faulty};
+use gcnsat::internals::ir::float::Format;
+use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
+use gcnsat::internals::rules::{RuleFile, Rules};
+use gcnsat::internals::verify::Values;
+use gcnsat::internals::verify::proof::{Answer, Detail, Script, Solver, SolverOptions, Verdict, prove};
+use gcnsat::internals::verify::rule::{Fault, check, remove_faulty};
 
 fn rules(text: &'static str) -> Rules {
     let mut rules = Rules::empty();

@@ -3,15 +3,15 @@
 mod common;
 
 use fastrand::Rng;
-use gcnsat::emit::lift;
-use gcnsat::ir::bits::mask;
-use gcnsat::ir::float::{Format, class};
-use gcnsat::ir::{Concrete, Dag, Domain, Estimate, Op, Word, estimated};
-use gcnsat::lower::approximate;
-use gcnsat::optimise::{Optimiser, Options};
-use gcnsat::read::{self, read_all};
-use gcnsat::rules::Rules;
-use gcnsat::verify::{Values, output};
+use gcnsat::internals::emit::lift;
+use gcnsat::internals::ir::bits::mask;
+use gcnsat::internals::ir::float::{Format, class};
+use gcnsat::internals::ir::{Concrete, Dag, Domain, Estimate, Op, Word, estimated};
+use gcnsat::internals::lower::approximate;
+use gcnsat::internals::optimise::{Optimiser, Options};
+use gcnsat::internals::read::{self, read_all};
+use gcnsat::internals::rules::Rules;
+use gcnsat::internals::verify::{Values, output};
 
 /// For each DAG on each processor.
 const VECTORS: usize = 3000;

@@ -3,8 +3,8 @@
 mod common;
 
 use common::evaluate::evaluate;
-use gcnsat::ir::{Dag, Flags, FloatMode};
-use gcnsat::read::{Format, read_all, stream};
+use gcnsat::internals::ir::{Dag, Flags, FloatMode};
+use gcnsat::internals::read::{Format, read_all, stream};
 
 const LOG: &str = include_str!("modules/debug.log");
 

@@ -3,9 +3,9 @@
 mod common;
 
 use common::evaluate::evaluate;
-use gcnsat::ir::float::class;
-use gcnsat::ir::{Convention, Dag, Extension, Flags, FloatMode, Op, Promise};
-use gcnsat::read::{Format, read_all};
+use gcnsat::internals::ir::float::class;
+use gcnsat::internals::ir::{Convention, Dag, Extension, Flags, FloatMode, Op, Promise};
+use gcnsat::internals::read::{Format, read_all};
 
 fn read(text: &str) -> Dag {
     let dag = read_all(text, Format::Llvm, FloatMode::default()).remove(0);
@@ -113,7 +113,7 @@ fn a_range_promises_only_what_holds_of_all_its_values() {
         let promise = Promise::range(6, low, high);
         for value in (0..(high + 64 - low) % 64).map(|step| (low + step) % 64) {
             assert_eq!((value & promise.zeros, value & promise.ones), (0, promise.ones));
-            assert!(gcnsat::ir::bits::sign_bits(value, 6) >= promise.sign_bits);
+            assert!(gcnsat::internals::ir::bits::sign_bits(value, 6) >= promise.sign_bits);
         }
     }
 }

@@ -4,10 +4,10 @@ mod common;
 
 use common::evaluate::evaluate;
 use common::random::{RandomDag, below, check, pick};
-use gcnsat::ir::bits::mask;
-use gcnsat::ir::{Convention, Dag, FloatMode, Id, Output, Promise};
-use gcnsat::read::{Format, read_all, units};
-use gcnsat::write;
+use gcnsat::internals::ir::bits::mask;
+use gcnsat::internals::ir::{Convention, Dag, FloatMode, Id, Output, Promise};
+use gcnsat::internals::read::{Format, read_all, units};
+use gcnsat::internals::write;
 use quickcheck::Gen;
 use rustc_hash::FxHashMap;
 

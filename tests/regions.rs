@@ -7,11 +7,11 @@ use std::process::{Command, Output};
 
 use common::evaluate::evaluate;
 use common::tools::{LANGUAGES, clang};
-use gcnsat::ir::{Dag, Flags, FloatMode, Op};
-use gcnsat::optimise::{Optimiser, Options};
-use gcnsat::read::{Format, read_all};
-use gcnsat::rules::Rules;
-use gcnsat::target::Processor;
+use gcnsat::internals::ir::{Dag, Flags, FloatMode, Op};
+use gcnsat::internals::optimise::{Optimiser, Options};
+use gcnsat::internals::read::{Format, read_all};
+use gcnsat::internals::rules::Rules;
+use gcnsat::internals::target::Processor;
 
 const OLD_MODULE: &str = include_str!("modules/llvm14.ll");
 
@@ -150,7 +150,7 @@ fn no_region_is_too_large() {
             Optimiser::new(Rules::built_in(), Options { processor: Processor::named(processor), ..Options::default() });
         for dag in &dags {
             optimiser.optimise(dag).unwrap_or_else(|error| panic!("{}: {error}", outline(dag)));
-            optimiser.optimise(&read(&gcnsat::write::llvm(dag))[0]).unwrap();
+            optimiser.optimise(&read(&gcnsat::internals::write::llvm(dag))[0]).unwrap();
         }
         assert!((2..40).contains(&dags.len()), "{}", dags.len());
     }

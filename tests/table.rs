@@ -4,14 +4,14 @@ mod common;
 
 use common::random::RandomDag;
 use common::tools::{has_llvm, llvm};
-use gcnsat::ir::bits::mask;
-use gcnsat::ir::{Concrete, Domain, FloatMode, Op, Word};
-use gcnsat::optimise::{Optimiser, Options};
-use gcnsat::rules::Rules;
-use gcnsat::target::{
+use gcnsat::internals::ir::bits::mask;
+use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
+use gcnsat::internals::optimise::{Optimiser, Options};
+use gcnsat::internals::rules::Rules;
+use gcnsat::internals::target::{
     Bank, Encoding, Field, Form, Inst, Kind, Operand, PROCESSORS, Placed, Processor, Row, Source, Traits, VCC,
 };
-use gcnsat::verify::Values;
+use gcnsat::internals::verify::Values;
 use indexmap::IndexMap;
 use quickcheck::{Arbitrary, Gen};
 

@@ -8,11 +8,15 @@ mod common;
 use std::collections::BTreeSet;
 
 use common::tools::{has_llvm, llvm};
-use gcnsat::emit::{Code, Issue};
-use gcnsat::ir::float::class;
-use gcnsat::ir::{Convention, Dag, Domain, Extension, FloatMode, Id, Op, Output, Parameter, Promise, Scalar, Type};
-use gcnsat::target::{Bank, Encoding, Inline, Inst, Interface, Kind, Operand, Placed, Processor, Row, Source, VCC};
-use gcnsat::verify::output::{self, Mismatch};
+use gcnsat::internals::emit::{Code, Issue};
+use gcnsat::internals::ir::float::class;
+use gcnsat::internals::ir::{
+    Convention, Dag, Domain, Extension, FloatMode, Id, Op, Output, Parameter, Promise, Scalar, Type,
+};
+use gcnsat::internals::target::{
+    Bank, Encoding, Inline, Inst, Interface, Kind, Operand, Placed, Processor, Row, Source, VCC,
+};
+use gcnsat::internals::verify::output::{self, Mismatch};
 
 /// A DAG whose one result is built from parameters of these widths.
 fn dag(widths: &[u8], uniform: bool, mode: FloatMode, build: impl FnOnce(&mut Dag, &[Id]) -> Id) -> Dag {
@@ -94,7 +98,7 @@ fn assemble(line: &str, rows: &[&'static Row]) -> Option<Placed> {
 /// The mnemonics in those of `llc`'s listings that could be simulated, and the listings that gave wrong results.
 fn simulate(processor: &Processor, rows: &[&'static Row]) -> (BTreeSet<&'static str>, Vec<String>) {
     let mut dags = probes(processor);
-    let module: String = dags.iter().map(gcnsat::write::llvm).collect();
+    let module: String = dags.iter().map(gcnsat::internals::write::llvm).collect();
     let listing = llvm("llc", processor.name, &["-O3", "-o", "-"], &module).unwrap();
     // LLVM lets a signalling NaN through a minimum, where gcnsat does not.
     dags.iter_mut().flat_map(|dag| &mut dag.parameters).for_each(|it| it.promise.never = class::SIGNALLING);
@@ -119,7 +123,9 @@ fn simulate(processor: &Processor, rows: &[&'static Row]) -> (BTreeSet<&'static 
         match (0..8).try_for_each(|seed| output::check(dag, processor, &interface, &code, seed).map(drop)) {
             Ok(()) => confirmed.extend(code.instructions.iter().map(|placed| placed.inst.row.mnemonic.as_str())),
             Err(Mismatch::Illegal { .. }) => {}
-            Err(error) => wrong.push(format!("{}{code}{error}\n", gcnsat::write::sexpr(dag, &Default::default()))),
+            Err(error) => {
+                wrong.push(format!("{}{code}{error}\n", gcnsat::internals::write::sexpr(dag, &Default::default())))
+            }
         }
     }
     (confirmed, wrong)

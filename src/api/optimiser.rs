@@ -6,6 +6,8 @@ use super::extractor::Checked;
 use super::{Dag, Error, Extractor, TextError};
 use crate::cost::{CostModel, Objective};
 use crate::emit::Cost;
+use crate::explain::story;
+use crate::explain::trace::Trace;
 use crate::optimise::{self, Effort, Method, Options};
 use crate::report;
 use crate::rules::{LOWERING, RuleFile, Rules};
@@ -39,6 +41,17 @@ impl Optimiser {
             score: optimised.score.value(),
             is_optimal: optimised.extraction.optimal,
         })
+    }
+
+    /// The rewrites that lead from the DAG to its code, and the near misses, as `gcnsat explain` prints them.
+    ///
+    /// ```
+    /// let story = gcnsat::Optimiser::default().explain(&"(add (shl a 20) b)".parse()?)?;
+    /// assert!(story.contains("rules/shift-add.rules"));
+    /// # Ok::<(), gcnsat::Error>(())
+    /// ```
+    pub fn explain(&self, dag: &Dag) -> Result<String, Error> {
+        Ok(Trace::record(&self.0, &dag.0, |trace| story::explain(trace, &[]))?)
     }
 }
 

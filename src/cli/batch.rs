@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{ArgAction, Args};
-use gcnsat::ir::Dag;
-use gcnsat::read::{Coverage, Denormals, Names, Unit};
-use gcnsat::syntax::Diagnostic;
+use gcnsat::internals::ir::Dag;
+use gcnsat::internals::read::{Coverage, Denormals, Names, Unit};
+use gcnsat::internals::syntax::Diagnostic;
 use globset::{Glob, GlobMatcher};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use smallvec::{SmallVec, smallvec};

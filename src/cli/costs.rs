@@ -3,8 +3,8 @@
 use std::io;
 
 use clap::Args;
-use gcnsat::cost::CostModel;
-use gcnsat::target::{Processor, Timing, timings};
+use gcnsat::internals::cost::CostModel;
+use gcnsat::internals::target::{Processor, Timing, timings};
 
 use super::output::Output;
 use super::settings::{cost_model, processors};

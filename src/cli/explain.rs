@@ -4,11 +4,11 @@ use std::io;
 use std::path::PathBuf;
 
 use clap::Args;
-use gcnsat::explain::trace::Trace;
-use gcnsat::explain::{page, story};
-use gcnsat::ir::Dag;
-use gcnsat::optimise::Optimiser;
-use gcnsat::read::{Format, read_all};
+use gcnsat::internals::explain::trace::Trace;
+use gcnsat::internals::explain::{page, story};
+use gcnsat::internals::ir::Dag;
+use gcnsat::internals::optimise::Optimiser;
+use gcnsat::internals::read::{Format, read_all};
 
 use super::batch::Batch;
 use super::output::Output;

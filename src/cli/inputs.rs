@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory};
-use gcnsat::read::{self, Format, Unit};
+use gcnsat::internals::read::{self, Format, Unit};
 use walkdir::WalkDir;
 
 #[derive(Args)]

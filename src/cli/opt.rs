@@ -4,9 +4,9 @@ use std::io;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use gcnsat::ir::Dag;
-use gcnsat::optimise::{Error, Optimiser};
-use gcnsat::{inline_asm, report, write};
+use gcnsat::internals::ir::Dag;
+use gcnsat::internals::optimise::{Error, Optimiser};
+use gcnsat::internals::{inline_asm, report, write};
 
 use super::Status;
 use super::batch::Batch;

@@ -1,8 +1,8 @@
 //! Rows under named columns, as a table, JSON or CSV.
 
 use clap::ValueEnum;
-use gcnsat::compare::formats::inert;
-use gcnsat::explain::story::plain;
+use gcnsat::internals::compare::formats::inert;
+use gcnsat::internals::explain::story::plain;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 

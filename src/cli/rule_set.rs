@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory};
-use gcnsat::read;
-use gcnsat::rules::{LOWERING, RuleFile, Rules};
-use gcnsat::syntax::Diagnostic;
-use gcnsat::verify::rule::remove_faulty;
+use gcnsat::internals::read;
+use gcnsat::internals::rules::{LOWERING, RuleFile, Rules};
+use gcnsat::internals::syntax::Diagnostic;
+use gcnsat::internals::verify::rule::remove_faulty;
 use globset::{GlobBuilder, GlobMatcher};
 use indexmap::IndexMap;
 

@@ -6,9 +6,9 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use clap::{Args, Subcommand};
-use gcnsat::rules::{Rule, Rules};
-use gcnsat::verify::proof::{Solver, SolverError, SolverOptions, Verdict, prove};
-use gcnsat::verify::rule::{Setting, check};
+use gcnsat::internals::rules::{Rule, Rules};
+use gcnsat::internals::verify::proof::{Solver, SolverError, SolverOptions, Verdict, prove};
+use gcnsat::internals::verify::rule::{Setting, check};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::Output;

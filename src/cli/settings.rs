@@ -4,10 +4,10 @@ use std::fs::File;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gcnsat::cost::{CostModel, Objective};
-use gcnsat::optimise::{Effort, Method, Options};
-use gcnsat::read;
-use gcnsat::target::{PROCESSORS, Processor};
+use gcnsat::internals::cost::{CostModel, Objective};
+use gcnsat::internals::optimise::{Effort, Method, Options};
+use gcnsat::internals::read;
+use gcnsat::internals::target::{PROCESSORS, Processor};
 use strum::VariantNames;
 
 #[derive(Args)]

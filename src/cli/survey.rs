@@ -5,13 +5,13 @@ use std::fmt::Write;
 use std::io;
 
 use clap::{Args, ValueEnum};
-use gcnsat::explain::story::plain;
-use gcnsat::explain::survey::{Ablation, Interactions, Loss, Relation, Statistics, Subject};
-use gcnsat::explain::trace::Trace;
-use gcnsat::ir::Dag;
-use gcnsat::optimise::Error;
-use gcnsat::rules::{Rewrite, Rules};
-use gcnsat::target::{Features, PROCESSORS, Processor};
+use gcnsat::internals::explain::story::plain;
+use gcnsat::internals::explain::survey::{Ablation, Interactions, Loss, Relation, Statistics, Subject};
+use gcnsat::internals::explain::trace::Trace;
+use gcnsat::internals::ir::Dag;
+use gcnsat::internals::optimise::Error;
+use gcnsat::internals::rules::{Rewrite, Rules};
+use gcnsat::internals::target::{Features, PROCESSORS, Processor};
 use serde_json::{Value, json};
 
 use super::Status;

@@ -2,6 +2,7 @@
 //!
 //! `trace` turns the journal of one run into a proof. `story` tells it, `survey` adds up many runs, and `page` draws one.
 
+#[cfg(feature = "cli")]
 pub mod page;
 pub mod story;
 pub mod survey;

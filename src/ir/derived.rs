@@ -5,20 +5,19 @@ use super::float::{Format, class, relation};
 use super::{Domain, Op};
 
 /// Builds a term in a domain: `(Op a b)` applies an operator, and `[Op a k]` applies it to `a` and the constant `k`.
-#[macro_export]
-#[doc(hidden)]
 macro_rules! term {
     ($domain:expr, ($op:ident $($operand:tt)*)) => {{
-        let operands = [$($crate::term!($domain, $operand)),*];
+        let operands = [$($crate::ir::term!($domain, $operand)),*];
         $domain.op($crate::ir::Op::$op, operands)
     }};
     ($domain:expr, [$op:ident $operand:tt $bits:expr]) => {{
-        let operand = $crate::term!($domain, $operand);
+        let operand = $crate::ir::term!($domain, $operand);
         $domain.op_with($crate::ir::Op::$op, operand, $bits)
     }};
     ($domain:expr, {$value:expr}) => { $value };
     ($domain:expr, $value:ident) => { $value };
 }
+pub(crate) use term;
 
 /// Applies the definition of an operator that is not in the core.
 ///

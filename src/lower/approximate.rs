@@ -5,8 +5,7 @@
 use std::borrow::Cow;
 
 use crate::ir::float::{Format, relation};
-use crate::ir::{Dag, Domain, Estimate, Flags, Id, Node, Op};
-use crate::term;
+use crate::ir::{Dag, Domain, Estimate, Flags, Id, Node, Op, term};
 
 pub fn approximate(dag: &Dag) -> Cow<'_, Dag> {
     let is_choice = |node: &Node, flags: Flags| {

@@ -3,9 +3,8 @@
 use super::promote::{Held, Promoter};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::relation;
-use crate::ir::{Domain, Extension, Op, define};
+use crate::ir::{Domain, Extension, Op, define, term};
 use crate::pattern::is_graph_shape;
-use crate::term;
 
 const TWO_TO_32: f64 = 4_294_967_296.0;
 

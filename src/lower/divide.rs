@@ -3,8 +3,7 @@
 use super::promote::{Held, Promoter};
 use crate::analysis::Facts;
 use crate::ir::bits::{mask, signed};
-use crate::ir::{Domain, Extension, Op};
-use crate::term;
+use crate::ir::{Domain, Extension, Op, term};
 
 impl Promoter<'_, '_> {
     pub(super) fn divide(&mut self, op: Op, a: Held, b: Held) -> Held {

@@ -2,9 +2,8 @@
 
 use super::promote::{Held, Promoter};
 use crate::ir::float::relation;
-use crate::ir::{Domain, Op};
+use crate::ir::{Domain, Op, term};
 use crate::target::Features;
-use crate::term;
 
 /// The high word of 2^52, from where on every f64 is whole.
 const ALL_WHOLE: u64 = 0x4330_0000;

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use crate::ir::float::{Format, class, relation};
-use crate::ir::{Dag, Domain, Flags, Id, Node, Op, Promise, Scalar};
+use crate::ir::{Dag, Domain, Flags, Id, Node, Op, Promise, Scalar, term};
 use crate::target::Interface;
-use crate::term;
 
 const HALF: Scalar = Scalar::float(16);
 const SINGLE: Scalar = Scalar::float(32);

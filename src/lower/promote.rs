@@ -5,9 +5,8 @@ use crate::analysis::Facts;
 use crate::egraph::{Graph, Value};
 use crate::ir::bits::{mask, signed};
 use crate::ir::float::class;
-use crate::ir::{Domain, Extension, Flags, Op, Promise, Slot, define};
+use crate::ir::{Domain, Extension, Flags, Op, Promise, Slot, define, term};
 use crate::target::Features;
-use crate::term;
 
 /// A value of any width, in the low bits of a graph value of 1, 16, 32 or 64 bits. The bits above it mean nothing.
 #[derive(Debug, Clone, Copy)]

@@ -7,9 +7,8 @@
 use super::promote::{Held, Promoter};
 use crate::ir::bits::mask;
 use crate::ir::float::{Format, class, relation};
-use crate::ir::{Domain, Extension, Op, Word, define, fold};
+use crate::ir::{Domain, Extension, Op, Word, define, fold, term};
 use crate::target::Features;
-use crate::term;
 
 impl Promoter<'_, '_> {
     pub(super) fn folded(&mut self, op: Op, operands: &[Held]) -> Option<Held> {

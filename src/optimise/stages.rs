@@ -24,6 +24,7 @@ pub struct Saturated<'s> {
     pub graph: Graph<'s>,
     pub view: View,
     saturation: Saturation,
+    measures_before: bool,
     /// For each cost model, the choice from the graph as it was before the rules ran.
     plain: Vec<(Selection, Cover)>,
 }
@@ -59,6 +60,8 @@ impl Optimiser {
 
     pub fn saturate_with<'s>(&'s self, dag: &'s Dag, journal: Option<Journal>) -> Result<Saturated<'s>, Error> {
         let processor = self.processor_for(dag)?;
+        // An explanation ends with the costs before and after.
+        let measures_before = self.options.measure_before || journal.is_some();
         let dag = match approximate(dag) {
             Cow::Borrowed(dag) => resolve_fusion(dag, processor),
             Cow::Owned(dag) => Cow::Owned(resolve_fusion(&dag, processor).into_owned()),
@@ -85,7 +88,18 @@ impl Optimiser {
         if graph.is_contradictory() {
             return Err(Error::Contradiction);
         }
-        Ok(Saturated { optimiser: self, dag, processor, interface, imported, graph, view, saturation, plain })
+        Ok(Saturated {
+            optimiser: self,
+            dag,
+            processor,
+            interface,
+            imported,
+            graph,
+            view,
+            saturation,
+            measures_before,
+            plain,
+        })
     }
 }
 
@@ -126,7 +140,7 @@ impl Selected<'_> {
     }
 
     pub fn extract_with_choice(&self, method: Method) -> Result<(Optimised, Choice<'_>), Error> {
-        let Saturated { optimiser, processor, saturation, ref dag, ref interface, .. } = *self.source;
+        let Saturated { optimiser, processor, saturation, measures_before, ref dag, ref interface, .. } = *self.source;
         let choose = |by| choose(&self.selection, self.prices, by, processor);
         let cover = match method {
             _ if let Some(own) = &optimiser.options.own_extractor => choose(&*own.0).map_err(|_| Error::BadCover),
@@ -142,7 +156,7 @@ impl Selected<'_> {
         }
         let ((plain_selection, plain_cover), mut before) = (self.plain, None);
         let may_lose = |best: &Emitted| self.least_score(plain_selection, plain_cover) < best.score;
-        if optimiser.options.measure_before || best.as_ref().map_or(true, may_lose) {
+        if measures_before || best.as_ref().map_or(true, may_lose) {
             let plain = self.emit(plain_selection, Cow::Borrowed(plain_cover));
             before = plain.as_ref().ok().map(|plain| (plain.cost, plain.score));
             best = cheaper(best, plain);
@@ -160,7 +174,7 @@ impl Selected<'_> {
             program,
             after: cost,
             score,
-            before: before.filter(|_| optimiser.options.measure_before),
+            before: before.filter(|_| measures_before),
             model: (!model.is_plain_cycles()).then(|| model.name.clone()),
             saturation,
             extraction: self.verdict(method, &proof, score),

@@ -42,14 +42,6 @@ impl Format {
 }
 
 /// Every DAG of a text, in order, each with a name of its own.
-///
-/// ```
-/// use gcnsat::read::{Format, read_all};
-///
-/// let dags = read_all("(fadd (fadd a a) b) (fadd a)", Format::Sexpr, Default::default());
-/// assert_eq!(dags[0].as_ref().unwrap().parameters.len(), 2);
-/// assert_eq!(dags[1].as_ref().unwrap_err().message, "`fadd` takes 2 operands, not 1");
-/// ```
 pub fn read_all(text: &str, format: Format, defaults: FloatMode) -> Vec<Result<Dag, Diagnostic>> {
     let mut names = Names::default();
     let mut read = |unit: Unit| {

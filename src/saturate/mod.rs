@@ -167,7 +167,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// Records what a rewrite in Rust has found.
-    fn merge(&mut self, _by: Procedure, class: Id, value: Value) {
+    fn merge(&mut self, class: Id, value: Value) {
         self.merged |= self.graph.merge(class, value);
     }
 }

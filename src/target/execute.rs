@@ -2,8 +2,7 @@
 
 use super::{Field, Form, Inst, Kind, Operand, Use};
 use crate::ir::bits::mask;
-use crate::ir::{Domain, Id, Op};
-use crate::term;
+use crate::ir::{Domain, Id, Op, term};
 
 /// What an instruction writes.
 #[derive(Debug, Clone, Copy)]

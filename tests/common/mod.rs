@@ -7,7 +7,7 @@ pub mod shapes;
 pub mod tools;
 
 /// The first processor with each set of features.
-pub fn distinct_processors() -> impl Iterator<Item = &'static gcnsat::target::Processor> {
+pub fn distinct_processors() -> impl Iterator<Item = &'static gcnsat::internals::target::Processor> {
     let mut seen = std::collections::HashSet::new();
-    gcnsat::target::PROCESSORS.iter().filter(move |processor| seen.insert(processor.features))
+    gcnsat::internals::target::PROCESSORS.iter().filter(move |processor| seen.insert(processor.features))
 }

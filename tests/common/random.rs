@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use gcnsat::ir::bits::{mask, sign_bit, signed};
-use gcnsat::ir::float::{Format, class};
-use gcnsat::ir::{
+use gcnsat::internals::ir::bits::{mask, sign_bit, signed};
+use gcnsat::internals::ir::float::{Format, class};
+use gcnsat::internals::ir::{
     Convention, Dag, Domain, Extension, Flags, FloatMode, Id, Node, Op, Output, Parameter, Promise, Scalar, Slot, Type,
 };
 use quickcheck::{Arbitrary, Gen, QuickCheck, Testable};
@@ -25,7 +25,7 @@ pub struct RandomDag(pub Dag);
 
 impl fmt::Debug for RandomDag {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "\n{}", gcnsat::write::sexpr(&self.0, &Default::default()))
+        write!(f, "\n{}", gcnsat::internals::write::sexpr(&self.0, &Default::default()))
     }
 }
 
@@ -258,7 +258,7 @@ fn promised(g: &mut Gen, parameter: &Parameter) -> u64 {
         (extended & !promise.zeros | promise.ones) & mask(ty.width)
     });
     let keeps_promises = |&bits: &u64| {
-        gcnsat::ir::bits::sign_bits(bits, ty.width) >= promise.sign_bits
+        gcnsat::internals::ir::bits::sign_bits(bits, ty.width) >= promise.sign_bits
             && (promise.never == 0 || Format::of(ty.width).class_of(bits) & promise.never == 0)
     };
     draws.find(keeps_promises).unwrap()

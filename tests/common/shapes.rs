@@ -1,6 +1,6 @@
 //! The widths at which an operator can be applied.
 
-use gcnsat::ir::{Op, Slot};
+use gcnsat::internals::ir::{Op, Slot};
 
 /// Each result width with its operands' widths, where integers have the given widths.
 pub fn of(op: Op, integers: &[u8]) -> Vec<(u8, Vec<u8>)> {

@@ -10,12 +10,12 @@ use std::time::Duration;
 
 use clap::{ArgAction, Args, ValueEnum};
 use cpu_time::ProcessTime;
-use gcnsat::compare::llc::Llc;
-use gcnsat::compare::{Axes, Baseline, Comparison, Plan, Row, formats};
-use gcnsat::cost::CostModel;
-use gcnsat::optimise::{Effort, Method};
-use gcnsat::read;
-use gcnsat::target::Processor;
+use gcnsat::internals::compare::llc::Llc;
+use gcnsat::internals::compare::{Axes, Baseline, Comparison, Plan, Row, formats};
+use gcnsat::internals::cost::CostModel;
+use gcnsat::internals::optimise::{Effort, Method};
+use gcnsat::internals::read;
+use gcnsat::internals::target::Processor;
 use indexmap::IndexMap;
 
 use self::rival::Challenge;

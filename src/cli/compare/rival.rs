@@ -6,11 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gcnsat::compare::llc::{Function, Llc, Selector, Timings, declarations};
-use gcnsat::compare::{Measured, Plan, Row, Source};
-use gcnsat::ir::Dag;
-use gcnsat::read;
-use gcnsat::target::Processor;
+use gcnsat::internals::compare::llc::{Function, Llc, Selector, Timings, declarations};
+use gcnsat::internals::compare::{Measured, Plan, Row, Source};
+use gcnsat::internals::ir::Dag;
+use gcnsat::internals::read;
+use gcnsat::internals::target::Processor;
 use indexmap::IndexMap;
 
 use crate::cli::batch::Task;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use gcnsat::compare::formats::{listing, notes, score_cell, summary_lines};
-use gcnsat::compare::{Comparison, Row, Source};
+use gcnsat::internals::compare::formats::{listing, notes, score_cell, summary_lines};
+use gcnsat::internals::compare::{Comparison, Row, Source};
 
 use crate::cli::table::aligned;
 

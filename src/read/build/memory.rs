@@ -1,8 +1,7 @@
 //! Accesses to LDS, and their addresses.
 
 use super::{Builder, Clash, Lane, Operation, Value};
-use crate::ir::{Domain, Flags, Node, Op, Scalar, Type};
-use crate::term;
+use crate::ir::{Domain, Flags, Node, Op, Scalar, Type, term};
 
 const WORD: Type = Type { element: Scalar::int(32), lanes: 1 };
 

@@ -2,8 +2,7 @@
 
 use super::{Clash, Operation};
 use crate::ir::bits::{mask, sign_bit};
-use crate::ir::{Dag, Domain, Id, Op, Slot};
-use crate::term;
+use crate::ir::{Dag, Domain, Id, Op, Slot, term};
 
 #[inline]
 pub(super) fn apply(d: &mut Dag, operation: Operation, width: u8, operands: &mut [Id]) -> Result<Id, Clash> {

@@ -4,11 +4,9 @@ use smallvec::SmallVec;
 
 use super::Skeleton;
 use crate::egraph::{Graph, Value, View};
-use crate::ir::{Domain, Id, Node, Op};
-use crate::rules::Procedure;
+use crate::ir::{Domain, Id, Node, Op, term};
 use crate::saturate::Rewriter;
 use crate::target::Features;
-use crate::term;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Byte {
@@ -62,7 +60,7 @@ pub(super) fn trace_bytes(rewriter: &mut Rewriter, skeleton: &Skeleton) {
         for found in [Some(far), near.filter(|near| near.bytes != far.bytes)].into_iter().flatten() {
             if node.width == 32 && found.steps > 1 {
                 for value in spellings(rewriter.graph, view, found.bytes) {
-                    rewriter.merge(Procedure::TraceBytes, class, value);
+                    rewriter.merge(class, value);
                 }
             }
         }

@@ -6,10 +6,8 @@ use smallvec::SmallVec;
 
 use super::Skeleton;
 use crate::egraph::{Graph, Value};
-use crate::ir::{Domain, Id, Op};
-use crate::rules::Procedure;
+use crate::ir::{Domain, Id, Op, term};
 use crate::saturate::Rewriter;
-use crate::term;
 
 /// Bit `n` is the function's value where the inputs are the bits of `n`.
 type Truth = u8;
@@ -141,7 +139,7 @@ pub(super) fn three_input_logic(rewriter: &mut Rewriter, skeleton: &Skeleton) {
                 let leaves = cut.leaves.map(|leaf| Value::of(leaf, view.facts(leaf)));
                 for formula in 0..function.formulas.len().max(1) {
                     let value = build(rewriter.graph, cut.truth, formula, &leaves, node.width);
-                    rewriter.merge(Procedure::ThreeInputLogic, class, value);
+                    rewriter.merge(class, value);
                 }
             }
         }

@@ -10,7 +10,6 @@ use smallvec::SmallVec;
 use super::Skeleton;
 use crate::egraph::Value;
 use crate::ir::{Domain, Id, Op};
-use crate::rules::Procedure;
 use crate::saturate::Rewriter;
 
 /// A longer chain is regrouped in pieces.
@@ -68,7 +67,7 @@ pub(super) fn regroup_chains(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     for chain in chains.iter_mut().filter(|chain| chain.reduced || chain.terms.len() > 2) {
         join_kin(rewriter, skeleton, chain);
         let value = build(rewriter, chain);
-        rewriter.merge(Procedure::RegroupChain, chain.class, value);
+        rewriter.merge(chain.class, value);
         if chain.terms.iter().any(|term| term.stage == Stage::UniformOrFused)
             && !rewriter.view.facts(chain.class).uniform
         {
@@ -78,7 +77,7 @@ pub(super) fn regroup_chains(rewriter: &mut Rewriter, skeleton: &Skeleton) {
                 .filter(|term| term.stage == Stage::UniformOrFused)
                 .for_each(|term| term.stage = Stage::Fused);
             let value = build(rewriter, chain);
-            rewriter.merge(Procedure::RegroupChain, chain.class, value);
+            rewriter.merge(chain.class, value);
         }
     }
 }

@@ -4,7 +4,6 @@
 use crate::egraph::{Graph, Value, View};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::{Domain, Id, Node, Op};
-use crate::rules::Procedure;
 use crate::saturate::Rewriter;
 
 /// The operators that may ignore bits of an operand.
@@ -54,7 +53,7 @@ pub(super) fn skip_unread_bits(rewriter: &mut Rewriter, class: Id, node: &Node, 
         && node.operands().iter().any(is_news)
         && let Some(value) = narrowed_operands(rewriter.graph, view, node, mask(node.width), DEPTH)
     {
-        rewriter.merge(Procedure::SkipUnreadBits, class, value);
+        rewriter.merge(class, value);
     }
 }
 

@@ -5,8 +5,7 @@ use super::inputs::Inputs;
 use super::memory::Memory;
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::{Format, class};
-use crate::ir::{Dag, Domain, Flags, Op, Slot, define};
-use crate::term;
+use crate::ir::{Dag, Domain, Flags, Op, Slot, define, term};
 
 /// What a value must be.
 #[derive(Debug, Clone, Copy)]

@@ -17,9 +17,8 @@ use memory::Memory;
 use super::Values;
 use crate::emit::Code;
 use crate::ir::bits::mask;
-use crate::ir::{Dag, Domain, Extension, Op};
+use crate::ir::{Dag, Domain, Extension, Op, term};
 use crate::target::{Bank, Interface, Place, Processor};
-use crate::term;
 
 /// The most inputs that an error lists.
 const SHOWN_INPUTS: usize = 64;

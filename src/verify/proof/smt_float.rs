@@ -5,8 +5,7 @@ use std::fmt::Display;
 use super::smt::{Detail, Script, Term, Value, as_bit, bit_vector, is_set, literal, resized};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::Format;
-use crate::ir::{Domain, Op};
-use crate::term;
+use crate::ir::{Domain, Op, term};
 
 /// The sizes of the exponent and of the significand.
 fn fields(width: u8) -> (u8, u8) {

@@ -125,7 +125,7 @@ fn lane(parameter: &Parameter, name: &str, lane: u16, body: &mut Body) -> Value 
         range(promise, ty.element).map_or_else(Promise::default, |[low, high]| Promise::range(width, low, high));
     let known = promise.zeros | promise.ones;
     if known & !(stated.zeros | stated.ones) != 0 {
-        let holds = crate::term!(body, [Eq [And value known] promise.ones]);
+        let holds = crate::ir::term!(body, [Eq [And value known] promise.ones]);
         value = body.poison_unless(holds, value);
     }
     if promise.sign_bits > stated.sign_bits.max(1) {

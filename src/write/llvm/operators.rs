@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 use super::body::{Body, Operand, Value};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::{Format, class, relation};
-use crate::ir::{Domain, Flags, Op, Scalar, Type, Word, define, fold};
-use crate::term;
+use crate::ir::{Domain, Flags, Op, Scalar, Type, Word, define, fold, term};
 use crate::write::kinds::reads_float;
 
 /// One operator being written.
