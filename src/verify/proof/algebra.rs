@@ -37,8 +37,8 @@ pub struct Algebra {
     polynomials: IndexSet<Polynomial>,
     /// The results of operations that have no polynomial form.
     unknowns: FxHashMap<Operation, Value>,
-    /// The unsigned value of each polynomial and width that came of an operation which cannot wrap.
-    unsigned: FxHashMap<(usize, u8), Polynomial>,
+    /// The number, signed or not, of each polynomial and width that came of an operation which cannot wrap.
+    numbers: FxHashMap<(usize, u8, bool), Polynomial>,
 }
 
 impl Algebra {
@@ -73,7 +73,7 @@ impl Algebra {
     /// The very number that the bits stand for.
     fn exact(&mut self, value: Value, signed: bool) -> Polynomial {
         let (polynomial, width) = (self.congruent(value), value.facts.width);
-        if let (false, Some(number)) = (signed, self.unsigned.get(&(value.polynomial, width))) {
+        if let Some(number) = self.numbers.get(&(value.polynomial, width, signed)) {
             return number.clone();
         }
         let offset = polynomial.clone().plus(i128::from(signed) << (width - 1), &Polynomial::constant(1));
@@ -118,6 +118,11 @@ impl Algebra {
             Op::Mul => x * y,
             Op::MulHiU => (x * y) >> facts.width,
             Op::ZExt | Op::Trunc | Op::LShr => x,
+            Op::Shl if b.facts.is_constant() && b.facts.ones < a.facts.sign_bits.into() => {
+                let signed = Polynomial::default().plus(1 << b.facts.ones, &self.exact(a, true));
+                self.numbers.entry((result.polynomial, facts.width, true)).or_insert(signed);
+                return result;
+            }
             _ => return result,
         };
         if bound <= mask(facts.width).into() && !matches!(op, Op::Mul | Op::MulHiU) {
@@ -126,7 +131,7 @@ impl Algebra {
                 Op::Trunc => self.exact(a, false),
                 _ => polynomial,
             };
-            self.unsigned.entry((result.polynomial, facts.width)).or_insert(unsigned);
+            self.numbers.entry((result.polynomial, facts.width, false)).or_insert(unsigned);
         }
         Value { greatest: bound.min(result.greatest.into()) as u64, ..result }
     }

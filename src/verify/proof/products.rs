@@ -84,20 +84,24 @@ impl Cases<'_> {
         Ok(false)
     }
 
-    /// Gives the variables the bits and sign bits that the solver's assertions force on them: those of a first
-    /// solution, weakened by each solution that breaks them until there is none. `false` if the solver gives up.
+    /// Gives the terms of the conditions the bits and sign bits that the solver's assertions force on them: those of a
+    /// first solution, weakened by each solution that breaks them until there is none. `false` if the solver gives up.
     fn refine(&self, mut commands: String, facts: &mut [Facts], solver: &mut Solver) -> Result<bool, SolverError> {
-        let (variables, mut is_first) = (self.claim.variables().len(), true);
+        let mut is_tested: Vec<bool> = (0..facts.len()).map(|term| self.claim.conditions.contains(&term)).collect();
+        for (term, node) in self.claim.nodes.iter().enumerate().rev() {
+            node.operands().iter().for_each(|&operand| is_tested[usize::from(operand)] |= is_tested[term]);
+        }
+        let mut is_first = true;
         loop {
-            let solution = match solver.check(&commands, &self.names[..variables])? {
+            let solution = match solver.check(&commands, &self.names)? {
                 Answer::Sat(solution) => solution,
                 answer => return Ok(answer == Answer::Unsat),
             };
-            for (facts, bits) in facts.iter_mut().zip(solution) {
-                let found = Facts::constant(facts.width, bits);
+            for (term, facts) in facts.iter_mut().enumerate().filter(|&(term, _)| is_tested[term]) {
+                let found = Facts::constant(facts.width, solution[term]);
                 *facts = if is_first { found } else { facts.or(found) };
             }
-            (commands, is_first) = (format!("(assert (not {}))\n", formula(&self.terms[..variables], facts)), false);
+            (commands, is_first) = (format!("(assert (not {}))\n", formula(&self.terms, facts)), false);
         }
     }
 }
