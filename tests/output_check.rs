@@ -95,6 +95,23 @@ fn an_input_that_is_always_nan_does_not_contradict_a_licence() {
     compile("(dag f (in (a f32 (ones 0x7fc00000)) (b f32)) (out (fadd nnan b b)))");
 }
 
+#[test]
+fn rare_shapes_compile_on_every_processor() {
+    let texts = [
+        // A 16-bit mad clears the high half on gfx8, and its shorter form is not known to.
+        "(dag f (in (a v2f16)) (let x (extractelement a 1)) (out (zeroext (bitcast i16 (mad x 65504.0 x)))))",
+        // Sign operations breed more candidates than a goal keeps.
+        "(dag f (convention shader) (in (a f32 uniform)) (let x (amdgcn.exp2 a))
+           (let y (bitcast i32 (fneg (copysign x x)))) (out (build_vector y y)))",
+        // On gfx6 the halves arrive as f32s.
+        "(dag f (convention shader) (in (a f16) (b f16)) (out (fdiv arcp a b)))",
+    ];
+    for (text, optimiser) in texts.into_iter().flat_map(|text| OPTIMISERS.iter().map(move |it| (text, it))) {
+        let dag = read(text);
+        run(&dag, &optimiser.optimise(&dag).unwrap_or_else(|error| panic!("{text}: {error}"))).unwrap();
+    }
+}
+
 /// Each is a DAG, and another whose code is a tempting but wrong stand-in.
 #[test]
 fn code_that_is_nearly_right_is_refused() {

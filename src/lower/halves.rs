@@ -60,6 +60,8 @@ pub fn widen_halves<'d>(dag: Cow<'d, Dag>, interface: &Interface) -> Cow<'d, Dag
         let lanes = output.lanes.iter().map(|lane| lane.map(|id| widen(id.into()))).collect();
         (new.outputs[index].element, new.outputs[index].lanes) = (SINGLE, lanes);
     }
+    // The check's inputs are now any f32s, on which an f16 estimate and its exact value need not be close.
+    new.estimates.retain(|estimate| new.nodes[usize::from(estimate.exact)].width != 16);
     Cow::Owned(new)
 }
 

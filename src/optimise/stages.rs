@@ -143,16 +143,18 @@ impl Selected<'_> {
         let Saturated { optimiser, processor, saturation, measures_before, ref dag, ref interface, .. } = *self.source;
         let choose = |by| choose(&self.selection, self.prices, by, processor);
         let cover = match method {
-            _ if let Some(own) = &optimiser.options.own_extractor => choose(&*own.0).map_err(|_| Error::BadCover),
+            _ if let Some(own) = &optimiser.options.own_extractor => Ok(choose(&*own.0).map_err(|_| Error::BadCover)?),
             Method::Tree => choose(&Tree),
             Method::Greedy => choose(&Greedy::THOROUGH),
             Method::Exact => choose(&Exact::DEFAULT),
-        }?;
+        };
         // A cover's price is not quite its code's score, and extraction may miss. So the runners-up are emitted too.
-        let proof = Cover { choices: Vec::new(), ..cover };
-        let mut best = self.emit(&self.selection, Cow::Owned(cover));
+        // The cap on a goal's candidates can even leave no cover, and then the plain code stands in.
+        let proof = Cover { choices: Vec::new(), ..*cover.as_ref().unwrap_or(&self.plain.1) };
+        let emit = |cover| self.emit(&self.selection, Cow::Owned(cover));
+        let mut best = cover.and_then(emit);
         if method == Method::Exact {
-            best = cheaper(best, self.emit(&self.selection, Cow::Owned(choose(&Greedy::THOROUGH)?)));
+            best = cheaper(best, choose(&Greedy::THOROUGH).and_then(emit));
         }
         let ((plain_selection, plain_cover), mut before) = (self.plain, None);
         let may_lose = |best: &Emitted| self.least_score(plain_selection, plain_cover) < best.score;

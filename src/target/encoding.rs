@@ -212,6 +212,7 @@ impl Placed {
             let fits = inst.operands()[row.tied?].source == destination
                 && inst.operands()[row.tied?].field == Field::Dword
                 && inst.field == Field::Dword
+                && (row.clears_high() || !self.inst.row.clears_high())
                 && inst.operands().iter().zip(&row.operands).all(fits_field);
             if let (Form::Sopk, Source::Literal(bits)) = (row.form, &mut inst.operands_mut()[1].source) {
                 *bits &= 0xffff;
