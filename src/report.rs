@@ -57,7 +57,10 @@ fn label(name: &str) -> Cow<'_, str> {
     if name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') && name.chars().all(is_plain) {
         return name.into();
     }
-    let escaped = escape(name, |_, character| !character.is_control() && !"\"\\;".contains(character));
+    // Even in quotes, a name such as `.text` is the assembler's own.
+    let escaped = escape(name, |at, character| {
+        !character.is_control() && !"\"\\;".contains(character) && (at, character) != (0, '.')
+    });
     format!("\"{}\"", escaped.replace('\\', "\\\\")).into()
 }
 

@@ -141,6 +141,11 @@ fn a_baseline_gates_a_later_run() {
     for worse in [compare("--baseline saved.json --iter-limit 0"), compare("--baseline first.json")] {
         assert!(worse.status == Some(1) && worse.errors.contains("regression: `doubled`"), "{}", worse.errors);
     }
+    for _ in 0..2 {
+        assert_eq!(compare("--baseline saved.json --iter-limit 0 -o saved.json").status, Some(1));
+    }
+    let ungated = compare("--baseline saved.json --effort fast");
+    assert!(ungated.status == Some(1) && ungated.errors.contains("no result under"), "{}", ungated.errors);
     let unrelated = compare("--baseline saved.json --cost size");
     assert!(unrelated.status == Some(1) && unrelated.errors.contains("none of these"));
     assert_eq!(compare("--baseline in.dag").status, Some(2));

@@ -63,3 +63,38 @@ fn chosen_code_is_valid_input() {
     assert!(Path::new(&path).exists());
     assert_eq!(records(&path, &[]).len(), records("tests/files", &[]).len());
 }
+
+#[test]
+fn an_input_is_not_replaced_by_its_code() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sum.dag");
+    std::fs::write(&path, "(add a b)").unwrap();
+    let run = Command::new(env!("CARGO_BIN_EXE_gcnsat")).arg("opt").arg(&path).arg("-o").arg(&path).output().unwrap();
+    assert_eq!((run.status.code(), std::fs::read_to_string(&path).unwrap().as_str()), (Some(2), "(add a b)"));
+}
+
+#[test]
+fn a_label_is_never_the_name_of_a_section() {
+    assert!(gcnsat(&["-e", "(dag .text (in a) (out a))"]).starts_with(r#""\\2Etext":"#));
+}
+
+#[test]
+fn a_runaway_rule_gives_code_that_is_not_called_optimal() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("runaway.rules").display().to_string();
+    let rules =
+        "(rule regroup (add (add ?a ?b) ?c) (add ?a (add ?b ?c))) (rule grow (add ?a ?b) (add (add ?a 1) (sub ?b 1)))";
+    std::fs::write(&path, rules).unwrap();
+    let [record] = &records("-e(add (and a b) (or c b))", &["--rules", &path, "--effort", "max"])[..] else { panic!() };
+    assert!(cycles(record, "after") <= cycles(record, "before"));
+    assert_eq!((&record["stop"], &record["optimal"]), (&"node-limit".into(), &false.into()));
+}
+
+#[test]
+fn built_in_rules_are_named_in_hyphenated_lower_case() {
+    let is_word =
+        |word: &str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit());
+    for [name, _] in gcnsat::internals::rules::Rules::built_in().names() {
+        assert!(name.split('-').all(is_word), "{name}");
+    }
+}

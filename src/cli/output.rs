@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use clap::ValueEnum;
 
 const BUFFER: usize = 1 << 16;
 
@@ -68,4 +69,9 @@ impl Output {
 fn explain(path: Option<&Path>, error: io::Error) -> io::Error {
     let place = path.map_or_else(|| "standard output".into(), Path::to_string_lossy);
     io::Error::new(error.kind(), format!("cannot write {place}: {error}"))
+}
+
+/// The format that is asked for, or else the one that the file's extension names.
+pub fn format_for<F: ValueEnum + Default>(asked: Option<F>, path: Option<&Path>) -> F {
+    asked.or_else(|| F::from_str(path?.extension()?.to_str()?, true).ok()).unwrap_or_default()
 }

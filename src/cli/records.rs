@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::table;
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Default, ValueEnum)]
 pub enum Format {
+    #[default]
     Table,
     Json,
     Csv,

@@ -11,7 +11,7 @@ use gcnsat::internals::verify::proof::{Solver, SolverError, SolverOptions, Verdi
 use gcnsat::internals::verify::rule::{Setting, check};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::Output;
+use super::output::{Output, format_for};
 use super::parallel::{Threads, map_in_order};
 use super::records::Format;
 use super::rule_set::{RuleGlob, RuleSet};
@@ -38,9 +38,9 @@ pub enum Command {
 pub struct List {
     #[command(flatten)]
     chosen: Chosen,
-    /// How to write the rows
-    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
-    format: Format,
+    /// How to write the rows [default: by the extension of the output file, or else table]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
 }
 
 #[derive(Args)]
@@ -89,6 +89,7 @@ impl Command {
     pub fn run(self) -> io::Result<Status> {
         match self {
             Self::List(List { chosen, format }) => {
+                let format = format_for(format, chosen.output.as_deref());
                 chosen.run(|rules, output| output.write(&survey::list(rules, format)).map(|()| true))
             }
             Self::Check(command) => command.chosen.run(|rules, output| command.run(rules, output)),

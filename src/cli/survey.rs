@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::Status;
 use super::explain::Runs;
-use super::output::Output;
+use super::output::{Output, format_for};
 use super::records::{Format, Records, cost};
 use super::rule_set::RuleGlob;
 
@@ -100,9 +100,9 @@ impl Survey {
 pub struct Stats {
     #[command(flatten)]
     survey: Survey,
-    /// How to write the rows
-    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
-    format: Format,
+    /// How to write the rows [default: by the extension of the output file, or else table]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
     /// Add the time spent on each rule's conditions and right side, which differs from run to run
     #[arg(long)]
     times: bool,
@@ -110,6 +110,7 @@ pub struct Stats {
 
 impl Stats {
     pub fn run(self) -> io::Result<Status> {
+        let format = format_for(self.format, self.survey.runs.output.as_deref());
         self.survey.run(
             |trace, _| Ok(Statistics::of(trace)),
             Statistics::add,
@@ -120,14 +121,14 @@ impl Stats {
                 counted.sort_by_key(|(_, counts)| Reverse((counts.uses, counts.firings, counts.matches)));
                 let mut columns = vec!["group", "name", "matches", "firings", "nodes", "uses", "dags"];
                 columns.extend(self.times.then_some("microseconds"));
-                let shown = counted.iter().filter(|(_, counts)| counts.matches > 0 || self.format != Format::Table);
+                let shown = counted.iter().filter(|(_, counts)| counts.matches > 0 || format != Format::Table);
                 let rows = shown.map(|&([name, group], it)| {
                     let counts = [it.matches, it.firings, it.nodes, it.uses, it.dags].into_iter();
                     let counts = counts.chain(self.times.then_some(it.time.as_micros() as usize)).map(Value::from);
                     [json!(group), json!(name)].into_iter().chain(counts).collect()
                 });
-                let mut text = Records { columns, labels: 2, rows: rows.collect() }.text(self.format);
-                if self.format == Format::Table {
+                let mut text = Records { columns, labels: 2, rows: rows.collect() }.text(format);
+                if format == Format::Table {
                     let idle: Vec<_> =
                         counted.iter().filter(|(_, counts)| counts.firings == 0).map(|(names, _)| names).collect();
                     let _ = writeln!(text, "\n{} of {} rules never fired", idle.len(), counted.len());
@@ -147,13 +148,14 @@ impl Stats {
 pub struct Ablate {
     #[command(flatten)]
     survey: Survey,
-    /// How to write the rows
-    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
-    format: Format,
+    /// How to write the rows [default: by the extension of the output file, or else table]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
 }
 
 impl Ablate {
     pub fn run(self) -> io::Result<Status> {
+        let format = format_for(self.format, self.survey.runs.output.as_deref());
         self.survey.run(
             |trace, is_wanted| Ablation::of(trace, is_wanted),
             Ablation::add,
@@ -179,7 +181,7 @@ impl Ablate {
                     ]
                 };
                 let columns = vec!["kind", "name", "example", "lost", "lost_in_example", "reruns", "worse", "better"];
-                Records { columns, labels: 3, rows: losses.into_iter().map(row).collect() }.text(self.format)
+                Records { columns, labels: 3, rows: losses.into_iter().map(row).collect() }.text(format)
             },
         )
     }
@@ -189,13 +191,14 @@ impl Ablate {
 pub struct Interact {
     #[command(flatten)]
     survey: Survey,
-    /// How to write the rows
-    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
-    format: GraphFormat,
+    /// How to write the rows [default: by the extension of the output file, or else table]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<GraphFormat>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 enum GraphFormat {
+    #[default]
     Table,
     Json,
     Csv,
@@ -205,11 +208,12 @@ enum GraphFormat {
 
 impl Interact {
     pub fn run(self) -> io::Result<Status> {
+        let format = format_for(self.format, self.survey.runs.output.as_deref());
         self.survey.run(
             |trace, is_wanted| Interactions::of(trace, is_wanted),
             Interactions::add,
             |all, rules, _| {
-                let format = match self.format {
+                let format = match format {
                     GraphFormat::Table => Format::Table,
                     GraphFormat::Json => Format::Json,
                     GraphFormat::Csv => Format::Csv,

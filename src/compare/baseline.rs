@@ -36,6 +36,14 @@ pub struct Verdict {
     /// How many it has none for.
     pub new: usize,
     pub regressions: Vec<String>,
+    /// The ids of the variants that the baseline knows nothing of, so that it cannot hold them to anything.
+    pub ungated: Vec<String>,
+}
+
+impl Verdict {
+    pub fn passes(&self) -> bool {
+        self.compared > 0 && self.regressions.is_empty() && self.ungated.is_empty()
+    }
 }
 
 impl Baseline {
@@ -51,7 +59,10 @@ impl Baseline {
 
     /// A result regresses if its score is higher, or if it is now refused. `llc` is not held to this.
     pub fn check(&self, comparison: &Comparison) -> Verdict {
-        let mut verdict = Verdict::default();
+        let is_known = |id: &String| self.0.values().any(|scores| scores.contains_key(id));
+        let extracted = comparison.variants.iter().filter(|variant| matches!(variant.source, Source::Extracted(_)));
+        let ungated = extracted.map(|variant| variant.id.clone()).filter(|id| !is_known(id)).collect();
+        let mut verdict = Verdict { ungated, ..Verdict::default() };
         for row in &comparison.rows {
             let entries = comparison.variants.iter().zip(&row.entries);
             for (variant, entry) in entries.filter(|(variant, _)| variant.source != Source::Llc) {

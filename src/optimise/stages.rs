@@ -188,7 +188,7 @@ impl Selected<'_> {
         let model = &self.prices.model;
         let mut verdict =
             Extraction { extractor, optimal: false, lower_bound: None, approximate: model.approximation() };
-        let Some(price) = cover.lower_bound else { return verdict };
+        let Some(price) = cover.lower_bound.filter(|_| self.selection.is_whole) else { return verdict };
         if model.objective == Objective::Latency {
             verdict.optimal = cover.is_optimal() && model.weights == Objective::Latency.weights();
             return verdict;

@@ -47,6 +47,8 @@ pub struct Selection {
     pub actions: Vec<Action>,
     /// One for each goal.
     pub keys: Vec<Key>,
+    /// No goal had more candidates than it may keep.
+    pub is_whole: bool,
 }
 
 /// An instruction whose second result is a class.
@@ -81,6 +83,7 @@ pub(super) struct Builder<'b> {
     current: (Goal, usize),
     candidates: Vec<Candidate>,
     actions: Vec<Action>,
+    is_whole: bool,
 }
 
 /// `view` shows the rebuilt graph. It is left with extra nodes.
@@ -103,6 +106,7 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         current: (0, 0),
         candidates: Vec::with_capacity(room),
         actions: Vec::with_capacity(room),
+        is_whole: true,
     };
     builder.find_duals();
     let last_access = imported.accesses.last().map(|access| (access.class, Bank::Vgpr));
@@ -123,8 +127,8 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         ranges[goal as usize] = start as u32..builder.candidates.len() as u32;
         builder.candidates[start..].iter().for_each(|candidate| pending.extend_from_slice(candidate.reads()));
     }
-    let Builder { candidates, actions, goals, .. } = builder;
-    Selection { graph: CoverGraph { goals: ranges, candidates, roots }, actions, keys: goals.keys }
+    let Builder { candidates, actions, goals, is_whole, .. } = builder;
+    Selection { graph: CoverGraph { goals: ranges, candidates, roots }, actions, keys: goals.keys, is_whole }
 }
 
 /// Nodes which say that a value can be had from a wider one that one instruction may compute.
@@ -408,6 +412,8 @@ impl<'b> Builder<'b> {
         if self.candidates.len() - start < MAX_CANDIDATES {
             self.candidates.push(candidate);
             self.actions.push(action());
+        } else {
+            self.is_whole = false;
         }
     }
 }

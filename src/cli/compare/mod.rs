@@ -20,7 +20,8 @@ use indexmap::IndexMap;
 
 use self::rival::Challenge;
 use super::batch::{Batch, Task};
-use super::output::Output;
+use super::inputs::is_same_file;
+use super::output::{Output, format_for};
 use super::rule_set::RuleSet;
 use super::settings::{Limits, cost_model, one_of, processors};
 use super::{Status, report};
@@ -55,7 +56,7 @@ pub struct Compare {
     llc: Option<Llc>,
     /// Exit with 1 if any score is higher than in this JSON result of an earlier run
     #[arg(long, value_name = "FILE", value_parser = baseline)]
-    baseline: Option<Baseline>,
+    baseline: Option<(PathBuf, Baseline)>,
     /// What to write [default: by the extension of the output file, or else table]
     #[arg(long, alias = "emit", value_enum, ignore_case = true)]
     format: Option<Format>,
@@ -64,9 +65,10 @@ pub struct Compare {
     output: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Default, ValueEnum)]
 enum Format {
     /// A row for each DAG and then totals, or for one DAG the listings side by side
+    #[default]
     Table,
     /// Every result with its listing, and the totals
     Json,
@@ -76,8 +78,9 @@ enum Format {
     Html,
 }
 
-fn baseline(path: &str) -> Result<Baseline, String> {
-    Baseline::read(&File::open(path).and_then(read::text).map_err(|cause| cause.to_string())?)
+fn baseline(path: &str) -> Result<(PathBuf, Baseline), String> {
+    let text = File::open(path).and_then(read::text).map_err(|cause| cause.to_string())?;
+    Ok((path.into(), Baseline::read(&text)?))
 }
 
 /// Each value once, however it was spelled.
@@ -88,8 +91,7 @@ fn distinct<T: Clone>(values: &[T], name: impl Fn(&T) -> String) -> Vec<T> {
 impl Compare {
     pub fn run(self) -> io::Result<Status> {
         let (plan, mut status) = self.plan();
-        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str());
-        let format = self.format.or_else(|| Format::from_str(extension?, true).ok()).unwrap_or(Format::Table);
+        let format = format_for(self.format, self.output.as_deref());
         let mut output = Output::create(self.output.as_deref())?;
 
         let (mut rows, mut challenges, mut in_stages) = (Vec::<Row>::new(), Vec::new(), Duration::ZERO);
@@ -136,7 +138,13 @@ impl Compare {
             Format::Csv => formats::csv(&comparison),
             Format::Html => formats::html(&comparison),
         })?;
-        output.finish()?;
+        // A gate that fails keeps its baseline, or a second run would pass.
+        let is_held = |(path, baseline): &(PathBuf, Baseline)| {
+            is_same_file(path, output.path()) && !baseline.check(&comparison).passes()
+        };
+        if !self.baseline.as_ref().is_some_and(is_held) {
+            output.finish()?;
+        }
         // Times differ from run to run, so they stay out of the results.
         report(terminal::times(&comparison, &times).trim_end());
         status = status.max(report_failures(&comparison));
@@ -161,18 +169,19 @@ impl Compare {
     }
 
     fn check_baseline(&self, comparison: &Comparison) -> Status {
-        let Some(verdict) = self.baseline.as_ref().map(|baseline| baseline.check(comparison)) else {
+        let Some(verdict) = self.baseline.as_ref().map(|(_, baseline)| baseline.check(comparison)) else {
             return Status::Done;
         };
         if verdict.compared == 0 {
             report("error: the baseline has none of these DAGs under these settings");
             return Status::Refused;
         }
+        verdict.ungated.iter().for_each(|id| report(format_args!("error: the baseline has no result under `{id}`")));
         verdict.regressions.iter().for_each(|regression| report(format_args!("regression: {regression}")));
         let (compared, worse, better, new) =
             (verdict.compared, verdict.regressions.len(), verdict.improved, verdict.new);
         report(format_args!("baseline: {compared} compared, {worse} worse, {better} better, {new} not in it"));
-        if worse == 0 { Status::Done } else { Status::Refused }
+        if verdict.passes() { Status::Done } else { Status::Refused }
     }
 }
 
