@@ -71,6 +71,21 @@ impl Macros {
         self.own.get(name).or_else(|| self.outer?.get(name))
     }
 
+    /// The macro that a word stands for, or else its operator.
+    fn meaning(&self, name: &str) -> (Option<&Macro>, Option<Op>) {
+        let own = self.get(name);
+        let op = if own.is_some() { None } else { Op::spelled(name) };
+        (own.or_else(|| self.get(op?.name())), op)
+    }
+
+    /// The outermost operator of a term that starts with this word.
+    pub fn outermost(&self, name: &str) -> Option<Op> {
+        match self.meaning(name) {
+            (Some(Macro { body, root }), _) => body.application_at((*root).into()).map(|(op, _)| op),
+            (None, op) => op,
+        }
+    }
+
     fn names(&self) -> impl Iterator<Item = &str> {
         self.outer.into_iter().chain([self]).flat_map(|macros| macros.own.keys().map(String::as_str))
     }
@@ -228,9 +243,8 @@ impl Draft {
         if name == "bits" {
             return expect(1).map(|()| self.push(Kind::WidthOf(operands[0])));
         }
-        let own = macros.get(name);
-        let op = if own.is_some() { None } else { Op::spelled(name) };
-        if let Some(definition) = own.or_else(|| macros.get(op?.name())) {
+        let (definition, op) = macros.meaning(name);
+        if let Some(definition) = definition {
             return expect(definition.body.variables.len()).map(|()| self.splice(definition, operands));
         }
         let Some(op) = op else {

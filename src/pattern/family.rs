@@ -16,7 +16,21 @@ pub struct Scope<'t> {
     members: usize,
 }
 
+/// A scope that outlives its family's text.
+#[derive(Debug, Clone)]
+pub struct SavedScope(Vec<[Box<str>; 2]>);
+
+impl SavedScope {
+    pub fn restored(&self) -> Scope<'_> {
+        Scope { values: self.0.iter().map(|[name, value]| (&**name, &**value)).collect(), members: 0 }
+    }
+}
+
 impl<'t> Scope<'t> {
+    pub fn saved(&self) -> SavedScope {
+        SavedScope(self.values.iter().map(|&(name, value)| [name.into(), value.into()]).collect())
+    }
+
     /// The text of an atom in lower case, with placeholders filled in.
     pub fn word(&self, form: Form<'t>) -> Result<Cow<'t, str>, Diagnostic> {
         let text = form.atom().ok_or_else(|| form.error("expected a word, not a list"))?;

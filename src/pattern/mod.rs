@@ -6,7 +6,7 @@ mod literal;
 mod widths;
 
 pub use draft::{Draft, Macros, Variable};
-pub use family::{Scope, for_each_member};
+pub use family::{SavedScope, Scope, for_each_member};
 pub use widths::{WIDTHS, is_graph_shape};
 
 use smallvec::SmallVec;

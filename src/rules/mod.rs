@@ -1,5 +1,6 @@
 //! Rule files: the built-in ones under `rules/`, and users' own.
 
+mod deferred;
 mod licence;
 mod procedure;
 mod rule;
@@ -37,6 +38,8 @@ impl Rules {
 
     pub fn built_in() -> Self {
         let mut rules = Self { procedures: <Procedure as strum::VariantArray>::VARIANTS.to_vec(), ..Self::empty() };
+        // About as many as there are: growing the table is a tenth of starting up.
+        rules.rules.reserve(1024);
         let mut errors = Vec::new();
         for file in BUILT_IN.files() {
             let text = file.contents_utf8().expect("built-in rules are UTF-8");
@@ -49,11 +52,11 @@ impl Rules {
 
     /// Adds the rules of a file, and returns what is wrong with the others. The rules are not checked for soundness.
     pub fn read(&mut self, file: &Arc<RuleFile>) -> Vec<Diagnostic> {
-        let mut macros = Macros::over_prelude();
+        let mut macros = Arc::new(Macros::over_prelude());
         let mut read_form = |tree: crate::syntax::Tree| {
             for_each_member(tree.root(), &mut |form, scope| {
                 if form.starts_with("define") {
-                    return macros.define(form, scope);
+                    return Arc::make_mut(&mut macros).define(form, scope);
                 }
                 if !form.starts_with("rule") {
                     return Err(form.members().next().unwrap_or(form).error("expected `rule`, `each` or `define`"));

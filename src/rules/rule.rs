@@ -1,9 +1,10 @@
 //! A rewrite rule, and how it is read.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::deferred::Deferred;
 use super::{LOWERING, Licence, licence};
 use crate::analysis::{Facts, Transfer};
 use crate::ir::{FloatMode, Id, Op};
@@ -25,6 +26,15 @@ pub struct Rule {
     pub name: String,
     pub file: Arc<RuleFile>,
     pub span: Span,
+    /// Present if the rule rests on flags. It is then applied to the source, in the form that this gives.
+    pub licence: Option<Licence>,
+    deferred: Option<Deferred>,
+    body: OnceLock<Body>,
+}
+
+/// What a rule says. A [`Rule`] dereferences to it.
+#[derive(Debug, Clone)]
+pub struct Body {
     pub variables: Vec<Variable>,
     /// These four number terms in the pattern of every instance.
     pub left: Id,
@@ -33,10 +43,17 @@ pub struct Rule {
     pub conditions: SmallVec<[Id; 4]>,
     /// Terms that must be uniform. This decides only whether the rule is worth firing.
     pub uniform: SmallVec<[Id; 4]>,
-    /// Present if the rule rests on flags. It is then applied to the source, in the form that this gives.
-    pub licence: Option<Licence>,
     /// The rule at each choice of widths.
     pub instances: Vec<Instance>,
+}
+
+impl std::ops::Deref for Rule {
+    type Target = Body;
+
+    #[inline]
+    fn deref(&self) -> &Body {
+        self.body.get_or_init(|| self.deferred.as_ref().expect("a rule is read or deferred").read(self))
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -106,12 +123,40 @@ impl Rule {
         self.file.group != LOWERING && self.licence.is_none()
     }
 
+    /// The outermost operator of the left side.
+    pub fn root(&self) -> Op {
+        self.deferred.as_ref().map_or_else(|| self.instances[0].pattern[self.left].op, |deferred| deferred.root)
+    }
+
+    /// Keeps the instances that pass the test.
+    pub fn retain_instances(&mut self, keep: impl FnMut(&Instance) -> bool) {
+        let mut body = Body::clone(self);
+        body.instances.retain(keep);
+        self.body = body.into();
+    }
+
+    pub(super) fn read<'t>(
+        form: Form<'t>,
+        scope: &Scope<'t>,
+        macros: &Arc<Macros>,
+        file: &Arc<RuleFile>,
+    ) -> Result<Self, Diagnostic> {
+        let deferred = Deferred::new(form, scope, macros, file);
+        let (body, licence) = match deferred {
+            Some(_) => (OnceLock::new(), None),
+            None => Body::read(form, scope, macros).map(|(body, licence)| (body.into(), licence))?,
+        };
+        let name = scope.word(form.members().nth(1).unwrap_or(form))?.into_owned();
+        Ok(Self { name, file: file.clone(), span: form.span(), licence, deferred, body })
+    }
+}
+
+impl Body {
     pub(super) fn read<'t>(
         form: Form<'t>,
         scope: &Scope<'t>,
         macros: &Macros,
-        file: &Arc<RuleFile>,
-    ) -> Result<Self, Diagnostic> {
+    ) -> Result<(Self, Option<Licence>), Diagnostic> {
         let members: SmallVec<[Form; 12]> = form.members().collect();
         let [_, name, left_form, right_form, options @ ..] = &members[..] else { return Err(form.error(USAGE)) };
         let (draft, guard, flushing, licence, conditions, uniform) = Default::default();
@@ -148,20 +193,8 @@ impl Rule {
         if let Some(node) = first.pattern.nodes.iter().find(|node| node.op.is_access()) {
             return Err(form.error(format!("a rule cannot have `{}`, which accesses memory", node.op.name())));
         }
-        let (name, variables) = (scope.word(*name)?.into_owned(), draft.variables().to_vec());
-        let [left, right] = sides;
-        Ok(Self {
-            name,
-            file: file.clone(),
-            span: form.span(),
-            variables,
-            left,
-            right,
-            conditions,
-            uniform,
-            licence,
-            instances,
-        })
+        let ([left, right], variables) = (sides, draft.variables().to_vec());
+        Ok((Self { variables, left, right, conditions, uniform, instances }, licence))
     }
 }
 

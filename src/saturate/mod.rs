@@ -2,9 +2,11 @@
 
 mod procedures;
 
+use std::sync::OnceLock;
+
 use crate::analysis::Facts;
 use crate::egraph::{Bindings, Graph, Site, Trie, Value, View};
-use crate::ir::{Id, Node};
+use crate::ir::{Id, Node, Op};
 use crate::pattern::MAX_VARIABLES;
 use crate::rules::{Procedure, Rules};
 
@@ -42,19 +44,32 @@ pub struct Saturation {
 /// A rule's number, and that of one of its instances.
 type InstanceId = (u32, u32);
 
-/// The left sides of a set of rules, ready to match.
+/// The left sides of a set of rules, by outermost operator: the rules' numbers, and a trie that is made when first needed.
 #[derive(Debug, Clone)]
-pub struct Matcher(Trie<InstanceId>);
+pub struct Matcher(Vec<(Vec<u32>, OnceLock<Trie<InstanceId>>)>);
 
 impl Matcher {
     pub fn new(rules: &Rules) -> Self {
-        let mut trie = Trie::default();
+        let mut matcher = Self(vec![Default::default(); Op::ALL.len()]);
         for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.saturates()) {
-            for (index, instance) in rule.instances.iter().enumerate() {
-                trie.insert(&instance.pattern, rule.left, (number as u32, index as u32));
-            }
+            matcher.0[rule.root() as usize].0.push(number as u32);
         }
-        Self(trie)
+        matcher
+    }
+
+    #[inline]
+    fn trie(&self, op: Op, rules: &Rules) -> &Trie<InstanceId> {
+        let (numbers, trie) = &self.0[op as usize];
+        trie.get_or_init(|| {
+            let mut trie = Trie::default();
+            for &number in numbers {
+                let rule = &rules[number as usize];
+                for (index, instance) in rule.instances.iter().enumerate() {
+                    trie.insert(&instance.pattern, rule.left, (number, index as u32));
+                }
+            }
+            trie
+        })
     }
 }
 
@@ -80,13 +95,14 @@ pub fn saturate(
         if iterations == 1 && size < limits.nodes {
             procedures::on_input(&mut rewriter, roots);
         }
-        let near_fresh = view.near_fresh(matcher.0.depth().saturating_sub(1).max(1));
+        let depths = view.ids().flat_map(|class| view.nodes(class)).map(|node| matcher.trie(node.op, rules).depth());
+        let near_fresh = view.near_fresh(depths.fold(2, usize::max) - 1);
         let is_worth_a_look = |(node, fresh): &(&Node, bool)| {
             *fresh || node.operands().iter().any(|&operand| near_fresh[usize::from(operand)])
         };
         for class in view.ids() {
             for (node, fresh) in view.marked_nodes(class).filter(is_worth_a_look) {
-                matcher.0.search(view, node, fresh, &mut work, &mut |&instance, bindings| {
+                matcher.trie(node.op, rules).search(view, node, fresh, &mut work, &mut |&instance, bindings| {
                     if rewriter.graph.size() < limits.nodes {
                         rewriter.fire(instance, class, bindings);
                     }

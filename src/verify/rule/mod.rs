@@ -49,7 +49,7 @@ pub fn remove_faulty(rules: &mut Rules, is_trusted: impl Fn(&Rule) -> bool) -> V
             None => {}
             Some(Ok(tested)) => {
                 let mut tested = tested.into_iter();
-                rule.instances.retain(|_| tested.next() == Some(true));
+                rule.retain_instances(|_| tested.next() == Some(true));
             }
             Some(Err(fault)) => {
                 faulty.push((rule.clone(), fault));
