@@ -136,8 +136,10 @@ fn s8_print(bencher: Bencher, size: usize) {
     bencher.bench_local(|| gcnsat::internals::report::assembly(&dag, &optimised));
 }
 
-#[divan::bench(args = SIZES, max_time = 2)]
-fn whole_library(bencher: Bencher, size: usize) {
-    let dag = dag(size);
-    bencher.bench_local(|| OPTIMISER.optimise(&dag));
+/// From text to assembly through the public API, for a number of DAGs and their size.
+#[divan::bench(args = [(1, 20), (100_000, 10), (1, 100_000)], max_time = 2)]
+fn whole_library(bencher: Bencher, (dags, size): (usize, usize)) {
+    let (text, optimiser) = (text(size), gcnsat::Optimiser::default());
+    let compile = |_| optimiser.optimise(&text.parse().expect("the text is valid")).expect("the DAG compiles").cost();
+    bencher.bench_local(|| (0..dags).map(compile).map(|cost| cost.cycles).sum::<u64>());
 }

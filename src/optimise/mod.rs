@@ -24,7 +24,7 @@ use crate::verify::output::Mismatch;
 pub enum Effort {
     /// One round of rewriting.
     Fast,
-    /// Six rounds.
+    /// Five rounds.
     #[default]
     Default,
     /// Many rounds, and exact extraction.
@@ -206,7 +206,7 @@ impl Optimiser {
     fn limits(&self, input_nodes: usize) -> Limits {
         let (iterations, growth) = match self.options.effort {
             Effort::Fast => (1, 3),
-            Effort::Default => (6, 6),
+            Effort::Default => (5, 6),
             Effort::Max => (24, 40),
         };
         Limits {

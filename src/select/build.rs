@@ -59,7 +59,7 @@ struct Dual {
 }
 
 /// The most candidates that a goal keeps, and the most nodes that matching tries at one node.
-/// Only a runaway rule makes classes large enough to reach these.
+/// They bound the work on the large classes that a runaway rule makes, and are seldom reached otherwise.
 const MAX_CANDIDATES: usize = 64;
 const MAX_MATCH_WORK: u64 = 256;
 

@@ -328,14 +328,14 @@ define amdgpu_ps <3 x float> @select_the_operand(<3 x float> %v, float %gain, i3
   ret <3 x float> %r
 }
 ;> --mcpu gfx900: cycles 10 -> 8
-;>   s_cmp_eq_u32 s0, 0
-;>   s_cselect_b32 s0, 0, -1
+;>   v_cmp_eq_u32_e64 vcc, s0, 0
+;>   v_cndmask_b32_e64 v4, -1, 0, vcc
 ;>   v_mul_f32_e32 v0, v0, v3
-;>   v_max_f32_e32 v0, s0, v0
+;>   v_max_f32_e32 v0, v0, v4
 ;>   v_mul_f32_e32 v1, v1, v3
-;>   v_max_f32_e32 v1, s0, v1
+;>   v_max_f32_e32 v1, v1, v4
 ;>   v_mul_f32_e32 v2, v2, v3
-;>   v_max_f32_e32 v2, s0, v2
+;>   v_max_f32_e32 v2, v2, v4
 
 ; an xor that changes one field writes that field alone, so the shift or mask goes
 define amdgpu_ps float @xor_into_field(i32 %x, i32 %a, i32 %b) {
