@@ -1,41 +1,17 @@
 //! `gcnsat explain` and `gcnsat explore`
 
 use std::io;
-use std::path::PathBuf;
 
 use clap::Args;
 use gcnsat::internals::explain::trace::Trace;
 use gcnsat::internals::explain::{page, story};
 use gcnsat::internals::ir::Dag;
-use gcnsat::internals::optimise::Optimiser;
 use gcnsat::internals::read::{Format, read_all};
 
-use super::batch::Batch;
 use super::output::Output;
-use super::rule_set::{RuleGlob, RuleSet};
-use super::settings::Settings;
+use super::rule_set::RuleGlob;
+use super::runs::Runs;
 use super::{Status, report};
-
-/// The options of the commands that look into the optimiser's runs.
-#[derive(Args)]
-pub struct Runs {
-    #[command(flatten)]
-    pub batch: Batch,
-    #[command(flatten)]
-    settings: Settings,
-    #[command(flatten)]
-    rules: RuleSet,
-    /// Write to this file, which is replaced only when the run ends
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-}
-
-impl Runs {
-    pub fn optimiser(&self, measure_before: bool) -> (Optimiser, Status) {
-        let (rules, status) = self.rules.load();
-        (Optimiser::new(rules, self.settings.options(measure_before)), status)
-    }
-}
 
 /// Show the rewrites that lead from each input to its code
 #[derive(Args)]

@@ -1,33 +1,23 @@
 //! `gcnsat export`
 
 use std::io;
-use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use gcnsat::internals::compare::exchange;
 use gcnsat::internals::ir::Dag;
-use gcnsat::internals::optimise::{Error, Optimiser};
+use gcnsat::internals::optimise::Error;
 
 use super::Status;
-use super::batch::Batch;
-use super::rule_set::RuleSet;
-use super::settings::Settings;
+use super::runs::Runs;
 
 /// Write each DAG's saturated graph as a line of JSON, for extraction-gym or the e-graph visualiser
 #[derive(Args)]
 pub struct Export {
     #[command(flatten)]
-    batch: Batch,
-    #[command(flatten)]
-    settings: Settings,
-    #[command(flatten)]
-    rules: RuleSet,
+    runs: Runs,
     /// Which graph to write
     #[arg(long, value_enum, ignore_case = true, default_value = "egraph")]
     graph: Graph,
-    /// Write to this file, which is replaced only when the run ends
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -40,8 +30,7 @@ enum Graph {
 
 impl Export {
     pub fn run(self) -> io::Result<Status> {
-        let (rules, status) = self.rules.load();
-        let optimiser = Optimiser::new(rules, self.settings.options(false));
+        let (optimiser, status) = self.runs.optimiser(false);
         let line = |dag: &Dag| -> Result<String, Error> {
             let saturated = optimiser.saturate(dag)?;
             let graph = match self.graph {
@@ -50,6 +39,6 @@ impl Export {
             };
             Ok(serde_json::to_string(&graph).expect("a graph has only strings and numbers") + "\n")
         };
-        Ok(self.batch.write(self.output.as_deref(), line)?.max(status))
+        Ok(self.runs.batch.write(self.runs.output.as_deref(), line)?.max(status))
     }
 }

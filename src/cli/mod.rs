@@ -15,6 +15,7 @@ mod parallel;
 mod records;
 mod rule_set;
 mod rules;
+mod runs;
 mod settings;
 mod survey;
 mod table;

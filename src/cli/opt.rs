@@ -1,7 +1,6 @@
 //! `gcnsat opt`
 
 use std::io;
-use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use gcnsat::internals::ir::Dag;
@@ -9,25 +8,16 @@ use gcnsat::internals::optimise::{Error, Optimiser};
 use gcnsat::internals::{inline_asm, report, write};
 
 use super::Status;
-use super::batch::Batch;
-use super::rule_set::RuleSet;
-use super::settings::Settings;
+use super::runs::Runs;
 
 /// Optimise every DAG in the files, folders or standard input
 #[derive(Args)]
 pub struct Opt {
     #[command(flatten)]
-    batch: Batch,
-    #[command(flatten)]
-    settings: Settings,
-    #[command(flatten)]
-    rules: RuleSet,
+    runs: Runs,
     /// What to write for each DAG
     #[arg(long, value_enum, ignore_case = true, default_value = "asm")]
     emit: Emit,
-    /// Write to this file, which is replaced only when the run ends
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -46,9 +36,8 @@ enum Emit {
 
 impl Opt {
     pub fn run(self) -> io::Result<Status> {
-        let (rules, status) = self.rules.load();
-        let optimiser = Optimiser::new(rules, self.settings.options(matches!(self.emit, Emit::Json)));
-        Ok(self.batch.write(self.output.as_deref(), |dag| self.emit(&optimiser, dag))?.max(status))
+        let (optimiser, status) = self.runs.optimiser(matches!(self.emit, Emit::Json));
+        Ok(self.runs.batch.write(self.runs.output.as_deref(), |dag| self.emit(&optimiser, dag))?.max(status))
     }
 
     fn emit(&self, optimiser: &Optimiser, dag: &Dag) -> Result<String, Error> {

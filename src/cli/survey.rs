@@ -15,10 +15,10 @@ use gcnsat::internals::target::{Features, PROCESSORS, Processor};
 use serde_json::{Value, json};
 
 use super::Status;
-use super::explain::Runs;
 use super::output::{Output, format_for};
 use super::records::{Format, Records, cost};
 use super::rule_set::RuleGlob;
+use super::runs::Runs;
 
 /// The processors that a rewrite is for. `a-b` is all those between the two, in the order of their numbers.
 fn targets(rewrite: Rewrite) -> String {
