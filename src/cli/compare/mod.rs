@@ -11,7 +11,7 @@ use std::time::Duration;
 use clap::{ArgAction, Args, ValueEnum};
 use cpu_time::ProcessTime;
 use gcnsat::internals::compare::llc::Llc;
-use gcnsat::internals::compare::{Axes, Baseline, Comparison, Plan, Row, formats};
+use gcnsat::internals::compare::{Axes, Baseline, Comparison, Plan, Row, Verdict, formats};
 use gcnsat::internals::cost::CostModel;
 use gcnsat::internals::optimise::{Effort, Method};
 use gcnsat::internals::read;
@@ -116,11 +116,8 @@ impl Compare {
         })?;
         let coverage = Some(tally.coverage).filter(|coverage| coverage.functions > 0);
         if rows.is_empty() {
-            return Ok(status.max(tally.status()).max(self.check_baseline(&Comparison {
-                variants: plan.variants,
-                rows,
-                coverage,
-            })));
+            let verdict = self.verdict(&Comparison { variants: plan.variants, rows, coverage });
+            return Ok(status.max(tally.status()).max(report_verdict(verdict)));
         }
 
         // Starting up and reading count for every variant, as they would if it ran alone.
@@ -139,16 +136,15 @@ impl Compare {
             Format::Html => formats::html(&comparison),
         })?;
         // A gate that fails keeps its baseline, or a second run would pass.
-        let is_held = |(path, baseline): &(PathBuf, Baseline)| {
-            is_same_file(path, output.path()) && !baseline.check(&comparison).passes()
-        };
-        if !self.baseline.as_ref().is_some_and(is_held) {
+        let verdict = self.verdict(&comparison);
+        let replaces_baseline = self.baseline.as_ref().is_some_and(|(path, _)| is_same_file(path, output.path()));
+        if !replaces_baseline || verdict.as_ref().is_some_and(Verdict::passes) {
             output.finish()?;
         }
         // Times differ from run to run, so they stay out of the results.
         report(terminal::times(&comparison, &times).trim_end());
         status = status.max(report_failures(&comparison));
-        Ok(status.max(tally.status()).max(self.check_baseline(&comparison)))
+        Ok(status.max(tally.status()).max(report_verdict(verdict)))
     }
 
     fn plan(&self) -> (Plan, Status) {
@@ -168,21 +164,22 @@ impl Compare {
         (Plan::new(axes), status)
     }
 
-    fn check_baseline(&self, comparison: &Comparison) -> Status {
-        let Some(verdict) = self.baseline.as_ref().map(|(_, baseline)| baseline.check(comparison)) else {
-            return Status::Done;
-        };
-        if verdict.compared == 0 {
-            report("error: the baseline has none of these DAGs under these settings");
-            return Status::Refused;
-        }
-        verdict.ungated.iter().for_each(|id| report(format_args!("error: the baseline has no result under `{id}`")));
-        verdict.regressions.iter().for_each(|regression| report(format_args!("regression: {regression}")));
-        let (compared, worse, better, new) =
-            (verdict.compared, verdict.regressions.len(), verdict.improved, verdict.new);
-        report(format_args!("baseline: {compared} compared, {worse} worse, {better} better, {new} not in it"));
-        if verdict.passes() { Status::Done } else { Status::Refused }
+    fn verdict(&self, comparison: &Comparison) -> Option<Verdict> {
+        self.baseline.as_ref().map(|(_, baseline)| baseline.check(comparison))
     }
+}
+
+fn report_verdict(verdict: Option<Verdict>) -> Status {
+    let Some(verdict) = verdict else { return Status::Done };
+    if verdict.compared == 0 {
+        report("error: the baseline has none of these DAGs under these settings");
+        return Status::Refused;
+    }
+    verdict.ungated.iter().for_each(|id| report(format_args!("error: the baseline has no result under `{id}`")));
+    verdict.regressions.iter().for_each(|regression| report(format_args!("regression: {regression}")));
+    let (compared, worse, better, new) = (verdict.compared, verdict.regressions.len(), verdict.improved, verdict.new);
+    report(format_args!("baseline: {compared} compared, {worse} worse, {better} better, {new} not in it"));
+    if verdict.passes() { Status::Done } else { Status::Refused }
 }
 
 fn report_failures(comparison: &Comparison) -> Status {
