@@ -19,17 +19,6 @@ pub(super) fn insert_waits(code: &[Placed], issues: &mut [Issue], processor: &Pr
     }
 }
 
-/// The waits before and after some code that keep it safe among instructions that are not known.
-pub fn waits_around(code: &[Placed], processor: &Processor) -> [Issue; 2] {
-    if processor.has(Features::FORWARDING_HAZARDS) {
-        return [Issue::AfterNops(LONGEST_WAIT); 2];
-    }
-    [is_vector, is_transcendental].map(|is_exposed: fn(&Placed) -> bool| {
-        let waits = processor.has(Features::TRANSCENDENTAL_HAZARD) && code.iter().any(is_exposed);
-        if waits { Issue::AfterVectorResults } else { Issue::InTurn }
-    })
-}
-
 fn is_vector(placed: &Placed) -> bool {
     !placed.inst.row.form.is_scalar() && placed.inst.row.form != Form::Ds
 }

@@ -12,7 +12,6 @@ mod twin;
 
 pub use allocate::allocate;
 pub use code::{Code, Cost, Issue};
-pub use hazards::waits_around;
 pub use lift::lift;
 pub use memory::Protocol;
 pub use program::{Program, Step, Unit, Words, Work};

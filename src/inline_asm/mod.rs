@@ -1,6 +1,7 @@
 //! Optimised code as a function for HIP and OpenCL C. Each register becomes a variable, so the compiler allocates.
 
 mod interface;
+mod padding;
 mod statements;
 mod template;
 

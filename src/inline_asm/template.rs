@@ -5,9 +5,10 @@ use std::fmt::{self, Formatter};
 use indexmap::IndexMap;
 
 use super::interface::unsigned;
+use super::padding::waits_around;
 use super::statements::{Access, Statement};
 use super::variable;
-use crate::emit::{Code, waits_around};
+use crate::emit::Code;
 use crate::optimise::Optimised;
 use crate::target::{Form, Run};
 
