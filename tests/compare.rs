@@ -116,7 +116,7 @@ fn a_bad_cost_file_is_wrong_usage_with_its_place() {
         ("[weights]\nbytes = -1", "from 0 to"),
         ("[weights]\nbytes = nan", "from 0 to"),
         ("[weights]\nbyte = 1", "unknown field `byte`"),
-        ("\nformat = 2", "only format 1"),
+        ("\nformat = 3", "only formats 1 and 2"),
         ("\nbase = ", "error"),
     ] {
         let Run { status, errors, .. } = run(&folder_with(&[("bad.toml", text)]), "opt in.dag --cost bad.toml");

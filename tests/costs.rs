@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use common::random::{RandomDag, check};
 use gcnsat::internals::compare::llc::Timings;
-use gcnsat::internals::cost::{CostModel, Objective};
+use gcnsat::internals::cost::{Clock, CostModel, Objective};
 use gcnsat::internals::optimise::{Method, Optimiser, Options};
 use gcnsat::internals::rules::Rules;
 use gcnsat::internals::target::Processor;
@@ -17,8 +17,8 @@ static MODELS: LazyLock<[CostModel; 4]> = LazyLock::new(|| {
     [cycles, size, latency, CostModel::read("odd", file).unwrap()]
 });
 
-static TARGETS: LazyLock<[(Optimiser, [Timings; 4]); 3]> = LazyLock::new(|| {
-    ["gfx900", "gfx600", "gfx1100"].map(|name| {
+static TARGETS: LazyLock<[(Optimiser, [Timings; 4]); 4]> = LazyLock::new(|| {
+    ["gfx900", "gfx600", "gfx1100", "gfx942"].map(|name| {
         let processor = Processor::named(name).unwrap();
         let options = Options { processor: Some(processor), skip_check: true, ..Options::default() };
         let timings = MODELS.each_ref().map(|model| Timings::new(processor, model));
@@ -51,8 +51,24 @@ fn waits_and_copies_are_free_and_a_dual_pair_is_one_instruction() {
     let listing = "s_delay_alu instid0(VALU_DEP_1)\nv_dual_mov_b32 v7, v1 :: v_dual_mul_f32 v0, 0x40400000, v2\n\
         s_mov_b32 s0, vcc_lo\nv_mov_b32_e32 v1, s0\nv_add_f32_e64 v0, -|v0|, v7 clamp\ns_setpc_b64 s[30:31]";
     let (cost, path) = TARGETS[2].1[2].measure(listing).unwrap();
-    assert_eq!((cost.cycles, cost.instructions, cost.bytes, cost.copies, cost.vgprs), (15, 3, 24, 2, 8));
+    assert_eq!((cost.cycles, cost.instructions, cost.bytes, cost.copies, cost.vgprs), (3, 3, 24, 2, 8));
     assert_eq!(path.value(), 10.0);
     let (_, path) = TARGETS[2].1[2].measure("v_dual_mul_f32 v4, v1, v3 :: v_dual_lshlrev_b32 v7, 5, v4").unwrap();
     assert_eq!(path.value(), 5.0);
+}
+
+#[test]
+fn the_first_format_counts_latencies_and_no_wait_states() {
+    let score = |name: &str, model: &CostModel, listing: &str| {
+        Timings::new(Processor::named(name).unwrap(), model).measure(listing).unwrap().1.value()
+    };
+    let sums = "v_mul_lo_u32 v0, v0, v1\ns_add_i32 s0, s0, s1\nv_xor_b32_e32 v0, s0, v0";
+    let choice = "v_cmp_eq_u32_e32 vcc, v0, v1\ns_nop 1\nv_cndmask_b32_e32 v0, v2, v3, vcc";
+    let read = |text| CostModel::read("file", text).unwrap();
+    for first in [read(""), read("format = 1"), CostModel::default().with_clock(Clock::Latency)] {
+        assert_eq!([score("gfx1030", &first, sums), score("gfx942", &first, choice)], [15.0, 2.0]);
+    }
+    for second in [read("format = 2"), CostModel::default()] {
+        assert_eq!([score("gfx1030", &second, sums), score("gfx942", &second, choice)], [6.0, 4.0]);
+    }
 }

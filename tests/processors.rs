@@ -88,7 +88,7 @@ fn independent_operations_pair_up() {
     gives("gfx90a", sums, &["v_pk_add_f32 v[0:1],"]);
     gives("gfx1100", sums, &["v_dual_add_f32 v0,"]);
     let cost = compile(Some("gfx1100"), sums).unwrap().after;
-    assert_eq!((cost.cycles, cost.instructions, cost.bytes), (5, 1, 8));
+    assert_eq!((cost.cycles, cost.instructions, cost.bytes), (1, 1, 8));
     gives("gfx1100", "(fadd (fmul a b) c)", &["v_mul_f32", "v_add_f32"]);
 }
 
@@ -165,6 +165,30 @@ fn passing_halves_as_floats_keeps_their_values() {
                 let agrees = expected == found || (single.is_nan(expected) && single.is_nan(found));
                 assert!(agrees, "result {number} of {inputs:x?} with denormals {mode} is {found:x}, not {expected:x}");
             }
+        }
+    }
+}
+
+/// The operands of each half of each dual pair, with the destination first.
+fn dual_operands(code: &str) -> Vec<[Vec<&str>; 2]> {
+    let halves = code.lines().filter_map(|line| line.split_once(" :: "));
+    halves
+        .map(|(x, y)| [x, y].map(|half| half.split([' ', ',']).filter(|it| !it.is_empty()).skip(1).collect()))
+        .collect()
+}
+
+#[test]
+fn no_dual_pair_reads_like_parities_in_one_operand() {
+    let parity = |operand: &str| Some(operand.strip_prefix('v')?.parse::<u16>().ok()? % 2);
+    for results in [
+        "(fsub (floor a) b) (fsub (floor c) d)",
+        "(fsub a b) (fsub c d)",
+        "(fmul (fsub b a) (floor c)) (fmul (fsub d c) (floor a))",
+        "(fadd (fmul a c) 3.0) (fadd (fmul c a) d) (fsub b d)",
+    ] {
+        let code = assembly("gfx1100", &format!("(dag f (in (a f32) (b f32) (c f32) (d f32)) (out {results}))"));
+        for [x, y] in dual_operands(&code) {
+            assert!(x.iter().zip(&y).all(|(x, y)| parity(x).is_none() || parity(x) != parity(y)), "{code}");
         }
     }
 }

@@ -9,7 +9,7 @@ use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
 use gcnsat::internals::optimise::{Optimiser, Options};
 use gcnsat::internals::rules::Rules;
 use gcnsat::internals::target::{
-    Bank, Encoding, Field, Form, Inst, Kind, Operand, PROCESSORS, Placed, Processor, Row, Source, Traits, VCC,
+    Bank, Encoding, Field, Form, Inst, Kind, Operand, PROCESSORS, Placed, Processor, Rate, Row, Source, Traits, VCC,
 };
 use gcnsat::internals::verify::Values;
 use indexmap::IndexMap;
@@ -92,11 +92,11 @@ fn forms(row: &'static Row, processor: &Processor) -> Vec<Placed> {
     placed
 }
 
-/// Each instruction's text, with the bytes and cycles that the table states.
-type Stated = IndexMap<String, (u32, u8)>;
+/// Each instruction's text, with the bytes and the rate that the table states.
+type Stated = IndexMap<String, (u32, Rate)>;
 
 fn stated(instructions: impl IntoIterator<Item = Placed>) -> Stated {
-    let entry = |placed: Placed| (placed.to_string(), (placed.inst.bytes(placed.encoding), placed.inst.row.cycles));
+    let entry = |placed: Placed| (placed.to_string(), (placed.inst.bytes(placed.encoding), placed.inst.row.rate));
     instructions.into_iter().map(entry).collect()
 }
 
@@ -115,8 +115,10 @@ fn llvm_agrees(stated: &Stated, processor: &Processor) -> Result<(), String> {
     }
 
     // Cycles go by mnemonic, so one line of each will do.
-    let samples: IndexMap<_, _> =
-        stated.iter().map(|(line, &(_, cycles))| ((line.split(' ').next(), cycles), line)).collect();
+    let samples: IndexMap<_, _> = stated
+        .iter()
+        .map(|(line, &(_, rate))| ((line.split(' ').next(), processor.time(rate).latency), line))
+        .collect();
     let options = ["-instruction-info", "-iterations=1", "-resource-pressure=false", "-summary-view=false"];
     let report = llvm("llvm-mca", processor.name, &options, &text(&mut samples.values().copied()))?;
     let rows: Vec<_> = report.lines().skip_while(|line| !line.ends_with("Instructions:")).skip(1).collect();
@@ -195,7 +197,7 @@ fn a_planted_row_is_caught() {
     });
     assert!(uses_follow_from_meaning(misused).is_err());
     let faults: [fn(&mut Row); 3] =
-        [|row| row.cycles = 1, |row| row.form = Form::Vop2, |row| row.traits |= Traits::SCRATCH_FLAG];
+        [|row| row.rate = Rate::Full, |row| row.form = Form::Vop2, |row| row.traits |= Traits::SCRATCH_FLAG];
     for fault in faults.into_iter().filter(|_| has_llvm()) {
         assert!(llvm_agrees(&stated(forms(planted("v_mul_lo_u32", fault), processor)), processor).is_err());
     }

@@ -24,11 +24,12 @@ pub struct Costs {
 impl Costs {
     pub fn run(self) -> io::Result<Status> {
         let Self { mcpu, cost } = self;
-        let row = |Timing { mnemonic, form, cycles, row }| {
-            let (selected, modelled) = (if row.is_some() { "yes" } else { "no" }, cost.cycles(&mnemonic, cycles));
-            vec![mnemonic, form.to_string(), selected.into(), modelled.to_string(), cycles.to_string()]
+        let row = |Timing { mnemonic, form, time, row }| {
+            let (selected, modelled) = (if row.is_some() { "yes" } else { "no" }, cost.time(&mnemonic, time));
+            let figures = [modelled.issue, time.issue, modelled.latency].map(|cycles| cycles.to_string());
+            [mnemonic, form.to_string(), selected.into()].into_iter().chain(figures).collect()
         };
-        let header = ["instruction", "form", "selected", "cycles", "in LLVM"].map(String::from).to_vec();
+        let header = ["instruction", "form", "selected", "cycles", "in LLVM", "latency"].map(String::from).to_vec();
         let mut output = Output::create(None)?;
         output.write(&format!("{}, base {}, weights: {}\n\n", mcpu.name, cost.objective, cost.weights))?;
         output.write(&table::aligned(3, [header].into_iter().chain(timings(mcpu).into_iter().map(row))))?;

@@ -8,12 +8,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::model::ONE;
-use super::{CostModel, Objective};
+use super::{Clock, CostModel, Objective};
 use crate::syntax::Diagnostic;
 use crate::target::{PROCESSORS, Timing, timings};
-
-/// A later format gets a new number, and files in this one must still be read as they are now.
-const FORMAT: u32 = 1;
 
 const MAX_WEIGHT: f64 = 1000.0;
 
@@ -43,10 +40,8 @@ impl CostModel {
     pub fn read(name: &str, text: &str) -> Result<Self, Diagnostic> {
         let file: File =
             toml::from_str(text).map_err(|error| Diagnostic::new(error.span().unwrap_or_default(), error.message()))?;
-        if let Some(format) = file.format.filter(|format| *format.get_ref() != FORMAT) {
-            return Err(error(&format, format!("this release reads only format {FORMAT}")));
-        }
-        let mut model = Self { name: name.to_owned(), ..file.base.into() };
+        let clock = file.format.as_ref().map_or(Ok(Clock::Latency), clock)?;
+        let mut model = Self { name: name.to_owned(), clock, ..file.base.into() };
         let (given, weights) = (file.weights, &mut model.weights);
         for (given, weight) in [
             (given.cycles, &mut weights.cycle),
@@ -64,6 +59,15 @@ impl CostModel {
             model.overrides.push((pattern(&key, &known)?, cycles(&given)?));
         }
         Ok(model)
+    }
+}
+
+/// A file that names no format is in the first. A format's meaning never changes: a new one gets a new number.
+fn clock(format: &Spanned<u32>) -> Result<Clock, Diagnostic> {
+    match format.get_ref() {
+        1 => Ok(Clock::Latency),
+        2 => Ok(Clock::Issue),
+        _ => Err(error(format, "this release reads only formats 1 and 2".to_owned())),
     }
 }
 

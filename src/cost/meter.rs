@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::model::ONE;
-use super::{CostModel, Objective};
+use super::{Clock, CostModel, Objective};
 use crate::target::Bank;
 
 /// One 32-bit register, or SCC.
@@ -47,9 +47,17 @@ impl<'m> Meter<'m> {
         self.literals += u64::from(has_literal);
     }
 
-    /// Follows values through an instruction, where the model cares. A copy takes no cycles.
+    /// Counts the wait states of an `s_nop`.
     #[inline]
-    pub fn trace<R, W>(&mut self, cycles: u8, reads_and_writes: impl FnOnce() -> (R, W))
+    pub fn wait(&mut self, states: u64) {
+        if self.model.clock == Clock::Issue {
+            self.cycles += states;
+        }
+    }
+
+    /// Follows values through an instruction, where the model cares. A copy has no latency.
+    #[inline]
+    pub fn trace<R, W>(&mut self, latency: u8, reads_and_writes: impl FnOnce() -> (R, W))
     where
         R: Iterator<Item = Register>,
         W: Iterator<Item = Register>,
@@ -57,7 +65,7 @@ impl<'m> Meter<'m> {
         if self.model.objective == Objective::Latency {
             let (reads, writes) = reads_and_writes();
             let start = reads.filter_map(|register| self.ready.get(&register)).max();
-            let end = start.unwrap_or(&0) + u64::from(cycles);
+            let end = start.unwrap_or(&0) + u64::from(latency);
             self.ready.extend(writes.map(|register| (register, end)));
             self.critical_path = self.critical_path.max(end);
         }

@@ -6,5 +6,5 @@ mod model;
 mod prices;
 
 pub use meter::{Meter, Register, Score};
-pub use model::{CostModel, Objective, Weights};
+pub use model::{Clock, CostModel, Objective, Weights};
 pub use prices::{Charge, Prices};

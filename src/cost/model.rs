@@ -2,6 +2,8 @@
 
 use globset::GlobMatcher;
 
+use crate::target::Time;
+
 /// The measure that a model starts from.
 #[derive(
     Debug,
@@ -18,12 +20,21 @@ use globset::GlobMatcher;
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum Objective {
-    /// The sum of cycles, with ties broken by bytes.
+    /// The sum of issue cycles and wait states, with ties broken by bytes.
     #[default]
     Cycles,
     /// Bytes, with ties broken by cycles.
     Size,
-    /// The cycles of the critical path, with ties broken by the sum of cycles.
+    /// The latency of the critical path, with ties broken by the sum of cycles.
+    Latency,
+}
+
+/// What a model counts as time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Clock {
+    /// An instruction takes its issue cycles, and a wait state takes one.
+    Issue,
+    /// An instruction takes its latency, and wait states are free. Cost files and baselines of format 1 count so.
     Latency,
 }
 
@@ -46,6 +57,7 @@ pub struct CostModel {
     pub name: String,
     pub objective: Objective,
     pub weights: Weights,
+    pub clock: Clock,
     /// Cycles by mnemonic. The last that matches counts.
     pub(super) overrides: Vec<(GlobMatcher, u8)>,
 }
@@ -61,7 +73,8 @@ impl Objective {
 
 impl From<Objective> for CostModel {
     fn from(objective: Objective) -> Self {
-        Self { name: objective.to_string(), objective, weights: objective.weights(), overrides: Vec::new() }
+        let weights = objective.weights();
+        Self { name: objective.to_string(), objective, weights, clock: Clock::Issue, overrides: Vec::new() }
     }
 }
 
@@ -77,9 +90,22 @@ impl CostModel {
         self.overrides.iter().rfind(|(pattern, _)| pattern.is_match(mnemonic)).map_or(listed, |&(_, cycles)| cycles)
     }
 
-    /// Whether a score is just the sum of the table's cycles.
+    /// The time of an instruction that takes `listed` on the processor.
+    pub fn time(&self, mnemonic: &str, listed: Time) -> Time {
+        let issue = if self.clock == Clock::Latency { listed.latency } else { listed.issue };
+        Time { issue: self.cycles(mnemonic, issue), latency: self.cycles(mnemonic, listed.latency) }
+    }
+
+    /// The same model, counting time by another clock.
+    pub fn with_clock(&self, clock: Clock) -> Self {
+        Self { clock, ..self.clone() }
+    }
+
+    /// Whether a score is just the sum of the table's cycles and the wait states.
     pub fn is_plain_cycles(&self) -> bool {
-        self.objective == Objective::Cycles && self.weights == self.objective.weights() && self.overrides.is_empty()
+        (self.objective, self.clock) == (Objective::Cycles, Clock::Issue)
+            && self.weights == self.objective.weights()
+            && self.overrides.is_empty()
     }
 
     /// The part of the score that no extractor can minimise exactly.

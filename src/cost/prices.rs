@@ -4,7 +4,7 @@ use num_integer::gcd;
 
 use super::model::ONE;
 use super::{CostModel, Meter, Objective, Score, Weights};
-use crate::target::{Encoding, Inst, Placed, Processor, Row};
+use crate::target::{Encoding, Inst, Placed, Processor, Row, Time};
 
 /// The price of the least step in a score. What only breaks ties costs 1 for each byte or cycle.
 const STEP: u64 = 1 << 16;
@@ -19,7 +19,7 @@ const MAX_TIE: u64 = 64;
 pub struct Prices {
     pub model: CostModel,
     /// For each row of the table.
-    cycles: Vec<u8>,
+    times: Vec<Time>,
     /// The least step in a score, in thousandths.
     step: u64,
     per_cycle: u32,
@@ -33,9 +33,10 @@ impl Prices {
         let step = gcd(gcd(cycle, byte), literal).max(cycle.max(byte).max(literal).div_ceil(MAX_STEPS)).max(1);
         let price = |weight: u64| (weight * STEP / step) as u32;
         let ties_by_cycles = model.objective == Objective::Size;
+        let time = |row: &Row| model.time(&row.mnemonic, processor.time(row.rate));
         Self {
             model: model.clone(),
-            cycles: processor.table().rows.iter().map(|row| model.cycles(&row.mnemonic, row.cycles)).collect(),
+            times: processor.table().rows.iter().map(time).collect(),
             step,
             per_cycle: price(cycle) + u32::from(ties_by_cycles),
             per_byte: price(byte) + u32::from(!ties_by_cycles),
@@ -45,7 +46,12 @@ impl Prices {
 
     #[inline]
     pub fn cycles(&self, row: &Row) -> u8 {
-        self.cycles[row.number]
+        self.times[row.number].issue
+    }
+
+    #[inline]
+    pub fn latency(&self, row: &Row) -> u8 {
+        self.times[row.number].latency
     }
 
     #[inline]
@@ -63,10 +69,11 @@ impl Prices {
     /// The score of finished code that names this many VGPRs.
     pub fn score<'i>(&self, charges: impl IntoIterator<Item = Charge<'i>>, vgprs: u16) -> Score {
         let mut meter = Meter::new(&self.model);
-        for Charge { placed, takes_turn, bytes, has_literal } in charges {
-            let cycles = if placed.inst.is_copy() { 0 } else { self.cycles(placed.inst.row) };
-            meter.count(if takes_turn { cycles } else { 0 }, bytes, has_literal);
-            meter.trace(cycles, || (placed.read(), placed.written()));
+        for Charge { placed, takes_turn, bytes, has_literal, nops } in charges {
+            let time = if placed.inst.is_copy() { Time::default() } else { self.times[placed.inst.row.number] };
+            meter.wait(nops.into());
+            meter.count(if takes_turn { time.issue } else { 0 }, bytes, has_literal);
+            meter.trace(time.latency, || (placed.read(), placed.written()));
         }
         meter.score(vgprs)
     }
@@ -95,4 +102,6 @@ pub struct Charge<'i> {
     pub takes_turn: bool,
     pub bytes: u32,
     pub has_literal: bool,
+    /// The wait states before it.
+    pub nops: u8,
 }

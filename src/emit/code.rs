@@ -44,6 +44,9 @@ pub struct Cost {
     pub bytes: u64,
     /// How many copies there are.
     pub copies: u64,
+    /// The wait states of `s_nop`. They add nothing to the other figures.
+    #[serde(default)]
+    pub nops: u64,
     /// One more than the highest VGPR that is named.
     pub vgprs: u16,
 }
@@ -99,6 +102,7 @@ impl Code {
                 takes_turn: !is_alongside && !inst.is_copy(),
                 bytes: if inst.is_copy() { 0 } else { inst.bytes(placed.encoding) - 4 * u32::from(shares_literal) },
                 has_literal: inst.has_literal_word() && !shares_literal,
+                nops: if let Issue::AfterNops(count) = issue { count } else { 0 },
             }
         })
     }
@@ -106,9 +110,10 @@ impl Code {
     pub fn cost(&self) -> Cost {
         let limit = |cycles: u8| Cost { cycles: cycles.into(), instructions: 1, bytes: 4, ..Cost::default() };
         let mut cost = self.memory.sets_limit.map(limit).unwrap_or_default();
-        for Charge { placed, takes_turn, bytes, .. } in self.charges() {
+        for Charge { placed, takes_turn, bytes, nops, .. } in self.charges() {
             let (inst, row) = (&placed.inst, placed.inst.row);
             cost.copies += u64::from(inst.is_copy());
+            cost.nops += u64::from(nops);
             cost.bytes += u64::from(bytes);
             if takes_turn {
                 cost.cycles += u64::from(row.cycles);
@@ -165,7 +170,8 @@ impl Display for Issue {
 
 impl Display for Cost {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let Self { cycles, instructions, bytes, copies, vgprs } = self;
-        write!(out, "cycles {cycles}, instructions {instructions}, bytes {bytes}, copies {copies}, VGPRs {vgprs}")
+        let Self { cycles, instructions, bytes, copies, nops, vgprs } = self;
+        write!(out, "cycles {cycles}, instructions {instructions}, bytes {bytes}, ")?;
+        write!(out, "copies {copies}, nops {nops}, VGPRs {vgprs}")
     }
 }

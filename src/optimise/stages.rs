@@ -106,7 +106,8 @@ impl Optimiser {
 fn choose(selection: &Selection, prices: &Prices, by: &dyn Extractor, processor: &Processor) -> Result<Cover, Error> {
     let cover = if prices.model.objective == Objective::Latency {
         let instructions = selection.actions.iter().map(|action| action.instruction());
-        let delays: Vec<u32> = instructions.map(|inst| inst.map_or(0, |inst| prices.cycles(inst.row).into())).collect();
+        let delays: Vec<u32> =
+            instructions.map(|inst| inst.map_or(0, |inst| prices.latency(inst.row).into())).collect();
         Shallow { delays: &delays, inner: by }.extract(&selection.graph)
     } else {
         by.extract(&selection.graph)

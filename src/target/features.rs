@@ -71,6 +71,8 @@ bitflags::bitflags! {
         const SHIFT64_HAZARD = 1 << 50;
         /// A dot product's result reaches other instructions late.
         const DOT_HAZARD = 1 << 51;
+        /// A dual issue can miss the wait for an operand, if both halves have an even VGPR there, or both an odd one.
+        const DUAL_PARITY_HAZARD = 1 << 56;
     }
 }
 

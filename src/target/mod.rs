@@ -18,6 +18,6 @@ pub use features::Features;
 pub use guard::Guard;
 pub use inst::{Inst, Placed, Run, Scale};
 pub use operand::{Bank, Field, Inline, Kind, Operand, Source, VCC};
-pub use processor::{PROCESSORS, Processor, Rate};
+pub use processor::{PROCESSORS, Processor, Rate, Time};
 pub use table::{Form, Role, Row, Table, Timing, Traits, Use, timings};
 pub use twins::Dual;

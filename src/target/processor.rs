@@ -28,18 +28,46 @@ pub enum Rate {
     Lds,
 }
 
-/// Cycles for each [`Rate`], as LLVM's scheduling models have them.
-type Cycles = [u8; Rate::COUNT];
+/// How long an instruction takes, in cycles of a full-rate one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Time {
+    /// Until the next instruction can start.
+    pub issue: u8,
+    /// Until the result can be read.
+    pub latency: u8,
+}
 
+/// Cycles for each [`Rate`].
+type ByRate = [u8; Rate::COUNT];
+
+#[derive(Debug)]
+struct Cycles {
+    issue: ByRate,
+    latency: ByRate,
+}
+
+/// The latencies are those of LLVM's scheduling models. Up to gfx9 they are issue times too. From gfx10 on they include
+/// the depth of the pipeline, and the issue time is the instruction's rate.
 #[rustfmt::skip]
 mod cycles {
-    use super::Cycles;
-    //                             scalar full multiply transcendental convert fma wide double double-convert double-transcendental lds
-    pub const TAHITI: Cycles = [   1,     1,   4,       4,             4,      1,  2,   2,     4,             4,                    5 ];
-    pub const GCN: Cycles = [      1,     1,   4,       4,             4,      1,  2,   8,     4,             16,                   5 ];
-    pub const CDNA2: Cycles = [    1,     1,   1,       4,             4,      1,  1,   1,     1,             4,                    5 ];
-    pub const RDNA2: Cycles = [    2,     5,   8,       10,            5,      5,  6,   22,    22,            24,                   20 ];
-    pub const RDNA3: Cycles = [    2,     5,   8,       10,            5,      5,  6,   38,    38,            40,                   20 ];
+    use super::{ByRate, Cycles};
+
+    const fn unpipelined(cycles: ByRate) -> Cycles {
+        Cycles { issue: cycles, latency: cycles }
+    }
+
+    //                                      scalar full multiply transcendental convert fma wide double double-convert double-transcendental lds
+    pub const TAHITI: Cycles = unpipelined([1,     1,   4,       4,             4,      1,  2,   2,     4,             4,                    5 ]);
+    pub const GCN: Cycles = unpipelined([   1,     1,   4,       4,             4,      1,  2,   8,     4,             16,                   5 ]);
+    pub const CDNA2: Cycles = unpipelined([ 1,     1,   1,       4,             4,      1,  1,   1,     1,             4,                    5 ]);
+    pub const RDNA2: Cycles = Cycles {
+        issue: [                            1,     1,   4,       4,             1,      1,  2,   16,    16,            16,                   1 ],
+        latency: [                          2,     5,   8,       10,            5,      5,  6,   22,    22,            24,                   20],
+    };
+    pub const RDNA3: Cycles = Cycles {
+        issue: [                            1,     1,   4,       4,             1,      1,  2,   32,    32,            32,                   1 ],
+        latency: [                          2,     5,   8,       10,            5,      5,  6,   38,    38,            40,                   20],
+    };
 }
 
 /// `features!(BASE + ADDED... - REMOVED...)`
@@ -63,7 +91,10 @@ const GFX90A: Features = features!(CDNA2 + SHIFT64_HAZARD);
 const GFX942: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);
 const GFX1030: Features = features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16);
 const GFX1100: Features = features!(
-    GFX1030 + GFX11 + TRUE16 + DUAL_ISSUE + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD - SDWA - SCALAR_SDWA - MORE_DOTS
+    GFX1030 + GFX11 + TRUE16 + DUAL_ISSUE + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD + DUAL_PARITY_HAZARD
+        - SDWA
+        - SCALAR_SDWA
+        - MORE_DOTS
 );
 
 #[derive(Debug)]
@@ -139,8 +170,13 @@ impl Processor {
         self.features.contains(features)
     }
 
+    /// The cycles that an instruction takes to issue.
     pub fn cycles(&self, rate: Rate) -> u8 {
-        self.cycles[rate as usize]
+        self.cycles.issue[rate as usize]
+    }
+
+    pub fn time(&self, rate: Rate) -> Time {
+        Time { issue: self.cycles(rate), latency: self.cycles.latency[rate as usize] }
     }
 
     /// How many lanes a wave has, and so how many bits a lane mask.

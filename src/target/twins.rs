@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use smallvec::SmallVec;
 
-use super::{Bank, Encoding, Field, Inst, Kind, Operand, Placed, Processor, Row, Source, Traits};
+use super::{Bank, Encoding, Features, Field, Inst, Kind, Operand, Placed, Processor, Row, Source, Traits};
 use crate::ir::Op;
 
 impl<R: Copy + PartialEq> Inst<R> {
@@ -95,7 +95,7 @@ impl Placed {
     ///
     /// The two must write registers of unlike parity, and no operand may come from the same bank of VGPRs in both.
     pub fn dual_with(&self, next: &Self, processor: &Processor) -> Option<[Self; 2]> {
-        const BANKS: [u16; 3] = [4, 4, 2];
+        let banks = if processor.has(Features::DUAL_PARITY_HAZARD) { [2, 2, 2] } else { [4, 4, 2] };
         if (self.result ^ next.result) & 1 == 0
             || [self.encoding, next.encoding] != [Encoding::Short; 2]
             || !self.inst.shares_issue_with(&next.inst)
@@ -106,7 +106,7 @@ impl Placed {
         let is_short = |inst: &Inst<u16>| inst.encoding(processor, true) == Some(Encoding::Short);
         let clashes = |((x, y), banks): ((&Operand<u16>, &Operand<u16>), u16)| matches!((x.source, y.source), (Source::Register(Bank::Vgpr, x), Source::Register(Bank::Vgpr, y)) if x % banks == y % banks);
         self.inst.orders().filter(is_short).find_map(|first| {
-            let fits = |second: &Inst<u16>| !first.operands().iter().zip(second.operands()).zip(BANKS).any(clashes);
+            let fits = |second: &Inst<u16>| !first.operands().iter().zip(second.operands()).zip(banks).any(clashes);
             let second = next.inst.orders().filter(is_short).find(fits)?;
             Some([Self { inst: first, ..*self }, Self { inst: second, ..*next }])
         })

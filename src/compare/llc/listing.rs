@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::cost::{CostModel, Meter, Register, Score};
 use crate::emit::Cost;
-use crate::target::{Bank, Form, Kind, Processor, Timing, Traits, VCC, timings};
+use crate::target::{Bank, Form, Kind, Processor, Time, Timing, Traits, VCC, timings};
 
 /// Waits and returns, by how their mnemonics start.
 const FREE: [&str; 5] = ["s_waitcnt", "s_nop", "s_delay_alu", "s_setpc_b64", "s_endpgm"];
@@ -15,7 +15,7 @@ const MOVES: [&str; 5] = ["v_mov_b32", "v_mov_b64", "v_pk_mov_b32", "s_mov_b32",
 
 /// A processor's instructions by mnemonic, each with its cycles under a model.
 pub struct Timings<'m> {
-    known: FxHashMap<String, (Timing, u8)>,
+    known: FxHashMap<String, (Timing, Time)>,
     model: &'m CostModel,
 }
 
@@ -31,8 +31,8 @@ struct Operation<'t> {
 impl<'m> Timings<'m> {
     pub fn new(processor: &'static Processor, model: &'m CostModel) -> Self {
         let entry = |timing: Timing| {
-            let cycles = model.cycles(&timing.mnemonic, timing.cycles);
-            (timing.mnemonic.clone(), (timing, cycles))
+            let time = model.time(&timing.mnemonic, timing.time);
+            (timing.mnemonic.clone(), (timing, time))
         };
         Self { known: timings(processor).into_iter().map(entry).collect(), model }
     }
@@ -41,6 +41,9 @@ impl<'m> Timings<'m> {
     pub fn measure(&self, listing: &str) -> Result<(Cost, Score), String> {
         let (mut cost, mut meter) = (Cost::default(), Meter::new(self.model));
         let lines = listing.lines().map(str::trim);
+        let nops = lines.clone().filter_map(|line| line.strip_prefix("s_nop ")?.trim().parse::<u64>().ok());
+        cost.nops = nops.map(|more| 1 + more).sum();
+        meter.wait(cost.nops);
         for line in lines.filter(|line| !FREE.iter().any(|free| line.starts_with(free))) {
             let mut counted = None;
             let mut operations: Vec<_> = line.split("::").map(Operation::read).collect();
@@ -60,9 +63,9 @@ impl<'m> Timings<'m> {
                     });
                     continue;
                 }
-                let (timing, cycles) = self.known.get(&operation.mnemonic).ok_or_else(|| operation.mnemonic.clone())?;
-                meter.trace(*cycles, || operation.reads_and_writes(timing));
-                counted.get_or_insert((operation, timing, *cycles));
+                let (timing, time) = self.known.get(&operation.mnemonic).ok_or_else(|| operation.mnemonic.clone())?;
+                meter.trace(time.latency, || operation.reads_and_writes(timing));
+                counted.get_or_insert((operation, timing, time.issue));
             }
             let Some((operation, timing, cycles)) = counted else { continue };
             let has_literal = timing.form != Form::Sopk && operations.iter().any(Operation::has_literal);
@@ -71,7 +74,7 @@ impl<'m> Timings<'m> {
                 encoding => encoding == "e32",
             };
             let bytes = if is_short { 4 } else { 8 } + 4 * u32::from(has_literal);
-            cost.cycles += u64::from(timing.cycles);
+            cost.cycles += u64::from(timing.time.issue);
             cost.instructions += 1;
             cost.bytes += u64::from(bytes);
             meter.count(cycles, bytes, has_literal);

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Form, Row};
 use crate::pattern::{Scope, for_each_member};
 use crate::syntax::{self, Diagnostic, Forms};
-use crate::target::{Guard, Processor};
+use crate::target::{Guard, Processor, Time};
 
 const UNSELECTED: &str = include_str!("unselected.table");
 
@@ -13,7 +13,7 @@ const UNSELECTED: &str = include_str!("unselected.table");
 pub struct Timing {
     pub mnemonic: String,
     pub form: Form,
-    pub cycles: u8,
+    pub time: Time,
     /// `None` if gcnsat never selects the instruction.
     pub row: Option<&'static Row>,
 }
@@ -23,7 +23,7 @@ pub fn timings(processor: &'static Processor) -> Vec<Timing> {
     let of_row = |row: &'static Row| Timing {
         mnemonic: row.mnemonic.clone(),
         form: row.form,
-        cycles: row.cycles,
+        time: processor.time(row.rate),
         row: Some(row),
     };
     let mut all: Vec<Timing> = processor.table().rows.iter().map(of_row).collect();
@@ -58,7 +58,7 @@ fn unselected<'t>(
     Ok(Some(Timing {
         mnemonic: scope.word(*mnemonic)?.into_owned(),
         form: scope.word(*encoding)?.parse().map_err(|_| encoding.error("unknown form"))?,
-        cycles: processor.cycles(scope.word(*rate)?.parse().map_err(|_| rate.error("unknown rate"))?),
+        time: processor.time(scope.word(*rate)?.parse().map_err(|_| rate.error("unknown rate"))?),
         row: None,
     }))
 }
