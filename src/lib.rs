@@ -6,6 +6,7 @@
 
 mod analysis;
 mod api;
+mod asm;
 #[cfg(feature = "cli")]
 mod compare;
 mod cost;
@@ -41,6 +42,7 @@ pub mod internals {
     macro_rules! expose {
         ($($stage:ident)*) => { $(pub mod $stage { pub use crate::$stage::*; })* };
     }
+    expose!(asm);
     expose!(analysis compare cost egraph emit explain extract inline_asm ir lower optimise pattern read report rules);
     expose!(saturate select syntax target verify write);
 }

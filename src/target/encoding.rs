@@ -1,6 +1,6 @@
 //! Which operands and modifiers an instruction can encode, and in how many bytes.
 
-use super::{Bank, Features, Field, Form, Inline, Inst, Kind, Operand, Placed, Processor, Row, Source, Traits};
+use super::{Bank, Features, Field, Form, Inline, Inst, Kind, Operand, Placed, Processor, Row, Source, Traits, VCC};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
@@ -187,6 +187,17 @@ impl<R: Copy + PartialEq> Inst<R> {
 }
 
 impl Placed {
+    /// The smallest encoding that has room for these registers, if there is any.
+    pub fn smallest_encoding(&self, processor: &Processor) -> Option<Encoding> {
+        let row = self.inst.row;
+        let mut operands = self.inst.operands().iter().zip(&row.operands);
+        let masks_in_vcc = (row.result != Kind::Mask || self.result == VCC)
+            && (!row.writes_carry() || self.carry == VCC)
+            && operands.all(|(operand, &kind)| kind != Kind::Mask || operand.source.register() == Some(VCC));
+        let encoding = self.inst.encoding(processor, masks_in_vcc)?;
+        Some(if (Self { encoding, ..*self }).reaches_its_halves() { encoding } else { Encoding::Long })
+    }
+
     /// Whether the registers are within reach: a short encoding spends one bit of a half's number on which half.
     pub fn reaches_its_halves(&self) -> bool {
         let is_near = |(bank, number): (Bank, u16)| bank != Bank::Vgpr || number < 128;

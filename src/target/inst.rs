@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{Bank, Encoding, Field, Form, Inline, Kind, Operand, Row, Source, Traits, VCC};
+use super::{Bank, Encoding, Field, Form, Inline, Kind, Operand, Row, Run, Source, Traits};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Inst<R> {
@@ -106,22 +106,14 @@ pub struct Placed {
     pub encoding: Encoding,
 }
 
-/// The neighbouring registers of one operand. SCC is number 0 of its bank.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Run {
-    pub bank: Bank,
-    pub first: u16,
-    pub count: u16,
-}
-
-impl Run {
-    pub fn registers(self) -> impl Iterator<Item = (Bank, u16)> {
-        let Self { bank, first, count } = self;
-        (first..first + count).map(move |number| (bank, if bank == Bank::Scc { 0 } else { number }))
-    }
-}
-
 impl Placed {
+    /// Whether a 16-bit result goes to the low half of a register, and the high half stays as it was.
+    pub fn keeps_high_half(&self) -> bool {
+        let Inst { row, field, .. } = self.inst;
+        let is_half = row.result.width() == 16 && row.form != Form::Vop3p;
+        is_half && field == Field::Dword && self.encoding != Encoding::Sdwa && !row.clears_high()
+    }
+
     pub fn read_runs(&self) -> impl Iterator<Item = Run> {
         let (inst, row) = (&self.inst, self.inst.row);
         let operands = inst.operands().iter().zip(&row.operands).filter_map(|(operand, &kind)| match operand.source {
@@ -161,14 +153,10 @@ impl Row {
     ) -> fmt::Result {
         let is_pair = self.registers(kind) == 2;
         match source {
-            Source::Register(Bank::Sgpr, VCC) => out.write_str(if is_pair { "vcc" } else { "vcc_lo" }),
             Source::Register(Bank::Vgpr, number) if self.has(Traits::NAMES_HALVES) && kind.stored_width() == 16 => {
                 write!(out, "v{number}.{}", if field == Field::Word(1) { 'h' } else { 'l' })
             }
-            Source::Register(bank, first) => {
-                let letter = if bank == Bank::Vgpr { 'v' } else { 's' };
-                if is_pair { write!(out, "{letter}[{first}:{}]", first + 1) } else { write!(out, "{letter}{first}") }
-            }
+            Source::Register(bank, first) => Run { bank, first, count: self.registers(kind) }.fmt(out),
             Source::Inline(Inline::Integer(value)) => write!(out, "{value}"),
             Source::Inline(Inline::Float(8)) if kind.width() == 64 => out.write_str("0.15915494309189532"),
             Source::Inline(Inline::Float(index)) => out.write_str(Inline::FLOATS[usize::from(index)].0),

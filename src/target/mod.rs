@@ -8,6 +8,7 @@ mod guard;
 mod inst;
 mod operand;
 mod processor;
+mod registers;
 mod table;
 mod twins;
 
@@ -16,8 +17,11 @@ pub use encoding::Encoding;
 pub use execute::Outcome;
 pub use features::Features;
 pub use guard::Guard;
-pub use inst::{Inst, Placed, Run, Scale};
-pub use operand::{Bank, Field, Inline, Kind, Operand, Source, VCC};
+pub use inst::{Inst, Placed, Scale};
+pub use operand::{Bank, Field, Inline, Kind, Operand, Source};
 pub use processor::{PROCESSORS, Processor, Rate, Time};
+pub use registers::{
+    EXEC, FIRST_AGPR, M0, NAMED_SGPRS, NULL, REGISTERS, Register, RegisterSet, Run, TTMP, VCC, index_of, register_at,
+};
 pub use table::{Form, Role, Row, Table, Timing, Traits, Use, timings};
 pub use twins::Dual;

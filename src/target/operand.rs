@@ -2,9 +2,6 @@
 
 use crate::ir::bits::{mask, signed};
 
-/// VCC's number among the scalar registers.
-pub const VCC: u16 = 106;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Bank {
     Vgpr,

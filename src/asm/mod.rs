@@ -1,0 +1,19 @@
+//! Reading assembly: a compiler's whole output, or lines typed by hand.
+//!
+//! An instruction that has a row in the table becomes a [`Placed`](crate::target::Placed), which prints as it was
+//! read. Any other is opaque: all that is known of it is its [`Footprint`].
+
+mod constant;
+mod footprint;
+mod instruction;
+mod listing;
+mod modifiers;
+mod opaque;
+mod parser;
+mod placed;
+mod words;
+
+pub use footprint::{Class, Footprint, Marks};
+pub use instruction::{Instruction, Opaque, Operation};
+pub use listing::{Entry, Function, Item, Listing, target_of};
+pub use parser::Parser;
