@@ -92,8 +92,18 @@ impl Batch {
         path: Option<&Path>,
         text: impl Fn(&Dag) -> Result<String, E> + Sync,
     ) -> io::Result<Status> {
+        self.write_in_order(path, text, |text| text)
+    }
+
+    /// The same where a text depends on those before it: `work` runs in parallel, and `text` in input order.
+    pub fn write_in_order<T: Send, E: Display>(
+        &self,
+        path: Option<&Path>,
+        work: impl Fn(&Dag) -> Result<T, E> + Sync,
+        mut text: impl FnMut(T) -> String,
+    ) -> io::Result<Status> {
         let mut output = Output::create(path)?;
-        let tally = self.run(&mut output, text, |output, text| output.write(&text))?;
+        let tally = self.run(&mut output, work, |output, done| output.write(&text(done)))?;
         // A run that gives nothing but errors leaves an earlier file alone.
         if tally.done > 0 || tally.refused == 0 {
             output.finish()?;

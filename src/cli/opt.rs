@@ -3,9 +3,10 @@
 use std::io;
 
 use clap::{Args, ValueEnum};
+use gcnsat::internals::inline_asm::{Function, Identifiers, Neighbours};
 use gcnsat::internals::ir::Dag;
-use gcnsat::internals::optimise::{Error, Optimiser};
-use gcnsat::internals::{inline_asm, report, write};
+use gcnsat::internals::optimise::{Error, Optimised, Optimiser};
+use gcnsat::internals::{report, write};
 
 use super::Status;
 use super::runs::Runs;
@@ -18,6 +19,9 @@ pub struct Opt {
     /// What to write for each DAG
     #[arg(long, value_enum, ignore_case = true, default_value = "asm")]
     emit: Emit,
+    /// In inline assembly, leave out the waits that only a kernel with matrix instructions needs
+    #[arg(long)]
+    no_matrix_padding: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -32,22 +36,42 @@ enum Emit {
     Llvm,
     /// A function for HIP and OpenCL C, in which the compiler chooses the registers
     InlineAsm,
+    /// One line for each DAG, with that function and its cost
+    InlineJson,
 }
 
 impl Opt {
     pub fn run(self) -> io::Result<Status> {
         let (optimiser, status) = self.runs.optimiser(matches!(self.emit, Emit::Json));
-        Ok(self.runs.batch.write(self.runs.output.as_deref(), |dag| self.emit(&optimiser, dag))?.max(status))
+        let written = match self.emit {
+            Emit::Asm => self.write_code(&optimiser, report::assembly),
+            Emit::Sexpr => self.write_code(&optimiser, report::sexpr),
+            Emit::Json => self.write_code(&optimiser, report::json),
+            Emit::Llvm => self.runs.batch.write(self.runs.output.as_deref(), |dag| Ok::<_, Error>(write::llvm(dag))),
+            Emit::InlineAsm => self.write_functions(&optimiser, Function::text),
+            Emit::InlineJson => self.write_functions(&optimiser, Function::json),
+        };
+        Ok(written?.max(status))
     }
 
-    fn emit(&self, optimiser: &Optimiser, dag: &Dag) -> Result<String, Error> {
-        let format = match self.emit {
-            Emit::Asm => report::assembly,
-            Emit::Sexpr => report::sexpr,
-            Emit::Json => report::json,
-            Emit::InlineAsm => return inline_asm::function(optimiser, dag),
-            Emit::Llvm => return Ok(write::llvm(dag)),
+    fn write_code(&self, optimiser: &Optimiser, format: fn(&Dag, &Optimised) -> String) -> io::Result<Status> {
+        let text = |dag: &Dag| optimiser.optimise(dag).map(|optimised| format(dag, &optimised));
+        self.runs.batch.write(self.runs.output.as_deref(), text)
+    }
+
+    fn write_functions(&self, optimiser: &Optimiser, format: fn(&Function, &str) -> String) -> io::Result<Status> {
+        let neighbours = if self.no_matrix_padding { Neighbours::NoMatrix } else { Neighbours::Any };
+        let mut identifiers = Identifiers::default();
+        let text = |function: Function| {
+            let usual = function.usual_name();
+            let name = identifiers.assign(&usual);
+            if name != usual {
+                let dag = function.dag_name();
+                super::report(format_args!("warning: `{usual:.100}` is taken, so `{dag:.100}` is `{name:.100}` in C"));
+            }
+            format(&function, &name)
         };
-        Ok(format(dag, &optimiser.optimise(dag)?))
+        let work = |dag: &Dag| Function::new(optimiser, dag, neighbours);
+        self.runs.batch.write_in_order(self.runs.output.as_deref(), work, text)
     }
 }

@@ -1,6 +1,6 @@
 //! The C types of parameters and results, and their way into and out of registers.
 
-use super::variable;
+use super::names::variable;
 use crate::ir::bits::mask;
 use crate::ir::{Extension, Parameter, Scalar, Type};
 use crate::target::{Bank, Place};
@@ -60,7 +60,6 @@ pub fn receive(parameter: &Parameter, lane: &str, place: Place) -> Vec<String> {
         _ => lane.to_owned(),
     };
     let assign = |register: (Bank, u16), word: String| {
-        let word = if register.0 == Bank::Sgpr { format!("__builtin_amdgcn_readfirstlane({word})") } else { word };
         format!("{} {} {word};", variable(register), if place.high_half { "|=" } else { "=" })
     };
     let low = format!("(unsigned int){bits}{}", if place.high_half { " << 16" } else { "" });

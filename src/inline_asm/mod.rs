@@ -1,127 +1,144 @@
 //! Optimised code as a function for HIP and OpenCL C. Each register becomes a variable, so the compiler allocates.
 
+mod body;
 mod interface;
+mod listing;
+mod names;
 mod padding;
 mod statements;
 mod template;
 
+pub use names::Identifiers;
+pub use padding::Neighbours;
+
 use std::fmt::Write;
 
 use indexmap::IndexSet;
+use serde::Serialize;
 
-use self::interface::{lane_of, type_definition, type_name, unsigned};
-use self::statements::{Part, divide};
-use self::template::write_statement;
-use crate::ir::{Convention, Dag, Type};
+use self::interface::{type_definition, type_name};
+use self::listing::Listing;
+use self::names::identifier;
+use crate::emit::Cost;
+use crate::ir::{Convention, Dag, FloatMode, Type};
 use crate::optimise::{Error, Optimised, Optimiser};
-use crate::read::Names;
 use crate::report;
-use crate::syntax::escape;
-use crate::target::{Bank, Place};
+use crate::target::{Features, Processor};
 
-/// Optimises a DAG, whatever its convention, and writes it as a function named `gcnsat_NAME`.
-pub fn function(optimiser: &Optimiser, dag: &Dag) -> Result<String, Error> {
-    let dag = Dag { convention: Convention::Bare, ..dag.clone() };
-    let optimised = optimiser.optimise(&dag)?;
-    let (name, processor) = (format!("gcnsat_{}", identifier(&dag.name)), optimised.processor.name);
-    let results: Vec<_> =
-        dag.outputs.iter().map(|it| Type { element: it.element, lanes: it.lanes.len() as u16 }).collect();
+/// A function that lacks only its name, which must differ from the others in its file.
+pub struct Function {
+    dag_name: String,
+    processor: &'static Processor,
+    /// Of the statements as they are written, with their padding.
+    cost: Cost,
+    comments: Vec<String>,
+    parameters: Vec<(Type, String)>,
+    results: Vec<Type>,
+    computation: Vec<String>,
+    gathering: Vec<String>,
+}
 
-    let mut text = String::new();
-    for line in report::comments(&dag, &optimised) {
-        // A backslash at the end of a line would continue the comment.
-        let _ = writeln!(text, "// {}", line.trim_end_matches('\\'));
-    }
-    let _ = writeln!(text, "#if !defined(__{processor}__) && (!defined(__HIP__) || defined(__HIP_DEVICE_COMPILE__))");
-    let _ = writeln!(text, "#error \"{name} is code for {processor}\"\n#endif");
-    let types: IndexSet<_> =
-        dag.parameters.iter().map(|parameter| parameter.ty).chain(results.iter().copied()).collect();
-    text.extend(types.into_iter().filter(|ty| ty.lanes > 1).map(type_definition));
-    let returned = match results[..] {
-        [] => "void".to_owned(),
-        [only] => type_name(only),
-        _ => {
-            let members: String =
-                (0..).zip(&results).map(|(index, &ty)| format!(" {} r{index};", type_name(ty))).collect();
-            let _ = writeln!(text, "struct {name}_results {{{members} }};");
-            format!("struct {name}_results")
+#[derive(Serialize)]
+struct Record<'r> {
+    name: &'r str,
+    function: &'r str,
+    target: &'r str,
+    c: String,
+    after: Cost,
+}
+
+impl Function {
+    /// Optimises a DAG, whatever its convention, for the state in which a kernel runs.
+    pub fn new(optimiser: &Optimiser, dag: &Dag, neighbours: Neighbours) -> Result<Self, Error> {
+        let mode = FloatMode { ieee: true, dx10_clamp: true, ..dag.mode };
+        let dag = Dag { convention: Convention::Bare, mode, ..dag.clone() };
+        let optimised = optimiser.optimise(&dag)?;
+        let listing = Listing::new(&optimised, neighbours);
+        // The model's score is that of the code before it was padded.
+        let optimised = Optimised { after: listing.cost(), model: None, ..optimised };
+
+        let mut comments: Vec<_> = report::comments(&dag, &optimised).collect();
+        if neighbours == Neighbours::NoMatrix && optimised.processor.has(Features::MATRIX) {
+            comments.push("only for kernels without matrix instructions".to_owned());
         }
-    };
-
-    let mut distinct = Names::default();
-    let names: Vec<_> =
-        dag.parameters.iter().map(|it| format!("in_{}", identifier(&distinct.assign(Some(&it.name))))).collect();
-    let parameters: Vec<_> =
-        dag.parameters.iter().zip(&names).map(|(it, name)| format!("{} {name}", type_name(it.ty))).collect();
-    let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
-    let _ = writeln!(text, "#ifdef __HIP__\n__attribute__((device))\n#endif");
-    let _ = writeln!(text, "static inline __attribute__((always_inline)) {returned} {name}({parameters}) {{");
-    for line in body(&dag, &optimised, &names, &results, &returned) {
-        let _ = writeln!(text, "    {line}");
+        let mut distinct = Identifiers::default();
+        let names: Vec<_> =
+            dag.parameters.iter().map(|it| distinct.assign(&format!("in_{}", identifier(&it.name)))).collect();
+        let results: Vec<_> =
+            dag.outputs.iter().map(|it| Type { element: it.element, lanes: it.lanes.len() as u16 }).collect();
+        Ok(Self {
+            computation: body::computation(&dag, &optimised.interface, &listing, &names),
+            gathering: body::gathering(&optimised.interface, &results),
+            parameters: dag.parameters.iter().map(|parameter| parameter.ty).zip(names).collect(),
+            dag_name: dag.name,
+            processor: optimised.processor,
+            cost: optimised.after,
+            comments,
+            results,
+        })
     }
-    Ok(text + "}\n\n")
-}
 
-/// A dot becomes two underscores, and any other character that C does not allow `_x` and its bytes.
-fn identifier(name: &str) -> String {
-    escape(&name.replace('.', "__"), |_, character| character.is_ascii_alphanumeric() || character == '_')
-        .replace('\\', "_x")
-}
-
-/// Its first letter is its constraint.
-fn variable((bank, number): (Bank, u16)) -> String {
-    format!("{}{number}", if bank == Bank::Vgpr { 'v' } else { 's' })
-}
-
-fn body(dag: &Dag, optimised: &Optimised, names: &[String], results: &[Type], returned: &str) -> Vec<String> {
-    let (interface, parts) = (&optimised.interface, divide(&optimised.code.instructions));
-    let registers_of = |place: &Place| [place.low].into_iter().chain(place.high);
-    let mut registers: IndexSet<_> = interface.inputs.iter().chain(&interface.outputs).flat_map(registers_of).collect();
-    let (mut lines, mut passes_flags, mut mixes_banks) = (Vec::new(), false, false);
-    for (input, &place) in dag.inputs.iter().zip(&interface.inputs) {
-        let parameter = &dag.parameters[input.parameter];
-        lines.extend(interface::receive(parameter, &lane_of(&names[input.parameter], parameter.ty, input.lane), place));
+    pub fn dag_name(&self) -> &str {
+        &self.dag_name
     }
-    for part in &parts {
-        match part {
-            Part::Copy { to, from } => {
-                registers.extend(to.registers().chain(from.registers()));
-                let words = to.registers().zip(from.registers());
-                lines.extend(words.map(|(to, from)| format!("{} = {};", variable(to), variable(from))));
+
+    /// `gcnsat_NAME`. [`Identifiers`] makes it distinct.
+    pub fn usual_name(&self) -> String {
+        format!("gcnsat_{}", identifier(&self.dag_name))
+    }
+
+    /// One line with the text and its cost.
+    pub fn json(&self, name: &str) -> String {
+        let (target, c) = (self.processor.name, self.text(name));
+        let record = Record { name: &self.dag_name, function: name, target, c, after: self.cost };
+        serde_json::to_string(&record).expect("a record has only strings and numbers") + "\n"
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        let mut text = String::new();
+        for line in &self.comments {
+            // A backslash at the end of a line would continue the comment.
+            let _ = writeln!(text, "// {}", line.trim_end_matches('\\'));
+        }
+        text += &self.guard(name);
+        let types: IndexSet<_> = self.parameters.iter().map(|(ty, _)| ty).chain(&self.results).copied().collect();
+        text.extend(types.into_iter().filter(|ty| ty.lanes > 1).map(type_definition));
+        let returned = match self.results[..] {
+            [] => "void".to_owned(),
+            [only] => type_name(only),
+            _ => {
+                let members: String =
+                    (0..).zip(&self.results).map(|(index, &ty)| format!(" {} r{index};", type_name(ty))).collect();
+                let _ = writeln!(text, "struct {name}_results {{{members} }};");
+                format!("struct {name}_results")
             }
-            Part::Statement(statement) => {
-                registers.extend(statement.operands.keys().flat_map(|run| run.registers()));
-                passes_flags |= statement.passes.any();
-                mixes_banks |= statement.passes.any()
-                    || optimised.code.memory.sets_limit.is_some()
-                    || statement.writers.keys().any(|(bank, _)| *bank == Bank::Sgpr);
-                lines.extend(write_statement(statement, optimised));
-            }
+        };
+
+        let parameters: Vec<_> =
+            self.parameters.iter().map(|(ty, name)| format!("{} {name}", type_name(*ty))).collect();
+        let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
+        let _ = writeln!(text, "#ifdef __HIP__\n__attribute__((device))\n#endif");
+        let _ = writeln!(text, "static inline __attribute__((always_inline)) {returned} {name}({parameters}) {{");
+        let mut lines = self.computation.clone();
+        if !self.results.is_empty() {
+            lines.push(format!("{returned} out;"));
+            lines.extend(self.gathering.iter().cloned());
+            lines.push("return out;".to_owned());
         }
-    }
-    // If a result of a statement with outputs in both banks is first used in another block, LLVM takes it for
-    // uniform. This uses each here.
-    if mixes_banks && !results.is_empty() {
-        let outputs: IndexSet<_> = interface.outputs.iter().flat_map(registers_of).collect();
-        let outputs: Vec<_> = outputs.into_iter().map(|register| format!("\"+v\"({})", variable(register))).collect();
-        lines.push(format!("__asm__(\"\" : {});", outputs.join(", ")));
+        text.extend(lines.iter().map(|line| format!("    {line}\n")));
+        text + "}\n\n"
     }
 
-    let mut places = interface.outputs.iter();
-    lines.extend((!results.is_empty()).then(|| format!("{returned} out;")));
-    for (index, &ty) in results.iter().enumerate() {
-        let member = if results.len() == 1 { "out".to_owned() } else { format!("out.r{index}") };
-        for (lane, &place) in (0..ty.lanes).zip(&mut places) {
-            lines.push(format!("{} = {};", lane_of(&member, ty, lane), interface::result(ty.element, place)));
+    /// Stops a compilation for another processor, or for waves of another size. HIP's pass for the host has neither.
+    fn guard(&self, name: &str) -> String {
+        let processor = self.processor.name;
+        let (mut misfit, mut target) = (format!("!defined(__{processor}__)"), processor.to_owned());
+        if self.processor.has(Features::WAVE32) {
+            // No macro gives the size of a wave.
+            misfit = format!("({misfit} || !__has_builtin(__builtin_amdgcn_ballot_w32))");
+            target += ", with waves of 32";
         }
+        let is_device = "(!defined(__HIP__) || defined(__HIP_DEVICE_COMPILE__))";
+        format!("#if {misfit} && {is_device}\n#error \"{name} is code for {target}\"\n#endif\n")
     }
-    lines.extend((!results.is_empty()).then(|| "return out;".to_owned()));
-
-    let variables: Vec<_> = registers.into_iter().map(|register| format!("{} = 0", variable(register))).collect();
-    let words = variables.chunks(10).map(|some| format!("unsigned int {};", some.join(", ")));
-    let flags = passes_flags.then(|| format!("{} saved_vcc = 0;", unsigned(optimised.processor.lanes())));
-    let saves =
-        (passes_flags || optimised.code.memory.sets_limit.is_some()).then_some("unsigned int saved_scc = 0, saved_m0;");
-    let declarations = words.chain(flags).chain(saves.map(str::to_owned));
-    declarations.map(|declaration| format!("__attribute__((unused)) {declaration}")).chain(lines).collect()
 }

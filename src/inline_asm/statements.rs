@@ -42,7 +42,7 @@ pub struct Access {
     pub is_output: bool,
     /// It is written while inputs are still to be read, and so may share no register with one.
     pub is_early: bool,
-    /// It keeps its number, since the hardware misreads a shift amount in some registers.
+    /// It keeps its number, since an instruction cannot use every register.
     pub is_pinned: bool,
 }
 
@@ -58,8 +58,18 @@ pub struct Statement {
 }
 
 pub enum Part {
-    Copy { to: Run, from: Run },
+    Copy { index: usize, to: Run, from: Run },
     Statement(Statement),
+}
+
+impl Part {
+    /// The index of its first instruction.
+    pub fn start(&self) -> usize {
+        match self {
+            Part::Copy { index, .. } => *index,
+            Part::Statement(statement) => statement.instructions.start,
+        }
+    }
 }
 
 pub fn divide(code: &[Placed]) -> Vec<Part> {
@@ -74,7 +84,7 @@ pub fn divide(code: &[Placed]) -> Vec<Part> {
     let (mut parts, mut start) = (Vec::new(), 0);
     while start < code.len() {
         if let Some((to, from)) = as_copy(&code[start]) {
-            parts.push(Part::Copy { to, from });
+            parts.push(Part::Copy { index: start, to, from });
             start += 1;
         } else {
             let end = end_of_statement(code, start, &live);
@@ -118,11 +128,12 @@ impl Statement {
         for index in instructions.clone() {
             for run in code[index].read_runs().filter(|run| !is_fixed(run)) {
                 let access = operands.entry(run).or_insert(Access { is_input: true, ..Access::default() });
-                access.is_pinned |=
-                    code[index].inst.row.has(Traits::MISREADS_AMOUNT) && (run.bank, run.count) == (Bank::Vgpr, 1);
+                let is_amount = code[index].inst.row.has(Traits::MISREADS_AMOUNT) && run.count == 1;
+                access.is_pinned |= run.bank == Bank::Vgpr && (is_amount || code[index].needs_low_vgprs());
             }
             for run in code[index].written_runs().filter(|run| run.count > 0 && !is_fixed(run)) {
                 let access = operands.entry(run).or_default();
+                access.is_pinned |= run.bank == Bank::Vgpr && code[index].needs_low_vgprs();
                 // Some instructions write the low word of a pair before they have read their operands.
                 (access.is_output, access.is_early) =
                     (true, access.is_early || index + 1 < instructions.end || run.count > 1);

@@ -1,16 +1,20 @@
 //! One `asm` statement: its template, constraints and clobbers.
 
-use std::fmt::{self, Formatter};
-
 use indexmap::IndexMap;
 
 use super::interface::unsigned;
-use super::padding::waits_around;
+use super::listing::Listing;
+use super::names::variable;
 use super::statements::{Access, Statement};
-use super::variable;
-use crate::emit::Code;
-use crate::optimise::Optimised;
-use crate::target::{Form, Run};
+use crate::target::{Bank, Run};
+
+/// A variable that the template names.
+#[derive(Clone, Copy)]
+struct Operand {
+    bank: Bank,
+    is_pair: bool,
+    access: Access,
+}
 
 /// A run's variable, and the operand's name.
 fn operand_name(run: Run) -> String {
@@ -18,8 +22,62 @@ fn operand_name(run: Run) -> String {
     if run.count == 1 { first } else { format!("{first}_{}", run.first + run.count - 1) }
 }
 
+fn operands(statement: &Statement, listing: &Listing) -> IndexMap<String, Operand> {
+    let of_run = |(&run, &access)| (operand_name(run), Operand { bank: run.bank, is_pair: run.count == 2, access });
+    let mut operands: IndexMap<_, _> = statement.operands.iter().map(of_run).collect();
+    let Statement { receives, passes, .. } = *statement;
+    let saved = |is_input, is_output| Access { is_input, is_output, is_early: true, is_pinned: false };
+    let scalar = |access| Operand { bank: Bank::Sgpr, is_pair: false, access };
+    let saves = [
+        ("saved_vcc", Operand { is_pair: listing.processor.lanes() == 64, ..scalar(saved(receives.vcc, passes.vcc)) }),
+        ("saved_scc", scalar(saved(receives.scc, passes.scc))),
+        ("saved_m0", scalar(saved(false, listing.saves_m0(statement)))),
+    ];
+    let needed = saves.into_iter().filter(|(_, operand)| operand.access.is_input || operand.access.is_output);
+    operands.extend(needed.map(|(name, operand)| (name.to_owned(), operand)));
+    operands
+}
+
+impl Operand {
+    fn class(self, name: &str) -> String {
+        match self.bank {
+            _ if self.access.is_pinned => format!("{{{name}}}"),
+            Bank::Vgpr => "v".to_owned(),
+            _ => "s".to_owned(),
+        }
+    }
+
+    fn as_output(self, name: &str) -> Option<String> {
+        let mode = if self.access.is_input && self.bank == Bank::Vgpr { '+' } else { '=' };
+        let early = if self.access.is_early { "&" } else { "" };
+        self.access.is_output.then(|| format!(" [{name}] \"{mode}{early}{}\"({name})", self.class(name)))
+    }
+
+    fn as_input(self, name: &str) -> Option<String> {
+        match (self.bank, self.access.is_output) {
+            _ if !self.access.is_input => None,
+            (Bank::Vgpr, true) => None,
+            (Bank::Vgpr, false) => Some(format!(" [{name}] \"{}\"({name})", self.class(name))),
+            (_, true) => Some(format!(" \"[{name}]\"({})", self.uniform(name))),
+            (_, false) => Some(format!(" [{name}] \"s\"({})", self.uniform(name))),
+        }
+    }
+
+    /// A value that LLVM cannot see to be uniform, as none is at `-O0`, gets a VGPR whatever its constraint says.
+    /// Where the value is in an SGPR already, this costs nothing.
+    fn uniform(self, name: &str) -> String {
+        let first_lane = |word: &str| format!("(unsigned int)__builtin_amdgcn_readfirstlane({word})");
+        if !self.is_pair {
+            return first_lane(name);
+        }
+        let low = first_lane(&format!("(unsigned int){name}"));
+        let high = first_lane(&format!("(unsigned int)({name} >> 32)"));
+        format!("{low} | ({}){high} << 32", unsigned(64))
+    }
+}
+
 /// A line of assembly with operands in place of its registers.
-fn template(line: &str, operands: &IndexMap<String, Access>) -> String {
+fn template(line: &str, operands: &IndexMap<String, Operand>) -> String {
     let plain = |word: &str| word.replace(['[', ']'], "").replace(':', "_");
     let is_in_register = |character: char| character.is_ascii_alphanumeric() || "_[:]".contains(character);
     let pieces = line.split_inclusive(|character| !is_in_register(character)).map(|piece| {
@@ -29,74 +87,22 @@ fn template(line: &str, operands: &IndexMap<String, Access>) -> String {
     pieces.collect()
 }
 
-fn accesses_memory(statement: &Statement, code: &Code) -> bool {
-    code.instructions[statement.instructions.clone()].iter().any(|placed| placed.inst.row.form == Form::Ds)
-}
+pub fn write_statement(statement: &Statement, listing: &Listing) -> Vec<String> {
+    let (operands, text) = (operands(statement, listing), listing.text(statement));
+    let has_accesses = listing.accesses_memory(statement);
+    let outputs: Vec<_> = operands.iter().filter_map(|(name, operand)| operand.as_output(name)).collect();
+    let inputs: Vec<_> = operands.iter().filter_map(|(name, operand)| operand.as_input(name)).collect();
+    let clobbered = [(statement.clobbers.vcc, "vcc"), (statement.clobbers.scc, "scc"), (has_accesses, "memory")];
+    let clobbered = clobbered.into_iter().filter(|(is_clobbered, _)| *is_clobbered);
+    let clobbered: Vec<_> = clobbered.map(|(_, name)| format!(" \"{name}\"")).collect();
 
-/// The statement's instructions, between those that make it safe among the compiler's.
-fn listing(statement: &Statement, optimised: &Optimised, out: &mut Formatter) -> fmt::Result {
-    let Statement { receives, passes, ref instructions, .. } = *statement;
-    let (code, lanes) = (&optimised.code, optimised.processor.lanes());
-    let (vcc, has_accesses) = (if lanes == 32 { "vcc_lo" } else { "vcc" }, accesses_memory(statement, code));
-    let sets_limit = has_accesses && code.memory.sets_limit.is_some();
-    let when =
-        |out: &mut Formatter, is_needed: bool, line: &str| if is_needed { writeln!(out, "{line}") } else { Ok(()) };
-    let [before, after] = waits_around(&code.instructions[instructions.clone()], optimised.processor);
-
-    write!(out, "{before}")?;
-    when(out, receives.vcc, &format!("s_mov_b{lanes} {vcc}, saved_vcc"))?;
-    when(out, receives.scc, "s_cmp_lg_u32 saved_scc, 0")?;
-    when(out, sets_limit, "s_mov_b32 saved_m0, m0")?;
-    if has_accesses {
-        code.memory.write_start(out)?;
-    }
-    for index in instructions.clone() {
-        code.memory.write_wait(out, index)?;
-        writeln!(out, "{}{}", code.issues[index], code.instructions[index])?;
-    }
-    if has_accesses {
-        // The compiler takes an output to be there when the statement ends.
-        when(out, code.memory.wait_before(code.instructions.len()).is_none(), "s_waitcnt lgkmcnt(0)")?;
-        code.memory.write_end(out, code.instructions.len())?;
-    }
-    when(out, sets_limit, "s_mov_b32 m0, saved_m0")?;
-    when(out, passes.vcc, &format!("s_mov_b{lanes} saved_vcc, {vcc}"))?;
-    when(out, passes.scc, "s_cselect_b32 saved_scc, 1, 0")?;
-    write!(out, "{after}")
-}
-
-pub fn write_statement(statement: &Statement, optimised: &Optimised) -> Vec<String> {
-    let Statement { receives, passes, clobbers, .. } = *statement;
-    let has_accesses = accesses_memory(statement, &optimised.code);
-    let mut operands: IndexMap<_, _> =
-        statement.operands.iter().map(|(&run, &access)| (operand_name(run), access)).collect();
-    let saved = [
-        ("saved_vcc", receives.vcc, passes.vcc),
-        ("saved_scc", receives.scc, passes.scc),
-        ("saved_m0", false, has_accesses && optimised.code.memory.sets_limit.is_some()),
-    ];
-    for (name, is_input, is_output) in saved.into_iter().filter(|&(_, is_input, is_output)| is_input || is_output) {
-        operands.insert(name.to_owned(), Access { is_input, is_output, is_early: true, is_pinned: false });
-    }
-    let listing = fmt::from_fn(|out| listing(statement, optimised, out)).to_string();
-
-    let constraints = |outputs: bool| {
-        let chosen = operands.iter().filter(|(_, access)| access.is_output == outputs).map(|(name, access)| {
-            let mode = ["", "=", "+"][usize::from(outputs) << usize::from(access.is_input)];
-            let class = if access.is_pinned { format!("{{{name}}}") } else { name[..1].to_owned() };
-            format!(" [{name}] \"{mode}{}{class}\"({name})", if outputs && access.is_early { "&" } else { "" })
-        });
-        chosen.collect::<Vec<_>>().join(",")
-    };
-    let clobbered = [(clobbers.vcc, " \"vcc\""), (clobbers.scc, " \"scc\""), (has_accesses, " \"memory\"")];
-    let clobbered: Vec<_> =
-        clobbered.into_iter().filter_map(|(is_clobbered, name)| is_clobbered.then_some(name)).collect();
     let mut lines = vec![if has_accesses { "__asm__ volatile(" } else { "__asm__(" }.to_owned()];
-    let count = listing.lines().count();
-    lines.extend((1..).zip(listing.lines()).map(|(number, line)| {
+    let count = text.lines().count();
+    lines.extend((1..).zip(text.lines()).map(|(number, line)| {
         format!("    \"{}{}\"", template(line.trim_start(), &operands), if number < count { "\\n\\t" } else { "" })
     }));
-    lines.extend([format!("    :{}", constraints(true)), format!("    :{}", constraints(false))]);
+    lines.push(format!("    :{}", outputs.join(",")));
+    lines.push(format!("    :{}", inputs.join(",")));
     lines.push(format!("    :{});", clobbered.join(",")));
     with_pairs(statement, lines)
 }

@@ -201,9 +201,16 @@ impl Placed {
     /// Whether the registers are within reach: a short encoding spends one bit of a half's number on which half.
     pub fn reaches_its_halves(&self) -> bool {
         let is_near = |(bank, number): (Bank, u16)| bank != Bank::Vgpr || number < 128;
-        self.encoding != Encoding::Short
-            || !self.inst.row.has(Traits::NAMES_HALVES)
-            || self.read().chain(self.written()).all(is_near)
+        !self.needs_low_vgprs() || self.read().chain(self.written()).all(is_near)
+    }
+
+    pub fn needs_low_vgprs(&self) -> bool {
+        self.encoding == Encoding::Short && self.inst.row.has(Traits::NAMES_HALVES)
+    }
+
+    /// Whether a short instruction has a long encoding, on a processor where that can take a literal.
+    pub fn can_be_long(&self) -> bool {
+        !self.inst.row.has(Traits::ONE_ENCODING) && !self.inst.has_unwritable_literal()
     }
 
     /// A shorter instruction that does the same because the destination is also an operand, or else this one.

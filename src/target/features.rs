@@ -56,6 +56,8 @@ bitflags::bitflags! {
         const MORE_DOTS = 1 << 43;
         /// `v_pk_add_f32`, `v_pk_mul_f32` and `v_pk_fma_f32`.
         const PACKED_F32 = 1 << 40;
+        /// The `v_mfma` instructions, which gcnsat never selects but must keep its distance from.
+        const MATRIX = 1 << 46;
         /// Two short vector instructions can be issued as one.
         const DUAL_ISSUE = 1 << 41;
 

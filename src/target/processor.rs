@@ -86,7 +86,8 @@ const VEGA: Features = features!(GFX801 + GFX9 + SCALAR_SDWA + FLUSHING_MIN_MAX)
 const GFX900: Features = features!(VEGA + MAD_MIX);
 const GFX904: Features = features!(VEGA + FMA_MIX);
 const GFX906: Features = features!(GFX904 + FMAC + DOT + MORE_DOTS);
-const CDNA2: Features = features!(GFX906 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS + DOT_HAZARD);
+const GFX908: Features = features!(GFX906 + MATRIX);
+const CDNA2: Features = features!(GFX908 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS + DOT_HAZARD);
 const GFX90A: Features = features!(CDNA2 + SHIFT64_HAZARD);
 const GFX942: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);
 const GFX1030: Features = features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16);
@@ -136,7 +137,7 @@ pub static PROCESSORS: [Processor; 28] = [
     processor("gfx902",  GFX900,  cycles::GCN,    102, &[]),
     processor("gfx904",  GFX904,  cycles::GCN,    102, &[]),
     processor("gfx906",  GFX906,  cycles::GCN,    102, &[]),
-    processor("gfx908",  GFX906,  cycles::GCN,    102, &[]),
+    processor("gfx908",  GFX908,  cycles::GCN,    102, &[]),
     processor("gfx909",  GFX900,  cycles::GCN,    102, &[]),
     processor("gfx90a",  GFX90A,  cycles::CDNA2,  102, &[]),
     processor("gfx90c",  GFX900,  cycles::GCN,    102, &[]),
