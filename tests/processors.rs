@@ -192,3 +192,48 @@ fn no_dual_pair_reads_like_parities_in_one_operand() {
         }
     }
 }
+
+#[test]
+fn registers_are_steered_so_that_dual_pairs_form() {
+    let chains = "(fsub (floor a) b) (fsub (floor d) c)";
+    let tree = "(fmul (fsub (fmul a b) (fmul b c)) (fsub (fmul c d) (fmul d a)))";
+    for (results, pairs) in [(chains, 1), (tree, 3)] {
+        let code = assembly("gfx1100", &format!("(dag f (in (a f32) (b f32) (c f32) (d f32)) (out {results}))"));
+        assert_eq!(dual_operands(&code).len(), pairs, "{code}");
+    }
+}
+
+#[test]
+fn independent_work_fills_wait_states() {
+    let inputs = "(in (a i32) (b i32) (c i32) (d i32) (x f32) (y f32))";
+    for results in [
+        "(xor (select (icmp ult a b) c d) (xor (select (icmp eq b c) d a) (select (icmp slt c d) a b)))",
+        "(select (icmp ult a b) (xor (mul c d) a) d)",
+        "(fmul (rcp x) (rcp y)) (xor a b)",
+        "(fadd (rcp x) y) (fmul (rcp y) 3.0)",
+    ] {
+        let Optimised { after, code, .. } =
+            compile(Some("gfx942"), &format!("(dag f {inputs} (out {results}))")).unwrap();
+        assert_eq!(after.nops, 0, "{code}");
+    }
+    let alone = compile(Some("gfx942"), "(select (icmp ult a b) c d)").unwrap();
+    assert_eq!((alone.after.cycles, alone.after.nops, alone.score.value()), (2, 2, 4.0));
+}
+
+#[test]
+fn a_result_waits_for_the_readers_of_its_register() {
+    for results in
+        ["(lshr a 16) (xor (lshr b 3) (lshr a 16)) (mul (xor c b) (lshr a 16))", "(xor a b) (mul (add (mul a a) b) c)"]
+    {
+        let text = format!("(dag f (in (a i32) (b i32) (c i32)) (out {results}))");
+        let Optimised { after, code, .. } = compile(Some("gfx900"), &text).unwrap();
+        assert_eq!(after.copies, 0, "{code}");
+    }
+}
+
+#[test]
+fn a_constant_goes_through_the_scalar_unit_where_that_costs_the_same() {
+    gives("gfx900", "(mul a 0x12345679)", &["s_mov_b32", "v_mul_lo_u32"]);
+    gives("gfx803", "(fma a b 1.25)", &["s_mov_b32", "v_fma_f32"]);
+    gives("gfx942", "(dag f (in (a f64)) (out (fmul a 0.1)))", &["s_mov_b32", "s_mov_b32", "v_mul_f64"]);
+}

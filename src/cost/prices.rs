@@ -57,7 +57,10 @@ impl Prices {
     #[inline]
     pub fn instruction<R: Copy + PartialEq>(&self, inst: &Inst<R>, encoding: Encoding) -> u32 {
         let literal = if self.per_literal > 0 && inst.has_literal_word() { self.per_literal } else { 0 };
-        u32::from(self.cycles(inst.row)) * self.per_cycle + inst.bytes(encoding) * self.per_byte + literal
+        // Bytes come in fours, so this only decides between instructions of one size. The scalar unit works beside
+        // the vector one, which other waves need.
+        let unit = u32::from(self.model.objective != Objective::Size && !inst.row.form.is_scalar());
+        u32::from(self.cycles(inst.row)) * self.per_cycle + inst.bytes(encoding) * self.per_byte + literal + unit
     }
 
     /// The charge for a constraint that the allocator may have to meet with a copy.

@@ -21,8 +21,8 @@ struct Life {
     wish: Option<u16>,
     /// The unit that it will first be gathered with, and whether that is the high word.
     partner: Option<(Unit, bool)>,
-    /// A unit whose register should have the other parity.
-    unlike: Option<Unit>,
+    /// Whether a dual issue would like its register to be odd, or even.
+    is_odd: Option<bool>,
 }
 
 struct Allocator<'a> {
@@ -32,6 +32,8 @@ struct Allocator<'a> {
     lives: Vec<Life>,
     /// For each time, the next at which a lane mask is written.
     next_mask: Vec<Time>,
+    /// By unit: whether it is a mask that would have to be copied to VCC.
+    needs_vcc: Vec<bool>,
     in_vcc: Words,
     now: Time,
     code: Vec<Placed>,
@@ -72,7 +74,7 @@ impl<'a> Allocator<'a> {
                     (lives[low as usize].partner, lives[high as usize].partner) =
                         (Some((high, true)), Some((low, false)));
                 }
-                Wish::Unlike([x, y]) => (lives[x as usize].unlike, lives[y as usize].unlike) = (Some(y), Some(x)),
+                Wish::Parity { unit, is_odd } => lives[unit as usize].is_odd = Some(is_odd),
             }
         }
         for &(unit, (_, register)) in program.outputs.iter().rev() {
@@ -84,17 +86,13 @@ impl<'a> Allocator<'a> {
             step.for_each_read(|unit| lives[unit as usize].last_read = lives[unit as usize].last_read.max(now));
             let writes_mask = step.is_mask || step.flag.units().iter().any(|&unit| program.bank(unit) == Bank::Sgpr);
             next_mask[index] = if writes_mask { now } else { next_mask[index + 1] };
-            let source = match &step.work {
-                Work::Gather(words) => {
-                    let &[low, high] = words.units() else { continue };
-                    (lives[low as usize].partner, lives[high as usize].partner) =
-                        (Some((high, true)), Some((low, false)));
-                    Some(*words)
-                }
-                Work::Execute(inst, _) => inst.tied(),
-            };
+            if let Work::Gather(words) = &step.work
+                && let &[low, high] = words.units()
+            {
+                (lives[low as usize].partner, lives[high as usize].partner) = (Some((high, true)), Some((low, false)));
+            }
             // A result that takes over its operand's register passes its plans on to that operand.
-            for (&from, &to) in source.iter().flat_map(Words::units).zip(step.result.units()) {
+            for (from, to) in step.handovers() {
                 lives[from as usize].wish = lives[from as usize]
                     .wish
                     .or(lives[to as usize].wish.filter(|_| lives[from as usize].last_read == now));
@@ -110,7 +108,8 @@ impl<'a> Allocator<'a> {
             (life.register, registers.get(bank, number).busy_until) = (number, life.last_read);
         }
         let code = Vec::with_capacity(program.steps.len() + 4);
-        Self { program, processor, registers, lives, next_mask, in_vcc: Words::NONE, now: 0, code }
+        let needs_vcc = program.masks_for_vcc(processor);
+        Self { program, processor, registers, lives, next_mask, needs_vcc, in_vcc: Words::NONE, now: 0, code }
     }
 
     #[inline]
@@ -176,20 +175,18 @@ impl<'a> Allocator<'a> {
         Some(own)
     }
 
-    /// A place unlike that which another unit has, or is bound for.
-    fn of_other_parity(&self, unit: Unit, request: Request, hint: Option<u16>) -> Option<u16> {
-        let other = self.life(self.life(unit).unlike?);
-        let taken = if other.written < self.now { other.register } else { other.wish? };
+    fn of_wished_parity(&self, unit: Unit, request: Request, hint: Option<u16>) -> Option<u16> {
+        let is_odd = self.life(unit).is_odd?;
         let hint = hint.filter(|&first| self.registers.fits(request, first));
         let mut places = hint.into_iter().chain(self.registers.places(request));
-        places.find(|&first| (first ^ taken) & 1 == 1 && self.registers.is_unwanted(request, first))
+        places.find(|&first| first % 2 == u16::from(is_odd) && self.registers.is_unwanted(request, first))
     }
 
     fn choose(&mut self, words: Words, request: Request, hint: Option<u16>) -> Result<u16, OutOfRegisters> {
         let chosen = self
             .preferred(words, request)
             .or_else(|| (request.count == 1).then(|| self.with_room_for_partner(words.first(), request))?)
-            .or_else(|| self.of_other_parity(words.first(), request, hint))
+            .or_else(|| self.of_wished_parity(words.first(), request, hint))
             .or_else(|| {
                 hint.filter(|&first| self.registers.fits(request, first) && self.registers.is_unwanted(request, first))
             });
@@ -298,10 +295,12 @@ impl<'a> Allocator<'a> {
         Ok(())
     }
 
-    /// VCC goes to a mask that is dead before the next is written, since short encodings need it at both ends.
+    /// VCC goes to a mask that some reader needs there. It also goes to one that is dead before the next is written,
+    /// since short encodings need it at both ends.
     fn place_mask(&mut self, words: Words, must_be_vcc: bool) -> Result<u16, OutOfRegisters> {
         let request = self.request(words);
-        let suits_vcc = self.registers.fits(request, VCC) && self.next_mask[self.now as usize] >= request.until;
+        let is_brief = self.next_mask[self.now as usize] >= request.until;
+        let suits_vcc = self.registers.fits(request, VCC) && (is_brief || self.needs_vcc[words.first() as usize]);
         let first = if must_be_vcc || suits_vcc { VCC } else { self.any_place(request)? };
         self.assign(words, first);
         Ok(first)
@@ -314,7 +313,7 @@ impl<'a> Allocator<'a> {
             self.move_shift_amount(&mut inst)?;
         }
         let mask_operand = (row.operands.last() == Some(&Kind::Mask)).then(|| row.operands.len() - 1);
-        let needs_vcc = inst.touches_mask() && inst.encoding(processor, false).is_none();
+        let needs_vcc = inst.needs_vcc(processor);
         if needs_vcc {
             let mask = mask_operand.and_then(|index| inst.operands()[index].source.register());
             if mask != Some(VCC) || row.writes_carry() {

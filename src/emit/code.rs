@@ -51,6 +51,13 @@ pub struct Cost {
     pub vgprs: u16,
 }
 
+impl Cost {
+    /// The cycles, with one for each copy and each wait state.
+    pub fn all_in(&self) -> u64 {
+        self.cycles + self.copies + self.nops
+    }
+}
+
 impl Code {
     pub(super) fn new(
         mut instructions: Vec<Placed>,
@@ -89,6 +96,10 @@ impl Code {
             convention,
             step_ends,
         }
+    }
+
+    pub(super) fn has_nops(&self) -> bool {
+        self.issues.iter().any(|issue| matches!(issue, Issue::AfterNops(_)))
     }
 
     /// What each instruction is charged for.

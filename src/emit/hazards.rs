@@ -1,7 +1,7 @@
 //! Waits that the hardware leaves to the compiler. The rules are those of LLVM's `GCNHazardRecognizer`.
 
 use super::code::Issue;
-use crate::target::{Bank, Encoding, Features, Field, Form, Operand, Placed, Processor, Rate, Source, Traits};
+use crate::target::{Bank, Encoding, Features, Field, Form, Inst, Operand, Placed, Processor, Rate, Source, Traits};
 
 /// No forwarding hazard outlasts this many wait states.
 const LONGEST_WAIT: u8 = 3;
@@ -17,6 +17,32 @@ pub(super) fn insert_waits(code: &[Placed], issues: &mut [Issue], processor: &Pr
     if processor.has(Features::TRANSCENDENTAL_HAZARD) {
         wait_for_transcendentals(code, issues);
     }
+}
+
+/// The wait states before one instruction can read a register of this bank that another wrote.
+pub(super) fn wait_states_to_read<R: Copy>(
+    writer: &Inst<R>,
+    reader: &Inst<R>,
+    bank: Bank,
+    processor: &Processor,
+) -> u8 {
+    let is_vector = |inst: &Inst<R>| !inst.row.form.is_scalar() && inst.row.form != Form::Ds;
+    let is_transcendental = |inst: &Inst<R>| matches!(inst.row.rate, Rate::Transcendental | Rate::DoubleTranscendental);
+    if processor.has(Features::DOT_HAZARD) && writer.row.has(Traits::DOT) && !std::ptr::eq(writer.row, reader.row) {
+        return 3;
+    }
+    if !processor.has(Features::FORWARDING_HAZARDS) || !is_vector(writer) || !is_vector(reader) {
+        return 0;
+    }
+    if bank == Bank::Sgpr {
+        return 2;
+    }
+    let writes_field = match writer.row.form {
+        Form::Vop3p | Form::Mix => writer.operands()[0].select_high,
+        _ => writer.field != Field::Dword,
+    };
+    let is_late = is_transcendental(writer) && !is_transcendental(reader);
+    u8::from(writes_field || is_late || reader.row.has(Traits::FIRST_LANE))
 }
 
 fn is_vector(placed: &Placed) -> bool {

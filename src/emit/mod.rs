@@ -2,16 +2,20 @@
 
 mod allocate;
 mod code;
+mod finish;
 mod hazards;
 mod lift;
 mod memory;
+mod parity;
 mod program;
 mod registers;
+mod reorder;
 mod schedule;
 mod twin;
 
 pub use allocate::allocate;
 pub use code::{Code, Cost, Issue};
+pub use finish::finish;
 pub use lift::lift;
 pub use memory::Protocol;
 pub use program::{Program, Step, Unit, Words, Work};

@@ -3,7 +3,7 @@
 use crate::extract::{Cover, Goal};
 use crate::lower::Imported;
 use crate::select::{Action, Key, Selection};
-use crate::target::{Bank, Form, Inst, Kind, Use};
+use crate::target::{Bank, Form, Inst, Kind, Processor, Use};
 
 /// One virtual 32-bit register, or SCC. Each is written once.
 pub type Unit = u32;
@@ -50,6 +50,9 @@ pub struct Step {
     pub after: Words,
     /// The result is a lane mask.
     pub is_mask: bool,
+    /// The step may become one instruction with the next, or with the one before.
+    pub is_first_twin: bool,
+    pub is_second_twin: bool,
     /// Where its value stands in the source, roughly.
     pub source_order: u32,
     /// The goal of the cover that it meets.
@@ -70,6 +73,19 @@ impl Step {
     #[inline]
     pub fn is_access(&self) -> bool {
         matches!(&self.work, Work::Execute(inst, _) if inst.row.form == Form::Ds)
+    }
+
+    /// The units whose registers the result takes over if it can, each with the unit of the result that goes there.
+    pub fn handovers(&self) -> impl Iterator<Item = (Unit, Unit)> {
+        let source = match &self.work {
+            Work::Gather(words) => *words,
+            Work::Execute(inst, _) => inst.tied().unwrap_or(Words::NONE),
+        };
+        source.0.into_iter().zip(self.result.0).filter(|&(from, to)| from != ABSENT && to != ABSENT)
+    }
+
+    pub fn is_twin(&self) -> bool {
+        self.is_first_twin || self.is_second_twin
     }
 
     #[inline]
@@ -145,6 +161,29 @@ impl Program {
         self.units[unit as usize].bank
     }
 
+    /// The input that arrives in this register.
+    pub(super) fn input_in(&self, register: (Bank, u16)) -> Option<Unit> {
+        self.inputs.iter().position(|&input| input == register).map(|input| input as Unit)
+    }
+
+    /// By unit: whether it starts a lane mask whose writer, or some reader, can name no other register than VCC.
+    pub(super) fn masks_for_vcc(&self, processor: &Processor) -> Vec<bool> {
+        let mut needs_vcc = vec![false; self.units.len()];
+        for step in &self.steps {
+            if let Work::Execute(inst, _) = &step.work
+                && inst.needs_vcc(processor)
+            {
+                let mask_read = inst.operands().last().filter(|_| inst.row.operands.last() == Some(&Kind::Mask));
+                let read = mask_read.and_then(|operand| operand.source.register());
+                let written = if step.is_mask && !inst.row.writes_carry() { step.result } else { step.flag };
+                for words in read.into_iter().chain([written]).filter(|&words| words != Words::NONE) {
+                    needs_vcc[words.first() as usize] = true;
+                }
+            }
+        }
+        needs_vcc
+    }
+
     fn carry_out(
         &mut self,
         action: &Action,
@@ -169,6 +208,8 @@ impl Program {
                     flag: Words::NONE,
                     after: Words::NONE,
                     is_mask: false,
+                    is_first_twin: false,
+                    is_second_twin: false,
                     source_order,
                     goal,
                 }
@@ -213,6 +254,16 @@ impl Program {
         };
         let is_mask = result != Words::NONE && using.pattern[using.term].width == 1;
         let after = if is_access { std::mem::replace(&mut self.last_access, flag) } else { Words::NONE };
-        Step { work: Work::Execute(inst, using), result, flag, after, is_mask, source_order, goal }
+        Step {
+            work: Work::Execute(inst, using),
+            result,
+            flag,
+            after,
+            is_mask,
+            is_first_twin: false,
+            is_second_twin: false,
+            source_order,
+            goal,
+        }
     }
 }

@@ -127,8 +127,7 @@ impl<'p> Scheduler<'p> {
         for &(unit, register) in &program.outputs {
             remaining[unit as usize] += 1;
             if let Some(blocker) = blocker.get_mut(producer[unit as usize] as usize) {
-                *blocker =
-                    program.inputs.iter().position(|&input| input == register).map(|input| input as Unit).or(*blocker);
+                *blocker = program.input_in(register).or(*blocker);
             }
         }
         let (done, tasks, order) = (vec![false; steps], Vec::with_capacity(64), Vec::with_capacity(steps));

@@ -8,20 +8,24 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
+use super::parity::{Parities, Relation};
 use super::program::{Program, Step, Unit, Words, Work};
 use crate::target::{Bank, Encoding, Features, Inst, Kind, Operand, Processor, Source};
 
 /// How far a step may move up. This bounds the time taken, and how many more values are live.
 const WINDOW: usize = 24;
 
-/// What two units ask of their registers.
+/// What units ask of their registers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wish {
     /// The low and the high word of a pair.
     Neighbours([Unit; 2]),
-    /// One even and one odd.
-    Unlike([Unit; 2]),
+    /// An odd register, or an even one.
+    Parity { unit: Unit, is_odd: bool },
 }
+
+type Neighbours = SmallVec<[[Unit; 2]; 4]>;
+type Relations = SmallVec<[Relation; 6]>;
 
 #[derive(Debug, Clone, Copy)]
 struct Entry {
@@ -51,6 +55,11 @@ struct Twinner<'p> {
     /// By unit: the one that it shares an aligned pair with, or itself if it can have none.
     neighbour: Vec<Option<Unit>>,
     wishes: Vec<Wish>,
+    /// By unit: how many reads of it are still to come, as an output too.
+    reads_left: Vec<u32>,
+    parities: Parities,
+    /// A unit of each relation that some dual issue rests on.
+    related: Vec<Unit>,
 }
 
 /// The scheduled program with twins side by side, and what they wish of the allocator. `None` if it has no twins.
@@ -63,24 +72,32 @@ pub fn with_twins(program: &Program, processor: &'static Processor) -> Option<(P
     let packs = processor.has(Features::PACKED_F32);
     let is_written = (0..program.units.len()).map(|unit| unit < program.inputs.len()).collect();
     let neighbour = if packs { neighbours(program) } else { Vec::new() };
-    let mut twinner = Twinner { program, packs, pending, is_written, neighbour, wishes: Vec::new() };
+    let mut reads_left = vec![0; program.units.len()];
+    program.steps.iter().for_each(|step| step.for_each_read(|unit| reads_left[unit as usize] += 1));
+    program.outputs.iter().for_each(|&(unit, _)| reads_left[unit as usize] += 1);
+    let (parities, wishes, related) = (fixed_parities(program), Vec::new(), Vec::new());
+    let mut twinner = Twinner { program, packs, pending, is_written, neighbour, wishes, reads_left, parities, related };
     let mut steps = Vec::with_capacity(program.steps.len());
     while !twinner.pending.is_empty() {
         let (first, second) = twinner.choose();
         for index in [Some(first), second.map(|second| second - usize::from(second > first))].into_iter().flatten() {
             let step = twinner.pending.remove(index)?.step;
             step.writes().for_each(|unit| twinner.is_written[unit as usize] = true);
+            step.for_each_read(|unit| twinner.reads_left[unit as usize] -= 1);
             steps.push(step);
         }
+        if let (Some(_), [.., first, second]) = (second, &mut steps[..]) {
+            (first.is_first_twin, second.is_second_twin) = (true, true);
+        }
     }
+    twinner.wish_for_parities();
     (!twinner.wishes.is_empty()).then(|| (Program { steps, ..program.clone() }, twinner.wishes))
 }
 
 fn entries(program: &Program, processor: &'static Processor) -> VecDeque<Entry> {
     let mut above = vec![(0, u32::MAX, None); program.units.len()];
     for (lane, &(unit, register)) in program.outputs.iter().enumerate().rev() {
-        let input = program.inputs.iter().position(|&input| input == register);
-        above[unit as usize] = (0, lane as u32, input.map(|input| input as Unit));
+        above[unit as usize] = (0, lane as u32, program.input_in(register));
     }
     let mut entries = VecDeque::with_capacity(program.steps.len());
     for &step in program.steps.iter().rev() {
@@ -124,7 +141,36 @@ fn neighbours(program: &Program) -> Vec<Option<Unit>> {
     neighbour
 }
 
+/// The parities that the calling convention, 64-bit values and tied operands already fix, or that save a copy.
+fn fixed_parities(program: &Program) -> Parities {
+    let mut parities = Parities::new(program.units.len());
+    let inputs = program.inputs.iter().enumerate().map(|(unit, &register)| (unit as Unit, register));
+    for (unit, (_, number)) in inputs.chain(program.outputs.iter().copied()) {
+        parities.add(parities.placed(unit, number));
+    }
+    for step in &program.steps {
+        if let &[low, high] = step.result.units() {
+            parities.add(Relation::unlike(low, high));
+        }
+        for (from, to) in step.handovers() {
+            parities.add(Relation::like(from, to));
+        }
+    }
+    parities
+}
+
 impl Twinner<'_> {
+    /// Gives a parity to each VGPR on which some dual issue depends.
+    fn wish_for_parities(&mut self) {
+        let mut matters = vec![false; self.program.units.len() + 1];
+        self.related.iter().for_each(|&unit| matters[self.parities.root(unit).0 as usize] = true);
+        for unit in 0..self.program.units.len() as Unit {
+            if self.program.bank(unit) == Bank::Vgpr && matters[self.parities.root(unit).0 as usize] {
+                self.wishes.push(Wish::Parity { unit, is_odd: self.parities.is_odd(unit) });
+            }
+        }
+    }
+
     /// The places in the window of the next step, and of its twin if it has one.
     fn choose(&mut self) -> (usize, Option<usize>) {
         let mut ready = match self.ready_halves() {
@@ -134,20 +180,25 @@ impl Twinner<'_> {
         ready.sort_by_key(|ready| Reverse(self.pending[ready.index].height));
         let mut firsts = ready.iter().filter(|first| first.after.is_none());
         for &Ready { index, .. } in firsts.clone() {
-            let first = &self.pending[index];
             let seconds = ready.iter().filter(|it| it.index != index && it.after.is_none_or(|after| after == index));
-            let matches = seconds.filter_map(|it| Some((it.index, self.needs(first, &self.pending[it.index])?)));
-            let best = matches.min_by_key(|(second, wishes)| {
-                let second = &self.pending[*second];
-                (wishes.len(), Reverse(second.height), first.lane ^ second.lane != 1)
+            let matches = seconds.filter_map(|it| {
+                let [first, second] = [index, it.index].map(|index| self.pending[index]);
+                let (neighbours, relations) = match self.packs {
+                    true => (self.packed_needs([first, second])?, Relations::new()),
+                    false => (Neighbours::new(), self.dual_needs([first, second])?),
+                };
+                let rank = (neighbours.len(), Reverse(second.height), first.lane ^ second.lane != 1);
+                Some((rank, it.index, neighbours, relations))
             });
-            if let Some((second, wishes)) = best {
-                for &wish in &wishes {
-                    if let Wish::Neighbours([low, high]) = wish {
-                        (self.neighbour[low as usize], self.neighbour[high as usize]) = (Some(high), Some(low));
-                    }
+            if let Some((_, second, neighbours, relations)) = matches.min_by_key(|&(rank, ..)| rank) {
+                for [low, high] in neighbours {
+                    (self.neighbour[low as usize], self.neighbour[high as usize]) = (Some(high), Some(low));
+                    self.wishes.push(Wish::Neighbours([low, high]));
                 }
-                self.wishes.extend(wishes);
+                for relation in relations {
+                    self.parities.add(relation);
+                    self.related.push(relation.units[0]);
+                }
                 return (index, Some(second));
             }
         }
@@ -185,16 +236,9 @@ impl Twinner<'_> {
         Ok(ready)
     }
 
-    /// What must be true of registers for two steps to be one instruction. `None` if they cannot.
-    fn needs(&self, first: &Entry, second: &Entry) -> Option<SmallVec<[Wish; 4]>> {
+    /// Which registers must be neighbours for two steps to be one packed instruction. `None` if they cannot be.
+    fn packed_needs(&self, [first, second]: [Entry; 2]) -> Option<Neighbours> {
         let (a, b, results) = (first.half?, second.half?, [first, second].map(|entry| entry.step.result.first()));
-        if !self.packs {
-            let mask = |inst: &Inst<Words>| (inst.row.operands.last() == Some(&Kind::Mask)).then(|| inst.operands()[2]);
-            let fits = a.shares_issue_with(&b)
-                && mask(&a).zip(mask(&b)).is_none_or(|(x, y)| x == y)
-                && self.has_free_banks(&a, &b);
-            return fits.then(|| SmallVec::from_elem(Wish::Unlike(results), 1));
-        }
         if !std::ptr::eq(a.row, b.row) || a.clamp != b.clamp {
             return None;
         }
@@ -206,29 +250,45 @@ impl Twinner<'_> {
                 match [x, y].map(|unit| self.neighbour[unit as usize]) {
                     [Some(other), _] if other == y => {}
                     [None, None] if self.program.bank(x) == self.program.bank(y) => {
-                        wishes.push(Wish::Neighbours(in_order([x, y])));
+                        wishes.push(in_order([x, y]));
                     }
                     _ => return None,
                 }
             }
             let is_free = results.iter().all(|&unit| self.neighbour[unit as usize].is_none());
-            wishes.push(Wish::Neighbours(in_order(results)));
+            wishes.push(in_order(results));
             (is_free || self.neighbour[results[0] as usize] == Some(results[1])).then_some(wishes)
         };
         b.orders().filter_map(attempt).min_by_key(SmallVec::len)
     }
 
-    /// Whether the operands can be ordered so that no two in one place are known to share a bank of VGPRs.
-    fn has_free_banks(&self, a: &Inst<Words>, b: &Inst<Words>) -> bool {
-        let bank = |words: Words| self.program.inputs.get(words.first() as usize).map(|&(_, number)| number % 4);
-        let clashes = |(x, y): (&Operand<Words>, &Operand<Words>)| match (x.source, y.source) {
-            (Source::Register(Bank::Vgpr, x), Source::Register(Bank::Vgpr, y)) => {
-                x == y || bank(x).is_some_and(|bank_of_x| Some(bank_of_x) == bank(y))
+    /// The parities that let two steps issue together, if earlier pairs leave them possible. The results must be unlike,
+    /// and so must two VGPRs that are read in one place.
+    fn dual_needs(&mut self, [first, second]: [Entry; 2]) -> Option<Relations> {
+        let (a, b) = (first.half?, second.half?);
+        let mask = |inst: &Inst<Words>| (inst.row.operands.last() == Some(&Kind::Mask)).then(|| inst.operands()[2]);
+        if !a.shares_issue_with(&b) || mask(&a).zip(mask(&b)).is_some_and(|(x, y)| x != y) {
+            return None;
+        }
+        let mut results = Relations::new();
+        results.push(Relation::unlike(first.step.result.first(), second.step.result.first()));
+        for (inst, entry) in [(a, first), (b, second)] {
+            if let Some(old) = inst.tied() {
+                // The accumulating form is to be had only from the last reader of the addend.
+                if self.reads_left[old.first() as usize] > 1 {
+                    return None;
+                }
+                results.push(Relation::like(old.first(), entry.step.result.first()));
             }
-            _ => false,
-        };
+        }
+        let vgpr = |operand: &Operand<Words>| operand.source.register().filter(|_| operand.source.is_vgpr());
         let is_short = |inst: &Inst<Words>| inst.operands().get(1).is_none_or(|it| it.source.is_vgpr());
-        let orders = |inst: &Inst<Words>| std::iter::once(*inst).chain(inst.orders().skip(1).filter(is_short));
-        orders(a).any(|a| orders(b).any(|b| !a.operands().iter().zip(b.operands()).any(clashes)))
+        let orders = |inst: Inst<Words>| std::iter::once(inst).chain(inst.orders().skip(1).filter(is_short));
+        let mut choices = orders(a).flat_map(|a| orders(b).map(move |b| (a, b))).map(|(a, b)| {
+            let places = a.operands().iter().zip(b.operands());
+            let operands = places.filter_map(|(x, y)| Some(Relation::unlike(vgpr(x)?.first(), vgpr(y)?.first())));
+            operands.chain(results.iter().copied()).collect::<Relations>()
+        });
+        choices.find(|relations| self.parities.admits(relations))
     }
 }

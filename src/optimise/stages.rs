@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Error, Extraction, Method, Optimised, Optimiser};
 use crate::cost::{Meter, Objective, Prices, Score};
 use crate::egraph::{Graph, Journal, View};
-use crate::emit::{Code, Cost, Order, Program, allocate, schedule, with_twins};
+use crate::emit::{Code, Cost, Order, Program, finish};
 use crate::extract::{Cover, Exact, Extractor, Greedy, Shallow, Tree};
 use crate::ir::{Dag, Id};
 use crate::lower::{Imported, approximate, import, resolve_fusion, widen_halves};
@@ -223,16 +223,7 @@ impl Selected<'_> {
         let mut first_node = vec![0; graph.size()];
         (0..graph.size()).rev().for_each(|node| first_node[usize::from(graph.find(node.into()))] = node as u32);
         let program = Program::new(selection, &cover, imported, |class: Id| first_node[usize::from(graph.find(class))]);
-        let attempt = |order| {
-            let program = schedule(&program, order);
-            let twinned = with_twins(&program, processor).and_then(|(program, wishes)| {
-                Some((allocate(&program, &wishes, processor, dag.convention).ok()?, program))
-            });
-            match twinned {
-                Some((code, program)) => Ok((program, code)),
-                None => allocate(&program, &[], processor, dag.convention).map(|code| (program, code)),
-            }
-        };
+        let attempt = |order| finish(&program, order, processor, dag.convention);
         // The source says how far ahead of their readers loads should be.
         let [first, second] = if imported.accesses.is_empty() {
             [Order::Results, Order::Source]

@@ -94,6 +94,12 @@ impl<R: Copy + PartialEq> Inst<R> {
         self.row.result == Kind::Mask || self.row.writes_carry() || self.row.operands.last() == Some(&Kind::Mask)
     }
 
+    /// Whether it has no encoding unless its lane masks are VCC.
+    #[inline]
+    pub fn needs_vcc(&self, processor: &Processor) -> bool {
+        self.touches_mask() && self.encoding(processor, false).is_none()
+    }
+
     #[inline]
     fn literal(&self) -> Option<Source<R>> {
         self.operands().iter().map(|operand| operand.source).find(|source| matches!(source, Source::Literal(_)))

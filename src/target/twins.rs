@@ -25,6 +25,13 @@ impl<R: Copy + PartialEq> Inst<R> {
         Some(lane)
     }
 
+    /// The packed instruction of which this is the low lane, if the high lane reads the next registers.
+    pub fn as_packed(&self, processor: &'static Processor) -> Option<Self> {
+        let mut packed = self.as_lane(processor)?;
+        packed.operands_mut().iter_mut().for_each(|operand| operand.select_high = operand.source.is_vgpr());
+        Some(packed)
+    }
+
     /// The instruction, and the same with its first operands exchanged where they commute.
     pub fn orders(&self) -> impl Iterator<Item = Self> + Clone + use<R> {
         let mut swapped = *self;

@@ -85,8 +85,8 @@ define i32 @shuffle_with_gap(i32 %a, i32 %b) {
 }
 ;> --mcpu gfx900: cycles 6 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_mov_b32_e32 v2, 0x10c0402
-;>   v_perm_b32 v0, v1, v0, v2
+;>   s_mov_b32 s4, 0x10c0402
+;>   v_perm_b32 v0, v1, v0, s4
 ;>   s_setpc_b64 s[30:31]
 
 ; a negated select negates both of its sources for free

@@ -263,8 +263,8 @@ define double @rint_zero(double %x) {
 ;>   v_mov_b32_e32 v2, 0
 ;>   v_add_f64 v[4:5], |v[0:1]|, v[2:3]
 ;>   v_add_f64 v[2:3], v[4:5], -v[2:3]
-;>   v_bfrev_b32_e32 v0, -2
-;>   v_bfi_b32 v1, v0, v3, v1
+;>   s_brev_b32 s4, -2
+;>   v_bfi_b32 v1, s4, v3, v1
 ;>   v_mov_b32_e32 v0, v2
 ;>   s_setpc_b64 s[30:31]
 

@@ -64,8 +64,8 @@ define amdgpu_ps float @bytes_traced(i32 %a, i32 %b) {
   ret float %o0
 }
 ;> --mcpu gfx900: cycles 7 -> 2
-;>   v_mov_b32_e32 v2, 0x1020500
-;>   v_perm_b32 v0, v1, v0, v2
+;>   s_mov_b32 s0, 0x1020500
+;>   v_perm_b32 v0, v1, v0, s0
 
 ; a double equals a constant other than zero or NaN only when the bits are equal
 define amdgpu_ps float @f64_equals(double %x, float %a, float %b) {

@@ -33,8 +33,8 @@ define i32 @shuffle_of_sign_bytes(i32 %a, i32 %b) {
 ;> --mcpu gfx900: cycles 5 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_ashrrev_i32_e32 v0, 24, v0
-;>   v_mov_b32_e32 v2, 0x1000501
-;>   v_perm_b32 v0, v0, v1, v2
+;>   s_mov_b32 s4, 0x1000501
+;>   v_perm_b32 v0, v0, v1, s4
 ;>   s_setpc_b64 s[30:31]
 
 ; the plain sum wraps silently, so only the increment may carry
