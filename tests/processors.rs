@@ -62,6 +62,9 @@ fn a_sum_has_each_generations_name() {
 #[test]
 fn instructions_are_used_where_they_exist() {
     gives("gfx600", "(select (fcmp olt a b) a b)", &["v_min_legacy_f32_e32 v0, v0, v1"]);
+    gives("gfx600", "(select (fcmp oge a b) a b)", &["v_max_legacy_f32_e32 v0, v0, v1"]);
+    gives("gfx600", "(select (fcmp ogt a 2.0) a 2.0)", &["v_max_legacy_f32_e64 v0, v0, 2.0"]);
+    gives("gfx600", "(select (fcmp ogt a 0.0) a 0.0)", &["v_cmp", "v_cndmask_b32"]);
     gives("gfx906", "(xor (xor a b) -1)", &["v_xnor_b32"]);
     gives("gfx1030", "(xor (xor a b) c)", &["v_xor3_b32"]);
     gives("gfx942", "(dag f (in (a i64) (b i64)) (out (add (shl a 3) b)))", &["v_lshl_add_u64 v[0:1], v[0:1], 3,"]);

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use gcnsat::internals::emit::lift;
 use gcnsat::internals::ir::bits::mask;
 use gcnsat::internals::ir::float::{Format, class};
-use gcnsat::internals::ir::{Concrete, Dag, Domain, Estimate, Op, Word, estimated};
+use gcnsat::internals::ir::{Concrete, Dag, Domain, Estimate, FloatMode, Op, Word, estimated};
 use gcnsat::internals::lower::approximate;
 use gcnsat::internals::optimise::{Optimiser, Options};
 use gcnsat::internals::read::{self, read_all};
@@ -161,4 +161,90 @@ fn the_output_check_holds_an_estimate_to_its_allowance() {
     assert_eq!(check(&resolved), Ok(32), "the sum after the quotient is compared on every vector");
     resolved.estimates[0].value = resolved[resolved.estimates[0].value][0];
     assert!(check(&resolved).unwrap_err().to_string().contains("allowed error"));
+}
+
+#[test]
+fn a_flushed_quotient_is_never_denormal() {
+    let mut rng = Rng::with_seed(4);
+    for_each_code(&["(f32 (fdiv a b))".to_owned(), "(f64 (fdiv a b))".to_owned()], |dag, code, name| {
+        let format = Format::of(dag.outputs[0].element.width);
+        let tiny = format.decode(1 << format.fraction_bits) * 2f64.powi(26);
+        let half_least = if dag.mode.flushes(format.width) { 0 } else { 1 << (format.fraction_bits - 1) };
+        let inputs = [tiny, 2f64.powi(27)].map(|value| format.encode(value));
+        assert_eq!(run(code, inputs, Error::OneFloat, &mut rng), half_least, "{name}");
+    });
+}
+
+fn apply(mode: FloatMode, op: Op, width: u8, operands: [f64; 3]) -> f64 {
+    let format = Format::of(width);
+    let words = operands.map(|value| Word { bits: format.encode(value), width });
+    format.decode(Concrete(mode).apply(op, width, &words).bits)
+}
+
+#[test]
+fn the_steps_of_a_division_give_known_values() {
+    let (kept, two) = (FloatMode::default(), |power| 2f64.powi(power));
+    let flushed = FloatMode { flush_f32: true, flush_f16_f64: true, ..kept };
+    assert_eq!(apply(flushed, Op::DivFixup, 32, [two(-140), -3.0, 5.0]), -two(-140));
+    assert_eq!(apply(flushed, Op::DivFixup, 32, [7.0, 3.0, two(-140)]), 0.0);
+    assert_eq!(apply(kept, Op::DivFixup, 64, [f64::NAN, 0.5, f64::MAX]), f64::INFINITY);
+    assert_eq!(apply(kept, Op::DivFixup, 32, [f64::NAN, two(100), two(-100)]), 0.0);
+    assert_eq!(apply(flushed, Op::DivFma, 32, [two(-140), two(40), 0.0]), two(-100));
+    assert_eq!(apply(kept, Op::DivFmaBack, 32, [1.0, 1.0, 3.0]), two(66));
+    // A product far too small for the format still breaks a tie between denormals.
+    assert_eq!(apply(kept, Op::DivFmaBack, 64, [two(-700), two(-700), 5.0 * two(-947)]).to_bits(), 3);
+    assert_eq!(apply(kept, Op::DivFmaBack, 64, [0.0, two(-700), 5.0 * two(-947)]).to_bits(), 2);
+}
+
+#[test]
+fn the_unscaled_fma_of_a_division_is_an_fma() {
+    let (mut machine, mut values) = (Concrete(FloatMode::default()), Values::new(5, &[]));
+    for width in [32, 64].into_iter().cycle().take(40_000) {
+        let [a, b, mut c] = [(); 3].map(|()| Word { bits: values.any(width), width });
+        if values.rng.bool() {
+            c = machine.op(Op::FMul, [a, b]);
+            c = machine.op(Op::FNeg, [c]);
+        }
+        assert_eq!(machine.op(Op::DivFma, [a, b, c]), machine.op(Op::Fma, [a, b, c]), "{a:x?} {b:x?} {c:x?}");
+    }
+}
+
+/// The sequence that the instructions were made for. Its middle runs with denormals kept, whatever the mode.
+fn divided_in_steps(mode: FloatMode, a: Word, b: Word) -> Word {
+    let (mut machine, mut keeping) = (Concrete(mode), Concrete(FloatMode::default()));
+    let [n, d] = [a, b].map(|operand| machine.op(Op::DivScale, [operand, b, a]));
+    let (one, minus_d) = (keeping.float(a.width, 1.0), keeping.op(Op::FNeg, [d]));
+    let mut fma = |x, y, z| keeping.op(Op::Fma, [x, y, z]);
+    let mut inverse = machine.op(Op::Rcp, [d]);
+    for _ in 0..a.width / 32 {
+        let error = fma(minus_d, inverse, one);
+        inverse = fma(error, inverse, inverse);
+    }
+    let mut quotient = fma(n, inverse, Word { bits: 0, ..a });
+    if a.width == 32 {
+        let rest = fma(minus_d, quotient, n);
+        quotient = fma(rest, inverse, quotient);
+    }
+    let last = if machine.op(Op::DivMoves, [b, a]).bits == 1 { Op::DivFmaBack } else { Op::DivFma };
+    quotient = machine.op(last, [fma(minus_d, quotient, n), inverse, quotient]);
+    machine.op(Op::DivFixup, [quotient, b, a])
+}
+
+/// Whether an f64 quotient is exactly between two neighbouring denormals. The sequence may then give either.
+fn is_tie_of_denormals(operands: [u64; 2], neighbours: [u64; 2]) -> bool {
+    let ([a, b], [x, y]) = (operands.map(|bits| f64::from_bits(bits).abs()), neighbours.map(|bits| bits & mask(63)));
+    let is_exact = || ((x + y) as f64).mul_add(b * 2f64.powi(-600), -a * 2f64.powi(475)) == 0.0;
+    x.abs_diff(y) == 1 && x.max(y) <= 1 << 52 && is_exact()
+}
+
+#[test]
+fn the_steps_of_a_division_give_the_correctly_rounded_quotient() {
+    let mut values = Values::new(6, &[]);
+    for (width, flush_f32) in [(32, false), (32, true), (64, false)].into_iter().cycle().take(60_000) {
+        let mode = FloatMode { flush_f32, ..FloatMode::default() };
+        let [a, b] = hard_operands(Op::FDiv, Format::of(width), &mut values).map(|bits| Word { bits, width });
+        let [found, wanted] = [divided_in_steps(mode, a, b), Concrete(mode).op(Op::FDiv, [a, b])].map(|it| it.bits);
+        let is_excused = width == 64 && is_tie_of_denormals([a.bits, b.bits], [found, wanted]);
+        assert!(found == wanted || is_excused, "{a:x?} / {b:x?} gives {found:x}, not {wanted:x}, in {mode:?}");
+    }
 }

@@ -9,7 +9,8 @@ use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
 use gcnsat::internals::optimise::{Optimiser, Options};
 use gcnsat::internals::rules::Rules;
 use gcnsat::internals::target::{
-    Bank, Encoding, Field, Form, Inst, Kind, Operand, PROCESSORS, Placed, Processor, Rate, Row, Source, Traits, VCC,
+    Bank, Encoding, Field, Form, Inline, Inst, Kind, Operand, PROCESSORS, Placed, Processor, Rate, Row, Source, Traits,
+    VCC,
 };
 use gcnsat::internals::verify::Values;
 use indexmap::IndexMap;
@@ -201,4 +202,85 @@ fn a_planted_row_is_caught() {
     for fault in faults.into_iter().filter(|_| has_llvm()) {
         assert!(llvm_agrees(&stated(forms(planted("v_mul_lo_u32", fault), processor)), processor).is_err());
     }
+}
+
+/// What the hardware gives for these operands, by the table: the result and any flag.
+fn run(processor: &str, mnemonic: &str, operands: &[u64]) -> (u64, Option<u64>) {
+    let rows = &Processor::named(processor).unwrap().table().rows;
+    let row = rows.iter().find(|row| row.mnemonic == mnemonic && !row.has(Traits::SATURATES)).expect(mnemonic);
+    let inst = Inst::new(row, &[Source::Register(Bank::Vgpr, 0).into(); 3]);
+    execute(&inst, operands)
+}
+
+/// A value after the operands is the destination's old one.
+fn execute(inst: &Inst<u16>, values: &[u64]) -> (u64, Option<u64>) {
+    let (row, mut machine) = (inst.row, Concrete(FloatMode::default()));
+    let word = |(&bits, &kind): (&u64, &Kind)| Some(Word { bits, width: 32 * row.registers(kind) as u8 });
+    let registers: Vec<_> = values.iter().zip(&row.operands).map(word).collect();
+    let old = values.get(row.operands.len()).map(|&bits| Word { bits, width: 32 });
+    let outcome = inst.execute(&mut machine, &row.meaning, &registers, old);
+    (outcome.result.bits, outcome.flag.map(|flag| flag.bits))
+}
+
+#[test]
+fn scalar_rows_say_what_they_leave_in_scc() {
+    for row in common::distinct_processors().flat_map(|processor| &processor.table().rows) {
+        let is_defined = row.flag.is_some() || row.result == Kind::Scc;
+        assert_eq!(row.writes_scc() && !is_defined, row.mnemonic.starts_with("s_max_"), "{}", row.mnemonic);
+    }
+    assert_eq!(run("gfx900", "s_add_i32", &[0x7fff_ffff, 1]), (0x8000_0000, Some(1)));
+    assert_eq!(run("gfx900", "s_add_i32", &[0xffff_ffff, 1]), (0, Some(0)));
+    assert_eq!(run("gfx900", "s_lshl2_add_u32", &[0x4000_0000, 1]), (1, Some(1)));
+    assert_eq!(run("gfx900", "s_lshl2_add_u32", &[0x3fff_ffff, 3]), (0xffff_ffff, Some(0)));
+    assert_eq!(run("gfx900", "s_lshl2_add_u32", &[0x3fff_ffff, 4]), (0, Some(1)));
+    assert_eq!(run("gfx600", "s_lshr_b64", &[1 << 40, 4]), (1 << 36, Some(1)));
+    assert_eq!(run("gfx1100", "s_bfe_i64", &[0x80 << 32, 8 << 16 | 32]), (-128i64 as u64, Some(1)));
+    assert_eq!(run("gfx1100", "s_min_u32", &[3, 3]), (3, Some(0)));
+}
+
+#[test]
+fn rows_give_known_values() {
+    const MINUS_ZERO: u64 = 0x8000_0000;
+    assert_eq!(run("gfx600", "v_max_legacy_f32", &[MINUS_ZERO, 0]).0, MINUS_ZERO);
+    assert_eq!(run("gfx600", "v_min_legacy_f32", &[MINUS_ZERO, 0]).0, 0);
+    assert_eq!(run("gfx900", "v_ffbh_i32", &[0xffff_0000]).0, 16);
+    assert_eq!(run("gfx1100", "v_cls_i32", &[0xffff_ffff]).0, 0xffff_ffff);
+    assert_eq!(run("gfx900", "v_mad_u64_u32", &[2, 1, u64::MAX]), (1, Some(1)));
+    assert_eq!(run("gfx900", "v_mad_i64_i32", &[2, 1, i64::MAX as u64]), (1 << 63 | 1, Some(0)));
+    assert_eq!(run("gfx900", "v_mad_i64_i32", &[2, 1, -3i64 as u64]), (u64::MAX, Some(1)));
+    assert_eq!(run("gfx900", "v_mul_legacy_f32", &[MINUS_ZERO, 0x7f80_0000]).0, 0);
+    assert_eq!(run("gfx900", "v_pack_b32_f16", &[0xaaaa_fe01, 0x0001]).0, 0x0001_fe01);
+    assert_eq!(run("gfx906", "v_fma_mixhi_f16", &[0x4000_0000, 0x4000_0000, 0, 0xaaaa_1234]).0, 0x4400_1234);
+    assert_eq!(run("gfx942", "v_pk_mov_b32", &[1 << 32 | 2, 3 << 32 | 4]).0, 4 << 32 | 2);
+    assert_eq!(run("gfx942", "v_dot8_i32_i4", &[0xf000_0002, 0x7000_0003, 10]).0, 9);
+    assert_eq!(run("gfx1100", "v_cvt_pk_u16_f32", &[0x4780_0000, 0xbf80_0000]).0, 0xffff);
+}
+
+#[test]
+fn modifiers_and_constants_of_packed_rows_are_read_as_the_hardware_does() {
+    let row = |mnemonic| Processor::named("gfx1100").unwrap().table().rows.iter().find(|row| row.mnemonic == mnemonic);
+    let register = Operand { select_high: true, ..Source::Register(Bank::Vgpr, 0).into() };
+    let signed = Operand { neg: true, ..register };
+    let dot = |a, b| execute(&Inst::new(row("v_dot4_i32_iu8").unwrap(), &[a, b, register]), &[0xff, 0xfe, 0]).0 as i32;
+    assert_eq!([dot(register, register), dot(signed, register), dot(signed, signed)], [255 * 254, -254, 2]);
+
+    let minus_two = Operand { source: Source::Inline(Inline::Integer(-2)), ..register };
+    let sum = Inst::new(row("v_pk_add_u16").unwrap(), &[register, minus_two]);
+    let registers = [Some(Word { bits: 0x0005_0005, width: 32 }), None];
+    let outcome = sum.execute(&mut Concrete(FloatMode::default()), &sum.row.meaning, &registers, None);
+    assert_eq!(outcome.result.bits, 0x0004_0003);
+}
+
+#[test]
+fn sixteen_bit_results_clear_the_high_half_only_where_the_hardware_does() {
+    let clears = |mnemonic: &str| {
+        ["gfx803", "gfx900", "gfx1030", "gfx1100"].map(|name| {
+            let mut rows = Processor::named(name).unwrap().table().rows.iter();
+            rows.find(|row| row.mnemonic == mnemonic).map(Row::clears_high)
+        })
+    };
+    assert_eq!(clears("v_add_f16"), [Some(true), Some(true), Some(false), Some(false)]);
+    assert_eq!(clears("v_fma_f16"), [Some(true), Some(false), Some(false), Some(false)]);
+    assert_eq!(clears("v_mac_f16"), [Some(true), Some(false), None, None]);
+    assert_eq!(clears("v_sat_pk_u8_i16"), [None, Some(true), Some(false), Some(false)]);
 }

@@ -14,7 +14,7 @@ use gcnsat::internals::ir::{
     Convention, Dag, Domain, Extension, FloatMode, Id, Op, Output, Parameter, Promise, Scalar, Type,
 };
 use gcnsat::internals::target::{
-    Bank, Encoding, Inline, Inst, Interface, Kind, Operand, Placed, Processor, Row, Source, VCC,
+    Bank, Encoding, Inline, Inst, Interface, Kind, Operand, Placed, Processor, Row, Source, Traits, VCC,
 };
 use gcnsat::internals::verify::output::{self, Mismatch};
 
@@ -42,14 +42,16 @@ fn dag(widths: &[u8], uniform: bool, mode: FloatMode, build: impl FnOnce(&mut Da
 fn probes(processor: &Processor) -> Vec<Dag> {
     let mut dags = Vec::new();
     let mode = |flushes| FloatMode { flush_f32: flushes, flush_f16_f64: flushes, ..FloatMode::default() };
-    for &op in Op::ALL.iter().filter(|op| op.arity() > 0 && !matches!(op, Op::FCmp | Op::CvtUbyte | Op::FMulAdd)) {
+    for &op in Op::ALL.iter().filter(|op| {
+        op.arity() > 0 && !matches!(op, Op::FCmp | Op::CvtUbyte | Op::FMulAdd | Op::DivFma | Op::DivFmaBack)
+    }) {
         for (width, widths) in common::shapes::of(op, &[16, 32, 64]) {
             // The scalar unit has no 16-bit instructions to probe.
             let banks = [false, true].into_iter().filter(|&uniform| !uniform || !widths.contains(&16));
             dags.extend(banks.map(|uniform| dag(&widths, uniform, mode(false), |d, x| d.apply(op, width, x))));
         }
     }
-    for row in &processor.table().rows {
+    for row in processor.table().rows.iter().filter(|row| !row.has(Traits::UNSELECTED)) {
         let mode = mode(row.mnemonic.starts_with("v_ma"));
         for using in row.also.iter().chain([&row.meaning]) {
             let widths = &using.pattern.variable_widths[..row.operands.len()];

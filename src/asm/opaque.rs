@@ -128,7 +128,8 @@ impl Roles {
         roles.marks.set(Marks::CROSS_LANE, row.has(Traits::FIRST_LANE));
         roles.reads.extend(row.operands.contains(&Kind::Scc).then_some(Hidden::Run(SCC)));
         // The text need not show a mask that is VCC.
-        roles.reads.extend(row.operands.contains(&Kind::Mask).then_some(Hidden::Mask(VCC)));
+        let reads_mask = row.operands.contains(&Kind::Mask) || row.has(Traits::READS_VCC);
+        roles.reads.extend(reads_mask.then_some(Hidden::Mask(VCC)));
         roles.writes.extend(row.writes_scc().then_some(Hidden::Run(SCC)));
         roles
     }

@@ -52,8 +52,9 @@ pub(super) fn placed(row: &'static Row, written: Written, processor: &Processor)
     inst.clamp = modifiers.clamp && !row.has(Traits::SATURATES);
     inst.scale = modifiers.scale;
     let is_sdwa = modifiers.is_sdwa || written.encoding == Some(Encoding::Sdwa);
-    let picks_high =
-        half == Some(Field::Word(1)) || (row.has(Traits::OP_SEL) && modifiers.op_sel >> operands.len() != 0);
+    let picks_high = row.has(Traits::WRITES_HIGH)
+        || half == Some(Field::Word(1))
+        || (row.has(Traits::OP_SEL) && modifiers.op_sel >> operands.len() != 0);
     if is_sdwa {
         inst.field = modifiers.dst_sel;
         inst.preserved = (inst.field != Field::Dword && !modifiers.pads).then_some(result);
@@ -79,6 +80,7 @@ pub(super) fn placed(row: &'static Row, written: Written, processor: &Processor)
 fn takes_modifiers(row: &Row, modifiers: &Modifiers) -> bool {
     let is_packed = row.form == Form::Vop3p;
     let has_two_selects = is_packed || row.form == Form::Mix;
+    let says_signs = row.has(Traits::SIGNED_BY_NEG) && modifiers.neg_lo < 0b100 && modifiers.neg_hi == 0;
     let clamp_fits = match row.has(Traits::SATURATES) {
         true => modifiers.clamp,
         false => !modifiers.clamp || row.result.is_float(),
@@ -87,7 +89,7 @@ fn takes_modifiers(row: &Row, modifiers: &Modifiers) -> bool {
         && (modifiers.scale.is_none() || (row.result == Kind::F32 && !has_two_selects))
         && (modifiers.op_sel == 0 || has_two_selects || row.has(Traits::OP_SEL))
         && (modifiers.op_sel_hi.is_none() || has_two_selects)
-        && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && row.result.is_float()))
+        && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && row.result.is_float()) || says_signs)
         && (modifiers.offset.is_none() || row.form == Form::Ds)
 }
 

@@ -24,8 +24,10 @@ pub struct Costs {
 impl Costs {
     pub fn run(self) -> io::Result<Status> {
         let Self { mcpu, cost } = self;
-        let row = |Timing { mnemonic, form, time, row }| {
-            let (selected, modelled) = (if row.is_some() { "yes" } else { "no" }, cost.time(&mnemonic, time));
+        let row = |timing: Timing| {
+            let selected = if timing.is_selected() { "yes" } else { "no" };
+            let Timing { mnemonic, form, time, .. } = timing;
+            let modelled = cost.time(&mnemonic, time);
             let figures = [modelled.issue, time.issue, modelled.latency].map(|cycles| cycles.to_string());
             [mnemonic, form.to_string(), selected.into()].into_iter().chain(figures).collect()
         };

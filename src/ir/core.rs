@@ -1,6 +1,7 @@
 //! The meaning of the core operators. Every other operator is a term over these, in `derived.rs`.
 
 use super::bits::{mask, signed};
+use super::division::{scaled_fma, undoing_power};
 use super::float::{FloatMode, Format, encode_half_toward_zero, relation};
 use super::op::Op;
 
@@ -140,6 +141,11 @@ fn with_float<const WIDTH: u8, K: Kernel>(op: Op, shape: Shape, kernel: K) -> Op
         Op::FTrunc => kernel.run(|a, _, _| write(read(a).trunc())),
         Op::Rint => kernel.run(|a, _, _| write(read(a).round_ties_even())),
         Op::Ldexp => kernel.run(|a, n, _| write(libm::scalbn(read(a), n as i32))),
+        Op::DivFma | Op::DivFmaBack => kernel.run(|a, b, c| {
+            let format = Format::of(WIDTH);
+            let power = if op == Op::DivFmaBack { undoing_power(format, c) } else { 0 };
+            write(scaled_fma(format, [a, b, c].map(|bits| format.decode(bits)), power))
+        }),
         Op::FDiv => kernel.run(|a, b, _| write(read(a) / read(b))),
         Op::Sqrt => kernel.run(|a, _, _| write(read(a).sqrt())),
         _ if let Some(function) = estimated(op) => {

@@ -2,7 +2,7 @@
 
 use super::bits::{mask, sign_bit};
 use super::float::{Format, class, relation};
-use super::{Domain, Op};
+use super::{Domain, Op, division};
 
 /// Builds a term in a domain: `(Op a b)` applies an operator, and `[Op a k]` applies it to `a` and the constant `k`.
 macro_rules! term {
@@ -135,12 +135,9 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
             term!(d, (Select [Eq rest one] {d.constant(w, one - 1)} rest))
         }
         Op::FrexpMant | Op::FrexpExp => split_float(d, op, width, a),
-        Op::DivFixup => {
-            let [divisor, dividend] = [b, c].map(|operand| term!(d, (Canonicalize operand)));
-            let ordinary = u64::from(class::NORMAL | class::DENORMAL);
-            let is_ordinary = term!(d, (And [Class divisor ordinary] [Class dividend ordinary]));
-            term!(d, (Select is_ordinary (Canonicalize (CopySign a (Xor b c))) (FDiv c b)))
-        }
+        Op::DivScale => division::scale(d, a, b, c),
+        Op::DivMoves => division::moves_quotient(d, a, b),
+        Op::DivFixup => division::fixup(d, a, b, c),
         Op::CvtUbyte => term!(d, (UiToFp [And (LShr a [Shl b 3]) 0xff])),
         Op::FpToSi | Op::FpToUi => {
             let saturating = if op == Op::FpToSi { Op::FpToSiSat } else { Op::FpToUiSat };

@@ -6,6 +6,7 @@ pub mod bits;
 mod core;
 mod dag;
 mod derived;
+mod division;
 mod domain;
 mod estimate;
 pub mod float;

@@ -208,9 +208,9 @@ operators! {
     /// Of an angle in whole turns.
     SinEstimate  "amdgcn.sin"    (Float)             Float ARITHMETIC OPAQUE;
     CosEstimate  "amdgcn.cos"    (Float)             Float ARITHMETIC OPAQUE;
-    /// `(div.fixup q b a)`: `a / b` where either is zero, infinite or NaN, and elsewhere `q` with the quotient's sign.
-    /// The hardware is held to this only where `q` is that quotient.
-    DivFixup     "div.fixup"     (Float Float Float) Float ARITHMETIC OPAQUE;
+    /// `(div.fixup q b a)`: `a / b` where the operands alone decide it, and elsewhere `q` with the quotient's sign.
+    /// It does not flush `q`, and takes a NaN there for an overflow.
+    DivFixup     "div.fixup"     (Float Float Float) Float ARITHMETIC;
     /// The significand, from 1/2 to 1 in size. Zeros, infinities and NaNs stay as they are, and have exponent 0.
     FrexpMant    "frexp.mant"    (Float)             Float ARITHMETIC;
     FrexpExp     "frexp.exp"     (OtherFloat)        Int;
@@ -237,6 +237,14 @@ operators! {
     /// Correctly rounded, unless its flags allow an error.
     FDiv         "fdiv"          (Float Float)       Float ARITHMETIC;
     Sqrt         "sqrt"          (Float)             Float ARITHMETIC;
+    /// `(div.scale x b a)`: `x`, which is `a` or `b`, moved by a power of two so that no step toward `a / b` is denormal.
+    DivScale     "div.scale"     (Float Float Float) Float ARITHMETIC;
+    /// `(div.moves b a)`: whether `div.scale` moves only one of the two, and so their quotient.
+    DivMoves     "div.moves"     (Float Float)       Bit;
+    /// An `fma` that does not flush its operands. It and the next are only simulated: no code is made for them.
+    DivFma       "div.fma"       (Float Float Float) Float COMMUTES ARITHMETIC OPAQUE;
+    /// The same, but it moves the quotient back before it rounds.
+    DivFmaBack   "div.fma.back"  (Float Float Float) Float COMMUTES ARITHMETIC OPAQUE;
     /// The word at an address in LDS. Accesses, from here on, happen in the order of their nodes.
     Load         "load"          (I32)               I32;
     /// `(store value address)`. Nothing reads its node.
@@ -278,6 +286,12 @@ impl Op {
     #[inline]
     pub fn is_arithmetic(self) -> bool {
         self.row().properties & ARITHMETIC != 0
+    }
+
+    /// Whether this is arithmetic whose operands and result all follow the denormal mode.
+    #[inline]
+    pub fn follows_denormal_mode(self) -> bool {
+        self.is_arithmetic() && !matches!(self, Op::DivFixup | Op::DivFma | Op::DivFmaBack)
     }
 
     /// Whether the hardware only approximates the meaning, so that nothing may be folded or deduced.

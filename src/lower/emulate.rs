@@ -24,7 +24,7 @@ impl Promoter<'_, '_> {
     }
 
     /// An f16 operation as the f32 one.
-    pub(super) fn through_singles(&mut self, op: Op, operands: &[Held]) -> Held {
+    fn through_singles(&mut self, op: Op, operands: &[Held]) -> Held {
         let singles: Vec<Held> = operands.iter().map(|&half| self.apply(Op::FpExt, 32, &[half])).collect();
         let single = self.apply(op, 32, &singles);
         self.apply(Op::FpTrunc, 16, &[single])

@@ -61,7 +61,8 @@ impl<'d> Source<'d> {
     /// It may when the NaNs that it passes on come from arithmetic, and nothing else sees their bits.
     pub fn counts_as_arithmetic(&self, id: Id) -> bool {
         let (dag, node) = (self.dag, self.dag[id]);
-        let is_private = |operand: Id| dag[operand].op.is_arithmetic() && self.bit_readers[usize::from(operand)] == 1;
+        let is_private =
+            |operand: Id| dag[operand].op.follows_denormal_mode() && self.bit_readers[usize::from(operand)] == 1;
         match node.op {
             Op::FNeg => self.bit_readers[usize::from(id)] > 0 && is_private(node[0]),
             Op::Select if is_private(node[1]) && is_private(node[2]) => {

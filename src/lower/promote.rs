@@ -107,7 +107,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
             Op::FDiv | Op::Sqrt if let Some(folded) = self.folded(op, operands) => folded,
             Op::FDiv => self.quotient(a, operands[1]),
             Op::Sqrt => self.root(a),
-            Op::DivFixup if width == 16 => self.through_singles(op, operands),
+            Op::DivFma | Op::DivFmaBack => self.refuse(op, width),
             Op::FrexpMant | Op::FrexpExp => self.fraction_or_exponent(op, width, a),
             Op::Exp2Estimate | Op::Log2Estimate | Op::SinEstimate | Op::CosEstimate if width == 64 => {
                 self.refuse(op, width)
@@ -150,11 +150,12 @@ impl<'g, 'r> Promoter<'g, 'r> {
             Perm if has(Features::GFX8) => &[32],
             MulU24 | MulI24 | MulHiU24 | MulHiI24 | CvtUbyte | FpTruncRtz => &[32],
             Mad if (width == 16 && has(Features::MAD_F16)) || (width == 32 && has(Features::MAD_F32)) => &[16, 32],
-            Fract if !has(Features::GFX8) => &[32],
+            Fract if !has(Features::GFX8) => &[],
+            DivFixup if !has(Features::GFX8) => &[32, 64],
             FAdd | FSub | FMul | Fma | FMin | FMax | Canonicalize | Floor | Ceil | FTrunc | Rint | Fract => {
                 &[16, 32, 64]
             }
-            Ldexp | FCmp | Class => &[16, 32, 64],
+            Ldexp | FCmp | Class | DivFixup => &[16, 32, 64],
             _ if op.is_opaque() => &[16, 32, 64],
             _ => &[],
         };

@@ -1,8 +1,7 @@
 //! Correctly rounded `fdiv` and `sqrt`, from the hardware's estimates.
 //!
 //! Each finds a result that is at most one float off, and lets an exact residual choose between it and its neighbour.
-//! So nothing rests on the last bit of an estimate. `v_div_scale` and `v_div_fmas` are not used: as documented they do
-//! not compose to a quotient, so code with them could not be checked.
+//! So nothing rests on the last bit of an estimate, and the code never changes the denormal mode.
 
 use super::promote::{Held, Promoter};
 use crate::ir::bits::mask;
@@ -56,7 +55,12 @@ impl Promoter<'_, '_> {
         if a.width == 64 {
             step = self.apply(Op::SExt, 64, &[step]);
         }
-        term!(self, (DivFixup (Add near step) b a))
+        let mut nearest = term!(self, (Add near step));
+        if self.graph.mode().flushes(a.width) {
+            // The step may end on a denormal, which the last instruction would pass on.
+            nearest = term!(self, (Canonicalize nearest));
+        }
+        term!(self, (DivFixup nearest b a))
     }
 
     /// A quotient of halves is at a tie, or further from one than an f32 can err once it is corrected.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::egraph::{Bindings, Trie};
 use crate::ir::{Id, Op};
-use crate::target::{Bank, Encoding, Form, Inst, Kind, Operand, Processor, Row, Source, Use};
+use crate::target::{Bank, Encoding, Form, Inst, Kind, Operand, Processor, Row, Source, Traits, Use};
 
 /// What goes into one operand.
 #[derive(Debug, Clone, Copy)]
@@ -83,9 +83,11 @@ impl Selector {
     pub fn new(processor: &'static Processor) -> Self {
         let (recipes, tries, packed, flags, moves, constant_makers) = Default::default();
         let mut selector = Self { processor, recipes, tries, packed, flags, moves, constant_makers };
-        let is_matched = |row: &&Row| row.shrinks.is_none() && !row.is_packed_f32() && row.form != Form::Ds;
+        let is_matched = |row: &&Row| {
+            !row.has(Traits::UNSELECTED) && row.shrinks.is_none() && !row.is_packed_f32() && row.form != Form::Ds
+        };
         for row in processor.table().rows.iter().filter(is_matched) {
-            if let Some(flag) = row.flag {
+            if let Some(flag) = row.flag.filter(|_| row.has(Traits::SELECTS_FLAG)) {
                 selector.flags.insert(&row.meaning.pattern, flag, selector.recipes.len() as u16);
             }
             std::iter::once(&row.meaning)

@@ -21,7 +21,8 @@ impl Builder<'_> {
     /// Adds the reads of values that only flushing would turn into the class, if the row can do with those.
     pub fn unflushed_reads(&mut self, row: &Row, index: usize, class: Id, ways: &mut Reads) {
         let (view, op) = (self.view, row.meaning.pattern[row.meaning.term].op);
-        let accepts = if row.has(Traits::QUIET) { self.is_unflushed() } else { op.is_arithmetic() || op == Op::FCmp };
+        let accepts =
+            if row.has(Traits::QUIET) { self.is_unflushed() } else { op.follows_denormal_mode() || op == Op::FCmp };
         if !accepts || row.operands[index] != Kind::F32 || row.literal == Some(index) {
             return;
         }

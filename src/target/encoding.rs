@@ -34,7 +34,7 @@ impl<R: Copy + PartialEq> Inst<R> {
             return self.fits_access().then_some(Encoding::Long);
         }
         let has_wide_bus = processor.has(Features::WIDE_BUS) && !row.has(Traits::NARROW_BUS);
-        if self.constant_bus_reads() > 1 + usize::from(has_wide_bus) {
+        if self.constant_bus_reads() + usize::from(row.has(Traits::READS_VCC)) > 1 + usize::from(has_wide_bus) {
             return None;
         }
         let has_literal = self.literal().is_some();
@@ -45,6 +45,10 @@ impl<R: Copy + PartialEq> Inst<R> {
         if (row.has(Traits::NO_INLINE_FLOATS) && operands.iter().any(is_inline_float))
             || (row.has(Traits::SHORT_AMOUNT) && matches!(operands[2].source, Source::Literal(0x10000..)))
         {
+            return None;
+        }
+        // The carry's register takes the bits that would say `abs`.
+        if row.writes_carry() && operands.iter().any(|operand| operand.abs) {
             return None;
         }
         let has_masks_for_short = masks_in_vcc || !self.touches_mask();
@@ -178,11 +182,15 @@ impl<R: Copy + PartialEq> Inst<R> {
         let row = self.row;
         let fits = |(operand, kind): (&Operand<R>, &Kind)| match operand.field {
             Field::Dword => true,
+            _ if row.has(Traits::SIGNED_BY_NEG) => false,
             _ if row.has(Traits::NAMES_HALVES) && !operand.source.is_vgpr() => false,
             field => {
                 field == Field::Word(1) && (kind.stored_width() == 16 || operand.select_high || row.is_packed_f32())
             }
         };
+        if row.has(Traits::WRITES_HIGH) {
+            return self.field == Field::Word(1) && self.operands().iter().zip(&row.operands).all(fits);
+        }
         // LLVM does not rely on gfx9 to keep the high half.
         let is_half = self.field == Field::Word(1) || (self.field == Field::Word(0) && processor.has(Features::GFX10));
         let writes_half = is_half && self.preserved.is_some() && row.result.width() == 16;

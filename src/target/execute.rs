@@ -1,6 +1,6 @@
 //! What an instruction computes, modifiers included, in any [`Domain`].
 
-use super::{Field, Form, Inst, Kind, Operand, Use};
+use super::{Field, Form, Inline, Inst, Kind, Operand, Source, Traits, Use};
 use crate::ir::bits::mask;
 use crate::ir::{Domain, Id, Op, term};
 
@@ -16,6 +16,7 @@ impl<R: Copy> Inst<R> {
     /// Evaluates one of the row's terms: its meaning, for what the hardware does.
     ///
     /// `registers` has the contents of each operand that is not a constant, and `preserved` those of the destination.
+    /// A row with [`Traits::READS_VCC`] takes its lane's bit of VCC as one more register.
     /// A value narrower than its operand is extended with zeros, and a one-bit operand reads bit 0.
     pub fn execute<D: Domain>(
         &self,
@@ -26,7 +27,7 @@ impl<R: Copy> Inst<R> {
     ) -> Outcome<D::Value> {
         let variables = self.variables(d, using, registers, false);
         let mut result = self.finished(d, using, using.term, &variables);
-        if self.row.form == Form::Vop3p {
+        if self.row.has_two_lanes() {
             let variables = self.variables(d, using, registers, true);
             let high = self.finished(d, using, using.term, &variables);
             result = d.apply(Op::Pair, 2 * self.row.result.width(), &[result, high]);
@@ -54,8 +55,9 @@ impl<R: Copy> Inst<R> {
         using: &Use,
         registers: &[Option<D::Value>],
         high_lane: bool,
-    ) -> [D::Value; 3] {
-        let mut variables = [None; 3];
+    ) -> [D::Value; 5] {
+        let mut variables = [None; 5];
+        let is_signed_by_neg = self.row.has(Traits::SIGNED_BY_NEG);
         for (((&operand, &kind), &register), &term) in
             self.operands().iter().zip(&self.row.operands).zip(registers).zip(&using.operands)
         {
@@ -69,11 +71,7 @@ impl<R: Copy> Inst<R> {
                     }
                     false => operand,
                 };
-                let stored = register.unwrap_or_else(|| {
-                    // A packed literal holds both lanes.
-                    let width = if self.row.form == Form::Vop3p { 32 } else { kind.stored_width() };
-                    d.constant(width, operand.source.constant(kind).unwrap_or(u64::MAX))
-                });
+                let stored = register.unwrap_or_else(|| self.constant(d, operand.source, kind));
                 let (operand, stored) = match self.row.is_packed_f32() {
                     true => {
                         let word = if operand.field == Field::Word(1) { Op::Hi } else { Op::Trunc };
@@ -82,12 +80,27 @@ impl<R: Copy> Inst<R> {
                     }
                     false => (operand, stored),
                 };
-                let value = read(d, Operand { neg: operand.neg != negated, ..operand }, kind, stored, variable.width);
+                let neg = operand.neg != negated && !is_signed_by_neg;
+                let value = read(d, Operand { neg, ..operand }, kind, stored, variable.width);
                 variables[variable.payload() as usize] = Some(value);
             }
         }
+        if self.row.has(Traits::READS_VCC) {
+            variables[3] = registers[3];
+        }
+        if is_signed_by_neg {
+            [variables[3], variables[4]] = [0, 1].map(|index| Some(d.constant(1, self.operands()[index].neg.into())));
+        }
         let any = variables.into_iter().flatten().next().unwrap_or_else(|| d.constant(32, 0));
         variables.map(|variable| variable.unwrap_or(any))
+    }
+
+    /// A packed constant is a word that holds both lanes. Only an inline f16 is made at the width of one lane.
+    fn constant<D: Domain>(&self, d: &mut D, source: Source<R>, kind: Kind) -> D::Value {
+        let is_packed = self.row.form == Form::Vop3p;
+        let is_half = matches!(source, Source::Inline(Inline::Float(_))) && kind == Kind::F16;
+        let made_as = if is_packed && !is_half { Kind::B32 } else { kind };
+        d.constant(if is_packed { 32 } else { kind.stored_width() }, source.constant(made_as).unwrap_or(u64::MAX))
     }
 }
 

@@ -48,13 +48,15 @@ bitflags::bitflags! {
         const FMAC_F64 = 1 << 30;
         /// `v_fmaak_f32` and `v_fmamk_f32`.
         const FMAAK = 1 << 31;
-        /// `v_lshl_add_u64`.
+        /// `v_lshl_add_u64` and `v_mov_b64`.
         const LSHL_ADD_U64 = 1 << 32;
         /// `v_dot4_u32_u8`.
         const DOT = 1 << 42;
         /// The signed `v_dot4_i32_i8`, and dot products of 16-bit integers.
         const MORE_DOTS = 1 << 43;
-        /// `v_pk_add_f32`, `v_pk_mul_f32` and `v_pk_fma_f32`.
+        /// `v_dot2c_i32_i16` and `v_dot8c_i32_i4`, which add to their destination.
+        const TIED_DOTS = 1 << 44;
+        /// `v_pk_add_f32`, `v_pk_mul_f32`, `v_pk_fma_f32` and `v_pk_mov_b32`.
         const PACKED_F32 = 1 << 40;
         /// The `v_mfma` instructions, which gcnsat never selects but must keep its distance from.
         const MATRIX = 1 << 46;

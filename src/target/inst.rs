@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{Bank, Encoding, Field, Form, Inline, Kind, Operand, Row, Run, Source, Traits};
+use super::{Bank, Encoding, Field, Form, Inline, Kind, Operand, Row, Run, Source, Traits, VCC};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Inst<R> {
@@ -43,7 +43,8 @@ impl<R: Copy> Inst<R> {
     #[inline]
     pub fn new(row: &'static Row, operands: &[Operand<R>]) -> Self {
         let slots = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Source::Exec.into()));
-        Self { row, slots, field: Field::Dword, preserved: None, clamp: false, scale: None }
+        let field = if row.has(Traits::WRITES_HIGH) { Field::Word(1) } else { Field::Dword };
+        Self { row, slots, field, preserved: None, clamp: false, scale: None }
     }
 
     #[inline]
@@ -120,7 +121,9 @@ impl Placed {
             Source::Register(bank, first) => Some(Run { bank, first, count: row.registers(kind) }),
             _ => None,
         });
-        operands.chain(inst.preserved.map(|first| Run { bank: Bank::Vgpr, first, count: 1 }))
+        let vcc =
+            row.has(Traits::READS_VCC).then(|| Run { bank: Bank::Sgpr, first: VCC, count: row.registers(Kind::Mask) });
+        operands.chain(inst.preserved.map(|first| Run { bank: Bank::Vgpr, first, count: 1 })).chain(vcc)
     }
 
     pub fn written_runs(&self) -> impl Iterator<Item = Run> {
@@ -216,7 +219,7 @@ impl Placed {
     fn write_modifiers(&self, out: &mut Formatter) -> fmt::Result {
         let (inst, row) = (&self.inst, self.inst.row);
         let is_high = |operand: &Operand<u16>| operand.field == Field::Word(1);
-        if matches!(row.form, Form::Vop3p | Form::Mix) {
+        if matches!(row.form, Form::Vop3p | Form::Mix) && !row.has(Traits::SIGNED_BY_NEG) {
             self.write_switches(out, "op_sel", false, None, is_high)?;
             self.write_switches(out, "op_sel_hi", row.form == Form::Vop3p, None, |operand| operand.select_high)?;
         }

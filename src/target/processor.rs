@@ -26,6 +26,9 @@ pub enum Rate {
     DoubleTranscendental,
     /// An access to LDS.
     Lds,
+    /// `v_div_scale` and `v_div_fmas`.
+    Divide,
+    DoubleDivide,
 }
 
 /// How long an instruction takes, in cycles of a full-rate one.
@@ -56,17 +59,17 @@ mod cycles {
         Cycles { issue: cycles, latency: cycles }
     }
 
-    //                                      scalar full multiply transcendental convert fma wide double double-convert double-transcendental lds
-    pub const TAHITI: Cycles = unpipelined([1,     1,   4,       4,             4,      1,  2,   2,     4,             4,                    5 ]);
-    pub const GCN: Cycles = unpipelined([   1,     1,   4,       4,             4,      1,  2,   8,     4,             16,                   5 ]);
-    pub const CDNA2: Cycles = unpipelined([ 1,     1,   1,       4,             4,      1,  1,   1,     1,             4,                    5 ]);
+    //                                      scalar full multiply transcendental convert fma wide double double-convert double-transcendental lds divide double-divide
+    pub const TAHITI: Cycles = unpipelined([1,     1,   4,       4,             4,      1,  2,   2,     4,             4,                    5,  1,     4 ]);
+    pub const GCN: Cycles = unpipelined([   1,     1,   4,       4,             4,      1,  2,   8,     4,             16,                   5,  16,    16]);
+    pub const CDNA2: Cycles = unpipelined([ 1,     1,   1,       4,             4,      1,  1,   1,     1,             4,                    5,  1,     1 ]);
     pub const RDNA2: Cycles = Cycles {
-        issue: [                            1,     1,   4,       4,             1,      1,  2,   16,    16,            16,                   1 ],
-        latency: [                          2,     5,   8,       10,            5,      5,  6,   22,    22,            24,                   20],
+        issue: [                            1,     1,   4,       4,             1,      1,  2,   16,    16,            16,                   1,  1,     16],
+        latency: [                          2,     5,   8,       10,            5,      5,  6,   22,    22,            24,                   20, 5,     22],
     };
     pub const RDNA3: Cycles = Cycles {
-        issue: [                            1,     1,   4,       4,             1,      1,  2,   32,    32,            32,                   1 ],
-        latency: [                          2,     5,   8,       10,            5,      5,  6,   38,    38,            40,                   20],
+        issue: [                            1,     1,   4,       4,             1,      1,  2,   32,    32,            32,                   1,  1,     32],
+        latency: [                          2,     5,   8,       10,            5,      5,  6,   38,    38,            40,                   20, 5,     38],
     };
 }
 
@@ -86,7 +89,7 @@ const VEGA: Features = features!(GFX801 + GFX9 + SCALAR_SDWA + FLUSHING_MIN_MAX)
 const GFX900: Features = features!(VEGA + MAD_MIX);
 const GFX904: Features = features!(VEGA + FMA_MIX);
 const GFX906: Features = features!(GFX904 + FMAC + DOT + MORE_DOTS);
-const GFX908: Features = features!(GFX906 + MATRIX);
+const GFX908: Features = features!(GFX906 + MATRIX + TIED_DOTS);
 const CDNA2: Features = features!(GFX908 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS + DOT_HAZARD);
 const GFX90A: Features = features!(CDNA2 + SHIFT64_HAZARD);
 const GFX942: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);

@@ -164,7 +164,7 @@ impl Maker<'_> {
         .collect();
         let result = widths.pop()?;
         let is_valid = match op {
-            Op::Const | Op::Input => false,
+            Op::Const | Op::Input | Op::DivFma | Op::DivFmaBack => false,
             _ if op.is_access() => false,
             Op::ZExt | Op::SExt | Op::FpExt => widths[0] < result,
             Op::Trunc | Op::FpTrunc => widths[0] > result,

@@ -220,28 +220,6 @@ define i32 @lost_clamp(i32 %x) {
 ;>   v_add_i32_e32 v0, vcc, 0xff, v0
 ;>   s_setpc_b64 s[30:31]
 
-; tahiti, both: v_max_legacy_f32 gives its second operand on a tie, so +0 for x = -0.
-define float @select_to_max_legacy(float %x) {
-  %c = fcmp oge float %x, 0.0
-  %r = select i1 %c, float %x, float 0.0
-  ret float %r
-}
-;> --mcpu gfx900: cycles 2 -> 2
-;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_cmp_le_f32_e32 vcc, 0, v0
-;>   v_cndmask_b32_e32 v0, 0, v0, vcc
-;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 2 -> 2
-;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_cmp_le_f32_e32 vcc, 0, v0
-;>   v_cndmask_b32_e32 v0, 0, v0, vcc
-;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 2 -> 2
-;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_cmp_le_f32_e32 vcc, 0, v0
-;>   v_cndmask_b32_e32 v0, 0, v0, vcc
-;>   s_setpc_b64 s[30:31]
-
 ; tahiti, both: the expansion gives +0 for x in [-0.5, -0]. ceil loses the sign too.
 define double @rint_zero(double %x) {
   %r = call double @llvm.rint.f64(double %x)

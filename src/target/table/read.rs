@@ -4,7 +4,7 @@
 //! (MNEMONIC FORM RATE (RESULT OPERAND...) MEANING OPTION...)
 //! ```
 //!
-//! with a [`Form`](super::Form), a [`Rate`](crate::target::Rate), and a [`Kind`] for the result and each operand. The meaning is a term of the rule
+//! with a [`Form`], a [`Rate`](crate::target::Rate), and a [`Kind`] for the result and each operand. The meaning is a term of the rule
 //! language in which `?a`, `?b` and `?c` are the operands. Options are the [`Traits`], and:
 //!
 //! - `:has FEATURE` and `:lacks FEATURE` limit the row to some processors, and `:flushing` to modes without denormals;
@@ -13,12 +13,23 @@
 //! - `:bitwise` says that the meaning also serves 16-bit values and lane masks, where the row is as wide as they need;
 //! - `:packs MNEMONIC` names an earlier row of which this one can replace two;
 //! - `:flag TERM`, `:role ROLE`, `:tied ?x`, `:literal ?x` and `:shrinks MNEMONIC` fill the [`Row`] fields of those names.
+//!   A flag calls the meaning `?result`. Where a row writes SCC or a carry and has no flag, that value is undefined.
+//!
+//! Rows may share a mnemonic: an integer instruction's `clamp` form is a row of its own, with `:saturates`.
+//! `(define (NAME ?x...) TERM)` is shorthand for the rest of its file.
+//!
+//! Two traits stand for operands that the text does not name, so whoever reads assembly must supply them.
+//! `:reads-vcc` takes its lane's bit of VCC as a fourth entry in the registers given to [`Inst::execute`], and
+//! `:writes-high` takes the destination as [`Inst::preserved`].
+//!
+//! [`Inst::execute`]: crate::target::Inst::execute
+//! [`Inst::preserved`]: crate::target::Inst::preserved
 
 use std::str::FromStr;
 
 use smallvec::SmallVec;
 
-use super::{Role, Row, Traits, Use};
+use super::{Form, Role, Row, Traits, Use};
 use crate::ir::Id;
 use crate::pattern::{Draft, Macros, Scope, for_each_member};
 use crate::syntax::{self, Diagnostic, Forms};
@@ -26,10 +37,17 @@ use crate::target::{Guard, Kind, Processor};
 
 const OPERANDS: [&str; 3] = ["?a", "?b", "?c"];
 
+/// The one-bit variables that a trait adds after the operands.
+const IMPLIED: [(Traits, &str); 3] =
+    [(Traits::READS_VCC, "?vcc"), (Traits::SIGNED_BY_NEG, "?signed-a"), (Traits::SIGNED_BY_NEG, "?signed-b")];
+
 pub(super) fn rows(text: &str, processor: &Processor, rows: &mut Vec<Row>) -> Result<(), Diagnostic> {
-    let macros = Macros::over_prelude();
+    let mut macros = Macros::over_prelude();
     Forms::new(text).try_for_each(|tree| {
         for_each_member(tree?.root(), &mut |form, scope| {
+            if form.starts_with("define") {
+                return macros.define(form, scope);
+            }
             let row = Reader { scope, macros: &macros }.row(form, processor, rows)?;
             if let Some(longer) = row.as_ref().and_then(|row| row.shrinks) {
                 rows[longer].shrinks_to = Some(rows.len());
@@ -123,10 +141,13 @@ impl<'t> Reader<'_, 't> {
                 .ok_or_else(|| value.error("no earlier row has this name"))
         };
 
-        let (mut draft, variables) = self.draft(form, operands.len())?;
+        let (mut draft, variables) = self.draft(form, operands.len(), traits)?;
         variables.iter().zip(&operands).for_each(|(&variable, kind)| draft.restrict(variable, [kind.width()]));
         let term = draft.read(*meaning, self.scope, self.macros)?;
-        draft.restrict(term, [result.width()]);
+        let encoding = parse(self.scope, *encoding)?;
+        let is_pair = encoding == Form::Vop3p && result == Kind::F32 && traits.contains(Traits::UNPACKED);
+        draft.restrict(term, [if is_pair { 64 } else { result.width() }]);
+        draft.name("?result", term, *meaning)?;
         let flag = values(":flag").next().map(|flag| draft.read(flag, self.scope, self.macros)).transpose()?;
         let holds_mask = result.width() == processor.lanes();
         let mut also = Vec::new();
@@ -144,7 +165,7 @@ impl<'t> Reader<'_, 't> {
         Ok(Some(Row {
             number: earlier.len(),
             mnemonic: self.scope.word(*mnemonic)?.into_owned(),
-            form: parse(self.scope, *encoding)?,
+            form: encoding,
             rate,
             cycles: processor.cycles(rate),
             also,
@@ -163,9 +184,18 @@ impl<'t> Reader<'_, 't> {
         }))
     }
 
-    fn draft(&self, place: syntax::Form, arity: usize) -> Result<(Draft, SmallVec<[Id; 3]>), Diagnostic> {
+    fn draft(
+        &self,
+        place: syntax::Form,
+        arity: usize,
+        traits: Traits,
+    ) -> Result<(Draft, SmallVec<[Id; 3]>), Diagnostic> {
         let mut draft = Draft::default();
         let variables = OPERANDS[..arity].iter().map(|name| draft.declare(name, place)).collect::<Result<_, _>>()?;
+        for (_, name) in IMPLIED.into_iter().filter(|&(implying, _)| traits.contains(implying)) {
+            let variable = draft.declare(name, place)?;
+            draft.restrict(variable, [1]);
+        }
         draft.close();
         Ok((draft, variables))
     }
@@ -177,7 +207,7 @@ impl<'t> Reader<'_, 't> {
         width: Option<u8>,
         kinds: &[Kind],
     ) -> Result<Use, Diagnostic> {
-        let (mut draft, mut operands) = self.draft(form, kinds.len())?;
+        let (mut draft, mut operands) = self.draft(form, kinds.len(), Traits::empty())?;
         let term = draft.read(members.next().unwrap_or(form), self.scope, self.macros)?;
         width.into_iter().for_each(|width| draft.restrict(term, [width]));
         for ((operand, member), kind) in operands.iter_mut().zip(members).zip(kinds) {

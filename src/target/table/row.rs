@@ -44,7 +44,7 @@ bitflags::bitflags! {
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
     pub struct Traits: u32 {
         const KEEPS_SCC = 1;
-        /// A 16-bit result may leave the high half of its register as it was. Others clear it.
+        /// A 16-bit result leaves the high half of its register as it was. Others clear it.
         const KEEPS_HIGH = 1 << 1;
         /// `op_sel` chooses the halves that are read and written. Implies `KEEPS_HIGH`.
         const OP_SEL = 1 << 2;
@@ -76,6 +76,19 @@ bitflags::bitflags! {
         const DUAL_SECOND = 1 << 21;
         /// Runs on the unit for dot products.
         const DOT = 1 << 22;
+        /// gcnsat reads and simulates it in other compilers' code, but never selects it.
+        const UNSELECTED = 1 << 24;
+        /// It is selected for its flag too. Other flags are only simulated.
+        const SELECTS_FLAG = 1 << 25;
+        /// Reads VCC as a lane mask, which the text does not name and no operand holds. The meaning calls it `?vcc`.
+        const READS_VCC = 1 << 26;
+        /// Its 16-bit result always goes to the high half, and the low half is preserved.
+        const WRITES_HIGH = 1 << 27;
+        /// It is written like a packed instruction, but its meaning is the whole result, from the operands of the low lane.
+        const UNPACKED = 1 << 28;
+        /// `neg_lo` negates nothing: it says that an operand's fields are signed. The meaning calls those bits
+        /// `?signed-a` and `?signed-b`.
+        const SIGNED_BY_NEG = 1 << 29;
         /// Its 16-bit operands are written `v0.l` and `v0.h`, in the short encoding too. The processor implies this.
         const NAMES_HALVES = 1 << 11;
         /// Its lane masks are one register. The processor implies this.
@@ -120,7 +133,7 @@ pub struct Row {
     pub cycles: u8,
     pub result: Kind,
     pub operands: SmallVec<[Kind; 3]>,
-    /// What the hardware computes. Variable `n` is operand `n`.
+    /// What the hardware computes. Variable `n` is operand `n`, and those that a trait names come after.
     pub meaning: Use,
     /// The second result, as a term of the meaning's pattern: SCC on the scalar unit, or else a lane mask.
     pub flag: Option<Id>,
@@ -185,9 +198,15 @@ impl Row {
         self.form.is_scalar() && !self.has(Traits::KEEPS_SCC)
     }
 
+    /// Whether the meaning applies to each of two lanes.
+    #[inline]
+    pub fn has_two_lanes(&self) -> bool {
+        self.form == Form::Vop3p && !self.has(Traits::UNPACKED)
+    }
+
     /// Whether the result is a 16-bit value with zeros above it.
     pub fn clears_high(&self) -> bool {
-        self.result.width() == 16 && !self.has(Traits::KEEPS_HIGH | Traits::OP_SEL)
+        self.result.width() == 16 && !self.has(Traits::KEEPS_HIGH | Traits::OP_SEL | Traits::WRITES_HIGH)
     }
 
     pub fn is_move(&self) -> bool {

@@ -1,21 +1,28 @@
-//! Every instruction that has a cost: the rows, and those that only other compilers use.
+//! Every instruction that has a cost: the rows, and a few whose meaning no row can state.
 
 use smallvec::SmallVec;
 
-use super::{Form, Row};
+use super::{Form, Row, Traits};
 use crate::pattern::{Scope, for_each_member};
 use crate::syntax::{self, Diagnostic, Forms};
 use crate::target::{Guard, Processor, Time};
 
-const UNSELECTED: &str = include_str!("unselected.table");
+const OPAQUE: &str = include_str!("opaque.table");
 
 #[derive(Debug, Clone)]
 pub struct Timing {
     pub mnemonic: String,
     pub form: Form,
     pub time: Time,
-    /// `None` if gcnsat never selects the instruction.
+    /// `None` if the instruction has no row.
     pub row: Option<&'static Row>,
+}
+
+impl Timing {
+    /// Whether gcnsat's own code can have the instruction.
+    pub fn is_selected(&self) -> bool {
+        self.row.is_some_and(|row| !row.has(Traits::UNSELECTED))
+    }
 }
 
 /// One for each mnemonic, in alphabetical order.
@@ -27,25 +34,21 @@ pub fn timings(processor: &'static Processor) -> Vec<Timing> {
         row: Some(row),
     };
     let mut all: Vec<Timing> = processor.table().rows.iter().map(of_row).collect();
-    let read = Forms::new(UNSELECTED).try_for_each(|tree| {
+    let read = Forms::new(OPAQUE).try_for_each(|tree| {
         for_each_member(tree?.root(), &mut |form, scope| {
-            all.extend(unselected(form, scope, processor)?);
+            all.extend(opaque(form, scope, processor)?);
             Ok(())
         })
     });
     if let Err(error) = read {
-        panic!("{}", error.render("the instruction table", UNSELECTED));
+        panic!("{}", error.render("the instruction table", OPAQUE));
     }
-    all.sort_by(|a, b| a.mnemonic.cmp(&b.mnemonic));
+    all.sort_by_key(|timing| (timing.mnemonic.clone(), !timing.is_selected()));
     all.dedup_by(|later, first| later.mnemonic == first.mnemonic);
     all
 }
 
-fn unselected<'t>(
-    form: syntax::Form<'t>,
-    scope: &Scope<'t>,
-    processor: &Processor,
-) -> Result<Option<Timing>, Diagnostic> {
+fn opaque<'t>(form: syntax::Form<'t>, scope: &Scope<'t>, processor: &Processor) -> Result<Option<Timing>, Diagnostic> {
     let members: SmallVec<[_; 8]> = form.members().collect();
     let [mnemonic, encoding, rate, options @ ..] = &members[..] else {
         return Err(form.error("expected `(MNEMONIC FORM RATE OPTION...)`"));

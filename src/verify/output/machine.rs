@@ -82,12 +82,15 @@ impl<'m> Machine<'m> {
     pub fn execute(&mut self, placed: &Placed) -> Result<(), &'static str> {
         let (inst, row) = (&placed.inst, placed.inst.row);
         self.require_legal(placed)?;
-        let mut operands = [None; 3];
+        let mut operands = [None; 4];
         for (index, (operand, &kind)) in inst.operands().iter().zip(&row.operands).enumerate() {
             // The text does not name a tied operand, so the hardware reads the destination.
             let is_tied = row.tied == Some(index);
             let source = if is_tied { Source::Register(row.result_bank(), placed.result) } else { operand.source };
             operands[index] = self.read(row, source, kind)?;
+        }
+        if row.has(Traits::READS_VCC) {
+            operands[3] = self.read(row, Source::Register(Bank::Sgpr, VCC), Kind::Mask)?;
         }
         let preserved = inst.preserved.map(|_| self.get((Bank::Vgpr, placed.result)));
         let mode = self.batch.mode;

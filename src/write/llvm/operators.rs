@@ -116,7 +116,10 @@ impl Body {
                     self.resize(exponent, ty.width)
                 }
             }
-            _ if op.is_opaque() || matches!(op, Op::Fract | Op::FrexpMant) => {
+            Op::DivFma | Op::DivFmaBack => {
+                self.call(&format!("amdgcn.div.fmas.{ty}"), step, &format!(", i1 {}", op == Op::DivFmaBack))
+            }
+            _ if op.is_opaque() || matches!(op, Op::Fract | Op::FrexpMant | Op::DivFixup) => {
                 self.overloaded(&format!("amdgcn.{}", name.trim_start_matches("amdgcn.")), step)
             }
             Op::Ldexp => self.call(&format!("ldexp.{ty}.i32"), step, ""),
