@@ -5,7 +5,8 @@ mod common;
 use common::evaluate::evaluate;
 use gcnsat::internals::ir::float::class;
 use gcnsat::internals::ir::{Convention, Dag, Extension, Flags, FloatMode, Op, Promise};
-use gcnsat::internals::read::{Format, read_all};
+use gcnsat::internals::read::{Format, read_all, units};
+use gcnsat::internals::write;
 
 fn read(text: &str) -> Dag {
     let dag = read_all(text, Format::Llvm, FloatMode::default()).remove(0);
@@ -103,8 +104,50 @@ fn flags_are_kept_unless_frozen() {
     assert_eq!(flags_of(&dag, Op::FAdd), [Flags::NSZ]);
     assert_eq!(flags_of(&dag, Op::FpToSi), [Flags::empty()]);
     assert_eq!(flags_of(&dag, Op::Ctlz), [Flags::PARTIAL, Flags::empty()]);
-    assert_eq!(flags_of(&dag, Op::Shl), [Flags::PARTIAL]);
+    assert_eq!(flags_of(&dag, Op::Shl), [Flags::PARTIAL | Flags::NUW]);
     assert_eq!(dag.parameters[0].promise, Promise::default());
+}
+
+#[test]
+fn integer_flags_survive_both_writers() {
+    let cases = [
+        ("i32", "add nuw nsw i32 %a, %b", Flags::NUW | Flags::NSW),
+        ("i32", "sub nsw i32 %a, %b", Flags::NSW),
+        ("i8", "trunc nuw i32 %a to i8", Flags::NUW),
+        ("i32", "sdiv exact i32 %a, %b", Flags::EXACT),
+        ("i32", "lshr exact i32 %a, %b", Flags::EXACT),
+        ("i32", "or disjoint i32 %a, %b", Flags::DISJOINT),
+        ("i64", "zext nneg i32 %a to i64", Flags::NNEG),
+        ("float", "uitofp nneg i32 %a to float", Flags::NNEG),
+        ("i1", "icmp samesign ugt i32 %a, %b", Flags::SAMESIGN),
+        ("i32", "xor nsw i32 %a, %b", Flags::empty()),
+        ("i32", "%s = add nsw i32 %a, %b\nfreeze i32 %s", Flags::empty()),
+        ("ptr addrspace(3)", "getelementptr inbounds i16, ptr addrspace(3) %p, i32 %a", Flags::NSW),
+        ("ptr addrspace(3)", "getelementptr nuw i16, ptr addrspace(3) %p, i32 %a", Flags::NUW),
+    ];
+    for (result, body, expected) in cases {
+        let dag = read(&function(result, "i32 %a, i32 %b, ptr addrspace(3) %p", body));
+        let form = write::sexpr(&dag, &Default::default());
+        let from_form = read_all(&form, Format::Sexpr, FloatMode::default()).remove(0).unwrap();
+        for copy in [read(&write::llvm(&dag)), from_form, dag] {
+            assert_eq!(copy.flags.into_iter().collect::<Flags>() & Flags::INTEGER, expected, "{body}");
+        }
+    }
+}
+
+#[test]
+fn a_function_as_written_marks_freeze_undef_and_poison() {
+    let body = "%s = add nsw i32 %a, undef\n%f = freeze i32 %s\nselect i1 %c, i32 %f, i32 poison";
+    let text = function("i32", "i32 range(i32 0, 4) %a, i1 %c", body);
+    let dag = units(&text, Format::Llvm).next().unwrap().read_as_written(FloatMode::default()).unwrap();
+    assert_eq!(flags_of(&dag, Op::Add), [Flags::NSW]);
+    assert_eq!(flags_of(&dag, Op::Or), [Flags::FREEZE]);
+    assert_eq!(flags_of(&dag, Op::Const), [Flags::UNDEF, Flags::POISON]);
+    assert_eq!(dag.parameters[0].promise, Promise::range(32, 0, 4));
+
+    let refined = dag.refined();
+    assert_eq!(refined[refined.roots().next().unwrap()].op, Op::Add);
+    assert!(refined.flags.iter().all(Flags::is_empty));
 }
 
 #[test]

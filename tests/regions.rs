@@ -161,7 +161,7 @@ fn commands_count_what_is_outside_and_choose_by_function() {
     let (module, note) = ("tests/modules/llvm14.ll", "1 function cut into 3 regions; 13 of 22 operations fell outside");
     let (status, code, errors) = gcnsat(&["opt", module, "-e", "(add a b)", "--only", "sum"]);
     assert_eq!((status, code.matches("; from sum.cl:").count(), code.contains("expr1")), (Some(0), 3, false));
-    assert!(errors.contains(note), "{errors}");
+    assert!(errors.contains(note) && errors.contains("every region (phi 3, call 2, load 2, "), "{errors}");
     assert_eq!(gcnsat(&["opt", module, "--only", "*.part2"]).1.matches("; from").count(), 1);
     assert_eq!(gcnsat(&["opt", module, "-e", "(add a b)", "--only", "expr1"]).2, "");
     let (_, twice, errors) = gcnsat(&["opt", module, module]);

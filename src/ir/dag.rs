@@ -119,7 +119,7 @@ pub struct Output {
 bitflags::bitflags! {
     /// The licences that one operation carries.
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         const NNAN = 1;
         const NINF = 2;
         const NSZ = 4;
@@ -137,6 +137,22 @@ bitflags::bitflags! {
         const VOLATILE = 1024;
         /// An access is ordered with those that the code around makes to other kinds of memory.
         const FENCED = 2048;
+
+        /// LLVM's integer flags, from here to `SAMESIGN`. Each makes a result poison in some cases. The optimiser
+        /// takes no licence from them.
+        const NUW = 1 << 12;
+        const NSW = 1 << 13;
+        const EXACT = 1 << 14;
+        const DISJOINT = 1 << 15;
+        const NNEG = 1 << 16;
+        const SAMESIGN = 1 << 17;
+
+        /// On `or x x`: the node is `freeze x`. This and the next two are only in a DAG that is read as written: see
+        /// [`Dag::refined`].
+        const FREEZE = 1 << 18;
+        /// On a constant zero: it stands for `undef`, or for `poison`.
+        const UNDEF = 1 << 19;
+        const POISON = 1 << 20;
     }
 }
 
@@ -144,6 +160,25 @@ impl Flags {
     pub const FPMATH: Self = Self::ULP1.union(Self::ULP2_5);
 
     pub const FAST: Self = Self::from_bits_truncate(Self::PARTIAL.bits() - 1);
+
+    /// What marks `freeze`, `undef` and `poison`. No text spells these as flags.
+    pub const MARKS: Self = Self::FREEZE.union(Self::UNDEF).union(Self::POISON);
+
+    pub const INTEGER: Self =
+        Self::NUW.union(Self::NSW).union(Self::EXACT).union(Self::DISJOINT).union(Self::NNEG).union(Self::SAMESIGN);
+
+    /// The integer flags that LLVM allows on an operator.
+    #[inline]
+    pub fn integer_flags_of(op: Op) -> Self {
+        match op {
+            Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Trunc => Self::NUW | Self::NSW,
+            Op::UDiv | Op::SDiv | Op::LShr | Op::AShr => Self::EXACT,
+            Op::Or => Self::DISJOINT,
+            Op::ZExt | Op::UiToFp => Self::NNEG,
+            Op::Eq | Op::Ne | Op::Ult | Op::Ule | Op::Slt | Op::Sle => Self::SAMESIGN,
+            _ => Self::empty(),
+        }
+    }
 
     /// The flags that mean something on an access.
     pub fn of_access(op: Op) -> Self {
@@ -226,6 +261,35 @@ impl Dag {
             .chain(estimates)
             .for_each(|id| *id = renamed[usize::from(*id)]);
         new
+    }
+
+    /// The DAG with one choice made wherever `freeze`, `undef` and `poison` leave one, as the optimiser needs it.
+    ///
+    /// `undef` and frozen poison are zero, and a `select` never picks poison. `freeze` leaves no node, so what it
+    /// hides must not be poison: its operands lose their licences to be.
+    pub fn refined(mut self) -> Dag {
+        if !self.flags.iter().any(|flags| flags.intersects(Flags::MARKS)) {
+            return self;
+        }
+        let marks: Vec<Flags> = self.flags.iter().map(|&flags| flags & Flags::MARKS).collect();
+        let mut is_frozen: Vec<bool> = marks.iter().map(|mark| mark.contains(Flags::FREEZE)).collect();
+        if is_frozen.contains(&true) {
+            self.parameters.iter_mut().for_each(|parameter| parameter.promise = Promise::default());
+        }
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            self.flags[index] -= Flags::MARKS;
+            if is_frozen[index] {
+                self.flags[index] -= Flags::POISONING;
+                node.operands().iter().for_each(|&operand| is_frozen[usize::from(operand)] = true);
+            }
+        }
+        let is_marked = |id: Id, mark: Flags| marks[usize::from(id)].contains(mark);
+        self.rewritten(|_, id, node, _| match node.op {
+            Op::Or if is_marked(id, Flags::FREEZE) => Some(node[0]),
+            Op::Select if is_marked(self[id][1], Flags::POISON) => Some(node[2]),
+            Op::Select if is_marked(self[id][2], Flags::POISON) => Some(node[1]),
+            _ => None,
+        })
     }
 
     /// Whether a node must be carried out even if nothing reads it.

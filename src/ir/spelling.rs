@@ -61,14 +61,14 @@ impl Extension {
 
 impl Flags {
     /// The flags that can make a result poison.
-    pub const POISONING: Self = Self::NNAN.union(Self::NINF).union(Self::PARTIAL);
+    pub const POISONING: Self = Self::NNAN.union(Self::NINF).union(Self::PARTIAL).union(Self::INTEGER);
 
     /// The name of each flag that is set.
     pub fn words(self) -> impl Iterator<Item = String> {
-        self.iter_names().map(|(name, _)| name.to_ascii_lowercase().replace('_', "."))
+        (self - Self::MARKS).iter_names().map(|(name, _)| name.to_ascii_lowercase().replace('_', "."))
     }
 
-    /// What a flag of an LLVM instruction licenses. The integer flags license nothing here.
+    /// What a flag of an LLVM instruction stands for.
     #[inline]
     pub fn of_llvm(word: &str) -> Option<Flags> {
         Some(match word {
@@ -80,7 +80,12 @@ impl Flags {
             "arcp" => Flags::ARCP,
             "afn" => Flags::AFN,
             "fast" => Flags::FAST,
-            "nsw" | "nuw" | "exact" | "disjoint" | "nneg" | "samesign" => Flags::empty(),
+            "nuw" => Flags::NUW,
+            "nsw" => Flags::NSW,
+            "exact" => Flags::EXACT,
+            "disjoint" => Flags::DISJOINT,
+            "nneg" => Flags::NNEG,
+            "samesign" => Flags::SAMESIGN,
             _ => return None,
         })
     }

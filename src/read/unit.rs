@@ -101,6 +101,13 @@ impl Unit<'_> {
 
     /// Only the denormal modes of `defaults` count, and only for a DAG that states none.
     pub fn read(&self, defaults: FloatMode) -> Result<Dag, Diagnostic> {
+        self.read_as_written(defaults).map(Dag::refined)
+    }
+
+    /// The same, but with `freeze`, `undef` and `poison` marked by [`Flags::MARKS`](crate::ir::Flags::MARKS), and
+    /// with every flag and promise that they would take away. It is for reasoning by LLVM's semantics, and the
+    /// optimiser must not be given it. A region is always [refined](Dag::refined).
+    pub fn read_as_written(&self, defaults: FloatMode) -> Result<Dag, Diagnostic> {
         match &self.source.language {
             _ if let Some(region) = &self.region => Ok(region.0.dag(defaults)),
             Language::Llvm(declarations) => llvm::read(&self.source.text, self.span.clone(), declarations, defaults),

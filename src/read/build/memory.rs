@@ -1,7 +1,7 @@
 //! Accesses to LDS, and their addresses.
 
 use super::{Builder, Clash, Lane, Operation, Value};
-use crate::ir::{Domain, Flags, Node, Op, Scalar, Type, term};
+use crate::ir::{Domain, Flags, Node, Op, Scalar, Type};
 
 const WORD: Type = Type { element: Scalar::int(32), lanes: 1 };
 
@@ -31,19 +31,26 @@ impl Builder {
     }
 
     /// The base, plus each signed index times its stride, plus the offset.
-    pub fn address(&mut self, base: Value, indices: &[(Value, u32)], offset: u32) -> Value {
+    ///
+    /// `nuw` holds of every step. `nsw` holds only of the scaled indices, since an address is not signed.
+    pub fn address(&mut self, base: Value, indices: &[(Value, u32)], offset: u32, flags: Flags) -> Value {
+        let (scaling, adding) = (flags & (Flags::NUW | Flags::NSW), flags & Flags::NUW);
         let mut sum = self.read(self.lanes[base.start], 32);
         for &(index, stride) in indices {
             let (index, d) = (self.read(self.lanes[index.start], index.ty.element.width), &mut self.dag);
-            let index = if d.width(index) < 32 { d.apply(Op::SExt, 32, &[index]) } else { d.resize(index, 32) };
-            let scaled = match stride.is_power_of_two() {
-                true => term!(d, [Shl index stride.ilog2().into()]),
-                false => term!(d, [Mul index stride.into()]),
+            let index = match d.width(index) {
+                ..32 => d.apply(Op::SExt, 32, &[index]),
+                32 => index,
+                _ => d.push(Node::new(Op::Trunc, 32, &[index]), scaling),
             };
-            sum = term!(d, (Add sum scaled));
+            let (op, amount) = if stride.is_power_of_two() { (Op::Shl, stride.ilog2()) } else { (Op::Mul, stride) };
+            let amount = d.constant(32, amount.into());
+            let scaled = d.push(Node::new(op, 32, &[index, amount]), scaling);
+            sum = d.push(Node::new(Op::Add, 32, &[sum, scaled]), adding);
         }
         if offset != 0 {
-            sum = term!(self.dag, [Add sum offset.into()]);
+            let offset = self.dag.constant(32, offset.into());
+            sum = self.dag.push(Node::new(Op::Add, 32, &[sum, offset]), adding);
         }
         self.lanes.push(Lane::Defined(sum));
         Value { ty: WORD, start: self.next_lane() - 1 }

@@ -9,7 +9,7 @@ mod vector;
 pub use check::{Clash, fixed_type};
 pub use operation::{INTEGER_PREDICATES, Operation, Spread};
 
-use crate::ir::{Dag, Domain, Extension, Flags, Id, Op, Output, Parameter, Promise, Type, Word};
+use crate::ir::{Dag, Domain, Extension, Flags, Id, Node, Op, Output, Parameter, Type, Word};
 
 /// The most lanes in one vector or aggregate.
 pub const MAX_LANES: usize = 1024;
@@ -48,7 +48,9 @@ pub struct Builder {
     pub dag: Dag,
     /// The lanes of every value, so that a value is cheap to copy.
     lanes: Vec<Lane>,
-    frozen: Vec<Id>,
+    /// Whether `freeze`, and a `select` of poison, get nodes for [`Dag::refined`] to remove. If not, the caller must
+    /// see that nothing which is frozen can be poison.
+    pub keeps_choices: bool,
 }
 
 impl Builder {
@@ -56,7 +58,7 @@ impl Builder {
     pub fn with_capacity(operations: usize) -> Self {
         let room = operations.min(1 << 16) * 2;
         let dag = Dag { nodes: Vec::with_capacity(room), flags: Vec::with_capacity(room), ..Dag::default() };
-        Self { dag, lanes: Vec::with_capacity(room), frozen: Vec::new() }
+        Self { dag, lanes: Vec::with_capacity(room), keeps_choices: true }
     }
 
     /// Where the lanes of the next value will start.
@@ -122,6 +124,7 @@ impl Builder {
         }
         check::check(operation, ty, operands)?;
         self.check_size()?;
+        let integer_flags = flags & operation.integer_flags();
         if !operation.may_be_partial() {
             flags -= Flags::PARTIAL;
         }
@@ -132,6 +135,7 @@ impl Builder {
             Operation::Plain(Op::FDiv | Op::Sqrt) => Flags::FAST | Flags::FPMATH,
             _ => Flags::FAST | Flags::PARTIAL,
         };
+        flags |= integer_flags;
         let mut result = Value { ty, start: self.next_lane() };
         match operation {
             Operation::Bitcast if operands[0].ty.lanes == ty.lanes => {
@@ -171,12 +175,15 @@ impl Builder {
             for (lane, operand) in lanes.iter_mut().zip(operands) {
                 *lane = self.lanes[operand.start + if operand.ty.lanes == 1 { 0 } else { index }];
             }
+            let is_select = operation == Operation::Plain(Op::Select);
             let lane = match lanes {
                 [Lane::Poison, ..] => Lane::Poison,
-                [_, Lane::Poison, other] | [_, other, Lane::Poison] if operation == Operation::Plain(Op::Select) => {
+                [_, Lane::Poison, other] | [_, other, Lane::Poison]
+                    if is_select && (!self.keeps_choices || other.defined().is_none()) =>
+                {
                     other
                 }
-                [_, Lane::Poison, _] | [_, _, Lane::Poison] => Lane::Poison,
+                [_, Lane::Poison, _] | [_, _, Lane::Poison] if !is_select => Lane::Poison,
                 // As LLVM's back end has it for its own nodes.
                 [Lane::Undef, ..] if matches!(operation, Operation::Plain(Op::Rcp | Op::Rsq | Op::Fract)) => {
                     Lane::Undef
@@ -206,31 +213,22 @@ impl Builder {
     /// The node that code reads for a lane.
     #[inline]
     fn read(&mut self, lane: Lane, width: u8) -> Id {
-        lane.defined().unwrap_or_else(|| self.dag.constant(width, 0))
+        match lane {
+            Lane::Defined(id) => id,
+            Lane::Undef => self.dag.push(Node::constant(width, 0), Flags::UNDEF),
+            Lane::Poison => self.dag.push(Node::constant(width, 0), Flags::POISON),
+        }
     }
 
     fn freeze(&mut self, value: Value) {
+        let width = value.ty.element.width;
         for index in 0..usize::from(value.ty.lanes) {
-            let id = self.read(self.lanes[value.start + index], value.ty.element.width);
-            self.frozen.push(id);
+            let mut id = self.read(self.lanes[value.start + index], width);
+            let is_plain_constant = self.dag[id].op == Op::Const && self.dag.flags[usize::from(id)].is_empty();
+            if self.keeps_choices && !is_plain_constant {
+                id = self.dag.push(Node::new(Op::Or, width, &[id, id]), Flags::FREEZE);
+            }
             self.lanes.push(Lane::Defined(id));
         }
-    }
-
-    /// `freeze` leaves no node, so what it hides must not be poison: its operands lose their licences to be.
-    pub fn finish(self) -> Dag {
-        let Self { mut dag, frozen, .. } = self;
-        if !frozen.is_empty() {
-            dag.parameters.iter_mut().for_each(|parameter| parameter.promise = Promise::default());
-            let mut is_frozen = vec![false; dag.nodes.len()];
-            frozen.into_iter().for_each(|id| is_frozen[usize::from(id)] = true);
-            for (index, node) in dag.nodes.iter().enumerate().rev() {
-                if is_frozen[index] {
-                    dag.flags[index] -= Flags::POISONING;
-                    node.operands().iter().for_each(|&operand| is_frozen[usize::from(operand)] = true);
-                }
-            }
-        }
-        dag
     }
 }

@@ -1,6 +1,6 @@
 //! The operations that source languages have, and their signatures.
 
-use crate::ir::{Op, Slot, float::relation};
+use crate::ir::{Flags, Op, Slot, float::relation};
 
 /// An operation on scalars or vectors. Each becomes a few [`Op`]s for every lane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -133,6 +133,15 @@ impl Operation {
             Self::Compare(_) => true,
             Self::Plain(op) => op.takes_fast_math(gives_float),
             _ => false,
+        }
+    }
+
+    /// The integer flags that LLVM allows on this operation.
+    #[inline]
+    pub fn integer_flags(self) -> Flags {
+        match self {
+            Self::Plain(op) | Self::Swapped(op) => Flags::integer_flags_of(op),
+            _ => Flags::empty(),
         }
     }
 

@@ -39,7 +39,7 @@ pub fn read(text: &str, unit: Span, module: &Declarations, defaults: FloatMode) 
     function.parameters(&header.parameters)?;
     function.body(&header)?;
 
-    let mut dag = function.builder.finish();
+    let mut dag = function.builder.dag;
     let is_shader = header.convention == Convention::Shader;
     dag.mode = mode(header.name, &header.attributes, is_shader, defaults, &|widths| has_arithmetic(&dag, 0, widths))?;
     dag.name = unescape(header.name.name());
@@ -136,7 +136,7 @@ impl<'t> Function<'t> {
             Action::Address(offset) => {
                 let operands = self.simple_operands()?;
                 let indices: Vec<_> = operands[1..].iter().copied().zip(self.parser.strides.iter().copied()).collect();
-                let address = self.builder.address(operands[0], &indices, offset);
+                let address = self.builder.address(operands[0], &indices, offset, flags);
                 self.builder.check_size().map_err(|clash| self.explain(name, clash))?;
                 Local { ty: IrType::Simple(address.ty), start: address.start }
             }

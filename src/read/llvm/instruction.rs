@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::attributes::ValueAttributes;
 use super::lexer::{Lexer, Token};
+use super::opcode::Opcode;
 use super::types::{IrType, Types};
 use super::{constant, intrinsics, module};
 use crate::ir::float::relation;
@@ -52,15 +53,6 @@ pub struct Parser<'t> {
     pub strides: Vec<u32>,
 }
 
-/// The opcodes that are understood, for suggestions.
-const OPCODES: &str = "add sub mul udiv urem sdiv srem and or xor shl lshr ashr fadd fsub fmul fdiv fneg icmp fcmp select \
-    zext sext trunc fpext fptrunc sitofp uitofp fptosi fptoui bitcast freeze extractelement insertelement \
-    shufflevector extractvalue insertvalue load store atomicrmw getelementptr inttoptr ptrtoint call ret";
-
-/// The rest of LLVM's opcodes.
-const UNSUPPORTED: &str = "frem alloca cmpxchg fence br switch indirectbr \
-    invoke callbr resume unreachable phi addrspacecast va_arg landingpad";
-
 impl<'t> Parser<'t> {
     pub fn new(lexer: Lexer<'t>, types: Types<'t>) -> Self {
         Self { lexer, types, operands: Vec::with_capacity(4), constants: Vec::with_capacity(16), strides: Vec::new() }
@@ -85,6 +77,7 @@ impl<'t> Parser<'t> {
         instruction.action = match name.text {
             "call" => self.call(&mut instruction)?,
             "load" | "store" | "atomicrmw" => self.access(&mut instruction)?,
+            "getelementptr" => self.address(&mut instruction.flags)?,
             _ => self.action(name)?,
         };
         while self.lexer.accept(",") || self.lexer.next.first() == b'!' {
@@ -93,7 +86,6 @@ impl<'t> Parser<'t> {
         Ok(instruction)
     }
 
-    /// Integer flags only add poison, so they are dropped.
     fn flags(&mut self) -> Flags {
         let mut flags = Flags::empty();
         while let Some(flag) = Flags::of_llvm(self.lexer.next.text) {
@@ -179,7 +171,6 @@ impl<'t> Parser<'t> {
                     (_, ty) => Err(self.operands[1].token.unexpected(&format!("a `{}`", self.types.describe(ty)))),
                 }
             }
-            "getelementptr" => self.address(),
             "inttoptr" | "ptrtoint" | "ptrtoaddr" => self.pointer_cast(),
             "ret" if self.lexer.next.text == "void" => {
                 let (token, ty) = (self.lexer.next, self.types.result(&mut self.lexer)?);
@@ -192,7 +183,7 @@ impl<'t> Parser<'t> {
                 Ok(Action::Nothing)
             }
             "}" => Err(opcode.error("the function ends without `ret`")),
-            other => check_opcode(opcode).and(Err(opcode.error(format!("instruction `{other}` is not supported")))),
+            other => Opcode::of(opcode).and(Err(opcode.error(format!("instruction `{other}` is not supported")))),
         }
     }
 
@@ -367,16 +358,5 @@ pub fn simple(ty: IrType, place: Token) -> Result<Type, Diagnostic> {
     match ty {
         IrType::Simple(ty) => Ok(ty),
         IrType::Aggregate(_) => Err(place.error("a struct or array is not supported here")),
-    }
-}
-
-/// Refuses what is not one of LLVM's opcodes.
-pub fn check_opcode(opcode: Token) -> Result<(), Diagnostic> {
-    match opcode.text {
-        word if OPCODES.split(' ').chain(UNSUPPORTED.split(' ')).any(|known| known == word) => Ok(()),
-        word if opcode.first().is_ascii_alphabetic() => {
-            Err(opcode.error(format!("unknown instruction `{word}`")).suggesting(word, OPCODES.split(' ')))
-        }
-        _ => Err(opcode.unexpected("an instruction")),
     }
 }

@@ -46,8 +46,10 @@ impl<'t> Parser<'t> {
     }
 
     /// `getelementptr`. Its operands are the base, and the indices that are not constants.
-    pub(super) fn address(&mut self) -> Result<Action, Diagnostic> {
-        while ["inbounds", "nusw", "nuw"].into_iter().any(|flag| self.lexer.accept(flag)) {}
+    pub(super) fn address(&mut self, flags: &mut Flags) -> Result<Action, Diagnostic> {
+        while let "inbounds" | "nusw" | "nuw" = self.lexer.next.text {
+            *flags |= if self.lexer.take().text == "nuw" { Flags::NUW } else { Flags::NSW };
+        }
         let whole = Inside::Elements(Box::new(layout::parse(&mut self.lexer, &mut self.types)?));
         self.lexer.expect(",")?;
         if self.typed_operand()? != IrType::Simple(POINTER) {

@@ -11,6 +11,7 @@ mod layout;
 mod lexer;
 mod memory;
 mod module;
+mod opcode;
 mod regions;
 mod types;
 

@@ -141,7 +141,7 @@ impl<'t> Terms<'t> {
         for &(Use { term, form }, extension) in &self.outputs {
             builder.output(values[term], checked_extension(extension, values[term].ty, form)?);
         }
-        Ok(builder.finish())
+        Ok(builder.dag)
     }
 
     /// The lane that an operation picks with a constant, and where that is written.

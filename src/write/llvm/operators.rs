@@ -50,7 +50,7 @@ impl Body {
             }
             Op::Select => {
                 let [condition, yes, no] = self.operands(step).into_inner().ok()?;
-                self.instruction(ty, format_args!("select {}{condition}, {yes}, {no}", fast_math(step)))
+                self.instruction(ty, format_args!("select {}{condition}, {yes}, {no}", flag_words(step)))
             }
             Op::ZExt | Op::SExt | Op::Trunc => self.cast(step),
             Op::UMin | Op::UMax | Op::SMin | Op::SMax | Op::Bitreverse => self.overloaded(name, step),
@@ -94,7 +94,7 @@ impl Body {
             }
             Op::FNeg => {
                 let operand = self.read(a, true);
-                self.instruction(ty, format_args!("fneg {}{operand}", fast_math(step)))
+                self.instruction(ty, format_args!("fneg {}{operand}", flag_words(step)))
             }
             Op::FAbs | Op::CopySign | Op::Fma | Op::FMulAdd | Op::Minimum | Op::Maximum => self.overloaded(name, step),
             Op::Canonicalize | Op::Floor | Op::Ceil | Op::Rint | Op::Round => self.overloaded(name, step),
@@ -198,13 +198,13 @@ impl Body {
     }
 
     fn binary(&mut self, opcode: &str, predicate: &str, step: Step) -> Value {
-        let (flags, operands) = (fast_math(step), self.operands(step));
+        let (flags, operands) = (flag_words(step), self.operands(step));
         let (a, b, accuracy) = (&operands[0], &operands[1].text, accuracy(step));
         self.instruction(step.ty, format_args!("{opcode} {flags}{predicate}{a}, {b}{accuracy}"))
     }
 
     fn cast(&mut self, step: Step) -> Value {
-        let (flags, operands, ty) = (fast_math(step), self.operands(step), Type::from(step.ty).in_llvm());
+        let (flags, operands, ty) = (flag_words(step), self.operands(step), Type::from(step.ty).in_llvm());
         self.instruction(step.ty, format_args!("{} {flags}{} to {ty}", step.op.name(), operands[0]))
     }
 
@@ -215,7 +215,7 @@ impl Body {
 
     fn call(&mut self, name: &str, step: Step, more_arguments: &str) -> Value {
         let arguments: Vec<_> = self.operands(step).iter().map(Operand::to_string).collect();
-        let (flags, arguments, ty) = (fast_math(step), arguments.join(", "), Type::from(step.ty).in_llvm());
+        let (flags, arguments, ty) = (flag_words(step), arguments.join(", "), Type::from(step.ty).in_llvm());
         self.instruction(
             step.ty,
             format_args!("call {flags}{ty} @llvm.{name}({arguments}{more_arguments}){}", accuracy(step)),
@@ -232,8 +232,9 @@ fn accuracy(step: Step) -> &'static str {
     }
 }
 
-/// The fast-math flags that LLVM allows on this step, each with a space after it.
-fn fast_math(step: Step) -> String {
-    let is_allowed = step.op.takes_fast_math(step.ty.is_float);
-    (step.flags & Flags::FAST).words().filter(|_| is_allowed).map(|word| word + " ").collect()
+/// The flags that LLVM allows on this step, each with a space after it.
+fn flag_words(step: Step) -> String {
+    let allowed =
+        if step.op.takes_fast_math(step.ty.is_float) { Flags::FAST } else { Flags::integer_flags_of(step.op) };
+    (step.flags & allowed).words().map(|word| word + " ").collect()
 }

@@ -21,8 +21,8 @@ pub struct Graph {
     pub sites: Vec<Site>,
     /// For each node, the statement that made it, and its lane in that statement's result if that has several.
     origins: Vec<(usize, Option<usize>)>,
-    /// How many statements are not in the graph.
-    pub outside: usize,
+    /// For each statement, whether it is in the graph.
+    pub is_built: Vec<bool>,
 }
 
 /// Counts, for each statement, the most times that a path to it leaves the graph within its block.
@@ -64,6 +64,7 @@ impl Graph {
     pub fn build<'t>(text: &'t str, outline: &Outline<'t>, module: &'t Declarations) -> Result<Self, Diagnostic> {
         let count = outline.statements.len();
         let mut function = Function::new(Lexer::new(text, 0..0), Types::new(module), count);
+        function.builder.keeps_choices = false;
         let mode_where = |computes: &dyn Fn(&[u8]) -> bool| {
             mode(outline.name, &outline.attributes, outline.is_shader, FloatMode::default(), computes)
         };
@@ -108,12 +109,11 @@ impl Graph {
                 }
             }
         }
-        let outside = is_built.iter().filter(|&&is_built| !is_built).count();
-        let mut dag = function.builder.finish();
+        let mut dag = function.builder.dag;
         if is_frozen.contains(&true) {
             dag.parameters.iter_mut().for_each(|parameter| parameter.promise = Promise::default());
         }
-        Ok(Self { dag, mode: mode_where(&|_| false)?, sites, origins, outside })
+        Ok(Self { dag, mode: mode_where(&|_| false)?, sites, origins, is_built })
     }
 
     pub fn statement(&self, id: Id) -> usize {

@@ -3,13 +3,13 @@
 //! `outline` lists its statements. `graph` builds those that are supported into one scalar graph, whose inputs are
 //! the values of all others. `cut` divides that graph.
 
+mod coverage;
 mod cut;
 mod graph;
 mod kind;
 mod outline;
 
-use std::ops::AddAssign;
-
+pub use self::coverage::Coverage;
 use self::graph::Graph;
 use self::kind::Kind;
 use self::outline::Outline;
@@ -17,34 +17,6 @@ use super::Declarations;
 use super::module::code_lines;
 use crate::ir::{Dag, FloatMode};
 use crate::syntax::{Diagnostic, Position, Span};
-
-/// How much of some functions their regions hold. Operations are LLVM's instructions, other than hints.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-pub struct Coverage {
-    pub functions: usize,
-    pub regions: usize,
-    pub operations: usize,
-    /// The operations that are in no region.
-    pub outside: usize,
-}
-
-impl AddAssign for Coverage {
-    fn add_assign(&mut self, other: Self) {
-        self.functions += other.functions;
-        self.regions += other.regions;
-        self.operations += other.operations;
-        self.outside += other.outside;
-    }
-}
-
-impl std::fmt::Display for Coverage {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let (functions, regions) = (count(self.functions, "function"), count(self.regions, "region"));
-        let operations = count(self.operations, "operation");
-        write!(out, "{functions} cut into {regions}; {} of {operations} fell outside every region", self.outside)
-    }
-}
 
 #[derive(Debug)]
 pub struct Region {
@@ -105,7 +77,10 @@ pub fn regions(
         let states_denormals = attributes.denormals.is_some() || attributes.denormals_f32.is_some();
         regions.push(Region { dag, states_denormals, span: first.span.clone(), position: first.position });
     }
-    let coverage =
-        Coverage { functions: 1, regions: regions.len(), operations: outline.statements.len(), outside: graph.outside };
+    let mut coverage =
+        Coverage { functions: 1, regions: regions.len(), operations: outline.statements.len(), ..Coverage::default() };
+    for (statement, _) in outline.statements.iter().zip(&graph.is_built).filter(|(_, is_built)| !**is_built) {
+        coverage.leave_outside(statement.opcode);
+    }
     Ok((regions, coverage))
 }

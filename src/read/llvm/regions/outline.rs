@@ -9,12 +9,14 @@ use super::kind::Kind;
 use crate::ir::Promise;
 use crate::read::llvm::attributes::{FunctionAttributes, ValueAttributes};
 use crate::read::llvm::lexer::{Lexer, Token};
+use crate::read::llvm::opcode::Opcode;
 use crate::read::llvm::types::Types;
-use crate::read::llvm::{Declarations, debug, header, instruction};
+use crate::read::llvm::{Declarations, debug, header};
 use crate::syntax::{Diagnostic, Position, Span, unescape};
 
 pub struct Statement<'t> {
     pub kind: Kind,
+    pub opcode: Opcode,
     pub result: Option<Token<'t>>,
     pub block: usize,
     pub span: Span,
@@ -117,9 +119,6 @@ impl<'t> Outline<'t> {
             }
         }
         let kind = Kind::of(lexer.since(start));
-        if kind == Kind::Compute {
-            instruction::check_opcode(opcode)?;
-        }
         if let Some(name) = result
             && self.definitions.insert(name.name().into(), Definition::Statement(self.statements.len())).is_some()
         {
@@ -127,8 +126,8 @@ impl<'t> Outline<'t> {
         }
         if kind != Kind::Hint || result.is_some() {
             let (block, mentions) = (self.blocks.len() - 1, mentioned..self.mentions.len());
-            let span = start..lexer.taken;
-            self.statements.push(Statement { kind, result, block, span, position, location, mentions });
+            let (span, opcode) = (start..lexer.taken, Opcode::of(opcode)?);
+            self.statements.push(Statement { kind, opcode, result, block, span, position, location, mentions });
         }
         Ok(kind)
     }
