@@ -66,7 +66,7 @@ fn spellings_agree() {
         ("(cvt_f32_ubyte2 x)", "(cvt_f32_ubyte x 2)"),
         ("(fmul a 2)", "(fmul a 0x40000000)"),
         ("(fadd a -0)", "(fadd a 0x8000_0000)"),
-        ("(add nsw a -1)", "(add a 4294967295)"),
+        ("(add a -1)", "(add a 4294967295)"),
         ("(ctlz x true)", "(ctlz partial x)"),
         ("(rotl x n)", "(fshl x x n)"),
         ("(extractvalue (uadd.with.overflow a b) 1)", "(carry a b)"),
