@@ -117,7 +117,8 @@ fn s6_schedule_and_allocate(bencher: Bencher, size: usize) {
     let selection = saturated.select(0).selection;
     let cover = Greedy::THOROUGH.extract(&selection.graph).expect("there is a cover");
     let program = Program::new(&selection, &cover, &saturated.imported, |_| 0);
-    bencher.bench_local(|| allocate(&schedule(&program, Order::Results), &[], gfx900(), dag.convention));
+    let interface = Interface::of(&dag, gfx900()).expect("the interface is small");
+    bencher.bench_local(|| allocate(&schedule(&program, Order::Results), &[], gfx900(), &interface));
 }
 
 #[divan::bench(args = SIZES, max_time = 2)]

@@ -17,6 +17,7 @@ mod extract;
 mod inline_asm;
 mod ir;
 mod lower;
+mod machine;
 mod optimise;
 mod pattern;
 mod read;
@@ -42,7 +43,7 @@ pub mod internals {
     macro_rules! expose {
         ($($stage:ident)*) => { $(pub mod $stage { pub use crate::$stage::*; })* };
     }
-    expose!(asm);
+    expose!(asm machine);
     expose!(analysis compare cost egraph emit explain extract inline_asm ir lower optimise pattern read report rules);
     expose!(saturate select syntax target verify write);
 }

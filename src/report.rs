@@ -6,8 +6,9 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use crate::cost::Score;
-use crate::emit::{Cost, lift};
-use crate::ir::Dag;
+use crate::emit::Cost;
+use crate::ir::{Dag, Flags};
+use crate::machine::{Fidelity, Lifted};
 use crate::optimise::{Extraction, Method, Optimised};
 use crate::saturate::Saturation;
 use crate::syntax::escape;
@@ -66,7 +67,10 @@ fn label(name: &str) -> Cow<'_, str> {
 
 /// The code as a DAG that can be read again, with one `let` for each instruction.
 pub fn sexpr(dag: &Dag, optimised: &Optimised) -> String {
-    let (lifted, rows) = lift(&optimised.program, dag, &optimised.interface);
+    let Lifted { dag: mut lifted, rows } = optimised.lifted(dag, Fidelity::Ideal);
+    for (node, flags) in lifted.nodes.iter().zip(&mut lifted.flags) {
+        flags.set(Flags::FENCED, node.op.is_access() && optimised.program.is_fenced);
+    }
     let comment = |rows: Vec<&Row>| {
         let cycles: u32 = rows.iter().map(|row| u32::from(row.cycles)).sum();
         let mnemonics: Vec<_> = rows.iter().map(|row| row.mnemonic.as_str()).collect();

@@ -3,11 +3,11 @@
 mod common;
 
 use fastrand::Rng;
-use gcnsat::internals::emit::lift;
 use gcnsat::internals::ir::bits::mask;
 use gcnsat::internals::ir::float::{Format, class};
 use gcnsat::internals::ir::{Concrete, Dag, Domain, Estimate, FloatMode, Op, Word, estimated};
 use gcnsat::internals::lower::approximate;
+use gcnsat::internals::machine::Fidelity;
 use gcnsat::internals::optimise::{Optimiser, Options};
 use gcnsat::internals::read::{self, read_all};
 use gcnsat::internals::rules::Rules;
@@ -85,7 +85,7 @@ fn for_each_code(expressions: &[String], mut check: impl FnMut(&Dag, &Dag, &str)
             let text = format!("(dag f (denormals {mode}) (in a b) (out {expression}))");
             let dag = read_all(&text, read::Format::Sexpr, Default::default()).remove(0).unwrap();
             let optimised = optimiser.optimise(&dag).unwrap_or_else(|error| panic!("{text}: {error}"));
-            let (code, _) = lift(&optimised.program, &dag, &optimised.interface);
+            let code = optimised.lifted(&dag, Fidelity::Ideal).dag;
             check(&dag, &code, &format!("{text} on {}", processor.name));
         }
     }

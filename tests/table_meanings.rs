@@ -98,7 +98,7 @@ fn assemble(line: &str, rows: &[&'static Row]) -> Option<Placed> {
 }
 
 /// The mnemonics in those of `llc`'s listings that could be simulated, and the listings that gave wrong results.
-fn simulate(processor: &Processor, rows: &[&'static Row]) -> (BTreeSet<&'static str>, Vec<String>) {
+fn simulate(processor: &'static Processor, rows: &[&'static Row]) -> (BTreeSet<&'static str>, Vec<String>) {
     let mut dags = probes(processor);
     let module: String = dags.iter().map(gcnsat::internals::write::llvm).collect();
     let listing = llvm("llc", processor.name, &["-O3", "-o", "-"], &module).unwrap();

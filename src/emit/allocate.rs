@@ -6,8 +6,7 @@ use super::Code;
 use super::program::{Program, Step, Unit, Words, Work};
 use super::registers::{FOREVER, OutOfRegisters, Registers, Request, Time};
 use super::twin::Wish;
-use crate::ir::Convention;
-use crate::target::{Bank, Encoding, Inst, Kind, Placed, Processor, Role, Source, Traits, VCC};
+use crate::target::{Bank, Encoding, Inst, Interface, Kind, Placed, Processor, Role, Source, Traits, VCC};
 
 /// The register of a constant that was evicted.
 const NOWHERE: u16 = u16::MAX;
@@ -43,9 +42,9 @@ pub fn allocate(
     program: &Program,
     wishes: &[Wish],
     processor: &'static Processor,
-    convention: Convention,
+    interface: &Interface,
 ) -> Result<Code, OutOfRegisters> {
-    let mut allocator = Allocator::new(program, wishes, processor, convention);
+    let mut allocator = Allocator::new(program, wishes, processor, interface);
     let mut step_ends = Vec::with_capacity(program.steps.len());
     for step in &program.steps {
         allocator.now += 1;
@@ -60,13 +59,13 @@ pub fn allocate(
     }
     allocator.now += 1;
     allocator.deliver()?;
-    Ok(Code::new(allocator.code, step_ends, processor, convention, program.is_fenced))
+    Ok(Code::new(allocator.code, step_ends, processor, interface.convention, program.is_fenced))
 }
 
 impl<'a> Allocator<'a> {
-    fn new(program: &'a Program, wishes: &[Wish], processor: &'static Processor, convention: Convention) -> Self {
+    fn new(program: &'a Program, wishes: &[Wish], processor: &'static Processor, interface: &Interface) -> Self {
         let (mut lives, mut registers) =
-            (vec![Life::default(); program.units.len()], Registers::new(processor, convention));
+            (vec![Life::default(); program.units.len()], Registers::new(processor, &interface.usable));
         let mut next_mask = vec![FOREVER; program.steps.len() + 1];
         for &wish in wishes {
             match wish {

@@ -2,18 +2,17 @@
 
 use super::reorder::{Priority, avoid_copies, hide_waits};
 use super::{Code, Order, OutOfRegisters, Program, Wish, allocate, schedule, with_twins};
-use crate::ir::Convention;
-use crate::target::Processor;
+use crate::target::{Interface, Processor};
 
 /// The program in its final order, and its code.
 pub fn finish(
     program: &Program,
     order: Order,
     processor: &'static Processor,
-    convention: Convention,
+    interface: &Interface,
 ) -> Result<(Program, Code), OutOfRegisters> {
     let attempt = |program, wishes: &[Wish]| {
-        with_best_order(program, processor, |program| allocate(program, wishes, processor, convention))
+        with_best_order(program, processor, |program| allocate(program, wishes, processor, interface))
     };
     let program = schedule(program, order);
     let twinned = with_twins(&program, processor).and_then(|(program, wishes)| attempt(program, &wishes).ok());

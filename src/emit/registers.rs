@@ -1,8 +1,7 @@
 //! Which physical registers are taken, and until when.
 
 use super::program::Unit;
-use crate::ir::Convention;
-use crate::target::{Bank, Features, Processor, VCC, is_preserved};
+use crate::target::{Bank, Features, Processor, RegisterSet, VCC};
 
 /// A place in the schedule. Step `n` is at time `n + 1`, so that inputs arrive at 0.
 pub(super) type Time = u32;
@@ -39,20 +38,16 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    pub fn new(processor: &Processor, convention: Convention) -> Self {
-        let file = |bank, usable: u16, count: u16| {
-            let register = |number| {
-                let is_usable = (number < usable || (bank == Bank::Sgpr && number >= VCC))
-                    && !is_preserved(processor, convention, bank, number);
-                Register {
-                    busy_until: if is_usable { 0 } else { FORBIDDEN },
-                    wanted_at: [FORBIDDEN; 2],
-                    constant: None,
-                }
+    pub fn new(processor: &Processor, usable: &RegisterSet) -> Self {
+        let file = |bank, count: u16| {
+            let register = |number| Register {
+                busy_until: if usable.contains((bank, number)) { 0 } else { FORBIDDEN },
+                wanted_at: [FORBIDDEN; 2],
+                constant: None,
             };
             (0..count).map(register).collect()
         };
-        let files = [file(Bank::Vgpr, processor.vgprs, processor.vgprs), file(Bank::Sgpr, processor.sgprs, VCC + 2)];
+        let files = [file(Bank::Vgpr, processor.vgprs), file(Bank::Sgpr, VCC + 2)];
         Self { files, aligns_vgprs: processor.has(Features::EVEN_VGPRS) }
     }
 

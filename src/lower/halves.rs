@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::ir::float::{Format, class, relation};
-use crate::ir::{Dag, Domain, Flags, Id, Node, Op, Promise, Scalar, term};
+use crate::ir::{Dag, Domain, Flags, FloatMode, Id, Node, Op, Promise, Scalar, term};
 use crate::target::Interface;
 
 const HALF: Scalar = Scalar::float(16);
@@ -40,7 +40,7 @@ pub fn widen_halves<'d>(dag: Cow<'d, Dag>, interface: &Interface) -> Cow<'d, Dag
         let (value, single) = match node.op {
             Op::Input if dag.parameters[dag.inputs[node.payload() as usize].parameter].ty.element == HALF => {
                 let id = new.push(Node::input(32, node.payload() as usize), flags);
-                (narrowed(new, id), Some(Single { id, is_flushed: false }))
+                (passed_half(new, dag.mode, id), Some(Single { id, is_flushed: false }))
             }
             _ => computed(new, node, flags, operands).unwrap_or_else(|| {
                 let value = new.push(node, flags);
@@ -56,7 +56,8 @@ pub fn widen_halves<'d>(dag: Cow<'d, Dag>, interface: &Interface) -> Cow<'d, Dag
         (parameter.ty.element, parameter.promise) = (SINGLE, Promise { never, ..Promise::default() });
     }
     for (index, output) in dag.outputs.iter().enumerate().filter(|(_, output)| output.element == HALF) {
-        let mut widen = |id: usize| singles[id].map_or_else(|| widened(&mut new, renamed[id]), |single| single.id);
+        let mut widen =
+            |id: usize| singles[id].map_or_else(|| passed_single(&mut new, dag.mode, renamed[id]), |single| single.id);
         let lanes = output.lanes.iter().map(|lane| lane.map(|id| widen(id.into()))).collect();
         (new.outputs[index].element, new.outputs[index].lanes) = (SINGLE, lanes);
     }
@@ -136,10 +137,12 @@ fn rescaled(dag: &mut Dag, x: Id, first: i32, second: i32) -> Id {
     term!(dag, (FMul (FMul x first) second))
 }
 
+/// The f16 that travels as this f32.
+///
 /// Passing a value is no arithmetic, so a denormal must survive a mode in which the conversion would flush it.
-fn narrowed(dag: &mut Dag, single: Id) -> Id {
+pub fn passed_half<D: Domain>(dag: &mut D, mode: FloatMode, single: D::Value) -> D::Value {
     let half = dag.apply(Op::FpTrunc, 16, &[single]);
-    if !dag.mode.flushes(16) {
+    if !mode.flushes(16) {
         return half;
     }
     let (size, least_normal) = (term!(dag, (FAbs single)), dag.float(32, 1024.0 * STEP));
@@ -148,9 +151,10 @@ fn narrowed(dag: &mut Dag, single: Id) -> Id {
     term!(dag, (Select {dag.compare(size, least_normal, relation::LESS)} denormal half))
 }
 
-fn widened(dag: &mut Dag, half: Id) -> Id {
+/// The f32 that an f16 travels as.
+pub fn passed_single<D: Domain>(dag: &mut D, mode: FloatMode, half: D::Value) -> D::Value {
     let single = dag.apply(Op::FpExt, 32, &[half]);
-    if !dag.mode.flushes(16) {
+    if !mode.flushes(16) {
         return single;
     }
     let steps = term!(dag, [And {dag.resize(half, 32)} 0x7fff]);

@@ -16,4 +16,5 @@ mod quotient;
 pub use approximate::approximate;
 pub use fuse::resolve_fusion;
 pub use halves::widen_halves;
+pub use halves::{passed_half, passed_single};
 pub use import::{Access, Imported, Root, Unsupported, import};

@@ -12,6 +12,7 @@ use crate::emit::{Code, Cost, OutOfRegisters, Program};
 use crate::extract::Extractor;
 use crate::ir::Dag;
 use crate::lower::Unsupported;
+use crate::machine::{Fidelity, Lifted, lift};
 use crate::rules::Rules;
 use crate::saturate::{Limits, Matcher, Saturation};
 use crate::select::Selector;
@@ -132,6 +133,13 @@ pub struct Optimised {
     pub model: Option<String>,
     pub saturation: Saturation,
     pub extraction: Extraction,
+}
+
+impl Optimised {
+    /// The code as a DAG with the interface of its source, prepared or not.
+    pub fn lifted(&self, source: &Dag, fidelity: Fidelity) -> Lifted {
+        lift(self.code.instructions.chunks(1), source, &self.interface, self.processor, fidelity)
+    }
 }
 
 /// Made when a processor is first used.

@@ -218,12 +218,12 @@ impl Selected<'_> {
     }
 
     fn emit<'c>(&self, selection: &'c Selection, cover: Cow<'c, Cover>) -> Result<Emitted<'c>, Error> {
-        let Saturated { graph, imported, processor, dag, .. } = self.source;
+        let Saturated { graph, imported, processor, interface, .. } = self.source;
         // Nodes are numbered as they are made, so a class's first node says where the source computes it.
         let mut first_node = vec![0; graph.size()];
         (0..graph.size()).rev().for_each(|node| first_node[usize::from(graph.find(node.into()))] = node as u32);
         let program = Program::new(selection, &cover, imported, |class: Id| first_node[usize::from(graph.find(class))]);
-        let attempt = |order| finish(&program, order, processor, dag.convention);
+        let attempt = |order| finish(&program, order, processor, interface);
         // The source says how far ahead of their readers loads should be.
         let [first, second] = if imported.accesses.is_empty() {
             [Order::Results, Order::Source]

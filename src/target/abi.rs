@@ -3,7 +3,7 @@
 use std::iter::Chain;
 use std::ops::Range;
 
-use super::{Bank, Features, Processor};
+use super::{Bank, Features, M0, Processor, RegisterSet, VCC};
 use crate::ir::{Convention, Dag, Scalar};
 
 /// The home of one lane. A lane wider than 32 bits has its high word in a second register.
@@ -23,6 +23,9 @@ pub struct Interface {
     pub outputs: Vec<Place>,
     /// Each f16 is passed converted to f32, as LLVM does where there is no 16-bit arithmetic.
     pub widens_halves: bool,
+    /// The registers that the code may write.
+    pub usable: RegisterSet,
+    pub convention: Convention,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -81,7 +84,13 @@ impl Interface {
         };
         let (overflows, packs_halves) = (dag.convention == Convention::Callable, processor.has(Features::GFX8));
         let widens_halves = !packs_halves && dag.convention != Convention::Bare;
-        let mut interface = Self { inputs: Vec::with_capacity(dag.inputs.len()), outputs: Vec::new(), widens_halves };
+        let mut interface = Self {
+            inputs: Vec::with_capacity(dag.inputs.len()),
+            outputs: Vec::new(),
+            widens_halves,
+            usable: processor.usable(dag.convention),
+            convention: dag.convention,
+        };
 
         let mut supply = Supply { sgprs: sgprs.clone(), vgprs: 0..vgprs, overflows, packs_halves, what: "parameters" };
         for parameter in &dag.parameters {
@@ -107,7 +116,7 @@ fn descriptor(processor: &Processor) -> Range<u16> {
 
 /// Whether code must leave a register as it found it: the scratch descriptor, the return address, the stack and
 /// frame pointers, and the callee-saved registers.
-pub fn is_preserved(processor: &Processor, convention: Convention, bank: Bank, number: u16) -> bool {
+fn is_preserved(processor: &Processor, convention: Convention, bank: Bank, number: u16) -> bool {
     convention == Convention::Callable
         && match bank {
             Bank::Sgpr => {
@@ -116,4 +125,14 @@ pub fn is_preserved(processor: &Processor, convention: Convention, bank: Bank, n
             Bank::Vgpr => number >= 40 && number & 8 != 0,
             Bank::Scc => false,
         }
+}
+
+impl Processor {
+    /// The registers that code may write under a calling convention.
+    pub fn usable(&self, convention: Convention) -> RegisterSet {
+        let vgprs = (0..self.vgprs).map(|number| (Bank::Vgpr, number));
+        let sgprs = (0..self.sgprs).chain([VCC, VCC + 1, M0]).map(|number| (Bank::Sgpr, number));
+        let all = vgprs.chain(sgprs).chain([(Bank::Scc, 0)]);
+        all.filter(|&(bank, number)| !is_preserved(self, convention, bank, number)).collect()
+    }
 }

@@ -12,7 +12,7 @@ mod registers;
 mod table;
 mod twins;
 
-pub use abi::{Interface, Place, TooManyValues, is_preserved};
+pub use abi::{Interface, Place, TooManyValues};
 pub use encoding::Encoding;
 pub use execute::Outcome;
 pub use features::Features;

@@ -2,23 +2,24 @@
 
 mod accuracy;
 mod batch;
-mod hardware;
 mod inputs;
 mod interpret;
-mod machine;
+mod legal;
 mod memory;
+mod simulator;
 
 use batch::{Batch, LANES, VECTORS, members, vectors_where};
 use inputs::Inputs;
 use interpret::{Expected, Interpreter, interpret};
-use machine::Machine;
+pub use legal::require_usable_registers;
 use memory::Memory;
+pub use simulator::{Nans, Simulator};
 
 use super::Values;
 use crate::emit::Code;
-use crate::ir::bits::mask;
-use crate::ir::{Dag, Domain, Extension, Op, term};
-use crate::target::{Bank, Interface, Place, Processor};
+use crate::ir::{Dag, Extension};
+use crate::machine::{Machine, extended};
+use crate::target::{Bank, Interface, Processor};
 
 /// The most inputs that an error lists.
 const SHOWN_INPUTS: usize = 64;
@@ -39,7 +40,7 @@ pub enum Mismatch {
 /// The DAG must say which multiply-adds are fused: see [`resolve_fusion`](crate::lower::resolve_fusion).
 pub fn check(
     dag: &Dag,
-    processor: &Processor,
+    processor: &'static Processor,
     interface: &Interface,
     code: &Code,
     seed: u64,
@@ -49,12 +50,18 @@ pub fn check(
     let mut memory = Memory::default();
     let expected = interpret(dag, &inputs, &mut batch, &mut memory);
     accuracy::check(dag, &inputs, &expected, &batch)?;
-    let mut machine = Machine::new(&mut batch, &mut values.rng, processor, dag.convention);
-    load(dag, interface, &inputs, &mut machine);
-    for placed in &code.instructions {
-        machine.execute(placed).map_err(|fault| Mismatch::Illegal { instruction: placed.to_string(), fault })?;
+    let mut machine = Machine::new(Simulator::new(&mut batch, &mut values.rng, processor), processor);
+    for ((input, place), column) in dag.inputs.iter().zip(&interface.inputs).zip(&inputs.columns) {
+        let parameter = &dag.parameters[input.parameter];
+        let value = machine.wave.batch.store(parameter.ty.element.width, column);
+        machine.load(parameter, place, value);
     }
-    memory.compare(&machine.memory, dag, &inputs)?;
+    for placed in &code.instructions {
+        let legality = legal::require_legal(placed, processor, interface, dag.mode);
+        legality.map_err(|fault| Mismatch::Illegal { instruction: placed.to_string(), fault })?;
+        machine.execute(placed);
+    }
+    memory.compare(&machine.wave.memory, dag, &inputs)?;
     if !memory.is_untouched() {
         memory::check_protocol(code, processor)?;
     }
@@ -64,9 +71,9 @@ pub fn check(
         for (lane, (id, place)) in output.lanes.iter().zip(places.by_ref()).enumerate() {
             let Some(expected) = id.and_then(|id| expected[usize::from(id)]) else { continue };
             let extension = if output.lanes.len() == 1 { output.extension } else { Extension::Garbage };
-            let Expected { bits, open, unknown } = extended(&mut Interpreter(machine.batch), expected, extension);
-            let found = fetch(place, bits.width, &mut machine);
-            let batch = &mut *machine.batch;
+            let Expected { bits, open, unknown } = extended(&mut Interpreter(machine.wave.batch), expected, extension);
+            let found = machine.fetch(place, bits.width);
+            let batch = &mut *machine.wave.batch;
             // A result in a scalar register is that of the first active lane.
             let visible = vectors_where(|at| place.low.0 == Bank::Vgpr || at % LANES == 0) & !(unknown | inputs.void);
             let open = open.map_or([0; VECTORS], |open| batch[open]);
@@ -81,50 +88,6 @@ pub fn check(
         }
     }
     Ok(compared)
-}
-
-/// The value with the bits that the calling convention puts above it.
-fn extended<D: Domain>(d: &mut D, value: D::Value, extension: Extension) -> D::Value {
-    let width = d.width(value).next_multiple_of(32);
-    match extension {
-        Extension::Zero if width > d.width(value) => d.apply(Op::ZExt, width, &[value]),
-        Extension::Sign if width > d.width(value) => d.apply(Op::SExt, width, &[value]),
-        _ => value,
-    }
-}
-
-/// Puts the parameters in their registers, among garbage.
-fn load(dag: &Dag, interface: &Interface, inputs: &Inputs, machine: &mut Machine) {
-    for ((input, place), column) in dag.inputs.iter().zip(&interface.inputs).zip(&inputs.columns) {
-        let parameter = &dag.parameters[input.parameter];
-        let extension = if parameter.ty.lanes == 1 { parameter.extension } else { Extension::Garbage };
-        let value = machine.batch.store(parameter.ty.element.width, column);
-        let value = extended(machine.batch, value, extension);
-        let (width, offset) = (value.width.next_multiple_of(32), 16 * u64::from(place.high_half));
-        let mut whole = machine.batch.resize(value, width);
-        if value.width < width {
-            let around =
-                if place.high_half { machine.get(place.low) } else { machine.garbage(parameter.uniform, width) };
-            whole = term!(machine.batch, (Or [Shl whole offset] [And around !(mask(value.width) << offset)]));
-        }
-        if let Some(register) = place.high {
-            let high = machine.batch.apply(Op::Hi, 32, &[whole]);
-            machine.set(register, high);
-        }
-        let low = machine.batch.resize(whole, 32);
-        machine.set(place.low, low);
-        machine.batch.sweep();
-    }
-}
-
-fn fetch(place: &Place, width: u8, machine: &mut Machine) -> batch::Value {
-    let (low, high) = (machine.get(place.low), place.high.map(|register| machine.get(register)));
-    let whole = match high {
-        Some(high) => machine.batch.apply(Op::Pair, 64, &[low, high]),
-        None if place.high_half => machine.batch.apply(Op::Hi, 16, &[low]),
-        None => low,
-    };
-    machine.batch.resize(whole, width)
 }
 
 fn lane_name(whole: &str, lane: usize, lanes: usize) -> String {
