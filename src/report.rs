@@ -12,25 +12,25 @@ use crate::machine::{Fidelity, Lifted};
 use crate::optimise::{Extraction, Method, Optimised};
 use crate::saturate::Saturation;
 use crate::syntax::escape;
-use crate::target::Row;
+use crate::target::{Row, ends_wave};
 
 /// The code under a label, with comments that give its cost and the float mode that it needs.
 pub fn assembly(dag: &Dag, optimised: &Optimised) -> String {
     let mut text = String::with_capacity(200 + 40 * optimised.code.instructions.len());
     let _ = writeln!(text, "{}:", label(&dag.name));
     comments(dag, optimised).for_each(|line| text.extend(["\t; ", &line, "\n"]));
-    let _ = writeln!(text, "{}", optimised.code);
+    let ending = if ends_wave(dag) { "\ts_endpgm\n" } else { "" };
+    let _ = writeln!(text, "{}{ending}", optimised.code);
     text
 }
 
 /// The cost, any remarks, and the float mode.
 pub(crate) fn comments(dag: &Dag, optimised: &Optimised) -> impl Iterator<Item = String> {
-    let denormals = |flush| if flush { "flushed" } else { "kept" };
     let switch = |on| if on { "on" } else { "off" };
     let mode = format!(
         "f32 denormals {}, f16 and f64 denormals {}, IEEE mode {}, DX10 clamp {}",
-        denormals(dag.mode.flush_f32),
-        denormals(dag.mode.flush_f16_f64),
+        dag.mode.flushing(32),
+        dag.mode.flushing(64),
         switch(dag.mode.ieee),
         switch(dag.mode.dx10_clamp),
     );

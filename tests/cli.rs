@@ -154,3 +154,51 @@ fn a_closed_pipe_ends_an_endless_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+/// Any command, with nothing on standard input.
+fn gcnsat(folder: &Path, arguments: &[&str]) -> Run {
+    let output = Command::new(env!("CARGO_BIN_EXE_gcnsat")).current_dir(folder).args(arguments).output().unwrap();
+    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Run { status: output.status.code(), out, errors }
+}
+
+#[test]
+fn no_command_replaces_a_file_when_its_input_is_empty() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("kept"), "earlier").unwrap();
+    let commands =
+        ["opt", "compare", "export", "explain", "explore", "rules stats", "rules ablate", "rules interactions"];
+    for command in commands {
+        let arguments: Vec<_> = command.split(' ').chain(["-o", "kept"]).collect();
+        let run = gcnsat(folder.path(), &arguments);
+        assert!(run.status == Some(1) && run.errors.contains("the input has no DAG"), "{command}: {}", run.errors);
+        assert_eq!(fs::read_to_string(folder.path().join("kept")).unwrap(), "earlier", "{command}");
+    }
+}
+
+#[test]
+fn only_export_fills_a_folder() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("in.dag"), "(dag f (out 1)) (dag F (out 2)) (dag ../up (out 3))").unwrap();
+    let refused = gcnsat(folder.path(), &["opt", "in.dag", "-o", "out/"]);
+    assert!(refused.status == Some(1) && refused.errors.contains("not a folder"), "{}", refused.errors);
+    assert!(!folder.path().join("out").exists());
+    // The second run finds the folder among its inputs.
+    for output in ["out/", "out"] {
+        let run = gcnsat(folder.path(), &["export", ".", "-o", output]);
+        assert_eq!((run.status, &*run.errors), (Some(0), ""));
+        let mut files: Vec<_> =
+            fs::read_dir(folder.path().join("out")).unwrap().map(|it| it.unwrap().file_name()).collect();
+        files.sort();
+        assert_eq!(files, ["F.2.json", "_._up.json", "f.json"]);
+    }
+    let alone = gcnsat(folder.path(), &["export", "in.dag", "--only", "F"]).out;
+    assert_eq!(fs::read_to_string(folder.path().join("out/F.2.json")).unwrap(), alone);
+}
+
+#[test]
+fn a_guess_at_a_constant_is_reported() {
+    let run = run(&[], "t3: f32 = fmul t2, ConstantFP:f32<3.333333e-01>");
+    assert!(run.status == Some(0) && run.errors.starts_with("<stdin>:1:1: note: "), "{}", run.errors);
+    assert!(run.errors.contains("`3.333333e-01` as 1/3 (0x3eaaaaab)"), "{}", run.errors);
+}

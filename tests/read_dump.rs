@@ -4,7 +4,7 @@ mod common;
 
 use common::evaluate::evaluate;
 use gcnsat::internals::ir::{Dag, Flags, FloatMode};
-use gcnsat::internals::read::{Format, read_all, stream};
+use gcnsat::internals::read::{Format, read_all, stream, units};
 
 const LOG: &str = include_str!("modules/debug.log");
 
@@ -68,6 +68,28 @@ fn nodes_with_forms_of_their_own() {
 }
 
 #[test]
+fn a_float_of_seven_digits_is_a_well_known_value_and_says_so() {
+    let cases = [
+        ("f32<3.333333e-01>", 0x3eaa_aaab, Some("as 1/3 (0x3eaaaaab)")),
+        ("f64<2.328306e-10>", 0x3df0_0000_0000_0000, Some("as 2^-32")),
+        ("f32<-3.921569e-03>", 0xbb80_8081, Some("as -1/255")),
+        ("f32<1.591549e-01>", 0x3e22_f983, Some("as 1/(2 pi)")),
+        ("f64<1.000000e-01>", 0.1f64.to_bits(), Some("as 0.1")),
+        ("f32<6.553500e+04>", 0x477f_ff00, Some("as 65535.0")),
+        ("f32<9.876543e+06>", 9_876_543f32.to_bits().into(), None),
+        ("f32<0.000000e+00>", 0, None),
+        ("f32<0x3eaaaaaa>", 0x3eaa_aaaa, None),
+    ];
+    for (constant, bits, note) in cases {
+        let text = format!("t3: {} = select t1, ConstantFP:{constant}, t2", &constant[..3]);
+        gives(&text, &[1, 0], &[bits]);
+        let said = units(&text, Format::Dump).next().unwrap().guesses();
+        assert_eq!(said.is_some(), note.is_some(), "{constant}");
+        assert!(said.unwrap_or_default().contains(note.unwrap_or_default()), "{constant}");
+    }
+}
+
+#[test]
 fn the_tree_in_an_error_report() {
     let report = "LLVM ERROR: Cannot select: 0x5f10: i32 = mul 0x5e20, 0x5e20\n  0x5e20: i32 = add 0x5a00, Constant:i32<1>\n    \
         0x5b00: i32 = Constant<1>\n  0x5e20: i32 = add 0x5a00, Constant:i32<1>\nIn function: f\n";
@@ -84,6 +106,14 @@ fn errors_name_the_node_and_cost_only_one_dag() {
         ("t3: i32 = add t1, t2\nt3: i32 = sub t1, t2", "sub", "defined twice"),
         ("t3: i32 = add t4, t1\nt4: i32 = sub t3, t1\nt5: i32 = mul t3, t3", "sub", "depends on itself"),
         ("t3: f32 = fadd t1, t2\nt4: i32 = xor t3, t3", "xor", "f32"),
+        ("t3: i32 = add t1, t2\nt4 i32 = shl t3, t1\nt5: i32 = xor t4, t1", "t4 i32 = shl t3, t1", "expected a node"),
+        ("t4: i32 shl t3, t1\nt5: i32 = xor t4, t1", "t4: i32 shl t3, t1", "expected a node"),
+        ("t3: i32 = add t1, t2\n4: i32 = shl t3, t1", "4: i32 = shl t3, t1", "expected a node"),
+        ("t3: i32 = add t1, t2\nt4 = shl t3, t1", "t4 = shl t3, t1", "expected a node"),
+        ("t4: i32 = shl\nt5: i32 = xor t4, t1", "shl", "takes 2 operands"),
+        ("t3: f32 = fmul t2, ConstantFP:f32<1.234568e-01>", "fmul", "several values of f32 print as"),
+        ("t3: f32 = fmul t2, ConstantFP:f32<4.294967e+09>", "fmul", "several values"),
+        ("t1: f64 = ConstantFP<9.876543e+00>\nt3: f64 = fmul t2, t1", "ConstantFP", "several values of f64"),
         ("t0: ch = EntryToken", "t0: ch = EntryToken", "no result"),
     ];
     for (bad, marked, words) in cases {

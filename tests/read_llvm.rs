@@ -4,8 +4,8 @@ mod common;
 
 use common::evaluate::evaluate;
 use gcnsat::internals::ir::float::class;
-use gcnsat::internals::ir::{Convention, Dag, Extension, Flags, FloatMode, Op, Promise};
-use gcnsat::internals::read::{Format, read_all, units};
+use gcnsat::internals::ir::{Convention, Dag, Extension, Flags, FloatMode, Flushing, Op, Promise};
+use gcnsat::internals::read::{Format, read_all, stream, units};
 use gcnsat::internals::write;
 
 fn read(text: &str) -> Dag {
@@ -212,9 +212,101 @@ fn modes_come_from_attributes_or_the_default() {
         mode("amdgpu_cs", r#""amdgpu-ieee"="true" "amdgpu-dx10-clamp"="false""#),
         Ok(FloatMode { dx10_clamp: false, ..flush })
     );
-    assert_eq!(mode("", r#""denormal-fp-math-f32"="dynamic""#), Ok(FloatMode::default()));
-    let refusal = r#"denormal mode `"denormal-fp-math"="preserve-sign,ieee"` is not supported"#;
-    assert_eq!(mode("", r#""denormal-fp-math"="preserve-sign,ieee""#), Err(refusal.to_owned()));
+    let settings = |attributes: &str| mode("", attributes).map(|mode| [mode.flushing(32), mode.flushing(16)]);
+    assert_eq!(settings(r#""denormal-fp-math-f32"="dynamic""#), Ok([Flushing::Dynamic, Flushing::Never]));
+    assert_eq!(settings(r#""denormal-fp-math"="preserve-sign,ieee""#), Ok([Flushing::Results; 2]));
+    assert_eq!(
+        settings(r#""denormal-fp-math"="ieee,dynamic" "denormal-fp-math-f32"="ieee,preserve-sign""#),
+        Ok([Flushing::Inputs, Flushing::Dynamic])
+    );
+}
+
+#[test]
+fn hexadecimal_integers() {
+    gives("i32", "", "add i32 u0x00ff00ff, 0", &[], &[0xff_00ff]);
+    gives("i64", "", "add i64 u0xFFFFFFFFFFFFFFFF, s0x0", &[], &[u64::MAX]);
+    // The sign is the highest bit that is set.
+    gives("i16", "", "add i16 s0x0001, 0", &[], &[0xffff]);
+    gives("<2 x i16>", "", "add <2 x i16> <i16 s0x80, i16 s0x8000>, splat (i16 u0x1)", &[], &[0xff81, 0x8001]);
+}
+
+fn refusal(text: &str) -> Option<String> {
+    read_all(text, Format::Llvm, FloatMode::default()).into_iter().find_map(Result::err).map(|error| error.message)
+}
+
+#[test]
+fn an_attribute_is_harmless_or_refused_by_name() {
+    // The attributes, what a refusal names, and whether they stop the regions of a kernel too.
+    let cases = [
+        (r#"nounwind memory(none) "frame-pointer"="all" "amdgpu-no-heap-ptr" "unsafe-fp-math"="true""#, None, false),
+        (r#""target-features"="+16-bit-insts,+dpp,-xnack,+sramecc,+cumode,-mai-insts,+wavefrontsize64""#, None, false),
+        (r#""target-features"="+dpp,-dot1-insts""#, Some("`-dot1-insts`"), true),
+        (r#""target-features"="-packed-fp32-ops""#, Some("`-packed-fp32-ops`"), true),
+        (r#""target-features"="+enable-flat-scratch""#, Some("`+enable-flat-scratch`"), true),
+        (r#""target-features"="+precise-memory""#, Some("`+precise-memory`"), true),
+        (r#""target-features"="+wavefrontsize32,+wavefrontsize64""#, Some("`+wavefrontsize64`"), true),
+        (r#""denormal-fp-math"="positive-zero""#, Some("positive-zero"), true),
+        (r#""denormal-fp-math-f32"="flush""#, Some("\"flush\""), true),
+        ("denormal_fpenv(preservesign)", Some("`denormal_fpenv`"), true),
+        ("strictfp", Some("`strictfp`"), true),
+        ("naked", Some("`naked`"), false),
+        (r#""amdgpu-num-vgpr"="4""#, Some("amdgpu-num-vgpr"), false),
+        (r#""amdgpu-no-dispatch-ptr""#, Some("amdgpu-no-dispatch-ptr"), false),
+        (r#""amdgpu-no-lds-kernel-id""#, Some("amdgpu-no-lds-kernel-id"), false),
+    ];
+    for (attributes, named, stops_regions) in cases {
+        for (own, group) in [(attributes, "nounwind"), ("#0", attributes)] {
+            let rest = format!("@f(i32 inreg %a) {own} {{\nret void\n}}\nattributes #0 = {{ {group} }}\n");
+            let whole = refusal(&format!("define void {rest}"));
+            assert_eq!(whole.is_some(), named.is_some(), "{attributes}");
+            assert!(whole.unwrap_or_default().contains(named.unwrap_or_default()), "{attributes}");
+            assert_eq!(refusal(&format!("define amdgpu_kernel void {rest}")).is_some(), stops_regions, "{attributes}");
+        }
+    }
+    assert_eq!(refusal("define void @f(i32 %a) \"amdgpu-no-dispatch-ptr\" {\nret void\n}"), None);
+}
+
+#[test]
+fn another_machine_is_harmless_or_refused() {
+    let sum = "define i32 @f(i32 %a) \"target-features\"=\"+sse2\" {\nret i32 %a\n}\n";
+    let pointer = "define void @f(ptr addrspace(3) %p) {\nret void\n}\n";
+    assert_eq!(refusal(&format!("target triple = \"x86_64-pc-linux\"\n{sum}")), None);
+    for (top, function, named) in [
+        ("triple = \"amdgcn-amd-amdhsa\"", sum, "`+sse2`"),
+        ("triple = \"nvptx64-nvidia-cuda\"", pointer, "`target triple`"),
+        ("datalayout = \"e-p3:64:64\"", pointer, "`datalayout`"),
+        ("datalayout = \"E-m:e\"", sum, "big-endian"),
+    ] {
+        assert!(refusal(&format!("target {top}\n{function}")).unwrap().contains(named), "{top}");
+    }
+}
+
+#[test]
+fn joined_modules_keep_their_own_declarations() {
+    let module = |top: &str, processor: &str, member: &str, error: &str| {
+        format!(
+            "{top}\n%t = type {{ {member} }}\ndefine float @f(float %x, %t %s) #0 {{\n\
+             %y = fdiv float %x, %x, !fpmath !0\nret float %y\n}}\n\
+             attributes #0 = {{ \"target-cpu\"=\"{processor}\" }}\n!0 = !{{float {error}}}\n"
+        )
+    };
+    let pair = |top| module(top, "gfx906", "i8", "0.5") + &module(top, "gfx1030", "i16", "2.5");
+    for top in ["source_filename = \"a\"", "target triple = \"amdgcn\"", "\u{feff}; a\r\nsource_filename = \"a\""] {
+        // Long enough to be read in several pieces.
+        let units = stream(std::io::Cursor::new(pair(top).repeat(500)), Some(Format::Llvm)).unwrap();
+        let dags: Vec<Dag> = units.map(|unit| unit.unwrap().read(FloatMode::default()).unwrap()).collect();
+        assert_eq!(dags.len(), 1000);
+        let expected = [("gfx906", 8, Flags::empty()), ("gfx1030", 16, Flags::ULP2_5)];
+        for (dag, expected) in dags.iter().zip(expected.into_iter().cycle()) {
+            let (processor, width) = (dag.processor.as_deref().unwrap(), dag.parameters[1].ty.element.width);
+            assert_eq!((processor, width, flags_of(dag, Op::FDiv)[0]), expected);
+        }
+    }
+    // With nothing to say where the second starts, what they define differently cannot be used.
+    let first = module("", "gfx906", "i8", "0.5");
+    assert!(refusal(&pair("")).unwrap().contains("type `%t` is defined twice"));
+    assert!(refusal(&(first.clone() + &module("", "gfx1030", "i8", "0.5"))).unwrap().contains("`#0` is defined twice"));
+    assert_eq!(flags_of(&read(&(first + &module("", "gfx906", "i8", "2.5"))), Op::FDiv), [Flags::empty()]);
 }
 
 /// Each case is a bad function, the text that the error marks, and part of its message or help.
@@ -239,6 +331,10 @@ fn errors_name_the_place_and_cost_only_one_function() {
         (body("call float @llvm.sin.f32(float %x)"), "@llvm.sin.f32", "intrinsic `llvm.sin.f32` is not supported"),
         (body("fneg float %x"), "%result", "has type `float`, not `i32`"),
         (function("i32", "i32 addrspace(1)* %p", ""), "i32", "pointers are not supported"),
+        (function("i32", "ptr addrspace(3) byval(i32) %p", ""), "byval", "attribute `byval` is not supported"),
+        (body("call float @llvm.fabs.f32(float %x) strictfp"), "strictfp", "is not supported"),
+        (body("call float @llvm.fabs.f32(float %x) [ \"x\"() ]"), "[", "operand bundle"),
+        (body("add i32 %left, u0x100000000"), "u0x100000000", "does not fit `i32`"),
         (function("amdgpu_gfx i32", "", "add i32 1, 1"), "amdgpu_gfx", "calling convention"),
         (function(&"{".repeat(300_000), "", ""), "{", "nest only 16 deep"),
         (function("[1000 x [1000 x i8]]", "", ""), "[", "1 to 1024 lanes"),

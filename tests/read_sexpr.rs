@@ -34,6 +34,14 @@ fn types_are_inferred() {
         ("(zext x to i64)", "x:i32 -> i64"),
         ("(trunc i8 x)", "x:i32 -> i8"),
         ("(trunc (lshr (mul (zext a) (zext b)) 32))", "a:i32 b:i32 -> i32"),
+        ("(lshr (mul (zext a) (zext b)) 32)", "a:i32 b:i32 -> i64"),
+        ("(ashr (sext a) 40)", "a:i32 -> i64"),
+        ("(rotr a 33)", "a:i64 -> i64"),
+        ("(sext_inreg a i32)", "a:i64 -> i64"),
+        ("(ubfe a 36 4)", "a:i64 -> i64"),
+        ("(zext (lshr a 16))", "a:i32 -> i64"),
+        ("(zext (lshr a 8))", "a:i16 -> i32"),
+        ("(shl (i32 a) 32)", "a:i32 -> i32"),
         ("(fadd (trunc a) b)", "a:f32 b:f32 -> f32"),
         ("(fadd (fpext a) b)", "a:f16 b:f32 -> f32"),
         ("(bitcast (fneg (f64 x)))", "x:f64 -> i64"),
@@ -48,6 +56,19 @@ fn types_are_inferred() {
         ("(add i1 i2)", "i1:i32 i2:i32 -> i32"),
     ] {
         assert_eq!(signature(text), types, "{text}");
+    }
+}
+
+#[test]
+fn no_amount_wraps_in_a_guessed_type_and_no_property_is_overruled() {
+    for (text, words) in [
+        ("(shl a 64)", "only a guess"),
+        ("(bitcast (lshr a 40))", "only a guess"),
+        ("(dag f (in (a uniform divergent)) (out a))", "contradicts"),
+        ("(dag f (in (a i8 zeroext signext)) (out a))", "contradicts"),
+    ] {
+        let error = read_all(text, Format::Sexpr, FloatMode::default()).remove(0).unwrap_err();
+        assert!(error.message.contains(words), "{text}: {error}");
     }
 }
 

@@ -9,7 +9,7 @@ use crate::ir::{FloatMode, Op};
 
 /// `None` if the operator is left to its definition.
 pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -> Option<Facts> {
-    let read = |index: usize| flushed_if(mode.flushes(operands[index].width), operands[index].classes());
+    let read = |index: usize| in_mode(mode, operands[index].width, operands[index].classes());
     let classes = match op {
         Op::Class => {
             let (classes, set) = (u64::from(operands[0].classes()), operands[1]);
@@ -78,7 +78,7 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
         }
         _ => return None,
     };
-    let classes = flushed_if(mode.flushes(width), classes);
+    let classes = in_mode(mode, width, classes);
     // A NaN's sign is open, so the sign bit is known only of a value that is never NaN.
     let sign_if = |side: u16| if classes & !side == 0 { Format::of(width).sign() } else { 0 };
     Some(Facts { never: ALL & !classes, ..Facts::from_bits(width, sign_if(POSITIVE), sign_if(NEGATIVE)) })
@@ -86,6 +86,11 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
 
 fn only_if(condition: bool, classes: u16) -> u16 {
     if condition { classes } else { 0 }
+}
+
+/// The classes as arithmetic reads or writes them. In an irregular mode, a denormal may stay or go.
+fn in_mode(mode: FloatMode, width: u8, classes: u16) -> u16 {
+    flushed_if(mode.may_flush(width), classes) | only_if(!mode.is_regular_at(width), classes)
 }
 
 fn flushed_if(flushes: bool, classes: u16) -> u16 {

@@ -49,7 +49,8 @@ impl Dag {
 
     /// Sets whether denormals are flushed to zero, in f32 and in f16 and f64. They are kept unless the text says otherwise.
     pub fn set_flush_denormals(&mut self, f32: bool, f16_and_f64: bool) {
-        (self.0.mode.flush_f32, self.0.mode.flush_f16_f64) = (f32, f16_and_f64);
+        let denormals = ir::FloatMode { flush_f32: f32, flush_f16_f64: f16_and_f64, ..Default::default() };
+        self.0.mode = self.0.mode.with_denormals_of(denormals);
     }
 
     /// The DAG as an LLVM IR function.

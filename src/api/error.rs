@@ -40,7 +40,7 @@ impl From<optimise::Error> for Error {
         use optimise::Error::*;
         match error {
             UnknownProcessor(name) => Self::UnknownProcessor(name),
-            Interface(_) | Unsupported(_) | Registers(_) | NoCover(_) => Self::Unsupported(error.to_string()),
+            Interface(_) | Unsupported(_) | Mode(_) | Registers(_) | NoCover(_) => Self::Unsupported(error.to_string()),
             BadCover => Self::BadCover(error.to_string()),
             Contradiction | Mismatch(_) => Self::Unsound(error.to_string()),
         }

@@ -82,7 +82,7 @@ type SizedTasks = SmallVec<[(usize, Option<Result<Task, String>>); 1]>;
 /// What came of one task, or of an input that cannot be read.
 struct Outcome<T> {
     result: Result<T, String>,
-    warning: Option<String>,
+    remarks: Vec<String>,
 }
 
 impl Batch {
@@ -140,7 +140,7 @@ impl Batch {
         let jobs = self.jobs(inputs, &mut coverage);
         let finished = parallel::map_in_order(self.threads.count(), jobs, do_job, |(bytes, outcomes)| {
             let disturbs_bar =
-                output.is_terminal() || outcomes.iter().any(|it| it.result.is_err() || it.warning.is_some());
+                output.is_terminal() || outcomes.iter().any(|it| it.result.is_err() || !it.remarks.is_empty());
             let take = || outcomes.into_iter().try_for_each(|outcome| tally.take(outcome, |it| consume(output, it)));
             if disturbs_bar { bar.suspend(take) } else { take() }?;
             advance(&bar, bytes, tally);
@@ -152,12 +152,13 @@ impl Batch {
         if coverage.functions > 0 {
             report(format_args!("note: {coverage}"));
         } else if tally.done + tally.refused == 0 {
-            tally.refused = usize::from(!self.only.is_empty());
-            report(if self.only.is_empty() {
-                "warning: the input has no DAG"
-            } else {
-                "error: no DAG matches `--only`"
-            });
+            tally.refused = usize::from(!self.only.is_empty() || output.path().is_some());
+            match output.path() {
+                _ if !self.only.is_empty() => report("error: no DAG matches `--only`"),
+                // Most likely the command before it in a pipe has failed.
+                Some(path) => report(format_args!("error: the input has no DAG, so {} is not written", path.display())),
+                None => report("warning: the input has no DAG"),
+            }
         }
         Ok(tally)
     }
@@ -227,7 +228,7 @@ impl Batch {
     fn attempt<T>(task: Result<Task, String>, work: impl Fn(&Task) -> Result<T, Diagnostic>) -> Outcome<T> {
         let task = match task {
             Ok(task) => task,
-            Err(message) => return Outcome { result: Err(message), warning: None },
+            Err(message) => return Outcome { result: Err(message), remarks: Vec::new() },
         };
         let Task { path, unit, written_name, repeated, .. } = &task;
         let result = panics::caught(|| work(&task));
@@ -239,7 +240,9 @@ impl Batch {
                 "{place}: warning: the name `{written:.100}` is taken, so repeats of it end in `.2`, `.3` and so on"
             )
         });
-        Outcome { result: result.map_err(render), warning }
+        let guesses = result.is_ok().then(|| unit.guesses()).flatten();
+        let note = guesses.map(|guesses| format!("{}: note: {guesses}", task.place()));
+        Outcome { result: result.map_err(render), remarks: warning.into_iter().chain(note).collect() }
     }
 }
 
@@ -252,7 +255,7 @@ fn rendered(error: Diagnostic, unit: &Unit, name: Option<&str>, path: &str) -> S
 
 impl Tally {
     fn take<T>(&mut self, outcome: Outcome<T>, consume: impl FnOnce(T) -> io::Result<()>) -> io::Result<()> {
-        outcome.warning.into_iter().for_each(report);
+        outcome.remarks.into_iter().for_each(report);
         match outcome.result {
             Ok(result) => {
                 self.done += 1;

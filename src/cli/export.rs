@@ -1,16 +1,24 @@
 //! `gcnsat export`
 
 use std::io;
+use std::path::Path;
 
 use clap::{Args, ValueEnum};
 use gcnsat::internals::compare::exchange;
 use gcnsat::internals::ir::Dag;
 use gcnsat::internals::optimise::Error;
+use gcnsat::internals::read::Names;
 
 use super::Status;
+use super::output::{Output, explain, names_folder};
 use super::runs::Runs;
 
+/// File systems allow 255 bytes, which must also hold a suffix and the name of a temporary copy.
+const MAX_STEM: usize = 200;
+
 /// Write each DAG's saturated graph as a line of JSON, for extraction-gym or the e-graph visualiser
+///
+/// With `-o FOLDER/`, each graph is a file of its own.
 #[derive(Args)]
 pub struct Export {
     #[command(flatten)]
@@ -39,6 +47,35 @@ impl Export {
             };
             Ok(serde_json::to_string(&graph).expect("a graph has only strings and numbers") + "\n")
         };
-        Ok(self.runs.batch.write(self.runs.output.as_deref(), line)?.max(status))
+        let written = match self.runs.output.as_deref() {
+            Some(folder) if names_folder(folder) => self.fill(folder, line),
+            file => self.runs.batch.write(file, line),
+        };
+        Ok(written?.max(status))
     }
+
+    /// Writes a file for each DAG. The folder is made when there is something to put in it.
+    fn fill(&self, folder: &Path, text: impl Fn(&Dag) -> Result<String, Error> + Sync) -> io::Result<Status> {
+        let mut taken = Names::default();
+        let work = |dag: &Dag| text(dag).map(|text| (file_stem(&dag.name), text));
+        let tally = self.runs.batch.run(&mut Output::folder(folder), work, |_, (stem, text)| {
+            // Some file systems do not tell letter cases apart.
+            let distinct = taken.assign(Some(&stem.to_ascii_lowercase()));
+            let suffix = &distinct[stem.len()..];
+            std::fs::create_dir_all(folder).map_err(|error| explain(Some(folder), error))?;
+            let mut file = Output::create(Some(&folder.join(format!("{stem}{suffix}.json"))))?;
+            file.write(&text)?;
+            file.finish()
+        })?;
+        Ok(tally.status())
+    }
+}
+
+/// A DAG's name as that of a visible file within the folder.
+fn file_stem(name: &str) -> String {
+    let plain = |(at, character): (usize, char)| {
+        let is_safe = character.is_ascii_alphanumeric() || (at > 0 && ".-".contains(character));
+        if is_safe { character } else { '_' }
+    };
+    name.char_indices().take(MAX_STEM).map(plain).collect()
 }

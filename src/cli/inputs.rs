@@ -58,18 +58,20 @@ impl Inputs {
 
 /// `resolved` has its links resolved.
 pub fn is_same_file(path: &Path, resolved: Option<&Path>) -> bool {
-    resolved.is_some_and(|resolved| path.is_file() && path.canonicalize().is_ok_and(|path| path == resolved))
+    resolved.is_some_and(|resolved| {
+        (path.is_file() || path.is_dir()) && path.canonicalize().is_ok_and(|path| path == resolved)
+    })
 }
 
 pub fn walk(folder: &Path, output: Option<&Path>) -> impl Iterator<Item = Input> {
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
 
-    let visible =
-        entries.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'));
+    let visible = entries.filter_entry(move |entry| {
+        let is_hidden = entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with('.');
+        !is_hidden && !is_same_file(entry.path(), output)
+    });
     visible.filter_map(move |entry| match entry {
-        Ok(entry) => {
-            (entry.file_type().is_file() && !is_same_file(entry.path(), output)).then(|| Input::File(entry.into_path()))
-        }
+        Ok(entry) => entry.file_type().is_file().then(|| Input::File(entry.into_path())),
         Err(error) => {
             let cause = error.io_error().map_or_else(|| error.to_string(), io::Error::to_string);
             Some(Input::Unreadable(error.path().unwrap_or(folder).to_owned(), cause))

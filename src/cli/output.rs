@@ -25,6 +25,12 @@ impl Output {
     pub fn create(path: Option<&Path>) -> io::Result<Self> {
         let stream = |writer| Sink::Stream(BufWriter::with_capacity(BUFFER, writer));
         let path = path.filter(|&path| path != "-");
+        if path.is_some_and(names_folder) {
+            return Err(explain(
+                path,
+                io::Error::new(io::ErrorKind::IsADirectory, "this command writes a file, not a folder"),
+            ));
+        }
         // Resolving links makes the file that one points to be replaced, and not the link.
         let resolved = path.map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
         let sink = match &resolved {
@@ -35,6 +41,12 @@ impl Output {
             Some(path) => AtomicWriteFile::open(path).map(|file| Sink::File(BufWriter::with_capacity(BUFFER, file))),
         };
         Ok(Self { sink: sink.map_err(|error| explain(path, error))?, path: resolved })
+    }
+
+    /// For a command that fills a folder, by an output for each file. This one only keeps the folder out of the inputs.
+    pub fn folder(path: &Path) -> Self {
+        let resolved = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        Self { sink: Sink::Stream(BufWriter::new(Box::new(io::sink()))), path: Some(resolved) }
     }
 
     /// The file, with links resolved if it exists already.
@@ -66,7 +78,12 @@ impl Output {
     }
 }
 
-fn explain(path: Option<&Path>, error: io::Error) -> io::Error {
+/// Whether it is a folder, or is written as one.
+pub fn names_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
+}
+
+pub fn explain(path: Option<&Path>, error: io::Error) -> io::Error {
     let place = path.map_or_else(|| "standard output".into(), Path::to_string_lossy);
     io::Error::new(error.kind(), format!("cannot write {place}: {error}"))
 }

@@ -2,7 +2,7 @@
 
 use super::bits::{mask, signed};
 use super::division::{scaled_fma, undoing_power};
-use super::float::{FloatMode, Format, encode_half_toward_zero, relation};
+use super::float::{FloatMode, Flushing, Format, encode_half_toward_zero, relation};
 use super::op::Op;
 
 /// The widths and the mode at which an operator is applied.
@@ -97,23 +97,34 @@ impl Op {
 #[derive(Clone, Copy)]
 struct Unit {
     format: Format,
-    flushes: bool,
+    flushes_inputs: bool,
+    flushes_results: bool,
 }
 
 impl Unit {
+    /// A dynamic mode is taken to keep denormals: callers that care try each of its possibilities.
+    #[inline(always)]
+    fn new(width: u8, flushing: Flushing) -> Self {
+        Self {
+            format: Format::of(width),
+            flushes_inputs: matches!(flushing, Flushing::Always | Flushing::Inputs),
+            flushes_results: matches!(flushing, Flushing::Always | Flushing::Results),
+        }
+    }
+
     #[inline(always)]
     fn of(width: u8, shape: Shape) -> Self {
-        Self { format: Format::of(width), flushes: shape.mode.flushes(width) }
+        Self::new(width, shape.mode.flushing(width))
     }
 
     #[inline(always)]
     fn flush(self, bits: u64) -> u64 {
-        if self.flushes { self.format.flush(bits) } else { bits }
+        if self.flushes_results { self.format.flush(bits) } else { bits }
     }
 
     #[inline(always)]
     fn read(self, bits: u64) -> f64 {
-        self.format.decode(self.flush(bits))
+        self.format.decode(if self.flushes_inputs { self.format.flush(bits) } else { bits })
     }
 
     #[inline(always)]
@@ -149,7 +160,7 @@ fn with_float<const WIDTH: u8, K: Kernel>(op: Op, shape: Shape, kernel: K) -> Op
         Op::FDiv => kernel.run(|a, b, _| write(read(a) / read(b))),
         Op::Sqrt => kernel.run(|a, _, _| write(read(a).sqrt())),
         _ if let Some(function) = estimated(op) => {
-            let unit = Unit { flushes: WIDTH == 32 || shape.mode.flushes(WIDTH), ..Unit::of(WIDTH, shape) };
+            let unit = if WIDTH == 32 { Unit::new(WIDTH, Flushing::Always) } else { Unit::of(WIDTH, shape) };
             // An f16 estimate is an f32 one, narrowed, as on processors that have no other.
             let narrowed = |value: f64| if WIDTH == 16 { f64::from(value as f32) } else { value };
             kernel.run(|a, _, _| unit.write(narrowed(function(unit.read(a)))))

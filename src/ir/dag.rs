@@ -202,6 +202,8 @@ pub struct Dag {
     pub convention: Convention,
     /// The processor that the source names, if any.
     pub processor: Option<String>,
+    /// The lanes in a wave, if the source asks for a number that is not its own processor's usual one.
+    pub wave_size: Option<u8>,
     /// `file:line` in the program that was compiled, where debug information gives one.
     pub source: Option<String>,
     pub parameters: Vec<Parameter>,

@@ -116,10 +116,12 @@ impl Domain for Concrete {
     }
 }
 
-/// The result of an operator on constants, unless the hardware leaves some of its bits open.
+/// The result of an operator on constants, unless the hardware or a dynamic mode leaves some of its bits open.
 #[inline]
 pub fn fold(op: Op, width: u8, operands: &[Word], mode: FloatMode) -> Option<u64> {
     let bits = Concrete(mode).apply(op, width, operands).bits;
     let open = op.is_opaque() || (op.is_arithmetic() && Format::of(width).is_nan(bits));
-    (!open).then_some(bits)
+    let differs = |mode| Concrete(mode).apply(op, width, operands).bits != bits;
+    let varies = mode.is_dynamic() && mode.possibilities().any(differs);
+    (!open && !varies).then_some(bits)
 }

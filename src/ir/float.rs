@@ -1,6 +1,18 @@
 //! Float formats, classes, relations and modes.
 
+use super::Node;
 use super::bits::{mask, sign_bit};
+
+/// When arithmetic on one type takes a denormal for the zero of its sign. The hardware has the first four settings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Flushing {
+    Never,
+    Always,
+    Inputs,
+    Results,
+    /// Any of the others, as the caller has set it.
+    Dynamic,
+}
 
 /// The state of the mode register that code needs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -9,6 +21,9 @@ pub struct FloatMode {
     pub flush_f32: bool,
     /// The same for f16 and f64, which share one setting.
     pub flush_f16_f64: bool,
+    /// For f32, and for the other types: a mixed or dynamic setting, in which case that type's flag above is off.
+    /// Rules are proved only for the two regular settings. [`Self::with_flushing`] sets both fields.
+    pub irregular: [Option<Flushing>; 2],
     /// The minimum and maximum instructions turn a signalling NaN into a quiet result.
     pub ieee: bool,
     /// The `clamp` modifier turns NaN into 0.
@@ -18,14 +33,90 @@ pub struct FloatMode {
 impl Default for FloatMode {
     /// The mode of a compute kernel.
     fn default() -> Self {
-        Self { flush_f32: false, flush_f16_f64: false, ieee: true, dx10_clamp: true }
+        Self { flush_f32: false, flush_f16_f64: false, irregular: [None; 2], ieee: true, dx10_clamp: true }
     }
 }
 
 impl FloatMode {
+    /// Whether inputs and results are both known to be flushed. If not, they are kept only in a regular mode.
     #[inline]
     pub fn flushes(self, width: u8) -> bool {
         if width == 32 { self.flush_f32 } else { self.flush_f16_f64 }
+    }
+
+    #[inline]
+    pub fn may_flush(self, width: u8) -> bool {
+        self.flushing(width) != Flushing::Never
+    }
+
+    #[inline]
+    pub fn flushing(self, width: u8) -> Flushing {
+        let regular = if self.flushes(width) { Flushing::Always } else { Flushing::Never };
+        self.irregular[usize::from(width != 32)].unwrap_or(regular)
+    }
+
+    pub fn with_flushing(mut self, width: u8, flushing: Flushing) -> Self {
+        let flag = if width == 32 { &mut self.flush_f32 } else { &mut self.flush_f16_f64 };
+        *flag = flushing == Flushing::Always;
+        let is_regular = matches!(flushing, Flushing::Never | Flushing::Always);
+        self.irregular[usize::from(width != 32)] = (!is_regular).then_some(flushing);
+        self
+    }
+
+    pub fn with_denormals_of(self, other: Self) -> Self {
+        Self { ieee: self.ieee, dx10_clamp: self.dx10_clamp, ..other }
+    }
+
+    #[inline]
+    pub fn is_regular(self) -> bool {
+        self.irregular == [None; 2]
+    }
+
+    #[inline]
+    pub fn is_regular_at(self, width: u8) -> bool {
+        self.irregular[usize::from(width != 32)].is_none()
+    }
+
+    #[inline]
+    pub fn is_dynamic(self) -> bool {
+        self.irregular.contains(&Some(Flushing::Dynamic))
+    }
+
+    /// Each state that the mode register may be in.
+    pub fn possibilities(self) -> impl Iterator<Item = Self> {
+        let settings = move |width| {
+            let (own, all) =
+                (self.flushing(width), [Flushing::Never, Flushing::Always, Flushing::Inputs, Flushing::Results]);
+            all.into_iter().filter(move |&setting| own == setting || own == Flushing::Dynamic)
+        };
+        settings(32).flat_map(move |single| {
+            settings(64).map(move |other| self.with_flushing(32, single).with_flushing(64, other))
+        })
+    }
+
+    /// Whether a mixed or dynamic setting can change the value of one of the `nodes`.
+    pub fn is_irregular_for(self, node: &Node, nodes: &[Node]) -> bool {
+        node.op.reads_denormal_mode()
+            && (!self.is_regular_at(nodes[usize::from(node[0])].width)
+                || (node.op.is_arithmetic() && !self.is_regular_at(node.width)))
+    }
+
+    /// Whether what is proved of these nodes in the regular modes holds in this one.
+    #[inline]
+    pub fn is_regular_for_all(self, nodes: &[Node]) -> bool {
+        self.is_regular() || !nodes.iter().any(|node| self.is_irregular_for(node, nodes))
+    }
+
+    /// Whether the node's code takes several steps that rely on a regular mode, which this is not.
+    pub fn rules_out(self, node: &Node, nodes: &[Node]) -> bool {
+        use super::Op::*;
+        let is_direct = match node.op {
+            FAdd | FSub | FMul | Fma | FMulAdd | FCmp | FMin | FMax | Minimum | Maximum => true,
+            Canonicalize | Floor | Ceil | FTrunc | Rint | Ldexp | FpExt => true,
+            FpTrunc => nodes[usize::from(node[0])].width == 2 * node.width,
+            op => op.is_opaque() && op != DivFixup,
+        };
+        !is_direct && self.is_irregular_for(node, nodes)
     }
 }
 

@@ -21,6 +21,6 @@ pub(crate) use derived::term;
 pub use domain::{Concrete, Domain, Word, fold};
 pub use egg::Id;
 pub use estimate::Estimate;
-pub use float::FloatMode;
+pub use float::{FloatMode, Flushing};
 pub use node::Node;
 pub use op::{Op, Slot};

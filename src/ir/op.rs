@@ -294,6 +294,11 @@ impl Op {
         self.is_arithmetic() && !matches!(self, Op::DivFixup | Op::DivFma | Op::DivFmaBack)
     }
 
+    /// Whether flushing denormals can change the result.
+    pub fn reads_denormal_mode(self) -> bool {
+        matches!(self, Op::FCmp | Op::FrexpExp) || (self.is_arithmetic() && self.operands()[0].is_float())
+    }
+
     /// Whether the hardware only approximates the meaning, so that nothing may be folded or deduced.
     #[inline]
     pub fn is_opaque(self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Convention, Extension, Flags, Op, Scalar, Type};
+use super::{Convention, Extension, Flags, Flushing, Op, Scalar, Type};
 
 /// Other names for operators: LLVM's intrinsics and SelectionDAG's nodes.
 #[rustfmt::skip]
@@ -49,6 +49,46 @@ impl Op {
 impl Convention {
     pub const NAMES: [(&str, Convention); 3] =
         [("bare", Convention::Bare), ("shader", Convention::Shader), ("callable", Convention::Callable)];
+}
+
+impl Flushing {
+    /// As in s-expressions. The first name of each setting is the one that is written.
+    pub const NAMES: [(&str, Flushing); 6] = [
+        ("ieee", Flushing::Never),
+        ("flush", Flushing::Always),
+        ("preserve-sign", Flushing::Always),
+        ("flush-inputs", Flushing::Inputs),
+        ("flush-results", Flushing::Results),
+        ("dynamic", Flushing::Dynamic),
+    ];
+
+    pub fn word(self) -> &'static str {
+        Self::NAMES.into_iter().find(|&(_, setting)| setting == self).expect("every setting has a name").0
+    }
+
+    /// As in LLVM's `"denormal-fp-math"`, which gives results first.
+    pub fn in_llvm(self) -> &'static str {
+        match self {
+            Flushing::Never => "ieee,ieee",
+            Flushing::Always => "preserve-sign,preserve-sign",
+            Flushing::Inputs => "ieee,preserve-sign",
+            Flushing::Results => "preserve-sign,ieee",
+            Flushing::Dynamic => "dynamic,dynamic",
+        }
+    }
+}
+
+/// What becomes of denormals.
+impl fmt::Display for Flushing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Flushing::Never => "kept",
+            Flushing::Always => "flushed",
+            Flushing::Inputs => "flushed in inputs only",
+            Flushing::Results => "flushed in results only",
+            Flushing::Dynamic => "kept or flushed",
+        })
+    }
 }
 
 impl Extension {

@@ -14,9 +14,11 @@ pub fn approximate(dag: &Dag) -> Cow<'_, Dag> {
     if !dag.nodes.iter().zip(&dag.flags).any(|(node, &flags)| is_choice(node, flags)) {
         return Cow::Borrowed(dag);
     }
-    let mut estimates = Vec::new();
+    // The check computes every estimate, so a dead one would bring a dead load to life.
+    let (mut estimates, uses) = (Vec::new(), dag.use_counts());
     let mut approximated = dag.rewritten(|new, id, node, renamed| {
-        let flags = Some(dag.flags[usize::from(id)]).filter(|&flags| is_choice(&node, flags))?;
+        let flags =
+            Some(dag.flags[usize::from(id)]).filter(|&flags| is_choice(&node, flags) && uses[usize::from(id)] > 0)?;
         let first = new.nodes.len();
         let value = if node.op == Op::Sqrt {
             root(new, node[0], flags)?

@@ -142,7 +142,7 @@ fn rescaled(dag: &mut Dag, x: Id, first: i32, second: i32) -> Id {
 /// Passing a value is no arithmetic, so a denormal must survive a mode in which the conversion would flush it.
 pub fn passed_half<D: Domain>(dag: &mut D, mode: FloatMode, single: D::Value) -> D::Value {
     let half = dag.apply(Op::FpTrunc, 16, &[single]);
-    if !mode.flushes(16) {
+    if !mode.may_flush(16) {
         return half;
     }
     let (size, least_normal) = (term!(dag, (FAbs single)), dag.float(32, 1024.0 * STEP));
@@ -154,7 +154,7 @@ pub fn passed_half<D: Domain>(dag: &mut D, mode: FloatMode, single: D::Value) ->
 /// The f32 that an f16 travels as.
 pub fn passed_single<D: Domain>(dag: &mut D, mode: FloatMode, half: D::Value) -> D::Value {
     let single = dag.apply(Op::FpExt, 32, &[half]);
-    if !mode.flushes(16) {
+    if !mode.may_flush(16) {
         return single;
     }
     let steps = term!(dag, [And {dag.resize(half, 32)} 0x7fff]);

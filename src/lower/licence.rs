@@ -127,7 +127,10 @@ impl<'d> Source<'d> {
         }
         let mut found =
             Match { dag: self.dag, values, pattern, variables: [None; MAX_VARIABLES], nodes: SmallVec::new() };
-        if !found.matches(*left, id) || !instance.guard.admits(graph.features(), graph.mode()) {
+        if !found.matches(*left, id)
+            || !instance.guard.admits(graph.features(), graph.mode())
+            || !graph.mode().is_regular_for_all(&pattern.nodes)
+        {
             return None;
         }
         let holds_at = |term: Id, test: &dyn Fn(usize) -> bool| {

@@ -10,6 +10,7 @@ mod fuse;
 mod halves;
 mod import;
 mod licence;
+mod mode;
 mod promote;
 mod quotient;
 
@@ -18,3 +19,4 @@ pub use fuse::resolve_fusion;
 pub use halves::widen_halves;
 pub use halves::{passed_half, passed_single};
 pub use import::{Access, Imported, Root, Unsupported, import};
+pub use mode::{IrregularMode, check_mode};

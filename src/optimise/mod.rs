@@ -11,12 +11,12 @@ use crate::egraph::Lowering;
 use crate::emit::{Code, Cost, OutOfRegisters, Program};
 use crate::extract::Extractor;
 use crate::ir::Dag;
-use crate::lower::Unsupported;
+use crate::lower::{IrregularMode, Unsupported};
 use crate::machine::{Fidelity, Lifted, lift};
 use crate::rules::Rules;
 use crate::saturate::{Limits, Matcher, Saturation};
 use crate::select::Selector;
-use crate::target::{Interface, PROCESSORS, Processor, TooManyValues};
+use crate::target::{Interface, Misfit, PROCESSORS, Processor};
 use crate::verify::output::Mismatch;
 
 /// How long to look for cheaper code.
@@ -85,9 +85,11 @@ pub struct Options {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Interface(#[from] TooManyValues),
+    Interface(#[from] Misfit),
     #[error(transparent)]
     Unsupported(#[from] Unsupported),
+    #[error(transparent)]
+    Mode(#[from] IrregularMode),
     #[error(transparent)]
     Registers(#[from] OutOfRegisters),
     #[error("the analyses contradict each other: a rule is unsound, or no input can keep the promises made of it")]

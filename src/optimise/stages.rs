@@ -8,7 +8,7 @@ use crate::egraph::{Graph, Journal, View};
 use crate::emit::{Code, Cost, Order, Program, finish};
 use crate::extract::{Cover, Exact, Extractor, Greedy, Shallow, Tree};
 use crate::ir::{Dag, Id};
-use crate::lower::{Imported, approximate, import, resolve_fusion, widen_halves};
+use crate::lower::{Imported, approximate, check_mode, import, resolve_fusion, widen_halves};
 use crate::saturate::{Saturation, saturate};
 use crate::select::{Selection, select};
 use crate::target::{Features, Interface, Processor};
@@ -62,6 +62,7 @@ impl Optimiser {
         let processor = self.processor_for(dag)?;
         // An explanation ends with the costs before and after.
         let measures_before = self.options.measure_before || journal.is_some();
+        check_mode(dag, processor)?;
         let dag = match approximate(dag) {
             Cow::Borrowed(dag) => resolve_fusion(dag, processor),
             Cow::Owned(dag) => Cow::Owned(resolve_fusion(&dag, processor).into_owned()),

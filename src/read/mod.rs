@@ -18,7 +18,7 @@ pub use stream::{stream, text};
 pub use unit::{Denormals, Unit, units};
 
 use crate::ir::bits::mask;
-use crate::ir::{Dag, FloatMode};
+use crate::ir::{Dag, FloatMode, Flushing};
 use crate::syntax::{Diagnostic, next_token};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +54,12 @@ pub fn read_all(text: &str, format: Format, defaults: FloatMode) -> Vec<Result<D
         Err(error) => vec![Err(error)],
     };
     units(text, format).flat_map(dags).collect()
+}
+
+/// A mode with the settings that a text states for f32 and for the other types, unless it states neither.
+fn stated_denormals(single: Option<Flushing>, other: Option<Flushing>) -> Option<FloatMode> {
+    let mode = FloatMode::default().with_flushing(32, single.unwrap_or(Flushing::Never));
+    single.or(other).map(|_| mode.with_flushing(64, other.unwrap_or(Flushing::Never)))
 }
 
 /// The bits of an integer that fits a width, signed or unsigned.

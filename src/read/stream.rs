@@ -3,9 +3,9 @@
 use std::io::{self, Read, Seek, Write};
 use std::sync::Arc;
 
-use super::unit::{Language, Units};
+use super::unit::{Language, Start, Units};
 use super::{Format, Unit, llvm};
-use crate::syntax::{Position, next_token};
+use crate::syntax::next_token;
 
 /// How many bytes are read at a time, unless one unit needs more.
 const PIECE: usize = 1 << 16;
@@ -34,7 +34,7 @@ pub fn stream(
         Some(Format::Dump) => Language::Dump,
         _ => Language::Sexpr,
     };
-    let mut units = Some(Units::new(text.into(), language.clone(), Position::START, false));
+    let mut units = Some(Units::new(text.into(), language.clone(), Start::OF_TEXT, false));
     Ok(std::iter::from_fn(move || {
         loop {
             if let Some(unit) = units.as_mut()?.next() {
@@ -58,8 +58,8 @@ pub fn text(bytes: impl Read + 'static) -> io::Result<String> {
 }
 
 /// Reads a module to its end, where LLVM prints the attribute groups, and keeps a copy to read again.
-fn gather_declarations(mut source: Decoded, mut text: String) -> io::Result<(llvm::Declarations, impl Read)> {
-    let (mut declarations, mut copy) = (llvm::Declarations::default(), tempfile::spooled_tempfile(SPOOL));
+fn gather_declarations(mut source: Decoded, mut text: String) -> io::Result<(llvm::Modules, impl Read)> {
+    let (mut declarations, mut copy) = (llvm::Modules::default(), tempfile::spooled_tempfile(SPOOL));
     let mut has_more = true;
     while has_more {
         has_more = source.read_more(&mut text)?;

@@ -25,7 +25,7 @@ impl Denormals {
 /// A format, with whatever its units share.
 #[derive(Debug, Clone)]
 pub(super) enum Language {
-    Llvm(Arc<llvm::Declarations>),
+    Llvm(Arc<llvm::Modules>),
     Sexpr,
     Dump,
 }
@@ -33,7 +33,20 @@ pub(super) enum Language {
 #[derive(Debug)]
 struct Source<'t> {
     text: Cow<'t, str>,
+    /// How many bytes of the whole text come before this piece.
+    offset: usize,
     language: Language,
+}
+
+/// Where a piece starts in the whole text.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Start {
+    offset: usize,
+    position: Position,
+}
+
+impl Start {
+    pub const OF_TEXT: Self = Self { offset: 0, position: Position::START };
 }
 
 /// The text of one DAG, not yet read.
@@ -48,13 +61,19 @@ pub struct Unit<'t> {
 
 impl Unit<'_> {
     /// The regions of a function that is a kernel, or has branches, calls or unsupported memory operations.
-    /// `None` for any other unit, which is one DAG as it stands.
+    /// There are none in clang's spare copy of a kernel. `None` for any other unit, which is one DAG as it stands.
     pub fn regions(&self) -> Result<Option<(Vec<Self>, Coverage)>, Diagnostic> {
         let (text, span) = (&*self.source.text, self.span.clone());
         let module = match &self.source.language {
-            Language::Llvm(module) if self.region.is_none() && llvm::has_regions(text, span.clone(), module) => module,
+            Language::Llvm(modules) if self.region.is_none() => modules.at(self.offset()),
             _ => return Ok(None),
         };
+        if module.is_spare_kernel_body(text, span.clone()) {
+            return Ok(Some(Default::default()));
+        }
+        if !llvm::has_regions(text, span.clone(), module) {
+            return Ok(None);
+        }
         let (regions, coverage) = llvm::regions(text, span, self.position, module)?;
         let nodes: usize = regions.iter().map(llvm::Region::nodes).sum();
         let unit = |region: llvm::Region| {
@@ -62,6 +81,10 @@ impl Unit<'_> {
             Self { source: self.source.clone(), span, position, region: Some(Arc::new((region, share))) }
         };
         Ok(Some((regions.into_iter().map(unit).collect(), coverage)))
+    }
+
+    fn offset(&self) -> usize {
+        self.source.offset + self.span.start
     }
 
     /// How many bytes of the input it stands for.
@@ -110,10 +133,17 @@ impl Unit<'_> {
     pub fn read_as_written(&self, defaults: FloatMode) -> Result<Dag, Diagnostic> {
         match &self.source.language {
             _ if let Some(region) = &self.region => Ok(region.0.dag(defaults)),
-            Language::Llvm(declarations) => llvm::read(&self.source.text, self.span.clone(), declarations, defaults),
+            Language::Llvm(modules) => {
+                llvm::read(&self.source.text, self.span.clone(), modules.at(self.offset()), defaults)
+            }
             Language::Dump => dump::read(&self.source.text, self.span.clone(), defaults),
             Language::Sexpr => sexpr::read(&self.source.text, self.span.clone(), defaults),
         }
+    }
+
+    /// What reading takes for granted where the text does not say, for the user to see.
+    pub fn guesses(&self) -> Option<String> {
+        matches!(self.source.language, Language::Dump).then(|| dump::guesses(&self.source.text, self.span.clone()))?
     }
 
     /// An error about the DAG as a whole.
@@ -134,12 +164,12 @@ pub fn units(text: &str, format: Format) -> impl Iterator<Item = Unit<'_>> {
         Format::Sexpr => Language::Sexpr,
         Format::Dump => Language::Dump,
         Format::Llvm => {
-            let mut declarations = llvm::Declarations::default();
-            declarations.scan(text);
-            Language::Llvm(Arc::new(declarations))
+            let mut modules = llvm::Modules::default();
+            modules.scan(text);
+            Language::Llvm(Arc::new(modules))
         }
     };
-    Units::new(text.into(), language, Position::START, true)
+    Units::new(text.into(), language, Start::OF_TEXT, true)
 }
 
 /// The units in one piece of a text.
@@ -154,17 +184,17 @@ pub(super) struct Units<'t> {
 }
 
 impl<'t> Units<'t> {
-    pub fn new(text: Cow<'t, str>, language: Language, start: Position, is_last: bool) -> Self {
+    pub fn new(text: Cow<'t, str>, language: Language, start: Start, is_last: bool) -> Self {
         let at = text.len() - text.trim_start_matches('\u{feff}').len();
-        let (source, forms) = (Arc::new(Source { text, language }), sexpr::Splitter::default());
-        let mut units = Self { source, is_last, forms, upcoming: None, done: (at, start) };
+        let (source, forms) = (Arc::new(Source { text, offset: start.offset, language }), sexpr::Splitter::default());
+        let mut units = Self { source, is_last, forms, upcoming: None, done: (at, start.position) };
         units.upcoming = units.find(at);
         units
     }
 
     /// The text that no unit has taken, and where it starts.
-    pub fn rest(&self) -> (&str, Position) {
-        (&self.source.text[self.done.0..], self.done.1)
+    pub fn rest(&self) -> (&str, Start) {
+        (&self.source.text[self.done.0..], Start { offset: self.source.offset + self.done.0, position: self.done.1 })
     }
 
     fn find(&mut self, at: usize) -> Option<Span> {

@@ -168,7 +168,7 @@ impl Rewriter<'_, '_> {
     fn apply(&mut self, (number, index): InstanceId, class: Id, bindings: Bindings) {
         let (rule, mode) = (&self.rules[number as usize], self.graph.mode());
         let instance = &rule.instances[index as usize];
-        if !instance.guard.admits(self.graph.features(), mode) {
+        if !instance.guard.admits(self.graph.features(), mode) || !mode.is_regular_for_all(&instance.pattern.nodes) {
             return;
         }
         let mut facts = [Facts::default(); MAX_VARIABLES];

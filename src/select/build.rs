@@ -268,7 +268,7 @@ impl<'b> Builder<'b> {
 
     /// Whether `canonicalize` would leave the class as it is.
     pub fn is_canonical(&self, class: Id) -> bool {
-        let flushed = if self.graph.mode().flushes(self.view.width(class)) { class::DENORMAL } else { 0 };
+        let flushed = if self.graph.mode().may_flush(self.view.width(class)) { class::DENORMAL } else { 0 };
         self.view.facts(class).classes() & (class::SIGNALLING | flushed) == 0
     }
 

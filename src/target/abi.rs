@@ -29,8 +29,12 @@ pub struct Interface {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("the calling convention has too few registers for the {0}")]
-pub struct TooManyValues(&'static str);
+pub enum Misfit {
+    #[error("the calling convention has too few registers for the {0}")]
+    TooManyValues(&'static str),
+    #[error("`wavefrontsize{wanted}` is not supported on {processor}: its code is for waves of {lanes} lanes")]
+    WaveSize { wanted: u8, processor: &'static str, lanes: u8 },
+}
 
 /// The registers that are not yet taken.
 struct Supply {
@@ -43,23 +47,17 @@ struct Supply {
 }
 
 impl Supply {
-    fn take(&mut self, bank: Bank) -> Result<(Bank, u16), TooManyValues> {
+    fn take(&mut self, bank: Bank) -> Result<(Bank, u16), Misfit> {
         let sgpr = (bank == Bank::Sgpr).then(|| self.sgprs.next()).flatten();
         match sgpr {
             Some(number) => Some((Bank::Sgpr, number)),
             None if bank == Bank::Vgpr || self.overflows => self.vgprs.next().map(|number| (Bank::Vgpr, number)),
             None => None,
         }
-        .ok_or(TooManyValues(self.what))
+        .ok_or(Misfit::TooManyValues(self.what))
     }
 
-    fn place(
-        &mut self,
-        element: Scalar,
-        lanes: usize,
-        bank: Bank,
-        places: &mut Vec<Place>,
-    ) -> Result<(), TooManyValues> {
+    fn place(&mut self, element: Scalar, lanes: usize, bank: Bank, places: &mut Vec<Place>) -> Result<(), Misfit> {
         for lane in 0..lanes {
             places.push(match places.last() {
                 Some(&before) if self.packs_halves && element.width == 16 && lane % 2 == 1 => {
@@ -76,7 +74,10 @@ impl Supply {
 }
 
 impl Interface {
-    pub fn of(dag: &Dag, processor: &Processor) -> Result<Self, TooManyValues> {
+    pub fn of(dag: &Dag, processor: &Processor) -> Result<Self, Misfit> {
+        if let Some(wanted) = dag.wave_size.filter(|&wanted| wanted != processor.lanes()) {
+            return Err(Misfit::WaveSize { wanted, processor: processor.name, lanes: processor.lanes() });
+        }
         let (sgprs, vgprs, result_vgprs) = match dag.convention {
             Convention::Bare => ((0..0).chain(0..processor.sgprs), processor.vgprs, processor.vgprs),
             Convention::Shader => ((0..0).chain(0..44), 136, 136),
@@ -107,6 +108,11 @@ impl Interface {
         }
         Ok(interface)
     }
+}
+
+/// Whether the code is the last that its wave runs. A shader with results falls through to the part that takes them.
+pub fn ends_wave(dag: &Dag) -> bool {
+    dag.convention == Convention::Shader && dag.outputs.is_empty()
 }
 
 /// The SGPRs in which a callable function is given its scratch descriptor.

@@ -29,8 +29,11 @@ impl Guard {
 
     #[inline]
     pub fn admits_mode(&self, mode: FloatMode) -> bool {
-        self.flush_f32 != Some(!mode.flush_f32)
-            && self.flush_f16_f64 != Some(!mode.flush_f16_f64)
+        let suits = |wanted: Option<bool>, width| {
+            wanted.is_none_or(|flushes| flushes == mode.flushes(width) && mode.is_regular_at(width))
+        };
+        suits(self.flush_f32, 32)
+            && suits(self.flush_f16_f64, 64)
             && self.ieee != Some(!mode.ieee)
             && self.dx10_clamp != Some(!mode.dx10_clamp)
     }

@@ -12,7 +12,7 @@ mod registers;
 mod table;
 mod twins;
 
-pub use abi::{Interface, Place, TooManyValues};
+pub use abi::{Interface, Misfit, Place, ends_wave};
 pub use encoding::Encoding;
 pub use execute::Outcome;
 pub use features::Features;

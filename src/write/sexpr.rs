@@ -65,7 +65,7 @@ fn atom(name: &str, is_reserved: bool) -> String {
 
 /// The denormal modes are always stated, so that no default can change them.
 fn settings(dag: &Dag) -> Vec<Sexp> {
-    let [single, rest] = [dag.mode.flush_f32, dag.mode.flush_f16_f64].map(|flush| if flush { "flush" } else { "ieee" });
+    let [single, rest] = [32, 64].map(|width| dag.mode.flushing(width).word());
     let modes = if single == rest { &[single][..] } else { &["f32", single, "f16", rest] };
     let convention = Convention::NAMES.into_iter().find(|&(_, it)| it == dag.convention && it != Convention::Bare);
     let settings = [
@@ -74,6 +74,7 @@ fn settings(dag: &Dag) -> Vec<Sexp> {
         (!dag.mode.dx10_clamp).then(|| list("dx10-clamp", [word("off")])),
         convention.map(|(name, _)| list("convention", [word(name)])),
         dag.processor.as_ref().map(|name| list("processor", [word(atom(name, false))])),
+        dag.wave_size.map(|lanes| list("wave-size", [word(lanes)])),
     ];
     settings.into_iter().flatten().collect()
 }

@@ -45,6 +45,7 @@ impl Arbitrary for RandomDag {
             flush_f16_f64: one_in(g, 2),
             ieee: one_in(g, 2),
             dx10_clamp: !one_in(g, 8),
+            ..FloatMode::default()
         };
         let (name, convention) = ("random".to_owned(), pick(g, &Convention::NAMES).1);
         let uniform_quarters = pick(g, &[0, 0, 2, 4]);

@@ -7,12 +7,14 @@ use super::naming::{lane_name, operation, parameter_name, plain};
 use crate::explain::trace::Trace;
 use crate::ir::bits::mask;
 use crate::ir::float::class;
-use crate::ir::{Dag, Flags, FloatMode, Id, Op, Promise, Scalar};
+use crate::ir::{Dag, Flags, FloatMode, Flushing, Id, Op, Promise, Scalar};
 use crate::optimise::{Effort, Optimiser, Options};
 use crate::saturate::Stop;
 
 /// How many runs may go into finding where one change matters.
 const NARROWING_RUNS: usize = 24;
+/// The most operations in a DAG whose near misses are tried, since each costs a whole run.
+const MAX_OPERATIONS: usize = 2000;
 /// The most places, and the most rules, that one line names.
 const MAX_NAMED: usize = 4;
 
@@ -38,10 +40,12 @@ impl Change {
 fn mode_changes(mode: FloatMode) -> impl Iterator<Item = Change> {
     let denormals =
         |flushes: bool, types: &str| format!("{} {types} denormals", if flushes { "keeping" } else { "flushing" });
+    let toggled =
+        |width| mode.with_flushing(width, if mode.flushes(width) { Flushing::Never } else { Flushing::Always });
     let changes = [
-        (FloatMode { flush_f32: !mode.flush_f32, ..mode }, denormals(mode.flush_f32, "f32")),
-        (FloatMode { flush_f16_f64: !mode.flush_f16_f64, ..mode }, denormals(mode.flush_f16_f64, "f16 and f64")),
-        (FloatMode { flush_f32: true, flush_f16_f64: true, ..mode }, denormals(false, "all")),
+        (toggled(32), denormals(mode.flush_f32, "f32")),
+        (toggled(64), denormals(mode.flush_f16_f64, "f16 and f64")),
+        (mode.with_flushing(32, Flushing::Always).with_flushing(64, Flushing::Always), denormals(false, "all")),
         (FloatMode { ieee: false, ..mode }, "switching IEEE mode off".to_owned()),
     ];
     changes.into_iter().filter(move |(changed, _)| *changed != mode).map(|(changed, words)| Change {
@@ -144,6 +148,9 @@ fn some_of(names: Vec<String>) -> String {
 /// A line for each change that saves something. A change that the optimiser refuses saves nothing.
 pub fn near_misses(trace: &Trace) -> Vec<String> {
     let (Trace { dag, optimiser, .. }, score) = (trace, trace.optimised.score.value());
+    if dag.nodes.iter().filter(|node| node.op.arity() > 0).count() > MAX_OPERATIONS {
+        return vec![format!("none was tried, since the DAG has more than {MAX_OPERATIONS} operations")];
+    }
     let saving = |optimiser: &Optimiser, dag: &Dag| optimiser.optimise(dag).map_or(0.0, |it| score - it.score.value());
     let used: BTreeSet<usize> = trace.uses().collect();
     let line = |words: String, saved: f64, optimiser: &Optimiser, dag: &Dag| {

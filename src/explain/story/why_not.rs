@@ -12,9 +12,9 @@ use super::{amount, modes};
 use crate::egraph::{Event, Value};
 use crate::explain::trace::{Alternative, Alternatives, Attempt, Step, Trace};
 use crate::ir::{Id, Op};
+use crate::rules::Instance;
 use crate::rules::{Rewrite, Rule};
 use crate::saturate::Stop;
-use crate::target::Guard;
 
 /// The most places that are shown for one rewrite, and the most instructions for one place.
 const MAX_PLACES: usize = 8;
@@ -123,7 +123,7 @@ fn refusal(trace: &Trace, naming: &mut Naming, step: &Step, attempt: &Attempt) -
         _ if !attempt.merges.is_empty() => Some("it applied, but the graph knew the result already".to_owned()),
         Some(Event::Lacks(flag)) => Some(format!("the source lacks the flag `{}`", flag.words().collect::<String>())),
         Some(_) => Some("a term that must be unshared has another reader".to_owned()),
-        None => unmet(trace, &instance.guard),
+        None => unmet(trace, instance),
     };
     if let Some(reason) = reason {
         return vec![reason];
@@ -156,10 +156,13 @@ fn refusal(trace: &Trace, naming: &mut Naming, step: &Step, attempt: &Attempt) -
 }
 
 /// What the processor or the float mode lacks.
-fn unmet(trace: &Trace, guard: &Guard) -> Option<String> {
-    let processor = trace.optimised.processor;
+fn unmet(trace: &Trace, instance: &Instance) -> Option<String> {
+    let (processor, guard) = (trace.optimised.processor, &instance.guard);
     if !guard.admits_features(trace.saturated.graph.features()) {
         return Some(format!("it is not for {}", processor.name));
+    }
+    if !trace.history.mode.is_regular_for_all(&instance.pattern.nodes) {
+        return Some("it is not proved for a mixed or dynamic denormal mode".to_owned());
     }
     (!guard.admits_mode(trace.history.mode)).then(|| format!("it applies only where {}", modes(guard).join(" and ")))
 }
@@ -169,7 +172,7 @@ fn absence(trace: &Trace, rewrite: Rewrite) -> Vec<String> {
     let mut lines = match rewrite {
         Rewrite::Procedure(_) => vec!["it found nothing to change".to_owned()],
         Rewrite::Rule(rule) => {
-            let unmet: Option<Vec<_>> = rule.instances.iter().map(|instance| unmet(trace, &instance.guard)).collect();
+            let unmet: Option<Vec<_>> = rule.instances.iter().map(|instance| unmet(trace, instance)).collect();
             match unmet.and_then(|reasons| reasons.into_iter().next()) {
                 Some(reason) => vec![reason],
                 None => vec![format!("its left side matched nowhere{}", missing_operators(trace, rule))],

@@ -52,6 +52,17 @@ pub fn is_node(line: &str) -> bool {
     parts(line).is_some()
 }
 
+/// Whether a line is a node, or starts as one does and has a slip in it. A log's own lines start with other words.
+pub fn is_meant_as_node(line: &str) -> bool {
+    let mut words = line.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    let is_named = is_id(&first.to_ascii_lowercase());
+    let is_typed = second == "ch" || crate::read::sexpr::type_named(second).is_some();
+    let is_defined = line.split_once('=').is_some_and(|(before, _)| before.split_whitespace().count() <= 2);
+    let signs = [is_named, is_typed, is_defined].into_iter().filter(|&sign| sign).count();
+    is_node(line) || (line.starts_with(first) && signs >= 2)
+}
+
 /// The words between commas and white space. Brackets hold a word together.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0u32;

@@ -2,10 +2,12 @@
 //!
 //! A dump is translated to an s-expression, whose reader knows the operators and infers the types of missing nodes.
 
+mod float;
 mod line;
 mod translate;
 
-use self::line::{Node, is_node};
+use self::line::{Node, is_meant_as_node, is_node};
+use self::translate::Translation;
 use super::sexpr;
 use crate::ir::{Dag, FloatMode};
 use crate::syntax::{Diagnostic, Span};
@@ -34,13 +36,13 @@ pub fn has_nodes(text: &str) -> bool {
 pub fn next_unit(text: &str, at: usize) -> Option<Span> {
     let (mut lines, mut heading) = (lines(text, at..text.len()), None);
     let first = lines.find(|span| match &text[span.clone()] {
-        line if is_node(line) => heading.is_none_or(|start| !text[start..].starts_with("Selected")),
+        line if is_meant_as_node(line) => heading.is_none_or(|start| !text[start..].starts_with("Selected")),
         line => {
             heading = line.contains(HEADING).then_some(span.start);
             false
         }
     })?;
-    let last = lines.take_while(|span| is_node(&text[span.clone()])).last();
+    let last = lines.take_while(|span| is_meant_as_node(&text[span.clone()])).last();
     Some(heading.unwrap_or(first.start)..last.unwrap_or(first).end)
 }
 
@@ -53,9 +55,24 @@ pub fn unit_name(unit: &str) -> Option<String> {
     Some(format!("{function}.{block}.{}", phase.to_lowercase().replace([' ', '-'], "_")))
 }
 
+fn translation(text: &str, unit: Span) -> Result<Translation, Diagnostic> {
+    let node = |line: Span| {
+        let error = || Diagnostic::new(line.clone(), "expected a node such as `t4: i32 = shl t3, Constant:i32<2>`");
+        Node::parse(&text[line.clone()], line.start).ok_or_else(error)
+    };
+    let body = lines(text, unit.clone()).filter(|line| !text[line.clone()].contains(HEADING));
+    translate::translate(&body.map(node).collect::<Result<Vec<_>, _>>()?, unit)
+}
+
+/// What the dump's float constants were taken for, if it leaves any open.
+pub fn guesses(text: &str, unit: Span) -> Option<String> {
+    let guesses = Vec::from_iter(translation(text, unit).ok()?.guesses);
+    (!guesses.is_empty())
+        .then(|| format!("a dump gives only seven digits of a float, so this takes {}", guesses.join(", ")))
+}
+
 pub fn read(text: &str, unit: Span, defaults: FloatMode) -> Result<Dag, Diagnostic> {
-    let nodes = lines(text, unit.clone()).filter_map(|line| Node::parse(&text[line.clone()], line.start));
-    let translation = translate::translate(&nodes.collect::<Vec<_>>(), unit.clone())?;
+    let translation = translation(text, unit.clone())?;
     sexpr::read(&translation.text, 0..translation.text.len(), defaults)
         .map_err(|error| Diagnostic { span: translation.origin(error.span.start).unwrap_or(unit), ..error })
 }

@@ -2,10 +2,13 @@
 
 use std::fmt::Write;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::float::{Reading, reading};
 use super::line::{Leaf, Node, Operand};
+use crate::ir::Op;
+use crate::ir::float::Format;
 use crate::syntax::{Diagnostic, Span, escape};
 
 /// The nodes that are not one operator on all their operands: an expression for each result, where `$n` is operand `n`.
@@ -37,6 +40,8 @@ type Value<'t> = (&'t str, usize);
 
 pub struct Translation {
     pub text: String,
+    /// What each float constant that several floats print as was taken for.
+    pub guesses: IndexSet<String>,
     /// Where each piece of the text starts, and the opcode that it comes from.
     origins: Vec<(usize, Span)>,
 }
@@ -54,13 +59,16 @@ struct Translator<'n, 't> {
     /// Each input's declaration, and the opcode of the node that gives it or else first reads it.
     inputs: IndexMap<String, (String, Span)>,
     lets: Vec<(String, Span)>,
+    guesses: IndexSet<String>,
 }
 
 /// Whether the node computes from its operands alone. Others, such as loads and copies, are the edge of the DAG.
 fn is_computed(node: &Node) -> bool {
     let is_chained = node.types.iter().any(|ty| matches!(*ty, "ch" | "glue")) && node.opcode != "merge_values";
     let reads_machine = ["readfirstlane", "workitem.id", "workgroup.id"].iter().any(|word| node.opcode.contains(word));
-    !is_chained && !reads_machine && !node.operands.is_empty()
+    // An operator that has lost its operands is a mistake, and no input.
+    let is_leaf = node.operands.is_empty() && Op::spelled(node.opcode).is_none();
+    !is_chained && !reads_machine && !is_leaf
 }
 
 fn name((id, result): Value) -> String {
@@ -90,8 +98,9 @@ pub fn translate(lines: &[Node], unit: Span) -> Result<Translation, Diagnostic> 
     }
     let read: FxHashSet<&str> = lines.iter().flat_map(values).map(|(id, _)| id).collect();
     let marks_divergence = lines.iter().any(|node| node.is_divergent);
-    let mut translator = Translator { nodes, marks_divergence, inputs: IndexMap::new(), lets: Vec::new() };
-    let mut results = indexmap::IndexSet::new();
+    let mut translator =
+        Translator { nodes, marks_divergence, inputs: IndexMap::new(), lets: Vec::new(), guesses: IndexSet::new() };
+    let mut results = IndexSet::new();
     for node in translator.nodes.values() {
         if !is_computed(node) {
             results.extend(values(node).filter(|&value| translator.computing(value).is_some()));
@@ -106,7 +115,7 @@ pub fn translate(lines: &[Node], unit: Span) -> Result<Translation, Diagnostic> 
     translator.define(results.iter().rev().copied().collect())?;
 
     translator.inputs.sort_by_key(|_, (_, span)| span.start);
-    let mut translation = Translation { text: "(dag".to_owned(), origins: Vec::new() };
+    let mut translation = Translation { text: "(dag".to_owned(), guesses: translator.guesses, origins: Vec::new() };
     for (clause, span) in translator.inputs.into_values().chain(translator.lets) {
         translation.origins.push((translation.text.len(), span));
         let _ = write!(translation.text, " {clause}");
@@ -192,12 +201,15 @@ impl<'n, 't> Translator<'n, 't> {
             Operand::Value(id, result) if self.computing((id, result)).is_some() => return Ok(name((id, result))),
             Operand::Value(id, result) => {
                 let source = self.nodes.get(id).copied();
-                if let Some(text) = source.and_then(Node::as_leaf).and_then(constant) {
+                if let Some(node) = source
+                    && let Some(leaf) = node.as_leaf()
+                    && let Some(text) = self.constant(leaf, &node.span)?
+                {
                     return Ok(text);
                 }
                 (name((id, result)), source.map(|node| node.types.get(result).copied().unwrap_or("ch")), source)
             }
-            Operand::Leaf(leaf) => match constant(leaf) {
+            Operand::Leaf(leaf) => match self.constant(leaf, &reader.span)? {
                 Some(text) => return Ok(text),
                 // An address. Its offset is not kept, so each mention is an input of its own.
                 None => (format!("{}.{}", atom(leaf.opcode), self.inputs.len()), Some(leaf.ty), None),
@@ -209,6 +221,26 @@ impl<'n, 't> Translator<'n, 't> {
         let declaration = format!("(in ({input} {} {uniform}))", ty.unwrap_or_default());
         self.inputs.entry(input.clone()).or_insert((declaration, span.clone()));
         Ok(input)
+    }
+
+    fn constant(&mut self, leaf: Leaf, place: &Span) -> Result<Option<String>, Diagnostic> {
+        let Leaf { ty, detail, .. } = leaf;
+        let format = match ty {
+            "f32" if leaf.opcode.ends_with("ConstantFP") => Format::of(32),
+            "f64" if leaf.opcode.ends_with("ConstantFP") => Format::of(64),
+            _ => return Ok(constant(leaf)),
+        };
+        match reading(detail, format) {
+            Reading::Plain => Ok(constant(leaf)),
+            Reading::WellKnown(bits, name) => {
+                self.guesses.insert(format!("`{detail}` as {name} ({bits:#x})"));
+                Ok(Some(format!("({ty} {bits:#x})")))
+            }
+            Reading::Doubtful => {
+                let error = Diagnostic::new(place.clone(), format!("several values of {ty} print as `{detail}`"));
+                Err(error.with_help(format!("give more digits, or the bits, as in `ConstantFP:{ty}<0x...>`")))
+            }
+        }
     }
 }
 

@@ -1,11 +1,11 @@
-//! The attributes of values and of functions.
+//! The attributes of parameters, arguments and results.
 
 use super::constant;
-use super::lexer::{Lexer, Token};
+use super::lexer::Lexer;
 use super::types::{IrType, Types};
 use crate::ir::float::class;
-use crate::ir::{Extension, Flags, Promise};
-use crate::syntax::{Diagnostic, unescape};
+use crate::ir::{Extension, Promise};
+use crate::syntax::Diagnostic;
 
 /// What stands beside the type of a parameter, an argument or a result.
 #[derive(Debug, Clone, Copy, Default)]
@@ -28,6 +28,12 @@ impl ValueAttributes {
             || matches!(lexer.next.text, "readonly" | "writeonly" | "readnone" | "dead_on_unwind" | "dead_on_return")
         {
             found.take(lexer, types)?;
+        }
+        // These change where or how the value is passed.
+        if matches!(lexer.next.text, "byval" | "byref" | "sret" | "inalloca" | "preallocated" | "nest" | "alignstack")
+            || lexer.next.text.starts_with("swift")
+        {
+            return Err(lexer.next.error(format!("attribute `{}` is not supported", lexer.next.text)));
         }
         Ok(found)
     }
@@ -64,69 +70,5 @@ impl ValueAttributes {
             _ => {}
         }
         Ok(())
-    }
-}
-
-/// The attributes of a function that bear on its code.
-#[derive(Debug, Clone, Default)]
-pub struct FunctionAttributes {
-    pub denormals: Option<Denormals>,
-    pub denormals_f32: Option<Denormals>,
-    pub ieee: Option<bool>,
-    pub dx10_clamp: Option<bool>,
-    pub processor: Option<String>,
-    /// Fast-math flags for every instruction.
-    pub flags: Flags,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Denormals {
-    Kept,
-    Flushed,
-    /// The attribute, for a mode that is neither.
-    Other(String),
-}
-
-impl FunctionAttributes {
-    /// Reads one attribute, or skips whatever else comes next.
-    pub fn take(&mut self, lexer: &mut Lexer) {
-        let key = lexer.next;
-        lexer.skip_item();
-        if key.text == "denormal_fpenv" {
-            self.denormals = Some(Denormals::Other(key.text.to_owned()));
-        } else if key.first() == b'"' && lexer.accept("=") {
-            self.set(key, lexer.take());
-        }
-    }
-
-    fn set(&mut self, key: Token, value: Token) {
-        let denormals = || match value.name() {
-            "" | "ieee" | "ieee,ieee" => Denormals::Kept,
-            "preserve-sign" | "preserve-sign,preserve-sign" => Denormals::Flushed,
-            _ => Denormals::Other(format!("{}={}", key.text, value.text)),
-        };
-        let is_true = value.name() == "true";
-        match key.name() {
-            "denormal-fp-math" => self.denormals = Some(denormals()),
-            "denormal-fp-math-f32" => self.denormals_f32 = Some(denormals()),
-            "amdgpu-ieee" => self.ieee = Some(is_true),
-            "amdgpu-dx10-clamp" => self.dx10_clamp = Some(is_true),
-            "target-cpu" => self.processor = Some(unescape(value.name())).filter(|name| !name.is_empty()),
-            "no-nans-fp-math" => self.flags.set(Flags::NNAN, is_true),
-            "no-infs-fp-math" => self.flags.set(Flags::NINF, is_true),
-            "no-signed-zeros-fp-math" => self.flags.set(Flags::NSZ, is_true),
-            _ => {}
-        }
-    }
-
-    /// Adds a group's attributes, which override these.
-    pub fn include(&mut self, group: &Self) {
-        let group = group.clone();
-        self.denormals = group.denormals.or(self.denormals.take());
-        self.denormals_f32 = group.denormals_f32.or(self.denormals_f32.take());
-        self.ieee = group.ieee.or(self.ieee);
-        self.dx10_clamp = group.dx10_clamp.or(self.dx10_clamp);
-        self.processor = group.processor.or(self.processor.take());
-        self.flags |= group.flags;
     }
 }

@@ -97,6 +97,9 @@ pub fn scalar(token: Token, ty: Scalar) -> Result<Word, Diagnostic> {
     let (text, width) = (token.text, ty.width);
     let bits = match text {
         "true" | "false" if width == 1 => Some(u64::from(text == "true")),
+        _ if !ty.is_float && (text.starts_with("u0x") || text.starts_with("s0x")) => {
+            hexadecimal(text).and_then(|value| integer_bits(value, width))
+        }
         _ if !matches!(token.first(), b'0'..=b'9' | b'-' | b'+') => {
             return Err(token.unexpected("a local value or a plain constant"));
         }
@@ -105,6 +108,13 @@ pub fn scalar(token: Token, ty: Scalar) -> Result<Word, Diagnostic> {
     };
     let misfit = || token.error(format!("the constant `{text}` does not fit `{}`", Type::from(ty).in_llvm()));
     Ok(Word { bits: bits.ok_or_else(misfit)?, width })
+}
+
+/// `u0x...` or `s0x...`. In LLVM the sign of the second is its highest one, so `s0x1` is -1.
+fn hexadecimal(text: &str) -> Option<i128> {
+    let value = i128::from(u64::from_str_radix(&text["u0x".len()..], 16).ok()?);
+    let is_negative = text.starts_with('s') && value != 0;
+    Some(if is_negative { value - (2 << value.ilog2()) } else { value })
 }
 
 /// LLVM spells every float as a double that the narrower type holds exactly, or a half as `0xH` and its own bits.

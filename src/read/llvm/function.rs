@@ -6,12 +6,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Declarations;
-use super::attributes::{Denormals, FunctionAttributes, ValueAttributes};
+use super::attributes::ValueAttributes;
 use super::header::{self, Declared, Header};
 use super::instruction::{Action, Instruction, Parser, simple};
 use super::lexer::{Lexer, Token};
+use super::settings::Scope;
 use super::types::{IrType, Types};
-use crate::ir::{Convention, Dag, Flags, FloatMode, Op, Parameter, Type};
+use crate::ir::{Convention, Dag, Flags, FloatMode, Parameter, Type};
 use crate::read::build::{Builder, Clash, Operation, Value};
 use crate::syntax::{Diagnostic, Span, unescape};
 
@@ -35,13 +36,20 @@ pub fn read(text: &str, unit: Span, module: &Declarations, defaults: FloatMode) 
     let size = unit.len() / BYTES_PER_INSTRUCTION;
     let (mut lexer, mut types) = (Lexer::new(text, unit), Types::new(module));
     let header = header::parse(&mut lexer, &mut types, module)?;
+    header.attributes.check(Scope::WholeFunction, header.name)?;
+    if header.convention == Convention::Callable
+        && let Some(parameter) = header.parameters.iter().find(|parameter| parameter.attributes.inreg)
+    {
+        header.attributes.check(Scope::ScalarParameters, parameter.token)?;
+    }
     let mut function = Function::new(lexer, types, size + header.parameters.len());
     function.parameters(&header.parameters)?;
     function.body(&header)?;
 
     let mut dag = function.builder.dag;
     let is_shader = header.convention == Convention::Shader;
-    dag.mode = mode(header.name, &header.attributes, is_shader, defaults, &|widths| has_arithmetic(&dag, 0, widths))?;
+    dag.mode = header.attributes.mode(is_shader, defaults);
+    dag.wave_size = header.attributes.unusual_wave_size();
     dag.name = unescape(header.name.name());
     dag.convention = header.convention;
     dag.processor = header.attributes.processor;
@@ -231,36 +239,4 @@ impl<'t> Function<'t> {
             Some(_) => Err(name.error(format!("`{}` is defined twice", name.text))),
         }
     }
-}
-
-/// The default denormal modes hold only for a function that states neither.
-pub fn mode(
-    name: Token,
-    attributes: &FunctionAttributes,
-    is_shader: bool,
-    defaults: FloatMode,
-    has_arithmetic: &dyn Fn(&[u8]) -> bool,
-) -> Result<FloatMode, Diagnostic> {
-    let FunctionAttributes { denormals, denormals_f32, ieee, dx10_clamp, .. } = attributes;
-    let flushes = |setting: Option<&Denormals>, default: bool, widths: &[u8]| match setting {
-        None => Ok(default && denormals_f32.is_none()),
-        Some(Denormals::Other(attribute)) if has_arithmetic(widths) => {
-            let error = name.error(format!("denormal mode `{attribute}` is not supported"));
-            Err(error.with_help("inputs and results must both be `ieee`, or both `preserve-sign`"))
-        }
-        Some(setting) => Ok(*setting == Denormals::Flushed),
-    };
-    Ok(FloatMode {
-        flush_f32: flushes(denormals_f32.as_ref().or(denormals.as_ref()), defaults.flush_f32, &[32])?,
-        flush_f16_f64: flushes(denormals.as_ref(), defaults.flush_f16_f64, &[16, 64])?,
-        ieee: ieee.unwrap_or(!is_shader),
-        dx10_clamp: dx10_clamp.unwrap_or(true),
-    })
-}
-
-/// Whether the denormal mode of floats of these widths can change the result of a node from `first` on.
-pub fn has_arithmetic(dag: &Dag, first: usize, widths: &[u8]) -> bool {
-    dag.nodes[first..].iter().filter(|node| node.op.is_arithmetic() || node.op == Op::FCmp).any(|node| {
-        node.op.operands()[0].is_float() && (widths.contains(&node.width) || widths.contains(&dag[node[0]].width))
-    })
 }

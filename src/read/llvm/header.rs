@@ -1,8 +1,9 @@
 //! Parses a function from `define` to its opening brace.
 
 use super::Declarations;
-use super::attributes::{FunctionAttributes, ValueAttributes};
+use super::attributes::ValueAttributes;
 use super::lexer::{Lexer, Token};
+use super::settings::{FunctionAttributes, Scope};
 use super::types::{IrType, Types};
 use crate::ir::{Convention, Extension};
 use crate::syntax::Diagnostic;
@@ -60,11 +61,11 @@ pub fn parse<'t>(
         parameters.push(checked(Declared { token, ty, attributes })?);
     }
 
-    Ok(Header { name, convention, result, parameters, attributes: self::attributes(lexer, module)? })
+    Ok(Header { name, convention, result, parameters, attributes: self::attributes(lexer, name, module)? })
 }
 
-/// Reads from the end of the parameters to the opening brace.
-pub fn attributes(lexer: &mut Lexer, module: &Declarations) -> Result<FunctionAttributes, Diagnostic> {
+/// Reads from the end of the parameters to the opening brace, and refuses what none of the function's code can honour.
+pub fn attributes(lexer: &mut Lexer, name: Token, module: &Declarations) -> Result<FunctionAttributes, Diagnostic> {
     let mut attributes = FunctionAttributes::default();
     while !lexer.accept("{") {
         match lexer.next.first() {
@@ -74,6 +75,13 @@ pub fn attributes(lexer: &mut Lexer, module: &Declarations) -> Result<FunctionAt
             _ => attributes.take(lexer),
         }
     }
+    if module.machine.is_big_endian {
+        return Err(name.error("a big-endian `target datalayout` is not supported"));
+    }
+    if !module.machine.is_foreign {
+        attributes.check(Scope::Target, name)?;
+    }
+    attributes.check(Scope::All, name)?;
     Ok(attributes)
 }
 

@@ -251,6 +251,11 @@ impl<'t> Parser<'t> {
             && !matches!(self.lexer.next.text, "," | "ret" | "call" | "tail" | "}")
             && self.lexer.next.first() != b'%'
         {
+            let token = self.lexer.next;
+            if matches!(token.text, "strictfp" | "[") && !matches!(action, Action::Nothing) {
+                let what = if token.text == "[" { "an operand bundle" } else { "attribute `strictfp`" };
+                return Err(token.error(format!("{what} is not supported")));
+            }
             self.lexer.skip_item();
         }
         Ok(action)

@@ -2,7 +2,7 @@
 
 use super::instruction::simple;
 use super::lexer::Lexer;
-use super::types::{MAX_DEPTH, Types, lds_space};
+use super::types::{MAX_DEPTH, Types};
 use crate::syntax::Diagnostic;
 
 /// The most scalars, vectors, arrays and structs that one type may spell, with its named types written out.
@@ -57,7 +57,7 @@ impl<'t> Reader<'_, 't> {
             Layout { size, alignment, inside: Inside::Elements(Box::new(element)) }
         } else if lexer.accept("{") {
             self.members(lexer, is_packed, depth)?
-        } else if let Some(body) = self.types.declarations.named_type(first.text) {
+        } else if let Some(body) = self.types.declarations.named_type(first)? {
             lexer.take();
             // The definition is in another text, so its errors point at the use.
             self.layout(&mut Lexer::new(body, 0..body.len()), depth + 1).map_err(|error| first.error(error.message))?
@@ -68,7 +68,7 @@ impl<'t> Reader<'_, 't> {
             if has_elements { Layout { inside: Inside::Elements(Box::new(element)), ..whole } } else { whole }
         };
         while matches!(lexer.next.text, "*" | "addrspace") {
-            lds_space(lexer, first)?;
+            self.types.lds_space(lexer, first)?;
             layout = leaf(32);
         }
         Ok(layout)

@@ -3,6 +3,7 @@
 mod attributes;
 mod constant;
 mod debug;
+mod features;
 mod function;
 mod header;
 mod instruction;
@@ -11,10 +12,13 @@ mod layout;
 mod lexer;
 mod memory;
 mod module;
+mod modules;
 mod opcode;
 mod regions;
+mod settings;
 mod types;
 
 pub use function::read;
 pub use module::{Declarations, next_unit, starts_module, unit_name};
+pub use modules::Modules;
 pub use regions::{Coverage, Region, has_regions, regions};

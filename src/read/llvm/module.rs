@@ -1,20 +1,52 @@
 //! The top level of a module: where its functions are, and the declarations that they refer to.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::attributes::FunctionAttributes;
 use super::constant;
 use super::debug::DebugInfo;
-use super::lexer::{Lexer, line_end};
+use super::lexer::{Lexer, Token, line_end};
+use super::settings::{FunctionAttributes, Scope};
 use crate::ir::{Flags, Scalar};
-use crate::syntax::{Span, unescape};
+use crate::syntax::{Diagnostic, Span, unescape};
 
-/// Attribute groups, named types, `!fpmath` nodes and debug information. They may follow their uses, so they are
+/// clang puts the body of an OpenCL kernel in a function with this before its name, and inlines it into the kernel.
+const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
+
+/// What `target triple` and `target datalayout` say.
+#[derive(Debug, Default)]
+pub(super) struct Machine {
+    /// The triple is not `amdgcn`. Arithmetic means the same there, but features and address spaces do not.
+    pub is_foreign: bool,
+    pub is_big_endian: bool,
+    /// A pointer into address space 3 does not have 32 bits.
+    pub has_other_pointers: bool,
+}
+
+impl Machine {
+    fn take(&mut self, line: &str) {
+        let mut lexer = Lexer::new(line, 0..line.len());
+        let [_, key, _, value] = std::array::from_fn(|_| lexer.take().name());
+        if key == "triple" {
+            self.is_foreign = !value.is_empty() && !value.starts_with("amdgcn");
+        } else if key == "datalayout" {
+            self.is_big_endian = value.split('-').any(|part| part == "E");
+            self.has_other_pointers =
+                value.split('-').any(|part| part.starts_with("p3:") && !part.starts_with("p3:32"));
+        }
+    }
+}
+
+/// One module's attribute groups, named types, `!fpmath` nodes and debug information. They may follow their uses, so they are
 /// gathered in a pass of their own.
 #[derive(Debug, Default)]
 pub struct Declarations {
     groups: FxHashMap<String, FunctionAttributes>,
-    types: FxHashMap<String, String>,
+    /// `None` for a name with two definitions.
+    types: FxHashMap<String, Option<String>>,
+    kernels: FxHashSet<String>,
+    /// The kernels whose bodies something calls.
+    called_bodies: FxHashSet<String>,
+    pub(super) machine: Machine,
     allowed_errors: FxHashMap<String, Flags>,
     pub(super) debug: DebugInfo,
 }
@@ -31,38 +63,80 @@ impl Declarations {
     /// Adds the declarations in some whole lines.
     pub fn scan(&mut self, text: &str) {
         self.debug.scan(text);
-        let line_around = |at: usize| {
-            let start = text[..at].trim_end_matches([' ', '\t']);
-            (start.is_empty() || start.ends_with(['\n', '\r'])).then(|| at..line_end(text.as_bytes(), at))
-        };
-        for line in memchr::memmem::find_iter(text.as_bytes(), "attributes").filter_map(line_around) {
+        lines_starting(text, "target").for_each(|line| self.machine.take(&text[line]));
+        self.scan_groups(text);
+        self.scan_allowed_errors(text);
+        self.scan_types(text);
+        self.scan_kernels(text);
+    }
+
+    fn scan_groups(&mut self, text: &str) {
+        for line in lines_starting(text, "attributes") {
             let mut lexer = Lexer::new(text, line.start..text.len());
-            let [keyword, name, _, brace] = std::array::from_fn(|_| lexer.take().text);
-            if (keyword, brace) == ("attributes", "{") {
-                let group = self.groups.entry(name.to_owned()).or_default();
-                while !matches!(lexer.next.text, "}" | "" | "attributes" | "define") {
-                    group.take(&mut lexer);
-                }
+            let [_, name, _, brace] = std::array::from_fn(|_| lexer.take().text);
+            if brace != "{" {
+                continue;
+            }
+            let mut group = FunctionAttributes::default();
+            while !matches!(lexer.next.text, "}" | "" | "attributes" | "define") {
+                group.take(&mut lexer);
+            }
+            let known = self.groups.entry(name.to_owned()).or_insert_with(|| group.clone());
+            if *known != group {
+                known.refuse(Scope::All, defined_twice(&format!("attribute group `{name}`")));
             }
         }
+    }
+
+    fn scan_allowed_errors(&mut self, text: &str) {
         for node in memchr::memmem::find_iter(text.as_bytes(), "!{float") {
             let before = text[..node].trim_end_matches([' ', '\t', '=']);
             let name = before.trim_end_matches(|digit: char| digit.is_ascii_digit()).len().saturating_sub(1);
-            if before.as_bytes().get(name) == Some(&b'!') && line_around(name).is_some() {
-                self.allowed_errors
-                    .insert(before[name..].to_owned(), allowed_error(Lexer::new(text, node + 1..text.len())));
+            if before.as_bytes().get(name) == Some(&b'!') && starts_line(text, name) {
+                let allowed = allowed_error(Lexer::new(text, node + 1..text.len()));
+                // A node with two definitions allows only what both do.
+                *self.allowed_errors.entry(before[name..].to_owned()).or_insert(allowed) &= allowed;
             }
         }
+    }
+
+    fn scan_types(&mut self, text: &str) {
         let mut searched = 0;
         for keyword in memchr::memmem::find_iter(text.as_bytes(), "type") {
             if keyword >= searched {
                 let start = memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..keyword]).map_or(0, |end| end + 1);
                 searched = line_end(text.as_bytes(), keyword);
                 if let Some((name, body)) = type_definition(&text[start..searched]) {
-                    self.types.insert(name.to_owned(), body.to_owned());
+                    let known = self.types.entry(name.to_owned()).or_insert_with(|| Some(body.to_owned()));
+                    known.take_if(|known| known != body);
                 }
             }
         }
+    }
+
+    fn scan_kernels(&mut self, text: &str) {
+        let name_at = |sigil: usize| Lexer::new(text, sigil..text.len()).next.name();
+        let mut defined = FxHashSet::default();
+        for line in lines_starting(text, "define") {
+            let Some((before, _)) = text[line.clone()].split_once('@') else { continue };
+            let sigil = line.start + before.len();
+            if before.contains("amdgpu_kernel") {
+                self.kernels.insert(name_at(sigil).to_owned());
+            } else if name_at(sigil).starts_with(KERNEL_BODY) {
+                defined.insert(sigil);
+            }
+        }
+        let mention = format!("@{KERNEL_BODY}");
+        for sigil in memchr::memmem::find_iter(text.as_bytes(), &mention).filter(|sigil| !defined.contains(sigil)) {
+            self.called_bodies.insert(name_at(sigil)[KERNEL_BODY.len()..].to_owned());
+        }
+    }
+
+    /// Whether a function only repeats one of the module's kernels.
+    pub fn is_spare_kernel_body(&self, text: &str, unit: Span) -> bool {
+        let is_spare = |kernel: &str| self.kernels.contains(kernel) && !self.called_bodies.contains(kernel);
+        !self.kernels.is_empty()
+            && unit_name(text, unit).is_some_and(|name| name.strip_prefix(KERNEL_BODY).is_some_and(is_spare))
     }
 
     pub(super) fn group(&self, name: &str) -> Option<&FunctionAttributes> {
@@ -74,9 +148,27 @@ impl Declarations {
         self.allowed_errors.get(name).copied().unwrap_or_default()
     }
 
-    pub(super) fn named_type(&self, name: &str) -> Option<&str> {
-        self.types.get(name).map(String::as_str)
+    /// The body of a named type, if the token names one.
+    pub(super) fn named_type(&self, name: Token) -> Result<Option<&str>, Diagnostic> {
+        let ambiguous = || name.error(defined_twice(&format!("type `{}`", name.text)));
+        self.types.get(name.text).map(|body| body.as_deref().ok_or_else(ambiguous)).transpose()
     }
+}
+
+fn defined_twice(what: &str) -> String {
+    format!("{what} is defined twice: start each module with its `source_filename` or `target` line")
+}
+
+fn starts_line(text: &str, at: usize) -> bool {
+    let before = text[..at].trim_end_matches([' ', '\t', '\u{feff}']);
+    before.is_empty() || before.ends_with(['\n', '\r'])
+}
+
+/// The lines whose first word is this one, without their indentation.
+pub(super) fn lines_starting<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = Span> + 't {
+    let starts = memchr::memmem::find_iter(text.as_bytes(), word);
+    let is_first_word = move |&at: &usize| starts_with_word(&text[at..], word) && starts_line(text, at);
+    starts.filter(is_first_word).map(|at| at..line_end(text.as_bytes(), at))
 }
 
 /// What the body of an `!fpmath` node, such as `{float 2.5}`, allows.
@@ -94,7 +186,7 @@ fn type_definition(line: &str) -> Option<(&str, &str)> {
 }
 
 fn starts_with_word(line: &str, word: &str) -> bool {
-    line.strip_prefix(word).is_some_and(|rest| rest.starts_with([' ', '\t']) || rest.is_empty())
+    line.strip_prefix(word).is_some_and(|rest| rest.starts_with([' ', '\t', '=']) || rest.is_empty())
 }
 
 /// Whether a line starts something other than a function that may stand at the top level.
@@ -117,6 +209,11 @@ pub fn code_lines(text: &str, mut at: usize) -> impl Iterator<Item = (bool, Span
     std::iter::from_fn(move || {
         loop {
             let start = at + bytes[at..].iter().position(|byte| !byte.is_ascii_whitespace())?;
+            // Files that were joined keep their byte-order marks.
+            if text[start..].starts_with('\u{feff}') {
+                at = start + '\u{feff}'.len_utf8();
+                continue;
+            }
             at = line_end(bytes, start);
             if bytes[start] != b';' {
                 return Some((start > 0 && matches!(bytes[start - 1], b' ' | b'\t'), start..at));

@@ -81,13 +81,13 @@ impl<'t> Types<'t> {
     fn nested(&mut self, lexer: &mut Lexer<'t>, depth: usize) -> Result<IrType, Diagnostic> {
         let first = lexer.next;
         let mut ty = match first.first() {
-            b'p' if lexer.accept("ptr") => return lds_space(lexer, first).map(|()| IrType::Simple(POINTER)),
+            b'p' if lexer.accept("ptr") => return self.lds_space(lexer, first).map(|()| IrType::Simple(POINTER)),
             b'<' if !lexer.rest().starts_with("<{") => IrType::Simple(vector(lexer)?),
             b'<' | b'{' | b'[' | b'%' => self.aggregate(lexer, depth)?,
             _ => IrType::Simple(scalar(lexer.take())?.into()),
         };
         while matches!(lexer.next.text, "*" | "addrspace") {
-            lds_space(lexer, first)?;
+            self.lds_space(lexer, first)?;
             ty = IrType::Simple(POINTER);
         }
         Ok(ty)
@@ -151,22 +151,27 @@ impl<'t> Types<'t> {
     }
 
     fn named(&mut self, name: Token<'t>, depth: usize) -> Result<IrType, Diagnostic> {
-        let body = self.declarations.named_type(name.text).ok_or_else(|| name.unexpected("a type"))?;
+        let body = self.declarations.named_type(name)?.ok_or_else(|| name.unexpected("a type"))?;
         // The definition is in another text, so its errors point at the use.
         let ty = self.nested(&mut Lexer::new(body, 0..body.len()), depth + 1);
         ty.map_err(|error| name.error(error.message))
     }
-}
 
-/// Reads the end of a pointer type that starts with `first`: its address space, and the `*` of LLVM 14.
-pub fn lds_space(lexer: &mut Lexer, first: Token) -> Result<(), Diagnostic> {
-    if !["addrspace", "(", "3", ")"].into_iter().all(|word| lexer.accept(word)) {
-        let end = if lexer.next.text == "*" { lexer.next.span().end } else { first.span().end };
-        let error = Diagnostic::new(first.start..end, "pointers are not supported, but for those into LDS");
-        return Err(error.with_help("LDS is `addrspace(3)`"));
+    /// Reads the end of a pointer type that starts with `first`: its address space, and the `*` of LLVM 14.
+    pub fn lds_space(&self, lexer: &mut Lexer, first: Token) -> Result<(), Diagnostic> {
+        if !["addrspace", "(", "3", ")"].into_iter().all(|word| lexer.accept(word)) {
+            let end = if lexer.next.text == "*" { lexer.next.span().end } else { first.span().end };
+            let error = Diagnostic::new(first.start..end, "pointers are not supported, but for those into LDS");
+            return Err(error.with_help("LDS is `addrspace(3)`"));
+        }
+        if self.declarations.machine.is_foreign || self.declarations.machine.has_other_pointers {
+            return Err(
+                first.error("pointers are supported only under the `target triple` and `datalayout` of `amdgcn`")
+            );
+        }
+        lexer.accept("*");
+        Ok(())
     }
-    lexer.accept("*");
-    Ok(())
 }
 
 fn vector(lexer: &mut Lexer) -> Result<Type, Diagnostic> {

@@ -3,9 +3,10 @@
 use super::input::Declared;
 use super::terms::{Kind, Term, Terms};
 use super::{arguments, keyword, unit_name, vocabulary};
-use crate::ir::{Convention, Dag, Extension, Flags, FloatMode};
+use crate::ir::{Convention, Dag, Extension, Flags, FloatMode, Flushing};
 use crate::read::build::Operation;
 use crate::read::names::UNNAMED;
+use crate::read::stated_denormals;
 use crate::syntax::{Diagnostic, Form};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,9 +22,10 @@ pub enum Clause {
     Flags,
     Convention,
     Processor,
+    WaveSize,
 }
 
-pub const CLAUSES: [(&str, Clause); 11] = [
+pub const CLAUSES: [(&str, Clause); 12] = [
     ("in", Clause::In),
     ("let", Clause::Let),
     ("out", Clause::Out),
@@ -35,6 +37,7 @@ pub const CLAUSES: [(&str, Clause); 11] = [
     ("flags", Clause::Flags),
     ("convention", Clause::Convention),
     ("processor", Clause::Processor),
+    ("wave-size", Clause::WaveSize),
 ];
 
 const SWITCH: [(&str, bool); 4] = [("on", true), ("off", false), ("true", true), ("false", false)];
@@ -42,13 +45,14 @@ const SWITCH: [(&str, bool); 4] = [("on", true), ("off", false), ("true", true),
 /// What the clauses state of the DAG as a whole.
 #[derive(Default)]
 struct Settings {
-    flush_f32: Option<bool>,
-    flush_f16_f64: Option<bool>,
+    flush_f32: Option<Flushing>,
+    flush_f16_f64: Option<Flushing>,
     ieee: Option<bool>,
     dx10_clamp: Option<bool>,
     flags: Flags,
     convention: Option<Convention>,
     processor: Option<String>,
+    wave_size: Option<u8>,
 }
 
 pub fn read(form: Form, defaults: FloatMode) -> Result<Dag, Diagnostic> {
@@ -63,17 +67,17 @@ pub fn read(form: Form, defaults: FloatMode) -> Result<Dag, Diagnostic> {
     } else {
         terms.output(form, Extension::Garbage)?;
     }
-    let states_denormals = settings.flush_f32.or(settings.flush_f16_f64).is_some();
+    let denormals = stated_denormals(settings.flush_f32, settings.flush_f16_f64).unwrap_or(defaults);
     Ok(Dag {
         name: unit_name(form.text()).unwrap_or_else(|| UNNAMED.to_owned()),
         mode: FloatMode {
-            flush_f32: settings.flush_f32.unwrap_or(defaults.flush_f32 && !states_denormals),
-            flush_f16_f64: settings.flush_f16_f64.unwrap_or(defaults.flush_f16_f64 && !states_denormals),
             ieee: settings.ieee.unwrap_or(true),
             dx10_clamp: settings.dx10_clamp.unwrap_or(true),
+            ..denormals
         },
         convention: settings.convention.unwrap_or_default(),
         processor: settings.processor,
+        wave_size: settings.wave_size,
         ..terms.build(settings.flags)?
     })
 }
@@ -123,6 +127,9 @@ impl Settings {
                 set(&mut self.convention, keyword(word()?, "a convention", &Convention::NAMES)?, clause)
             }
             Clause::Processor => set(&mut self.processor, super::name_of(word()?.text()).to_lowercase(), clause),
+            Clause::WaveSize => {
+                set(&mut self.wave_size, keyword(word()?, "a wave size", &[("32", 32), ("64", 64)])?, clause)
+            }
             _ => clause.members().skip(1).try_for_each(|word| {
                 let unknown = || word.error(format!("unknown flag `{}`", word.text()));
                 let flag = vocabulary::flag(word.text());
@@ -134,8 +141,7 @@ impl Settings {
 
     /// `(denormals MODE)`, or any number of types each followed by its mode.
     fn denormals(&mut self, clause: Form) -> Result<(), Diagnostic> {
-        let mode =
-            |word| keyword(word, "a denormal mode", &[("ieee", false), ("flush", true), ("preserve-sign", true)]);
+        let mode = |word| keyword(word, "a denormal mode", &Flushing::NAMES);
         let words: Vec<_> = clause.members().skip(1).collect();
         if let [word] = words[..] {
             set(&mut self.flush_f32, mode(word)?, clause)?;

@@ -1,15 +1,22 @@
 //! Type inference. Equalities are unified as terms arrive. A few passes then deduce what follows from sizes,
 //! and guess the rest, from the results towards the inputs.
 
-use super::literal::Literal;
+use super::literal::{self, Literal};
 use super::terms::{Kind, Terms, Use};
 use super::unknowns::{Conflict, Known};
 use crate::ir::float::Format;
 use crate::ir::{Op, Scalar, Slot, Type};
 use crate::read::build::{MAX_LANES, Operation, Spread, fixed_type};
-use crate::syntax::Diagnostic;
+use crate::syntax::{Diagnostic, Form};
 
-impl Terms<'_> {
+/// A constant number of bits, and the term that it is applied to.
+struct Amount<'t> {
+    value: usize,
+    bits: u16,
+    form: Form<'t>,
+}
+
+impl<'t> Terms<'t> {
     /// Gives a term the type that the text states.
     pub fn state(&mut self, value: Use, ty: Type) -> Result<(), Diagnostic> {
         let clash = |found: String| value.form.error(format!("expected {ty}, found {found}"));
@@ -100,6 +107,10 @@ impl Terms<'_> {
 
     pub fn infer(&mut self) -> Result<(), Diagnostic> {
         let all = 0..self.terms.len();
+        let mut amounts: Vec<Amount> = all.clone().flat_map(|term| self.constant_amounts(term)).collect();
+        for amount in &amounts {
+            self.types.elements.prefer(amount.value, Known { least: amount.bits + 1, ..Known::default() });
+        }
         for term in all.clone().chain(all.clone().rev()) {
             self.resolve(term, false)?;
             self.deduce(term);
@@ -112,12 +123,37 @@ impl Terms<'_> {
             }
             self.deduce(term);
         }
+        amounts.retain(|amount| self.types.elements.get(amount.value).size.is_none());
         for term in all.rev() {
             self.guess(term);
             self.deduce(term);
             self.guess_counts(term);
         }
+        // An amount wraps only in a type that the text gives.
+        for Amount { value, bits, form } in amounts {
+            let width = self.types.elements.get(value).width();
+            if bits >= width {
+                let message = format!("`{}` is too large for i{width}, which is only a guess at the type", form.text());
+                return Err(form.error(message).with_help("state the value's type, as in `(i64 x)`"));
+            }
+        }
         Ok(())
+    }
+
+    /// The shift amounts, offsets and sizes that an operation is given as constants.
+    fn constant_amounts(&self, term: usize) -> Vec<Amount<'t>> {
+        let Kind::Apply(operation) = self.terms[term].kind else { return Vec::new() };
+        let operands = self.operands(term);
+        let counts = operation.signature().0.iter().zip(&operands).filter(|(slot, _)| **slot == Slot::Count);
+        let amount = |count: &Use<'t>| {
+            let bits = match self.terms[count.term].kind {
+                Kind::Width(width) => width.into(),
+                Kind::Literal(_) => literal::number(self.terms[count.term].word.text())?,
+                _ => return None,
+            };
+            Some(Amount { value: operands[0].term, bits: u16::try_from(bits.min(64)).ok()?, form: count.form })
+        };
+        counts.filter_map(|(_, count)| amount(count)).collect()
     }
 
     /// Passes widths and bounds between an operation's result and its operands.
@@ -139,6 +175,8 @@ impl Terms<'_> {
         let (low, high) = (elements.get(narrow), elements.get(wide));
         if low.size.is_some() || low.above > 0 {
             elements.prefer(wide, Known { above: low.width(), ..Known::default() });
+        } else if low.least > 0 {
+            elements.prefer(wide, Known { least: low.least.next_power_of_two() + 1, ..Known::default() });
         }
         elements.prefer(narrow, Known { below: high.size, ..Known::default() });
     }

@@ -1,5 +1,7 @@
 //! The inputs of a DAG, and what is promised of them.
 
+use std::mem::discriminant;
+
 use super::vocabulary::type_named;
 use super::{arguments, keyword, literal, name_of};
 use crate::ir::bits::mask;
@@ -14,7 +16,7 @@ pub struct Declared<'t> {
     properties: Vec<Form<'t>>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Word {
     Uniform(bool),
     Extended(Extension),
@@ -73,15 +75,23 @@ impl<'t> Declared<'t> {
     pub fn parameter(&self, ty: Type) -> Result<Parameter, Diagnostic> {
         let (name, promise) = (name_of(self.name.text()), Promise::default());
         let mut parameter = Parameter { name, ty, uniform: false, extension: Extension::Garbage, promise };
+        let mut words = Vec::new();
         for &property in &self.properties {
             match property.members().next() {
                 Some(head) => {
                     add_fact(&mut parameter.promise, keyword(head, "a promise", &FACTS)?, property, ty.element)?
                 }
-                None => match keyword(property, "a property of an input", &WORDS)? {
-                    Word::Uniform(uniform) => parameter.uniform = uniform,
-                    Word::Extended(extension) => parameter.extension = checked_extension(extension, ty, property)?,
-                },
+                None => {
+                    let word = keyword(property, "a property of an input", &WORDS)?;
+                    if words.iter().any(|earlier| discriminant(earlier) == discriminant(&word) && *earlier != word) {
+                        return Err(property.error("this contradicts an earlier property"));
+                    }
+                    words.push(word);
+                    match word {
+                        Word::Uniform(uniform) => parameter.uniform = uniform,
+                        Word::Extended(extension) => parameter.extension = checked_extension(extension, ty, property)?,
+                    }
+                }
             }
         }
         Ok(parameter)

@@ -14,6 +14,8 @@ pub struct Known {
     /// Bounds that guide the guess if nothing fixes the size: it is more than one, and less than the other.
     pub above: u16,
     pub below: Option<u16>,
+    /// The fewest bits in which the constant amounts that are applied to the value do not wrap.
+    pub least: u16,
 }
 
 impl Known {
@@ -34,12 +36,14 @@ impl Known {
             is_float: agreed(self.is_float, other.is_float)?,
             above: self.above.max(other.above),
             below: self.below.into_iter().chain(other.below).min(),
+            least: self.least.max(other.least),
         })
     }
 
     /// The width: 32 bits, or the nearest usual one within the bounds.
     pub fn width(self) -> u16 {
-        let fits = |width: &u16| *width > self.above && self.below.is_none_or(|below| *width < below);
+        let fits =
+            |width: &u16| *width > self.above && *width >= self.least && self.below.is_none_or(|below| *width < below);
         self.size.or_else(|| [32, 64, 16, 8, 1].into_iter().find(fits)).unwrap_or(32)
     }
 

@@ -35,7 +35,7 @@ pub enum Mismatch {
 }
 
 /// Runs the code and the DAG on one batch of vectors, which the seed chooses, and compares every bit that the DAG
-/// defines. Returns how many result lanes were compared, over all vectors.
+/// defines. Returns how many result lanes were compared, over all vectors. A dynamic mode is tried in every setting.
 ///
 /// The DAG must say which multiply-adds are fused: see [`resolve_fusion`](crate::lower::resolve_fusion).
 pub fn check(
@@ -45,6 +45,10 @@ pub fn check(
     code: &Code,
     seed: u64,
 ) -> Result<usize, Mismatch> {
+    if dag.mode.is_dynamic() {
+        let in_mode = |mode| check(&Dag { mode, ..dag.clone() }, processor, interface, code, seed);
+        return dag.mode.possibilities().map(in_mode).sum();
+    }
     let (mut values, mut batch) = (Values::new(seed, &dag.nodes), Batch::new(dag.mode));
     let inputs = Inputs::draw(dag, &mut values);
     let mut memory = Memory::default();

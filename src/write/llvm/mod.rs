@@ -43,17 +43,19 @@ fn identifier(name: &str) -> String {
 /// The attributes that give a function the DAG's modes and registers, each after a space.
 pub fn attributes(dag: &Dag) -> String {
     let mode = dag.mode;
-    let denormals = |flush| if flush { "preserve-sign,preserve-sign" } else { "ieee,ieee" };
+    let (single, other) = (mode.flushing(32), mode.flushing(64));
+    let features = dag.wave_size.map(|lanes| format!("+wavefrontsize{lanes}"));
     let usual_ieee = dag.convention == Convention::Callable;
     let attributes = [
         // Without this, LLVM renumbers the arguments of a pixel shader when one is unused.
         (dag.convention != Convention::Callable).then_some(("InitialPSInputAddr", "16777215")),
-        Some(("denormal-fp-math", denormals(mode.flush_f16_f64))),
-        (mode.flush_f32 != mode.flush_f16_f64).then_some(("denormal-fp-math-f32", denormals(mode.flush_f32))),
+        Some(("denormal-fp-math", other.in_llvm())),
+        (single != other).then_some(("denormal-fp-math-f32", single.in_llvm())),
         (mode.ieee != usual_ieee || dag.convention == Convention::Bare)
             .then_some(("amdgpu-ieee", if mode.ieee { "true" } else { "false" })),
         (!mode.dx10_clamp).then_some(("amdgpu-dx10-clamp", "false")),
         dag.processor.as_deref().map(|name| ("target-cpu", name)),
+        features.as_deref().map(|features| ("target-features", features)),
     ];
     attributes.into_iter().flatten().map(|(key, value)| format!(" \"{key}\"={}", quoted(value))).collect()
 }

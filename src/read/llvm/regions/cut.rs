@@ -29,6 +29,8 @@ pub struct Site {
     /// Something outside the graph reads it.
     pub escapes: bool,
     pub is_float: bool,
+    /// It is read after a loop that lanes leave at different times, so it is not uniform even if its operands are.
+    pub outlives_loop: bool,
 }
 
 pub struct Piece {
@@ -100,6 +102,7 @@ impl<'w> Cutter<'w> {
                 (uniform, site.is_float) = (parameter.uniform, parameter.ty.element.is_float);
                 pairs.extend((node.width == 16 && input.lane % 2 == 1).then(|| [index - 1, index].map(Id::from)));
             }
+            uniform &= !site.outlives_loop || node.op == Op::Const;
             states.push(State { site, uniform, readers: site.escapes.into(), home: None, taken_by: None, pair: None });
         }
         for pair in pairs {

@@ -3,9 +3,10 @@
 use super::cut::{Site, Stage};
 use super::kind::Kind;
 use super::outline::{Definition, Outline};
+use super::uniformity::Uniformity;
 use crate::ir::{Dag, Flags, FloatMode, Id, Parameter, Promise};
 use crate::read::llvm::Declarations;
-use crate::read::llvm::function::{Function, Local, has_arithmetic, mode};
+use crate::read::llvm::function::{Function, Local};
 use crate::read::llvm::instruction::Operand;
 use crate::read::llvm::lexer::{Lexer, Token};
 use crate::read::llvm::types::{IrType, Types};
@@ -65,9 +66,8 @@ impl Graph {
         let count = outline.statements.len();
         let mut function = Function::new(Lexer::new(text, 0..0), Types::new(module), count);
         function.builder.keeps_choices = false;
-        let mode_where = |computes: &dyn Fn(&[u8]) -> bool| {
-            mode(outline.name, &outline.attributes, outline.is_shader, FloatMode::default(), computes)
-        };
+        let mode = outline.attributes.mode(outline.is_shader, FloatMode::default());
+        let uniformity = Uniformity::of(text, outline);
         let (is_frozen, mut is_built, mut depths) = (outline.frozen(), Vec::with_capacity(count), Depths::default());
         let (mut sites, mut origins) = (Vec::new(), Vec::new());
         for (index, statement) in outline.statements.iter().enumerate() {
@@ -75,23 +75,23 @@ impl Graph {
             let first = sites.len();
             let mut local = None;
             if statement.kind.may_be_supported() {
-                local = execute(&mut function, outline, is_frozen[index])?;
+                local = execute(&mut function, outline, &uniformity, is_frozen[index])?;
             }
-            // Arithmetic in a denormal mode that is not supported stays outside.
-            local =
-                local.filter(|_| mode_where(&|widths| has_arithmetic(&function.builder.dag, first, widths)).is_ok());
+            let nodes = &function.builder.dag.nodes;
+            local = local.filter(|_| !nodes[first..].iter().any(|node| mode.rules_out(node, nodes)));
             is_built.push(local.is_some());
             let stage = depths.push(outline, &is_built);
-            let nodes = &function.builder.dag.nodes;
             sites.extend(nodes[first..].iter().map(|node| Site {
                 stage,
                 escapes: false,
+                outlives_loop: false,
                 is_float: node.op.result().is_float(),
             }));
             origins.resize(nodes.len(), (index, None));
             if let Some((local, name)) = local.zip(statement.result) {
                 let is_scalar = function.parser.types.lanes(local.ty) == 1;
                 for_each_node(&function, local, |id, lane, is_float| {
+                    sites[id].outlives_loop |= uniformity.outlives_loop[index];
                     if id >= first {
                         (sites[id].is_float, origins[id].1) = (is_float, (!is_scalar).then_some(lane));
                     }
@@ -113,7 +113,7 @@ impl Graph {
         if is_frozen.contains(&true) {
             dag.parameters.iter_mut().for_each(|parameter| parameter.promise = Promise::default());
         }
-        Ok(Self { dag, mode: mode_where(&|_| false)?, sites, origins, is_built })
+        Ok(Self { dag, mode, sites, origins, is_built })
     }
 
     pub fn statement(&self, id: Id) -> usize {
@@ -132,6 +132,7 @@ impl Graph {
 fn execute<'t>(
     function: &mut Function<'t>,
     outline: &Outline<'t>,
+    uniformity: &Uniformity,
     is_frozen: bool,
 ) -> Result<Option<Local>, Diagnostic> {
     let parsed = function.parser.instruction().ok().filter(|_| function.parser.lexer.next.text.is_empty());
@@ -143,7 +144,7 @@ fn execute<'t>(
     for index in 0..function.parser.operands.len() {
         if let Operand { ty, token, constant: None } = function.parser.operands[index] {
             if !function.locals.contains_key(token.name()) {
-                add_input(function, outline, token, ty)?;
+                add_input(function, outline, uniformity, token, ty)?;
             }
             function.operand(index)?;
         }
@@ -157,6 +158,7 @@ fn execute<'t>(
 fn add_input<'t>(
     function: &mut Function<'t>,
     outline: &Outline<'t>,
+    uniformity: &Uniformity,
     name: Token<'t>,
     ty: IrType,
 ) -> Result<(), Diagnostic> {
@@ -164,7 +166,7 @@ fn add_input<'t>(
         Some(&Definition::Parameter { uniform, promise }) => (uniform, promise),
         Some(&Definition::Statement(index)) => match outline.statements[index].kind {
             Kind::WorkitemId => (false, Promise::range(32, 0, MAX_WORKITEMS)),
-            kind => (kind == Kind::WorkgroupId, Promise::default()),
+            _ => (!uniformity.is_divergent[index], Promise::default()),
         },
         None => {
             let known = outline.definitions.keys().map(|known| format!("%{known}"));

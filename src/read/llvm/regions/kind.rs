@@ -46,10 +46,7 @@ impl Kind {
     }
 
     fn of_call(call: &str) -> Self {
-        let (result, callee) = call.split_once('@').unwrap_or_default();
-        let Some((name, arguments)) = callee.strip_prefix("llvm.").and_then(|rest| rest.split_once('(')) else {
-            return Self::Effect;
-        };
+        let Some(IntrinsicCall { result, name, arguments }) = IntrinsicCall::of(call) else { return Self::Effect };
         let takes_pointer = || arguments.contains("ptr ") || arguments.contains('*');
         match name.strip_prefix("amdgcn.") {
             _ if intrinsics::is_hint(name) => Self::Hint,
@@ -68,6 +65,37 @@ impl Kind {
 
     pub fn may_be_supported(self) -> bool {
         matches!(self, Self::Compute | Self::Intrinsic | Self::Freeze | Self::Address)
+    }
+}
+
+/// The text of a call to an intrinsic.
+pub struct IntrinsicCall<'t> {
+    /// All that comes before the callee.
+    result: &'t str,
+    /// Without `llvm.`
+    pub name: &'t str,
+    /// All that comes after the opening parenthesis.
+    arguments: &'t str,
+}
+
+impl<'t> IntrinsicCall<'t> {
+    pub fn of(call: &'t str) -> Option<Self> {
+        let (result, callee) = call.split_once('@')?;
+        let (name, arguments) = callee.strip_prefix("llvm.")?.split_once('(')?;
+        Some(Self { result, name, arguments })
+    }
+
+    /// Whether the arithmetic after it may round or flush otherwise than the function's attributes say.
+    pub fn changes_float_mode(&self) -> bool {
+        /// The low six bits of the first argument of `s_setreg` name the register.
+        const REGISTERS: i64 = 64;
+        const MODE_REGISTER: i64 = 1;
+        let first_number = || self.arguments.split([' ', ',']).find_map(|word| word.parse::<i64>().ok());
+        match intrinsics::without_types(self.name) {
+            "set.rounding" | "set.fpenv" | "set.fpmode" | "reset.fpenv" | "reset.fpmode" => true,
+            "amdgcn.s.setreg" => first_number().is_none_or(|field| field.rem_euclid(REGISTERS) == MODE_REGISTER),
+            _ => false,
+        }
     }
 }
 

@@ -1,13 +1,16 @@
 //! A function that is more than one DAG, as its straight-line regions.
 //!
 //! `outline` lists its statements. `graph` builds those that are supported into one scalar graph, whose inputs are
-//! the values of all others. `cut` divides that graph.
+//! the values of all others. `cut` divides that graph. `uniformity` says which inputs all lanes share, and `flow` what
+//! branches do to that.
 
 mod coverage;
 mod cut;
+mod flow;
 mod graph;
 mod kind;
 mod outline;
+mod uniformity;
 
 pub use self::coverage::Coverage;
 use self::graph::Graph;
@@ -37,8 +40,8 @@ impl Region {
     }
 
     pub fn dag(&self, defaults: FloatMode) -> Dag {
-        let FloatMode { flush_f32, flush_f16_f64, .. } = if self.states_denormals { self.dag.mode } else { defaults };
-        Dag { mode: FloatMode { flush_f32, flush_f16_f64, ..self.dag.mode }, ..self.dag.clone() }
+        let denormals = if self.states_denormals { self.dag.mode } else { defaults };
+        Dag { mode: self.dag.mode.with_denormals_of(denormals), ..self.dag.clone() }
     }
 }
 
@@ -72,9 +75,10 @@ pub fn regions(
             source: statements().find_map(|statement| module.debug.source(statement.location?, outline.subprogram)),
             mode: graph.mode,
             processor: attributes.processor.clone(),
+            wave_size: attributes.unusual_wave_size(),
             ..piece.dag
         };
-        let states_denormals = attributes.denormals.is_some() || attributes.denormals_f32.is_some();
+        let states_denormals = attributes.states_denormals();
         regions.push(Region { dag, states_denormals, span: first.span.clone(), position: first.position });
     }
     let mut coverage =

@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::kind::Kind;
+use super::kind::{IntrinsicCall, Kind};
 use crate::ir::Promise;
-use crate::read::llvm::attributes::{FunctionAttributes, ValueAttributes};
+use crate::read::llvm::attributes::ValueAttributes;
 use crate::read::llvm::lexer::{Lexer, Token};
 use crate::read::llvm::opcode::Opcode;
+use crate::read::llvm::settings::FunctionAttributes;
 use crate::read::llvm::types::Types;
 use crate::read::llvm::{Declarations, debug, header};
 use crate::syntax::{Diagnostic, Position, Span, unescape};
@@ -40,6 +41,8 @@ pub struct Outline<'t> {
     /// The number of its `!dbg` node.
     pub subprogram: Option<u32>,
     pub blocks: Vec<String>,
+    /// The block that each label starts.
+    pub labels: FxHashMap<&'t str, usize>,
     /// Without hints.
     pub statements: Vec<Statement<'t>>,
     pub definitions: FxHashMap<Cow<'t, str>, Definition>,
@@ -68,11 +71,11 @@ impl<'t> Outline<'t> {
         let name = lexer.take();
         let definitions = parameters(&mut lexer, kernel, module)?;
         let before = lexer.next.start;
-        let attributes = header::attributes(&mut lexer, module)?;
+        let attributes = header::attributes(&mut lexer, name, module)?;
         let subprogram = lexer.since(before).split_once("!dbg ").and_then(|(_, node)| debug::number(node));
-        let (blocks, statements, mentions) = Default::default();
+        let (blocks, labels, statements, mentions) = Default::default();
         let mut outline =
-            Self { name, is_shader: shader, attributes, subprogram, blocks, statements, definitions, mentions };
+            Self { name, is_shader: shader, attributes, subprogram, blocks, labels, statements, definitions, mentions };
 
         let (mut place, mut is_in_block) = ((unit.start, start), false);
         while !lexer.accept("}") {
@@ -82,6 +85,7 @@ impl<'t> Outline<'t> {
             }
             if ahead.accept(":") {
                 let label = unescape(first.name());
+                outline.labels.insert(first.name(), outline.blocks.len());
                 outline.blocks.push(if label.parse::<u64>().is_ok() { format!("bb{label}") } else { label });
                 (lexer, is_in_block) = (ahead, true);
                 continue;
@@ -119,6 +123,11 @@ impl<'t> Outline<'t> {
             }
         }
         let kind = Kind::of(lexer.since(start));
+        if kind == Kind::Effect
+            && let Some(call) = IntrinsicCall::of(lexer.since(start)).filter(IntrinsicCall::changes_float_mode)
+        {
+            return Err(opcode.error(format!("`llvm.{}` changes the float mode, which is not supported", call.name)));
+        }
         if let Some(name) = result
             && self.definitions.insert(name.name().into(), Definition::Statement(self.statements.len())).is_some()
         {
@@ -132,10 +141,14 @@ impl<'t> Outline<'t> {
         Ok(kind)
     }
 
+    /// The values, labels and types that a statement names.
+    pub fn mentions(&self, statement: usize) -> &[&'t str] {
+        &self.mentions[self.statements[statement].mentions.clone()]
+    }
+
     /// The statements whose results a statement reads.
     pub fn operands(&self, statement: usize) -> impl Iterator<Item = usize> {
-        let names = &self.mentions[self.statements[statement].mentions.clone()];
-        names.iter().filter_map(|&name| match self.definitions.get(name) {
+        self.mentions(statement).iter().filter_map(|&name| match self.definitions.get(name) {
             Some(&Definition::Statement(index)) => Some(index),
             _ => None,
         })
