@@ -4,11 +4,14 @@ mod common;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
+use gcnsat::internals::read::{Format, read_all, units};
+use gcnsat::internals::write;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
+use self::common::evaluate::evaluate;
 use self::common::tools::or_skip;
 
 struct Run {
@@ -33,7 +36,12 @@ impl Run {
 }
 
 fn run(folder: &TempDir, arguments: &str) -> Run {
+    run_on(Stdio::null(), folder, arguments)
+}
+
+fn run_on(input: impl Into<Stdio>, folder: &TempDir, arguments: &str) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gcnsat"));
+    command.stdin(input);
     let output = command.current_dir(folder).args(shlex::split(arguments).unwrap()).output().unwrap();
     let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run { status: output.status.code(), out, errors }
@@ -190,16 +198,191 @@ fn llc_compiles_both_languages_in_each_mode() {
     }
 }
 
-#[cfg(unix)]
+fn has_llc() -> bool {
+    or_skip("llc-22", Command::new("llc-22").arg("--version").output()).is_some()
+}
+
+const PACKED: &str = r#"
+@llvm.compiler.used = appending global [2 x ptr] [ptr @plain, ptr @kernel], section "llvm.metadata"
+$plain = comdat any
+define linkonce_odr <2 x half> @plain(<2 x half> %a, <2 x half> %b) #0 comdat !dbg !3 {
+  %c = fmul <2 x half> %a, %b, !dbg !3
+  %d = fadd <2 x half> %c, %b
+  ret <2 x half> %d
+}
+define amdgpu_kernel void @kernel(ptr addrspace(1) %0) #0 {
+  %2 = call i32 @llvm.amdgcn.workitem.id.x()
+  %3 = getelementptr <4 x half>, ptr addrspace(1) %0, i32 %2
+  %4 = load <4 x i16>, ptr addrspace(1) %3
+  %5 = bitcast <4 x i16> %4 to <4 x half>
+  %6 = fmul <4 x half> %5, %5
+  store <4 x half> %6, ptr addrspace(1) %3
+  ret void
+}
+attributes #0 = { noinline optnone }
+"#;
+
 #[test]
-fn an_unknown_instruction_or_a_crash_of_llc_is_reported_for_its_dag_alone() {
-    let mock = "#!/bin/sh\n[ \"$1\" = --version ] && echo amdgcn && exit\ngrep -o '@[a-z]*(' | while read -r name; do\n\
+fn llc_gets_vectors_as_vectors_from_files_pipes_regions_and_forms() {
+    if !has_llc() {
+        return;
+    }
+    let form = "(dag form (in (a v2f16) (b v2f16)) (out (fadd (fmul a b) b)))";
+    let folder = folder_with(&[("m.ll", PACKED), ("form.dag", form)]);
+    for (input, name) in [("m.ll", "plain"), ("-", "plain"), ("m.ll", "kernel"), ("-", "kernel"), ("form.dag", "form")]
+    {
+        let pipe = fs::File::open(folder.path().join("m.ll")).unwrap();
+        let json = run_on(pipe, &folder, &format!("compare {input} --only {name} --llc llc-22 --format json"));
+        assert_eq!((json.status, json.results(0, "cycles")), (Some(0), vec![2.into(); 2]), "{name}: {}", json.out);
+        assert_eq!(json.json()["dags"][0]["llc_input_as_written"], name != "form");
+    }
+}
+
+#[test]
+fn each_module_gives_llc_its_own_declarations() {
+    if !has_llc() {
+        return;
+    }
+    let module = |name: &str, mode: &str, error: &str| {
+        format!(
+            "define float @{name}(float %a, float %b) #0 {{\n %c = fdiv float %a, %b, !fpmath !0\n ret float %c\n}}\n\
+            attributes #0 = {{ \"denormal-fp-math-f32\"=\"{mode}\" }}\n!0 = !{{float {error}}}\n"
+        )
+    };
+    let [exact, loose] = [module("exact", "ieee", "0.5"), module("loose", "preserve-sign", "3.0")];
+    let json = run(&folder_with(&[("a.ll", &exact), ("b.ll", &loose)]), "compare a.ll b.ll --llc llc-22 --format json");
+    assert_eq!(json.status, Some(0), "{}", json.errors);
+    let has_fixup = |dag| json.results(dag, "asm")[0].as_str().unwrap().contains("v_div_fixup");
+    assert_eq!([0, 1].map(has_fixup), [true, false]);
+}
+
+/// Lanes that part ways, pointers into LDS, an aggregate, numbered values, and a chain that is too long for one region.
+fn awkward_kernel() -> String {
+    let link = |n: u32| {
+        format!(
+            "  %c{} = call <3 x i32> @llvm.fshl.v3i32(<3 x i32> %c{n}, <3 x i32> %c0, <3 x i32> splat (i32 7))\n",
+            n + 1
+        )
+    };
+    let chain: String = (0..200).map(link).collect();
+    format!(
+        "%Pair = type {{ i32, float }}
+define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(3) %table, <2 x i32> %v, <3 x i32> %c0) {{
+  %1 = add nuw <2 x i32> %v, <i32 1, i32 2>
+  %2 = extractelement <2 x i32> %1, i32 0
+  %3 = getelementptr %Pair, ptr addrspace(3) %table, i32 %2, i32 1
+  %4 = load float, ptr addrspace(3) %3
+  %5 = bitcast float %4 to <2 x half>
+  %6 = fmul nnan <2 x half> %5, %5
+  %7 = bitcast <2 x half> %6 to i32
+  %8 = insertelement <2 x i32> %1, i32 %7, i32 0
+  %9 = mul <2 x i32> %8, %1
+  store <2 x i32> %9, ptr addrspace(1) %p
+  %both = call {{ i32, i1 }} @llvm.uadd.with.overflow.i32(i32 %7, i32 %2)
+  %carry = extractvalue {{ i32, i1 }} %both, 1
+  %place = select i1 %carry, ptr addrspace(3) %3, ptr addrspace(3) %table
+  store i32 0, ptr addrspace(3) %place
+{chain}  store <3 x i32> %c200, ptr addrspace(1) %p
+  ret void
+}}
+"
+    )
+}
+
+#[test]
+fn a_region_s_own_instructions_compute_what_its_dag_does() {
+    let (kernel, mut all, mut random) = (awkward_kernel(), String::new(), fastrand::Rng::with_seed(1));
+    let (regions, _) = units(&kernel, Format::Llvm).next().unwrap().regions().unwrap().unwrap();
+    assert!(regions.len() >= 3);
+    for region in regions {
+        let dag = region.read(Default::default()).unwrap();
+        let alone = region.standalone(&write::llvm_excerpt(&dag, region.excerpt().unwrap())).unwrap();
+        let text: String = alone.declarations.values().chain([&alone.definition]).flat_map(|it| [it, "\n"]).collect();
+        let again = read_all(&text, Format::Llvm, Default::default()).remove(0).expect(&text);
+        for _ in 0..50 {
+            // No sum of these wraps, and no half is a NaN.
+            let inputs: Vec<_> = dag.inputs.iter().map(|_| random.u64(..) & 0x3fff_3fff).collect();
+            assert_eq!(evaluate(&again, &inputs), evaluate(&dag, &inputs), "{text}");
+        }
+        all += &text;
+    }
+    for piece in ["add nuw <2 x i32>", "fmul nnan <2 x half>", "getelementptr %Pair", "@llvm.fshl.v3i32"] {
+        assert!(all.contains(piece), "no {piece} in\n{all}");
+    }
+    if has_llc() {
+        let table = run(&folder_with(&[("k.ll", &kernel)]), "compare k.ll --llc llc-22");
+        assert!(table.status == Some(0) && table.out.contains("store 3"), "{}{}", table.out, table.errors);
+    }
+}
+
+#[test]
+fn wait_states_are_counted_on_both_sides() {
+    if !has_llc() {
+        return;
+    }
+    let arguments = "compare -e '(select (ult a b) c d)' --mcpu gfx942 --llc llc-22";
+    let folder = folder_with(&[]);
+    let json = run(&folder, &format!("{arguments} --format json"));
+    assert_eq!([json.results(0, "cycles"), json.results(0, "nops")], [[2, 2], [2, 2]]);
+    assert_eq!(json.results(0, "score"), [4.0, 4.0]);
+    let table = run(&folder, arguments).out;
+    assert!(table.contains("total nops") && table.contains("geomean cycles+copies+nops"), "{table}");
+}
+
+#[test]
+fn a_baseline_of_the_first_release_is_compared_on_what_it_recorded() {
+    let (dags, saved) = (include_str!("baseline/costs.dag"), include_str!("baseline/format-1.json"));
+    let lower = saved.replace("\"score\": 8.0", "\"score\": 7.0");
+    let folder = folder_with(&[("costs.dag", dags), ("saved.json", saved), ("lower.json", &lower)]);
+    let compare = |more: &str| run(&folder, &format!("compare costs.dag --mcpu gfx942,gfx1030 {more}"));
+    // On gfx942 a score now has wait states, and on gfx1030 it is far lower than the latency that was saved.
+    let same = compare("--baseline saved.json");
+    assert!(same.status == Some(0) && same.errors.contains("4 compared, 0 worse, 0 better"), "{}", same.errors);
+    let worse = compare("--baseline lower.json");
+    assert!(worse.status == Some(1) && worse.errors.contains("cost 7 and now costs 8"), "{}", worse.errors);
+
+    assert!(compare("--baseline saved.json -o saved.json").errors.contains("format 1"));
+    let renewed = compare("--baseline saved.json");
+    assert!(renewed.status == Some(0) && !renewed.errors.contains("format 1"), "{}", renewed.errors);
+}
+
+/// A folder with a stand-in for `llc`, which has a fault for each of the functions `doubled`, `field` and `slow`.
+#[cfg(unix)]
+fn folder_with_faulty_llc() -> TempDir {
+    let mock = "#!/bin/sh\n[ \"$1\" = --version ] && echo 'Mock version 1 amdgcn' && exit\nfor name in $(grep -o '@[a-z]*('); do\n\
         echo '; -- Begin function'\n case $name in @doubled*) printf '\\tv_novel_f32_e32 v0, v0\\n';;\n\
-        @field*) echo 'LLVM ERROR: planted' >&2; exit 1;; *) printf '\\tv_not_b32_e32 v0, v0\\n';; esac\ndone\n";
-    let folder = folder_with(&[("mock.sh", mock)]);
+        @field*) echo 'LLVM ERROR: planted' >&2; exit 1;; @slow*) exec sleep 60;;\n\
+        *) printf '\\tv_not_b32_e32 v0, v0\\n';; esac\ndone\n";
+    let last = "(dag last (in (a i32)) (out (xor a -1)))";
+    let folder = folder_with(&[("mock.sh", mock), ("last.dag", last), ("bad.dag", "(nonsense a)")]);
     // A copy made by another process is never open for writing in this one's children.
     assert!(Command::new("install").current_dir(&folder).args(["mock.sh", "llc"]).status().unwrap().success());
-    let json = run(&folder, "compare in.dag -e '(dag last (in (a i32)) (out (xor a -1)))' --llc ./llc --format json");
-    assert!(json.status == Some(1) && json.errors.contains("`v_novel_f32`") && json.errors.contains("planted"));
-    assert_eq!([0, 1, 2].map(|dag| json.results(dag, "cycles")[0].as_u64()), [None, None, Some(1)]);
+    folder
+}
+
+#[cfg(unix)]
+#[test]
+fn an_unknown_instruction_a_crash_or_a_hang_of_llc_costs_only_its_dag() {
+    let arguments = "compare in.dag last.dag -e '(dag slow (in a) (out a))' --llc ./llc --llc-timeout 1 --format json";
+    let json = run(&folder_with_faulty_llc(), arguments);
+    assert_eq!(json.status, Some(1));
+    assert!(["`v_novel_f32`", "planted", "was stopped"].iter().all(|it| json.errors.contains(it)), "{}", json.errors);
+    assert_eq!([0, 1, 2, 3].map(|dag| json.results(dag, "cycles")[0].as_u64()), [None, None, Some(1), None]);
+    for variant in json.json()["variants"].as_array().unwrap() {
+        assert_eq!((variant["dags"].as_u64(), variant["totals"][0]["sum"].as_f64()), (Some(1), Some(1.0)));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn every_format_says_what_was_compared_and_what_was_not() {
+    let folder = folder_with_faulty_llc();
+    for format in ["table", "json", "csv", "html"] {
+        let out =
+            run(&folder, &format!("compare in.dag last.dag bad.dag --llc ./llc --cost size --format {format}")).out;
+        for fact in ["last.dag", "gfx900", "size", "Mock version 1", "v_novel_f32", "planted", "bad.dag:1:", "nonsense"]
+        {
+            assert!(out.contains(fact), "no {fact} in\n{out}");
+        }
+    }
 }

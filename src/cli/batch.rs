@@ -32,7 +32,7 @@ pub struct Batch {
     inputs: Inputs,
     /// Take only the DAGs whose names match, or the regions of the functions whose names do
     #[arg(long, value_name = "GLOB", value_parser = |glob: &str| Glob::new(glob).map(|glob| glob.compile_matcher()))]
-    only: Vec<GlobMatcher>,
+    pub only: Vec<GlobMatcher>,
     /// The denormal mode of DAGs that state none
     // Only `compare` lets this hold more than one.
     #[arg(long, action = ArgAction::Set, ignore_case = true, default_value = "ieee", value_parser = one_of::<Denormals>())]
@@ -129,7 +129,18 @@ impl Batch {
         &self,
         output: &mut Output,
         work: impl Fn(&Task) -> Result<T, Diagnostic> + Sync,
+        consume: impl FnMut(&mut Output, T) -> io::Result<()>,
+    ) -> io::Result<Tally> {
+        self.run_tasks_noting(output, work, consume, |_| ())
+    }
+
+    /// The same, where the caller too must know of each error that is reported.
+    pub fn run_tasks_noting<T: Send>(
+        &self,
+        output: &mut Output,
+        work: impl Fn(&Task) -> Result<T, Diagnostic> + Sync,
         mut consume: impl FnMut(&mut Output, T) -> io::Result<()>,
+        mut note_error: impl FnMut(&str),
     ) -> io::Result<Tally> {
         let inputs = self.inputs.list(output.path());
         let (bar, mut tally) = (progress_bar(&inputs), Tally::default());
@@ -139,6 +150,7 @@ impl Batch {
         let mut coverage = Coverage::default();
         let jobs = self.jobs(inputs, &mut coverage);
         let finished = parallel::map_in_order(self.threads.count(), jobs, do_job, |(bytes, outcomes)| {
+            outcomes.iter().filter_map(|it| it.result.as_ref().err()).for_each(|message| note_error(message));
             let disturbs_bar =
                 output.is_terminal() || outcomes.iter().any(|it| it.result.is_err() || !it.remarks.is_empty());
             let take = || outcomes.into_iter().try_for_each(|outcome| tally.take(outcome, |it| consume(output, it)));

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::formats::JSON_FORMAT;
-use super::{Comparison, Source};
+use super::{Row, Source, Variant};
+use crate::cost::Clock;
 
 #[derive(Deserialize)]
 struct Saved {
@@ -24,9 +25,13 @@ struct SavedResult {
     score: Option<f64>,
 }
 
-/// Scores by the name of a DAG and the id of a variant.
 #[derive(Debug, Clone)]
-pub struct Baseline(FxHashMap<String, FxHashMap<String, f64>>);
+pub struct Baseline {
+    /// By the name of a DAG and the id of a variant.
+    scores: FxHashMap<String, FxHashMap<String, f64>>,
+    /// The clock that every score was counted by, if the format had only one.
+    pub clock: Option<Clock>,
+}
 
 #[derive(Debug, Default)]
 pub struct Verdict {
@@ -50,23 +55,26 @@ impl Baseline {
     pub fn read(text: &str) -> Result<Self, String> {
         let saved: Saved =
             serde_json::from_str(text).map_err(|cause| format!("this is not the JSON of `gcnsat compare`: {cause}"))?;
-        if saved.format != JSON_FORMAT {
-            return Err(format!("this release reads only format {JSON_FORMAT}"));
-        }
+        let clock = match saved.format {
+            1 => Some(Clock::Latency),
+            JSON_FORMAT => None,
+            _ => return Err(format!("this release reads only formats up to {JSON_FORMAT}")),
+        };
         let scores = |results: Vec<SavedResult>| results.into_iter().filter_map(|it| Some((it.variant, it.score?)));
-        Ok(Self(saved.dags.into_iter().map(|dag| (dag.name, scores(dag.results).collect())).collect()))
+        let scores = saved.dags.into_iter().map(|dag| (dag.name, scores(dag.results).collect())).collect();
+        Ok(Self { scores, clock })
     }
 
     /// A result regresses if its score is higher, or if it is now refused. `llc` is not held to this.
-    pub fn check(&self, comparison: &Comparison) -> Verdict {
-        let is_known = |id: &String| self.0.values().any(|scores| scores.contains_key(id));
-        let extracted = comparison.variants.iter().filter(|variant| matches!(variant.source, Source::Extracted(_)));
+    pub fn check(&self, variants: &[Variant], rows: &[Row]) -> Verdict {
+        let is_known = |id: &String| self.scores.values().any(|scores| scores.contains_key(id));
+        let extracted = variants.iter().filter(|variant| matches!(variant.source, Source::Extracted(_)));
         let ungated = extracted.map(|variant| variant.id.clone()).filter(|id| !is_known(id)).collect();
         let mut verdict = Verdict { ungated, ..Verdict::default() };
-        for row in &comparison.rows {
-            let entries = comparison.variants.iter().zip(&row.entries);
+        for row in rows {
+            let entries = variants.iter().zip(&row.entries);
             for (variant, entry) in entries.filter(|(variant, _)| variant.source != Source::Llc) {
-                let Some(&earlier) = self.0.get(&row.name).and_then(|scores| scores.get(&variant.id)) else {
+                let Some(&earlier) = self.scores.get(&row.name).and_then(|scores| scores.get(&variant.id)) else {
                     verdict.new += 1;
                     continue;
                 };

@@ -6,7 +6,7 @@ use cpu_time::ThreadTime;
 use serde::Serialize;
 
 use super::{Entry, Measured};
-use crate::cost::CostModel;
+use crate::cost::{Clock, CostModel};
 use crate::ir::Dag;
 use crate::optimise::{Effort, Error, Method, Optimiser, Options, Selected};
 use crate::read::Denormals;
@@ -14,6 +14,7 @@ use crate::rules::Rules;
 use crate::target::Processor;
 
 /// The values of each setting. Every combination is a variant.
+#[derive(Clone)]
 pub struct Axes {
     /// `None` leaves the choice to each DAG.
     pub processors: Vec<Option<&'static Processor>>,
@@ -65,6 +66,11 @@ pub struct Plan {
 }
 
 impl Axes {
+    /// The same variants, with time counted by another clock.
+    pub fn with_clock(&self, clock: Clock) -> Self {
+        Self { models: self.models.iter().map(|model| model.with_clock(clock)).collect(), ..self.clone() }
+    }
+
     /// Whether there is something to compare under one cost model, without adding `before`.
     fn has_rivals(&self) -> bool {
         let lengths = [self.processors.len(), self.denormals.len(), self.efforts.len(), self.rule_sets.len()];
@@ -138,12 +144,15 @@ impl Plan {
         self.optimisers[variant.optimiser].processor_for(dag)
     }
 
-    /// An entry for each variant, with `llc`'s left to fill in, and the CPU time of all the stages that ran.
+    /// An entry for each variant, with `llc`'s left to fill in.
     /// `dags` has the same DAG as read under each of the plan's denormal modes.
-    pub fn measure(&self, dags: &[Dag]) -> (Vec<Entry>, Duration) {
-        let mut entries =
-            vec![Entry { result: Err("`llc` has not run".into()), time: Duration::ZERO }; self.variants.len()];
-        let clock = ThreadTime::now();
+    pub fn measure(&self, dags: &[Dag]) -> Vec<Entry> {
+        let blank = |variant| {
+            let processor = self.processor_for(variant, &dags[0]);
+            let cause = processor.as_ref().map_or_else(Error::to_string, |_| "`llc` has not run".to_owned());
+            Entry { result: Err(cause), processor: processor.ok().map(|it| it.name), time: Duration::ZERO }
+        };
+        let mut entries: Vec<_> = self.variants.iter().map(blank).collect();
         for (denormals, optimiser) in pairs(dags.len(), self.optimisers.len()) {
             let (saturated, saturating) = timed(|| self.optimisers[optimiser].saturate(&dags[denormals]));
             for model in 0..self.models.len() {
@@ -153,13 +162,13 @@ impl Plan {
                     if place == (denormals, optimiser, model) && variant.source != Source::Llc {
                         let selected = selected.as_ref().map_err(|&error| error.clone());
                         let (result, finishing) = timed(|| finish(selected?, variant.source));
-                        let time = saturating + selecting + finishing;
-                        *entry = Entry { result: result.map_err(|error| error.to_string()), time };
+                        entry.time = saturating + selecting + finishing;
+                        entry.result = result.map_err(|error| error.to_string());
                     }
                 }
             }
         }
-        (entries, clock.elapsed())
+        entries
     }
 }
 

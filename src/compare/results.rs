@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Variant;
@@ -28,6 +29,8 @@ pub struct Measured {
 #[derive(Debug, Clone)]
 pub struct Entry {
     pub result: Result<Measured, String>,
+    /// There is none if the DAG names one that is not known.
+    pub processor: Option<&'static str>,
     /// Of every stage that the result needs, shared or not.
     pub time: Duration,
 }
@@ -39,15 +42,43 @@ pub struct Row {
     pub place: String,
     /// Its line in the program that was compiled.
     pub source: Option<String>,
+    /// Whether `llc`, if it ran, was given the input's own IR.
+    pub llc_input_as_written: Option<bool>,
     /// One for each variant.
     pub entries: Vec<Entry>,
 }
 
+/// What was compared.
+#[derive(Debug, Clone, Serialize)]
+pub struct Subject {
+    pub files: Vec<String>,
+    /// The patterns that chose the DAGs.
+    pub only: Vec<String>,
+    pub processors: Vec<&'static str>,
+    pub cost_models: Vec<String>,
+    /// The versions of the two compilers.
+    pub gcnsat: &'static str,
+    pub llc: Option<String>,
+}
+
+/// One cause for which a DAG has no code, and so is in no total.
+#[derive(Debug, Clone, Serialize)]
+pub struct Omission<'c> {
+    pub name: &'c str,
+    pub place: &'c str,
+    /// By their labels.
+    pub variants: Vec<&'c str>,
+    pub cause: &'c str,
+}
+
 #[derive(Debug, Clone)]
 pub struct Comparison {
+    pub subject: Subject,
     pub variants: Vec<Variant>,
     /// In input order.
     pub rows: Vec<Row>,
+    /// The place and cause of each input that gave no DAG.
+    pub refused: Vec<String>,
     /// Of the functions that were cut into regions.
     pub coverage: Option<Coverage>,
 }
@@ -55,10 +86,12 @@ pub struct Comparison {
 type Measure = fn(&Measured) -> f64;
 
 /// The measures that are added up over DAGs.
-const MEASURES: [(&str, Measure); 7] = [
+const MEASURES: [(&str, Measure); 9] = [
     ("score", |it| it.score),
     ("cycles", |it| it.counts.cycles as f64),
+    ("cycles+copies+nops", |it| it.all_in() as f64),
     ("copies", |it| it.counts.copies as f64),
+    ("nops", |it| it.counts.nops as f64),
     ("cycles+copies", |it| (it.counts.cycles + it.counts.copies) as f64),
     ("instructions", |it| it.counts.instructions as f64),
     ("bytes", |it| it.counts.bytes as f64),
@@ -73,14 +106,17 @@ pub struct Total {
     pub ratio: Option<f64>,
 }
 
-/// One variant over all DAGs. What involves the reference is over the DAGs for which both have code.
+/// One variant over the DAGs that have code under every variant.
 #[derive(Debug, Clone, Serialize)]
 pub struct Summary {
-    /// How many have code.
+    /// How many those are.
     pub dags: usize,
     pub totals: Vec<Total>,
     /// Of [`Measured::ratio`].
     pub geomean: Option<f64>,
+    /// The same of cycles alone, and of [`Measured::all_in`].
+    pub cycles_geomean: Option<f64>,
+    pub all_in_geomean: Option<f64>,
     pub wins: usize,
     pub ties: usize,
     pub losses: usize,
@@ -89,6 +125,16 @@ pub struct Summary {
 }
 
 impl Row {
+    /// Saves memory where the code will not be shown.
+    pub fn drop_listings(&mut self) {
+        self.entries.iter_mut().flat_map(|entry| &mut entry.result).for_each(|it| it.asm = String::new());
+    }
+
+    /// Whether it has code under every variant, and so is in the totals.
+    pub fn is_counted(&self) -> bool {
+        self.entries.iter().all(|entry| entry.result.is_ok())
+    }
+
     /// Its name, and its source line without the folders.
     pub fn label(&self) -> String {
         let line = self.source.as_ref().and_then(|source| source.rsplit(['/', '\\']).next());
@@ -97,10 +143,19 @@ impl Row {
 }
 
 impl Measured {
-    /// Each score counts as at least 1, so that empty code has a ratio.
     pub fn ratio(&self, reference: &Self) -> f64 {
-        self.score.max(1.0) / reference.score.max(1.0)
+        ratio(self.score, reference.score)
     }
+
+    /// Its cycles, and one for each copy and each wait state.
+    pub fn all_in(&self) -> u64 {
+        self.counts.cycles + self.counts.copies + self.counts.nops
+    }
+}
+
+/// Each figure counts as at least 1, so that empty code has a ratio.
+fn ratio(ours: f64, theirs: f64) -> f64 {
+    ours.max(1.0) / theirs.max(1.0)
 }
 
 /// Scores are whole thousandths, so this removes only the noise of adding floats.
@@ -132,24 +187,46 @@ impl Comparison {
         rows
     }
 
+    /// The one set of DAGs that all totals and ratios cover.
+    pub fn counted_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.is_counted())
+    }
+
+    pub fn left_out(&self) -> Vec<Omission<'_>> {
+        let mut omissions = Vec::new();
+        for Row { name, place, entries, .. } in &self.rows {
+            let mut labels = IndexMap::<&str, Vec<&str>>::new();
+            for (variant, entry) in self.variants.iter().zip(entries) {
+                if let Err(cause) = &entry.result {
+                    labels.entry(cause).or_default().push(&variant.label);
+                }
+            }
+            omissions.extend(labels.into_iter().map(|(cause, variants)| Omission { name, place, variants, cause }));
+        }
+        omissions
+    }
+
     pub fn summary(&self, variant: usize) -> Summary {
-        let own: Vec<_> = self.rows.iter().filter_map(|row| row.entries[variant].result.as_ref().ok()).collect();
-        let pairs: Vec<_> = self.rows.iter().filter_map(|row| self.pair(row, variant)).collect();
+        let pairs: Vec<_> = self.counted_rows().filter_map(|row| self.pair(row, variant)).collect();
         let total = |&(measure, of): &(_, Measure)| {
             let (ours, theirs) = pairs.iter().fold((0.0, 0.0), |sums, (a, b)| (sums.0 + of(a), sums.1 + of(b)));
-            let sum = rounded(own.iter().map(|it| of(it)).sum());
-            Total { measure, sum, ratio: (theirs > 0.0).then_some(ours / theirs) }
+            Total { measure, sum: rounded(ours), ratio: (theirs > 0.0).then_some(ours / theirs) }
+        };
+        let geomean = |of: Measure| {
+            let logarithms: f64 = pairs.iter().map(|(ours, theirs)| ratio(of(ours), of(theirs)).ln()).sum();
+            (!pairs.is_empty()).then(|| (logarithms / pairs.len() as f64).exp())
         };
         let count = |order| pairs.iter().filter(|(ours, theirs)| ours.score.total_cmp(&theirs.score) == order).count();
-        let logarithms: f64 = pairs.iter().map(|(ours, theirs)| ours.ratio(theirs).ln()).sum();
         Summary {
-            dags: own.len(),
+            dags: pairs.len(),
             totals: MEASURES.iter().map(total).collect(),
-            geomean: (!pairs.is_empty()).then(|| (logarithms / pairs.len() as f64).exp()),
+            geomean: geomean(|it| it.score),
+            cycles_geomean: geomean(|it| it.counts.cycles as f64),
+            all_in_geomean: geomean(|it| it.all_in() as f64),
             wins: count(std::cmp::Ordering::Less),
             ties: count(std::cmp::Ordering::Equal),
             losses: count(std::cmp::Ordering::Greater),
-            optimal: own.iter().filter(|it| it.extraction.is_some_and(|extraction| extraction.optimal)).count(),
+            optimal: pairs.iter().filter(|(ours, _)| ours.extraction.is_some_and(|it| it.optimal)).count(),
         }
     }
 }

@@ -11,7 +11,7 @@ mod sexpr;
 mod stream;
 mod unit;
 
-pub use llvm::Coverage;
+pub use llvm::{Coverage, Standalone, excerpt};
 pub use names::Names;
 pub(crate) use sexpr::is_reserved;
 pub use stream::{stream, text};

@@ -97,9 +97,21 @@ impl Unit<'_> {
         &self.source.text[self.span.clone()]
     }
 
-    /// Where the unit is in the text that [`units`] was given.
-    pub fn span(&self) -> Span {
-        self.span.clone()
+    /// A region's own instructions, if it is made of whole ones.
+    pub fn excerpt(&self) -> Option<&llvm::excerpt::Excerpt> {
+        self.region.as_ref()?.0.excerpt(&self.source.text, self.module()?)
+    }
+
+    /// A function that is written for this unit's module, with what it needs of that module.
+    pub fn standalone(&self, function: &str) -> Option<llvm::Standalone> {
+        Some(llvm::standalone(function, self.module()?))
+    }
+
+    fn module(&self) -> Option<&llvm::Declarations> {
+        match &self.source.language {
+            Language::Llvm(modules) => Some(modules.at(self.offset())),
+            _ => None,
+        }
     }
 
     /// Whether its text is a whole function in LLVM IR.

@@ -4,7 +4,7 @@ mod kinds;
 mod llvm;
 mod sexpr;
 
-pub use llvm::{attributes as llvm_attributes, llvm};
+pub use llvm::{attributes as llvm_attributes, llvm, llvm_excerpt};
 pub use sexpr::{literal, sexpr};
 
 use crate::ir::Dag;

@@ -6,20 +6,21 @@ mod terminal;
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{ArgAction, Args, ValueEnum};
-use cpu_time::ProcessTime;
+use cpu_time::{ProcessTime, ThreadTime};
 use gcnsat::internals::compare::llc::Llc;
-use gcnsat::internals::compare::{Axes, Baseline, Comparison, Plan, Row, Verdict, formats};
+use gcnsat::internals::compare::{Axes, Baseline, Comparison, Omission, Plan, Row, Subject, Verdict, formats};
 use gcnsat::internals::cost::CostModel;
 use gcnsat::internals::optimise::{Effort, Method};
 use gcnsat::internals::read;
 use gcnsat::internals::target::Processor;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use self::rival::Challenge;
-use super::batch::{Batch, Task};
+use super::batch::{Batch, Tally, Task};
 use super::inputs::is_same_file;
 use super::output::{Output, format_for};
 use super::rule_set::RuleSet;
@@ -54,6 +55,9 @@ pub struct Compare {
     /// Compare against this llc at -O3, with the cheaper of its two selectors for each DAG
     #[arg(long, value_name = "BINARY", value_parser = Llc::new)]
     llc: Option<Llc>,
+    /// Give up on a function once llc has spent this long on it
+    #[arg(long, value_name = "SECONDS", default_value_t = Llc::DEFAULT_TIMEOUT.as_secs(), value_parser = clap::value_parser!(u64).range(1..))]
+    llc_timeout: u64,
     /// Exit with 1 if any score is higher than in this JSON result of an earlier run
     #[arg(long, value_name = "FILE", value_parser = baseline)]
     baseline: Option<(PathBuf, Baseline)>,
@@ -88,47 +92,65 @@ fn distinct<T: Clone>(values: &[T], name: impl Fn(&T) -> String) -> Vec<T> {
     values.iter().map(|value| (name(value), value.clone())).collect::<IndexMap<_, _>>().into_values().collect()
 }
 
+/// What one DAG gave.
+struct Outcome {
+    path: Arc<str>,
+    row: Row,
+    /// The same under the baseline's clock.
+    gated_row: Option<Row>,
+    challenge: Option<Challenge>,
+    /// All but reading it.
+    time: Duration,
+}
+
+/// What all of them gave.
+#[derive(Default)]
+struct Outcomes {
+    paths: IndexSet<Arc<str>>,
+    rows: Vec<Row>,
+    gated_rows: Vec<Row>,
+    challenges: Vec<Challenge>,
+    refused: Vec<String>,
+    time: Duration,
+    tally: Tally,
+}
+
 impl Compare {
     pub fn run(self) -> io::Result<Status> {
-        let (plan, mut status) = self.plan();
+        let (axes, status) = self.axes();
+        // A baseline that counted time in another way is held against code that is chosen and scored in that way.
+        let clock = self.baseline.as_ref().and_then(|(_, baseline)| baseline.clock);
+        let gated_plan = clock.map(|clock| Plan::new(axes.with_clock(clock)));
+        let plan = Plan::new(axes);
         let format = format_for(self.format, self.output.as_deref());
         let mut output = Output::create(self.output.as_deref())?;
 
-        let (mut rows, mut challenges, mut in_stages) = (Vec::<Row>::new(), Vec::new(), Duration::ZERO);
-        let work = |task: &Task| {
-            let dags = plan.denormals.iter().map(|&mode| task.read(mode)).collect::<Result<Vec<_>, _>>()?;
-            let (entries, time) = plan.measure(&dags);
-            let challenge = self.llc.as_ref().map(|_| Challenge::new(&plan, task, &dags));
-            Ok((
-                Row { name: task.name.clone(), place: task.place(), source: dags[0].source.clone(), entries },
-                time,
-                challenge,
-            ))
-        };
-        let tally = self.batch.run_tasks(&mut output, work, |_, (mut row, time, challenge)| {
-            if matches!(format, Format::Table | Format::Csv) && !rows.is_empty() {
-                row.entries.iter_mut().flat_map(|entry| &mut entry.result).for_each(|it| it.asm = String::new());
-            }
-            rows.push(row);
-            challenges.extend(challenge);
-            in_stages += time;
-            Ok(())
-        })?;
-        let coverage = Some(tally.coverage).filter(|coverage| coverage.functions > 0);
+        let outcomes = self.measure(&plan, gated_plan.as_ref(), format, &mut output)?;
+        let subject = self.subject(&plan, &outcomes);
+        let Outcomes { mut rows, gated_rows, challenges, refused, time, tally, .. } = outcomes;
+        let status = status.max(tally.status());
+        let gated_rows = if gated_plan.is_some() { &gated_rows } else { &rows };
+        let verdict = self.baseline.as_ref().map(|(_, baseline)| baseline.check(&plan.variants, gated_rows));
+        if gated_plan.is_some() {
+            report(
+                "note: the baseline is of format 1, so the gate counts latencies and no wait states; save a new one",
+            );
+        }
         if rows.is_empty() {
-            let verdict = self.verdict(&Comparison { variants: plan.variants, rows, coverage });
-            return Ok(status.max(tally.status()).max(report_verdict(verdict)));
+            return Ok(status.max(report_verdict(verdict)));
         }
 
         // Starting up and reading count for every variant, as they would if it ran alone.
-        let common = ProcessTime::now().as_duration().saturating_sub(in_stages);
+        let common = ProcessTime::now().as_duration().saturating_sub(time);
         let own = |variant: usize| rows.iter().map(|row| row.entries[variant].time).sum::<Duration>();
         let mut times: Vec<_> = (0..plan.variants.len()).map(|variant| common + own(variant)).collect();
-        if let Some(llc) = &self.llc {
-            rival::compete(llc, &plan, &challenges, &mut rows, &mut times)?;
+        if let Some(mut llc) = self.llc.clone() {
+            llc.timeout = Duration::from_secs(self.llc_timeout);
+            rival::compete(&llc, &plan, &challenges, &mut rows, &mut times)?;
         }
 
-        let comparison = Comparison { variants: plan.variants, rows, coverage };
+        let coverage = Some(tally.coverage).filter(|coverage| coverage.functions > 0);
+        let comparison = Comparison { subject, variants: plan.variants, rows, refused, coverage };
         output.write(&match format {
             Format::Table => terminal::table(&comparison),
             Format::Json => formats::json(&comparison),
@@ -136,18 +158,69 @@ impl Compare {
             Format::Html => formats::html(&comparison),
         })?;
         // A gate that fails keeps its baseline, or a second run would pass.
-        let verdict = self.verdict(&comparison);
         let replaces_baseline = self.baseline.as_ref().is_some_and(|(path, _)| is_same_file(path, output.path()));
         if !replaces_baseline || verdict.as_ref().is_some_and(Verdict::passes) {
             output.finish()?;
         }
         // Times differ from run to run, so they stay out of the results.
         report(terminal::times(&comparison, &times).trim_end());
-        status = status.max(report_failures(&comparison));
-        Ok(status.max(tally.status()).max(report_verdict(verdict)))
+        Ok(status.max(report_failures(&comparison)).max(report_verdict(verdict)))
     }
 
-    fn plan(&self) -> (Plan, Status) {
+    /// gcnsat's side of every DAG.
+    fn measure(
+        &self,
+        plan: &Plan,
+        gated_plan: Option<&Plan>,
+        format: Format,
+        output: &mut Output,
+    ) -> io::Result<Outcomes> {
+        let work = |task: &Task| {
+            let dags = plan.denormals.iter().map(|&mode| task.read(mode)).collect::<Result<Vec<_>, _>>()?;
+            let clock = ThreadTime::now();
+            let challenge = self.llc.as_ref().map(|_| Challenge::new(plan, &task.unit, &dags));
+            let row_under = |plan: &Plan| Row {
+                name: task.name.clone(),
+                place: task.place(),
+                source: dags[0].source.clone(),
+                llc_input_as_written: challenge.as_ref().map(Challenge::is_as_written),
+                entries: plan.measure(&dags),
+            };
+            let (row, gated_row) = (row_under(plan), gated_plan.map(row_under));
+            Ok(Outcome { path: task.path.clone(), row, gated_row, challenge, time: clock.elapsed() })
+        };
+        let (mut all, mut refused) = (Outcomes::default(), Vec::new());
+        let keep = |_: &mut Output, mut outcome: Outcome| {
+            if matches!(format, Format::Table | Format::Csv) && !all.rows.is_empty() {
+                outcome.row.drop_listings();
+            }
+            outcome.gated_row.iter_mut().for_each(Row::drop_listings);
+            all.paths.insert(outcome.path);
+            all.rows.push(outcome.row);
+            all.gated_rows.extend(outcome.gated_row);
+            all.challenges.extend(outcome.challenge);
+            all.time += outcome.time;
+            Ok(())
+        };
+        let note_refusal = |message: &str| refused.extend(message.lines().next().map(str::to_owned));
+        let tally = self.batch.run_tasks_noting(output, work, keep, note_refusal)?;
+        Ok(Outcomes { refused, tally, ..all })
+    }
+
+    fn subject(&self, plan: &Plan, outcomes: &Outcomes) -> Subject {
+        let entries = outcomes.rows.iter().flat_map(|row| &row.entries);
+        let processors: IndexSet<_> = entries.filter_map(|entry| entry.processor).collect();
+        Subject {
+            files: outcomes.paths.iter().map(ToString::to_string).collect(),
+            only: self.batch.only.iter().map(|matcher| matcher.glob().to_string()).collect(),
+            processors: processors.into_iter().collect(),
+            cost_models: plan.models.iter().map(|model| model.name.clone()).collect(),
+            gcnsat: env!("CARGO_PKG_VERSION"),
+            llc: self.llc.as_ref().map(|llc| llc.version.clone()),
+        }
+    }
+
+    fn axes(&self) -> (Axes, Status) {
         let (rule_sets, status) = self.rules.load_each_step();
         let mut processors: Vec<_> = distinct(&self.mcpu, |it| it.name.to_owned()).into_iter().map(Some).collect();
         processors.extend(self.mcpu.is_empty().then_some(None));
@@ -161,11 +234,7 @@ impl Compare {
             with_llc: self.llc.is_some(),
             options: self.limits.options(),
         };
-        (Plan::new(axes), status)
-    }
-
-    fn verdict(&self, comparison: &Comparison) -> Option<Verdict> {
-        self.baseline.as_ref().map(|(_, baseline)| baseline.check(comparison))
+        (axes, status)
     }
 }
 
@@ -183,18 +252,9 @@ fn report_verdict(verdict: Option<Verdict>) -> Status {
 }
 
 fn report_failures(comparison: &Comparison) -> Status {
-    let mut status = Status::Done;
-    for row in &comparison.rows {
-        let mut labels_by_cause = IndexMap::<_, Vec<&str>>::new();
-        for (variant, entry) in comparison.variants.iter().zip(&row.entries) {
-            if let Err(cause) = &entry.result {
-                labels_by_cause.entry(cause).or_default().push(&variant.label);
-            }
-        }
-        for (cause, labels) in labels_by_cause {
-            report(format_args!("{}: error: in `{:.100}` under {}: {cause}", row.place, row.name, labels.join(", ")));
-            status = Status::Refused;
-        }
+    let omissions = comparison.left_out();
+    for Omission { name, place, variants, cause } in &omissions {
+        report(format_args!("{place}: error: in `{name:.100}` under {}: {cause}", variants.join(", ")));
     }
-    status
+    if omissions.is_empty() { Status::Done } else { Status::Refused }
 }

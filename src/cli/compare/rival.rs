@@ -1,26 +1,17 @@
 //! Fills in `llc`'s side of a comparison.
 
-use std::fs::File;
 use std::io;
-use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
-use gcnsat::internals::compare::llc::{Function, Llc, Selector, Timings, declarations};
+use gcnsat::internals::compare::llc::{Function, Llc, Selector, Timings};
 use gcnsat::internals::compare::{Measured, Plan, Row, Source};
 use gcnsat::internals::ir::Dag;
-use gcnsat::internals::read;
+use gcnsat::internals::read::Unit;
 use gcnsat::internals::target::Processor;
 use indexmap::IndexMap;
 
-use crate::cli::batch::Task;
-
-const SELECTORS: [Selector; 2] = [Selector::SelectionDag, Selector::GlobalIsel];
-
 /// One DAG as `llc` is to see it.
 pub struct Challenge {
-    /// The file whose declarations the functions need, if they are as written there.
-    module: Option<Arc<str>>,
     /// For each denormal mode.
     functions: Vec<Function>,
     /// For each variant. A DAG that names an unknown processor has none.
@@ -28,13 +19,13 @@ pub struct Challenge {
 }
 
 impl Challenge {
-    pub fn new(plan: &Plan, task: &Task, dags: &[Dag]) -> Self {
-        // A stream cannot be read again for its declarations.
-        let module = (task.unit.is_llvm() && Path::new(&*task.path).is_file()).then(|| task.path.clone());
-        let function =
-            |dag| if module.is_some() { Function::as_written(task.unit.text(), dag) } else { Function::of(dag) };
+    pub fn new(plan: &Plan, unit: &Unit, dags: &[Dag]) -> Self {
         let processors = plan.variants.iter().map(|variant| plan.processor_for(variant, &dags[0]).ok()).collect();
-        Self { functions: dags.iter().map(function).collect(), module, processors }
+        Self { functions: dags.iter().map(|dag| Function::of(unit, dag)).collect(), processors }
+    }
+
+    pub fn is_as_written(&self) -> bool {
+        self.functions[0].is_as_written
     }
 }
 
@@ -51,18 +42,16 @@ pub fn compete(
     // Neighbouring variants differ only in the cost model, and so share their code.
     for alike in rivals.chunks(plan.models.len()) {
         let (first, denormals) = (alike[0].0, alike[0].1.denormals);
-        let mut modules = IndexMap::<_, (_, Vec<usize>)>::new();
+        let mut by_processor = IndexMap::<_, (_, Vec<usize>)>::new();
         for (row, challenge) in challenges.iter().enumerate() {
             if let Some(processor) = challenge.processors[first] {
-                modules.entry((&challenge.module, processor.name)).or_insert((processor, Vec::new())).1.push(row);
+                by_processor.entry(processor.name).or_insert((processor, Vec::new())).1.push(row);
             }
         }
         let mut spent = [Duration::ZERO; 2];
-        for ((path, _), (processor, members)) in modules {
-            let text = path.as_deref().map(|path| File::open(path).and_then(read::text)).transpose()?;
-            let declarations = declarations(&text.unwrap_or_default());
+        for (processor, members) in by_processor.into_values() {
             let functions: Vec<_> = members.iter().map(|&row| &challenges[row].functions[denormals]).collect();
-            let [dag, global] = SELECTORS.map(|selector| llc.compile(&declarations, &functions, processor, selector));
+            let [dag, global] = Selector::BOTH.map(|selector| llc.compile(&functions, processor, selector));
             let compiled = [dag?, global?];
             spent = [0, 1].map(|selector| spent[selector] + compiled[selector].time);
             for &(index, variant) in alike {
@@ -81,7 +70,9 @@ pub fn compete(
 /// Code that cannot be costed might be the cheaper, so then there is no result.
 fn cheaper(timings: &Timings, listings: [&Result<String, String>; 2]) -> Result<Measured, String> {
     let mut costed = Vec::new();
-    for (selector, asm) in SELECTORS.into_iter().zip(listings).filter_map(|(it, asm)| Some((it, asm.as_ref().ok()?))) {
+    for (selector, asm) in
+        Selector::BOTH.into_iter().zip(listings).filter_map(|(it, asm)| Some((it, asm.as_ref().ok()?)))
+    {
         let unknown = |mnemonic| format!("{selector} uses `{mnemonic}`, which the instruction table lacks");
         costed.push((timings.measure(asm).map_err(unknown)?, selector, asm));
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gcnsat::internals::compare::formats::{listing, notes, score_cell, summary_lines};
+use gcnsat::internals::compare::formats::{listing, notes, omissions, score_cell, summary_lines};
 use gcnsat::internals::compare::{Comparison, Row, Source};
 
 use crate::cli::table::aligned;
@@ -10,8 +10,15 @@ use crate::cli::table::aligned;
 /// Longer names and lines are cut, so that one of them cannot widen every row.
 const WIDEST: usize = 120;
 
+/// More are only counted. Standard error has them all.
+const MAX_OMISSIONS: usize = 20;
+
+fn without_controls(text: &str) -> impl Iterator<Item = char> {
+    text.chars().map(|it| if it.is_control() { char::REPLACEMENT_CHARACTER } else { it })
+}
+
 fn printable(text: &str) -> String {
-    text.chars().take(WIDEST).map(|it| if it.is_control() { char::REPLACEMENT_CHARACTER } else { it }).collect()
+    without_controls(text).take(WIDEST).collect()
 }
 
 fn header(comparison: &Comparison, corner: &str) -> Vec<String> {
@@ -28,7 +35,13 @@ pub fn table(comparison: &Comparison) -> String {
         _ => scores(comparison),
     };
     let summary = aligned(1, [header(comparison, "")].into_iter().chain(summary_lines(comparison)));
-    format!("{top}\n{summary}\n{}\n", notes(comparison).collect::<Vec<_>>().join("\n"))
+    let (mut lines, omissions) = (notes(comparison), omissions(comparison));
+    let unlisted = omissions.len().saturating_sub(MAX_OMISSIONS);
+    lines.extend(omissions.into_iter().take(MAX_OMISSIONS));
+    lines
+        .extend((unlisted > 0).then(|| format!("There are {unlisted} more such lines, which the other formats give.")));
+    let lines: String = lines.iter().flat_map(|line| without_controls(line).chain(['\n'])).collect();
+    format!("{top}\n{summary}\n{lines}")
 }
 
 fn scores(comparison: &Comparison) -> String {

@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::plot::plot;
-use super::{listing, notes, score_cell, summary_lines};
+use super::{listing, notes, omissions, score_cell, summary_lines};
 use crate::compare::{Comparison, Row};
 
 pub fn html(comparison: &Comparison) -> String {
@@ -26,6 +26,7 @@ pub fn html(comparison: &Comparison) -> String {
                     }
                 }
                 p { @for note in notes(comparison) { (note.replace('`', "")) " " } }
+                ul { @for omission in omissions(comparison) { li { (omission) } } }
                 (plot(comparison))
                 h2 { "Scores" }
                 p { "Open a row for its listings. The difference is the last variant's, from its reference." }

@@ -1,15 +1,16 @@
 //! A comparison as JSON, CSV or a page, and the summary that people read.
 
 mod html;
+mod notes;
 mod plot;
 mod records;
 
 pub use html::html;
+pub use notes::{notes, omissions};
 pub use records::{JSON_FORMAT, csv, inert, json};
 
-use indexmap::IndexSet;
-
 use super::{Comparison, Entry, Source, Summary};
+use crate::emit::Cost;
 use crate::optimise::Method;
 
 /// Lines of a name and a cell for each variant. Where there is a reference, a ratio to it follows each total.
@@ -32,6 +33,8 @@ pub fn summary_lines(comparison: &Comparison) -> Vec<Vec<String>> {
     }));
     lines.extend([
         relative("geomean", |it| it.geomean.map(|geomean| format!("{geomean:.3}"))),
+        relative("geomean cycles", |it| it.cycles_geomean.map(|geomean| format!("{geomean:.3}"))),
+        relative("geomean cycles+copies+nops", |it| it.all_in_geomean.map(|geomean| format!("{geomean:.3}"))),
         relative("wins", |it| Some(it.wins.to_string())),
         relative("ties", |it| Some(it.ties.to_string())),
         relative("losses", |it| Some(it.losses.to_string())),
@@ -42,27 +45,6 @@ pub fn summary_lines(comparison: &Comparison) -> Vec<Vec<String>> {
     ]);
     lines.retain(|line| line[1..].iter().any(|cell| !cell.is_empty()));
     lines
-}
-
-/// What a reader needs to know to trust the figures.
-pub fn notes(comparison: &Comparison) -> impl Iterator<Item = String> {
-    let references = comparison.variants.iter().enumerate().filter(|&(variant, _)| comparison.is_reference(variant));
-    let references: Vec<_> = references.map(|(_, variant)| variant.label.as_str()).collect();
-    let has_llc = comparison.variants.iter().any(|variant| variant.source == Source::Llc);
-    let mut notes = IndexSet::from([match references[..] {
-        [only] => format!("Ratios, wins and losses are against `{only}`."),
-        _ if has_llc => "Ratios, wins and losses are against `llc` with the same settings.".to_owned(),
-        _ => "Ratios, wins and losses are against the first variant with the same cost model.".to_owned(),
-    }]);
-    if has_llc {
-        notes
-            .insert("`llc` gets the cheaper of its two selectors on each DAG. Its code is costed, not checked.".into());
-    }
-    notes.extend(comparison.coverage.map(|coverage| format!("{coverage}.")));
-    let results = comparison.rows.iter().flat_map(|row| &row.entries).filter_map(|entry| entry.result.as_ref().ok());
-    let caveats: IndexSet<_> = results.filter_map(|measured| measured.extraction?.approximate).collect();
-    notes.extend(caveats.into_iter().map(|cause| format!("Extraction approximates the cost: {cause}.")));
-    notes.into_iter()
 }
 
 /// An entry's score, with the lower bound of an unfinished proof.
@@ -82,5 +64,7 @@ pub fn listing(entry: &Entry) -> String {
     };
     let selector = measured.selector.map(|selector| format!(", by {selector}")).unwrap_or_default();
     let proof = if measured.extraction.is_some_and(|it| it.optimal) { ", optimal in this e-graph" } else { "" };
-    format!("; score {}{selector}{proof}\n{}", score_cell(entry), measured.asm.replace('\t', ""))
+    let Cost { cycles, copies, nops, .. } = measured.counts;
+    let (score, code) = (score_cell(entry), measured.asm.replace('\t', ""));
+    format!("; score {score}{selector}{proof}\n; cycles {cycles}, copies {copies}, nops {nops}\n{code}")
 }

@@ -14,7 +14,7 @@ const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00
 
 pub(super) fn plot(comparison: &Comparison) -> Markup {
     let logarithms = |variant| {
-        let pairs = comparison.rows.iter().filter_map(|row| comparison.pair(row, variant));
+        let pairs = comparison.counted_rows().filter_map(|row| comparison.pair(row, variant));
         let mut logarithms: Vec<f64> = pairs.map(|(ours, theirs)| ours.ratio(theirs).log2()).collect();
         logarithms.sort_by(f64::total_cmp);
         (&comparison.variants[variant].label, logarithms)

@@ -2,19 +2,25 @@
 
 use serde::Serialize;
 
-use crate::compare::{Comparison, Entry, Measured, Summary, Variant};
+use super::notes;
+use crate::compare::{Comparison, Entry, Measured, Omission, Row, Subject, Summary, Variant};
 use crate::read::Coverage;
 
 /// Fields may be added without changing this. A saved result must still serve as a baseline.
-pub const JSON_FORMAT: u32 = 1;
+///
+/// In format 1, a score counted latencies and no wait states.
+pub const JSON_FORMAT: u32 = 2;
 
 #[derive(Serialize)]
 struct Document<'d> {
     format: u32,
+    compared: &'d Subject,
     variants: Vec<VariantRecord<'d>>,
     dags: Vec<DagRecord<'d>>,
+    left_out: Vec<Omission<'d>>,
+    refused: &'d [String],
     #[serde(skip_serializing_if = "Option::is_none")]
-    coverage: Option<Coverage>,
+    coverage: Option<&'d Coverage>,
 }
 
 #[derive(Serialize)]
@@ -31,6 +37,8 @@ struct DagRecord<'d> {
     name: &'d str,
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<&'d str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    llc_input_as_written: Option<bool>,
     results: Vec<ResultRecord<'d>>,
 }
 
@@ -57,50 +65,79 @@ pub fn json<'d>(comparison: &'d Comparison) -> String {
     let dags = comparison.rows.iter().map(|row| DagRecord {
         name: &row.name,
         source: row.source.as_deref(),
+        llc_input_as_written: row.llc_input_as_written,
         results: comparison.variants.iter().zip(&row.entries).map(result).collect(),
     });
     let document = Document {
         format: JSON_FORMAT,
+        compared: &comparison.subject,
         variants: variants.collect(),
         dags: dags.collect(),
-        coverage: comparison.coverage,
+        left_out: comparison.left_out(),
+        refused: &comparison.refused,
+        coverage: comparison.coverage.as_ref(),
     };
     serde_json::to_string_pretty(&document).expect("a comparison has only strings and numbers") + "\n"
 }
 
-const COLUMNS: [&str; 12] = [
-    "name",
-    "variant",
-    "score",
-    "ratio",
-    "cycles",
-    "instructions",
-    "bytes",
-    "copies",
-    "vgprs",
-    "optimal",
-    "lower_bound",
-    "error",
-];
+/// One line of CSV. New columns go at the end.
+#[derive(Serialize, Default)]
+struct Line {
+    name: String,
+    variant: String,
+    score: Option<f64>,
+    ratio: Option<f64>,
+    cycles: Option<u64>,
+    instructions: Option<u64>,
+    bytes: Option<u64>,
+    copies: Option<u64>,
+    vgprs: Option<u16>,
+    optimal: Option<bool>,
+    lower_bound: Option<f64>,
+    error: Option<String>,
+    nops: Option<u64>,
+    all_in: Option<u64>,
+    in_totals: bool,
+    place: String,
+    processor: Option<&'static str>,
+    /// On the first line only.
+    notes: Option<String>,
+}
 
-/// A line for each variant of each DAG.
+fn line(comparison: &Comparison, row: &Row, variant: usize) -> Line {
+    let entry = &row.entries[variant];
+    let measured = entry.result.as_ref().ok();
+    let (counts, extraction) = (measured.map(|it| it.counts), measured.and_then(|it| it.extraction));
+    Line {
+        name: inert(&row.name),
+        variant: inert(&comparison.variants[variant].label),
+        score: measured.map(|it| it.score),
+        ratio: comparison.pair(row, variant).map(|(ours, theirs)| ours.ratio(theirs)),
+        cycles: counts.map(|it| it.cycles),
+        instructions: counts.map(|it| it.instructions),
+        bytes: counts.map(|it| it.bytes),
+        copies: counts.map(|it| it.copies),
+        vgprs: counts.map(|it| it.vgprs),
+        optimal: extraction.map(|it| it.optimal),
+        lower_bound: extraction.and_then(|it| it.lower_bound),
+        error: entry.result.as_ref().err().map(|cause| inert(cause)),
+        nops: counts.map(|it| it.nops),
+        all_in: measured.map(Measured::all_in),
+        in_totals: row.is_counted(),
+        place: inert(&row.place),
+        processor: entry.processor,
+        notes: None,
+    }
+}
+
+/// A line for each variant of each DAG, and then one for each input that was refused.
 pub fn csv(comparison: &Comparison) -> String {
-    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-    writer.write_record(COLUMNS).expect("memory can be written");
-    for row in &comparison.rows {
-        for (index, (variant, entry)) in comparison.variants.iter().zip(&row.entries).enumerate() {
-            let measured = entry.result.as_ref().ok();
-            let (counts, extraction) = (measured.map(|it| it.counts), measured.and_then(|it| it.extraction));
-            let record = (
-                (inert(&row.name), inert(&variant.label), measured.map(|it| it.score)),
-                comparison.pair(row, index).map(|(ours, theirs)| ours.ratio(theirs)),
-                (counts.map(|it| it.cycles), counts.map(|it| it.instructions), counts.map(|it| it.bytes)),
-                (counts.map(|it| it.copies), counts.map(|it| it.vgprs)),
-                (extraction.map(|it| it.optimal), extraction.and_then(|it| it.lower_bound)),
-                entry.result.as_ref().err().map(|cause| inert(cause)),
-            );
-            writer.serialize(record).expect("a record has a field for each column");
-        }
+    let variants = 0..comparison.variants.len();
+    let results = comparison.rows.iter().flat_map(|row| variants.clone().map(|variant| line(comparison, row, variant)));
+    let refused = comparison.refused.iter().map(|message| Line { error: Some(inert(message)), ..Line::default() });
+    let (mut writer, mut notes) = (csv::Writer::from_writer(Vec::new()), Some(notes(comparison).join(" ")));
+    for line in results.chain(refused) {
+        writer.serialize(Line { notes: notes.take(), ..line }).expect("memory can be written");
     }
     String::from_utf8(writer.into_inner().expect("memory can be written")).expect("the fields are text")
 }

@@ -40,7 +40,7 @@ impl<'m> Timings<'m> {
     /// Costs one instruction a line, or fails with the first mnemonic that the table lacks.
     pub fn measure(&self, listing: &str) -> Result<(Cost, Score), String> {
         let (mut cost, mut meter) = (Cost::default(), Meter::new(self.model));
-        let lines = listing.lines().map(str::trim);
+        let lines = listing.lines().map(str::trim).filter(|line| !line.ends_with(':'));
         let nops = lines.clone().filter_map(|line| line.strip_prefix("s_nop ")?.trim().parse::<u64>().ok());
         cost.nops = nops.map(|more| 1 + more).sum();
         meter.wait(cost.nops);

@@ -5,5 +5,5 @@ mod module;
 mod run;
 
 pub use listing::Timings;
-pub use module::{Function, declarations};
+pub use module::Function;
 pub use run::{Compiled, Llc, Selector};

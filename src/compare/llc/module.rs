@@ -2,53 +2,78 @@
 
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use regex_lite::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::Dag;
-use crate::read::{Format, units};
+use crate::read::{Standalone, Unit};
 use crate::write;
 
-/// `-mcpu` must choose the processor.
-static TARGET: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#""target-(cpu|features)"\s*=\s*"[^"]*""#).expect("the pattern is valid"));
+/// Starting `llc` takes no time beside compiling this many functions.
+const MAX_FUNCTIONS: usize = 2000;
 
-/// A definition up to where its attributes go. Parentheses in parameters nest at most twice.
+/// `-mcpu` must choose the processor, and `-O3` the effort.
+static OVERRIDES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#""target-(cpu|features)"\s*=\s*"[^"]*"|\soptnone\b"#).expect("the pattern is valid"));
+
+/// A definition up to where its attributes go, with its name. Parentheses in parameters nest at most twice.
 static HEADER: LazyLock<Regex> = LazyLock::new(|| {
     let parameters = r#"\((?:"[^"]*"|[^()"]|\((?:[^()]|\([^()]*\))*\))*\)"#;
     Regex::new(&format!(
-        r#"^define[^@]*@(?:"[^"]*"|[^(]*)\s*{parameters}(?:\s*\w*unnamed_addr)?(?:\s*addrspace\(\d+\))?"#
+        r#"^define[^@]*@("[^"]*"|[^(\s]*)\s*{parameters}(?:\s*\w*unnamed_addr)?(?:\s*addrspace\(\d+\))?"#
     ))
     .expect("the pattern is valid")
 });
 
 /// An empty attribute group is an error, so something harmless takes the attribute's place.
-fn without_target(text: &str) -> String {
-    TARGET.replace_all(text, "nounwind").into_owned()
+fn without_overrides(text: &str) -> String {
+    OVERRIDES.replace_all(text, " nounwind").into_owned()
 }
 
-/// All of a module but its functions.
-pub fn declarations(module: &str) -> String {
-    let (mut rest, mut done) = (String::new(), 0);
-    for span in units(module, Format::Llvm).map(|unit| unit.span()) {
-        rest += &module[done..span.start];
-        done = span.end;
-    }
-    without_target(&(rest + &module[done..]))
-}
-
-/// One definition.
+/// One definition, and the declarations that it needs.
 #[derive(Debug, Clone)]
-pub struct Function(pub(super) String);
+pub struct Function {
+    name: String,
+    text: Standalone,
+    /// It is the input's own IR, and not the DAG written out.
+    pub is_as_written: bool,
+}
 
 impl Function {
-    /// Needs no declarations.
-    pub fn of(dag: &Dag) -> Self {
-        Self(without_target(&write::llvm(dag)))
+    /// The function, region or form that the DAG was read from.
+    pub fn of(unit: &Unit, dag: &Dag) -> Self {
+        let excerpt = unit.excerpt().map(|excerpt| write::llvm_excerpt(dag, excerpt));
+        let written = excerpt.as_deref().or(unit.is_llvm().then(|| unit.text()));
+        let Some(mut text) = written.and_then(|function| unit.standalone(function)) else {
+            let text = Standalone { definition: without_overrides(&write::llvm(dag)), ..Standalone::default() };
+            return Self { name: dag.name.clone(), text, is_as_written: false };
+        };
+        let header = HEADER.captures(&text.definition);
+        let name = header.as_ref().map_or(&*dag.name, |header| header[1].trim_matches('"')).to_owned();
+        let (header, body) = text.definition.split_at(header.map_or(0, |header| header[0].len()));
+        text.definition = format!("{header}{}", without_overrides(&format!("{}{body}", write::llvm_attributes(dag))));
+        text.declarations.values_mut().for_each(|line| *line = without_overrides(line));
+        Self { name, text, is_as_written: true }
     }
+}
 
-    /// The definition that the DAG was read from. It needs the declarations of its module.
-    pub fn as_written(text: &str, dag: &Dag) -> Self {
-        let (header, body) = text.split_at(HEADER.find(text).map_or(0, |header| header.end()));
-        Self(without_target(&format!("{header}{}{body}\n", write::llvm_attributes(dag))))
-    }
+/// How many of the first functions can share a module. Those of different modules may give one name two meanings.
+pub(super) fn compatible(functions: &[&Function]) -> usize {
+    let (mut names, mut declared) = (FxHashSet::default(), FxHashMap::default());
+    let mut fits = |function: &&Function| {
+        let agrees =
+            |(name, line): (&String, &String)| *declared.entry(name.clone()).or_insert_with(|| line.clone()) == *line;
+        names.insert(function.name.clone()) && function.text.declarations.iter().all(agrees)
+    };
+    functions.iter().take(MAX_FUNCTIONS).take_while(|function| fits(function)).count()
+}
+
+/// The text of a module of [`compatible`] functions. Types must be defined before they are used.
+pub(super) fn module(functions: &[&Function]) -> String {
+    let declared: IndexMap<_, _> = functions.iter().flat_map(|function| &function.text.declarations).collect();
+    let (types, others): (Vec<_>, Vec<_>) = declared.into_iter().partition(|(name, _)| name.starts_with('%'));
+    let declarations = types.into_iter().chain(others).map(|(_, line)| line);
+    let definitions = functions.iter().map(|function| &function.text.definition);
+    declarations.chain(definitions).flat_map(|text| [text, "\n"]).collect()
 }

@@ -1,14 +1,21 @@
-//! Runs `llc`, and cuts its output into functions.
+//! Runs `llc`, and cuts its output into functions. A crash or a hang costs only the function that causes it.
 
+use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
-use std::process::Command;
-use std::time::Duration;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
 
-use wait4::Wait4;
+use wait4::{ResUse, Wait4};
 
-use super::Function;
+use super::module::{Function, compatible, module};
 use crate::target::Processor;
+
+/// A run of several functions that stalls for this long is divided, which loses nothing if `llc` was only slow.
+const SHARED_PATIENCE: Duration = Duration::from_secs(5);
+/// How many parts a run that fails is divided into.
+const PARTS: usize = 8;
+const POLL: Duration = Duration::from_millis(4);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, strum::Display)]
 pub enum Selector {
@@ -20,95 +27,150 @@ pub enum Selector {
     GlobalIsel,
 }
 
+impl Selector {
+    pub const BOTH: [Self; 2] = [Self::SelectionDag, Self::GlobalIsel];
+}
+
 #[derive(Debug, Clone)]
-pub struct Llc(PathBuf);
+pub struct Llc {
+    program: PathBuf,
+    /// The line of `--version` that gives it.
+    pub version: String,
+    /// How long it may spend on one function.
+    pub timeout: Duration,
+}
 
 #[derive(Debug, Default)]
 pub struct Compiled {
     /// For each function, its assembly or why there is none.
     pub listings: Vec<Result<String, String>>,
-    /// The CPU time of the runs that succeeded.
+    /// The CPU time for the functions that have a listing.
     pub time: Duration,
 }
 
+/// The listings and CPU time of one run, or why it failed.
+type Outcome = Result<(Vec<String>, Duration), String>;
+
 impl Llc {
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
     /// Fails unless the program runs and has the AMDGPU back end.
     pub fn new(program: &str) -> Result<Self, String> {
-        let output =
-            Command::new(program).arg("--version").output().map_err(|cause| format!("cannot run it: {cause}"))?;
-        let is_able = String::from_utf8_lossy(&output.stdout).contains("amdgcn");
-        is_able.then(|| Self(program.into())).ok_or_else(|| "its `--version` lists no `amdgcn` target".to_owned())
+        let asked = execute(Command::new(program).arg("--version"), "", Self::DEFAULT_TIMEOUT);
+        let text = asked.and_then(|run| run.map_err(io::Error::other));
+        let (text, _) = text.map_err(|cause| format!("cannot run it: {cause}"))?;
+        if !text.contains("amdgcn") {
+            return Err("its `--version` lists no `amdgcn` target".to_owned());
+        }
+        let version = text.lines().find(|line| line.contains("version")).map_or("unknown version", str::trim);
+        Ok(Self { program: program.into(), version: version.to_owned(), timeout: Self::DEFAULT_TIMEOUT })
     }
 
-    /// Compiles the functions as one module. If that fails, halving it finds the functions that are to blame.
-    pub fn compile(
-        &self,
-        declarations: &str,
-        functions: &[&Function],
-        processor: &Processor,
-        selector: Selector,
-    ) -> io::Result<Compiled> {
-        let (mut compiled, mut pending) = (Compiled::default(), vec![functions]);
-        let run = |functions| self.run(declarations, functions, processor, selector);
-        while let Some(part) = pending.pop() {
-            match run(part)? {
-                Ok((listings, time)) => {
-                    compiled.listings.extend(listings.into_iter().map(Ok));
-                    compiled.time += time;
-                }
-                Err(cause) if part.len() == 1 || (part.len() == functions.len() && run(&[])?.is_err()) => {
-                    compiled.listings.extend(part.iter().map(|_| Err(cause.clone())));
-                }
-                Err(_) => {
-                    let (first, second) = part.split_at(part.len() / 2);
-                    pending.extend([second, first]);
-                }
-            }
+    /// Compiles the functions in as few runs as it can.
+    pub fn compile(&self, functions: &[&Function], processor: &Processor, selector: Selector) -> io::Result<Compiled> {
+        let (mut compiled, mut rest) = (Compiled::default(), functions);
+        while !rest.is_empty() {
+            let (first, later) = rest.split_at(compatible(rest));
+            let Compiled { listings, time } = compile_module(first, |part| self.run(part, processor, selector))?;
+            compiled.listings.extend(listings);
+            compiled.time += time;
+            rest = later;
         }
         Ok(compiled)
     }
 
-    fn run(
-        &self,
-        declarations: &str,
-        functions: &[&Function],
-        processor: &Processor,
-        selector: Selector,
-    ) -> io::Result<Result<(Vec<String>, Duration), String>> {
-        // Files, unlike pipes, need no threads to keep them from filling.
-        let (mut input, output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-        let module: String = [declarations, "\n"].into_iter().chain(functions.iter().map(|it| it.0.as_str())).collect();
-        input.write_all(module.as_bytes())?;
-        input.rewind()?;
-        let mut command = Command::new(&self.0);
+    fn run(&self, functions: &[&Function], processor: &Processor, selector: Selector) -> io::Result<Outcome> {
+        let mut command = Command::new(&self.program);
         command.args(["-O3", "-mtriple=amdgcn--", &format!("-mcpu={}", processor.name), "-o", "-"]);
         if selector == Selector::GlobalIsel {
             command.args(["-global-isel", "-global-isel-abort=2"]);
         }
         // Looking up the symbols of a crash takes far longer than compiling.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
-        let ended = command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?.wait4()?;
-        if !ended.status.success() {
-            let errors = text_of(errors)?;
-            let line = errors.lines().find(|line| line.to_ascii_lowercase().contains("error"));
-            return Ok(Err(line.map_or_else(|| ended.status.to_string(), str::to_owned)));
-        }
-        let listings: Vec<_> = text_of(output)?.split("; -- Begin function").skip(1).map(instructions).collect();
-        let time = ended.rusage.utime + ended.rusage.stime;
-        Ok(if listings.len() == functions.len() { Ok((listings, time)) } else { Err("it wrote no code".to_owned()) })
+        let patience = if functions.len() > 1 { self.timeout.min(SHARED_PATIENCE) } else { self.timeout };
+        Ok(execute(&mut command, &module(functions), patience)?.and_then(|(text, time)| {
+            let listings: Vec<_> = text.split("; -- Begin function").skip(1).map(instructions).collect();
+            if listings.len() == functions.len() { Ok((listings, time)) } else { Err("it wrote no code".to_owned()) }
+        }))
     }
 }
 
-fn text_of(mut file: std::fs::File) -> io::Result<String> {
+/// If the whole module fails, dividing it finds the functions that are to blame.
+fn compile_module(functions: &[&Function], run: impl Fn(&[&Function]) -> io::Result<Outcome>) -> io::Result<Compiled> {
+    let (mut compiled, mut pending, mut successes) = (Compiled::default(), vec![functions], 0);
+    while let Some(part) = pending.pop() {
+        match run(part)? {
+            Ok((listings, time)) => {
+                compiled.listings.extend(listings.into_iter().map(Ok));
+                compiled.time += time;
+                successes += 1;
+            }
+            Err(cause) if part.len() == 1 || (part.len() == functions.len() && run(&[])?.is_err()) => {
+                compiled.listings.extend(part.iter().map(|_| Err(cause.clone())));
+            }
+            Err(_) => pending.extend(part.chunks(part.len().div_ceil(PARTS)).rev()),
+        }
+    }
+    // It would be unfair to count the start of every part.
+    if successes > 1 {
+        let good = functions.iter().zip(&compiled.listings).filter(|(_, listing)| listing.is_ok());
+        let good: Vec<_> = good.map(|(&function, _)| function).collect();
+        compiled.time = run(&good)?.map_or(compiled.time, |(_, time)| time);
+    }
+    Ok(compiled)
+}
+
+/// A program's output and CPU time, or why it failed.
+fn execute(command: &mut Command, text: &str, patience: Duration) -> io::Result<Result<(String, Duration), String>> {
+    // Files, unlike pipes, need no threads to keep them from filling.
+    let (mut input, output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    input.write_all(text.as_bytes())?;
+    input.rewind()?;
+    let child = command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?;
+    let Some(ended) = wait_while_writing(child, &output, patience)? else {
+        return Ok(Err(format!("it wrote nothing for {} s, and was stopped", patience.as_secs_f64())));
+    };
+    if !ended.status.success() {
+        let errors = text_of(errors)?;
+        let line = errors.lines().find(|line| line.to_ascii_lowercase().contains("error"));
+        return Ok(Err(line.map_or_else(|| ended.status.to_string(), str::to_owned)));
+    }
+    Ok(Ok((text_of(output)?, ended.rusage.utime + ended.rusage.stime)))
+}
+
+/// `llc` writes functions as it finishes them, so a limit on its silence suits a module of any size.
+fn wait_while_writing(mut child: Child, output: &File, patience: Duration) -> io::Result<Option<ResUse>> {
+    let (mut size, mut last_write) = (0, Instant::now());
+    while last_write.elapsed() < patience {
+        if let Some(ended) = child.try_wait4()? {
+            return Ok(Some(ended));
+        }
+        std::thread::sleep(POLL);
+        let now = output.metadata()?.len();
+        if now > size {
+            (size, last_write) = (now, Instant::now());
+        }
+    }
+    child.kill()?;
+    child.wait().map(|_| None)
+}
+
+fn text_of(mut file: File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// One function without its labels, directives and comments.
+/// One function's instructions and the labels of its blocks, without directives and comments.
 fn instructions(function: &str) -> String {
-    let lines = function.lines().skip(1).take_while(|line| !line.starts_with(".Lfunc_end"));
-    let code = lines.filter_map(|line| line.strip_prefix('\t')?.split(';').next()).map(str::trim);
-    code.filter(|line| line.starts_with(char::is_alphabetic)).flat_map(|line| ["\t", line, "\n"]).collect()
+    let mut listing = String::new();
+    for line in function.lines().skip(1).take_while(|line| !line.starts_with(".Lfunc_end")) {
+        let code = line.split(';').next().unwrap_or_default().trim_end();
+        let is_instruction = code.strip_prefix('\t').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        if is_instruction || code.starts_with(".LBB") {
+            listing.extend([code, "\n"]);
+        }
+    }
+    listing
 }

@@ -16,9 +16,11 @@ mod modules;
 mod opcode;
 mod regions;
 mod settings;
+mod standalone;
 mod types;
 
 pub use function::read;
 pub use module::{Declarations, next_unit, starts_module, unit_name};
 pub use modules::Modules;
-pub use regions::{Coverage, Region, has_regions, regions};
+pub use regions::{Coverage, Region, excerpt, has_regions, regions};
+pub use standalone::{Standalone, standalone};

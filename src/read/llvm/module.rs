@@ -6,6 +6,7 @@ use super::constant;
 use super::debug::DebugInfo;
 use super::lexer::{Lexer, Token, line_end};
 use super::settings::{FunctionAttributes, Scope};
+use super::standalone::Verbatim;
 use crate::ir::{Flags, Scalar};
 use crate::syntax::{Diagnostic, Span, unescape};
 
@@ -49,6 +50,7 @@ pub struct Declarations {
     pub(super) machine: Machine,
     allowed_errors: FxHashMap<String, Flags>,
     pub(super) debug: DebugInfo,
+    pub(super) verbatim: Verbatim,
 }
 
 impl Declarations {
@@ -63,6 +65,7 @@ impl Declarations {
     /// Adds the declarations in some whole lines.
     pub fn scan(&mut self, text: &str) {
         self.debug.scan(text);
+        self.verbatim.scan(text);
         lines_starting(text, "target").for_each(|line| self.machine.take(&text[line]));
         self.scan_groups(text);
         self.scan_allowed_errors(text);

@@ -1,17 +1,23 @@
 //! A DAG as a function in LLVM IR, with the same meaning, interface and mode.
 
 mod body;
+mod excerpt;
 mod memory;
 mod operators;
+mod packed;
+
+pub use excerpt::llvm_excerpt;
 
 use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
 
 use self::body::{Body, Value};
 use super::kinds::{floats, sign_operation};
 use super::{free_prefix, parameter_names};
 use crate::ir::bits::{mask, signed};
 use crate::ir::float::class;
-use crate::ir::{Convention, Dag, Domain, Extension, Op, Output, Parameter, Promise, Scalar, Type};
+use crate::ir::{Convention, Dag, Domain, Extension, Id, Op, Output, Parameter, Promise, Scalar, Type};
 use crate::syntax::escape;
 
 /// The DAG as one `define`. It needs no declarations or attribute groups, so functions join into a module as they are.
@@ -93,9 +99,19 @@ fn range(promise: Promise, ty: Scalar) -> Option<[u64; 2]> {
 fn nodes(dag: &Dag, names: &[String], body: &mut Body) -> Vec<Value> {
     let (uses, floats) = (dag.use_counts(), floats(dag));
     let mut values: Vec<Value> = Vec::with_capacity(dag.nodes.len());
+    let is_live = |pair: &&[Id; 2]| pair[0] < pair[1] && pair.iter().all(|&lane| uses[usize::from(lane)] > 0);
+    let high_lanes: FxHashMap<_, _> = dag.lane_pairs.iter().filter(is_live).map(|&[low, high]| (low, high)).collect();
+    let mut packed = FxHashMap::default();
     for (index, node) in dag.nodes.iter().enumerate() {
+        let id = Id::from(index);
+        if let Some(&high) = high_lanes.get(&id).filter(|_| !packed.contains_key(&id))
+            && let Some(lanes) = packed::packed(dag, [id, high], &values, body)
+        {
+            packed.extend([id, high].into_iter().zip(lanes));
+        }
         let value = match (node.op, sign_operation(dag, node)) {
             _ if uses[index] == 0 => Value::default(),
+            _ if let Some(&lane) = packed.get(&id) => lane,
             (Op::Const, _) => body.constant(node.width, node.payload()),
             (Op::Input, _) => {
                 let input = dag.inputs[node.payload() as usize];

@@ -234,7 +234,10 @@ fn accuracy(step: Step) -> &'static str {
 
 /// The flags that LLVM allows on this step, each with a space after it.
 fn flag_words(step: Step) -> String {
-    let allowed =
-        if step.op.takes_fast_math(step.ty.is_float) { Flags::FAST } else { Flags::integer_flags_of(step.op) };
-    (step.flags & allowed).words().map(|word| word + " ").collect()
+    allowed_flags(step.op, step.flags, step.ty)
+}
+
+pub(super) fn allowed_flags(op: Op, flags: Flags, ty: Scalar) -> String {
+    let allowed = if op.takes_fast_math(ty.is_float) { Flags::FAST } else { Flags::integer_flags_of(op) };
+    (flags & allowed).words().map(|word| word + " ").collect()
 }

@@ -37,6 +37,8 @@ pub struct Piece {
     pub dag: Dag,
     /// Its operations, as nodes of the whole graph.
     pub members: Vec<Id>,
+    /// The node in its DAG for each node of the whole graph that it reads or computes.
+    pub renamed: FxHashMap<Id, Id>,
 }
 
 /// A number of 32-bit registers.
@@ -86,7 +88,7 @@ pub fn cut(whole: &Dag, sites: &[Site], name: impl Fn(Id) -> String) -> Vec<Piec
     let (mut pieces, mut rest) = (Vec::new(), &order[..]);
     while !rest.is_empty() {
         let members = rest.split_off(..cutter.take(rest, pieces.len())).unwrap_or_default();
-        pieces.push(Piece { dag: cutter.extract(members, pieces.len(), &name), members: members.to_vec() });
+        pieces.push(cutter.extract(members, pieces.len(), &name));
     }
     pieces
 }
@@ -174,7 +176,7 @@ impl<'w> Cutter<'w> {
         (lanes, ty)
     }
 
-    fn extract(&self, members: &[Id], number: usize, name: impl Fn(Id) -> String) -> Dag {
+    fn extract(&self, members: &[Id], number: usize, name: impl Fn(Id) -> String) -> Piece {
         let (whole, mut dag, mut renamed) = (self.whole, Dag::default(), FxHashMap::<Id, Id>::default());
         let is_input = |state: &State| state.taken_by == Some(number);
         let mut inputs: Vec<Id> = members.iter().flat_map(|&id| whole[id].operands()).copied().collect();
@@ -209,7 +211,7 @@ impl<'w> Cutter<'w> {
                 dag.outputs.push(Output { element, extension, lanes });
             }
         }
-        dag
+        Piece { dag, members: members.to_vec(), renamed }
     }
 
     fn parameter(&self, lanes: &[Id], ty: Type, name: impl Fn(Id) -> String) -> Parameter {

@@ -62,7 +62,13 @@ impl Depths {
 }
 
 impl Graph {
-    pub fn build<'t>(text: &'t str, outline: &Outline<'t>, module: &'t Declarations) -> Result<Self, Diagnostic> {
+    /// `inspect` sees the function's values once all are built.
+    pub fn build<'t>(
+        text: &'t str,
+        outline: &Outline<'t>,
+        module: &'t Declarations,
+        inspect: impl FnOnce(&Function),
+    ) -> Result<Self, Diagnostic> {
         let count = outline.statements.len();
         let mut function = Function::new(Lexer::new(text, 0..0), Types::new(module), count);
         function.builder.keeps_choices = false;
@@ -109,6 +115,7 @@ impl Graph {
                 }
             }
         }
+        inspect(&function);
         let mut dag = function.builder.dag;
         if is_frozen.contains(&true) {
             dag.parameters.iter_mut().for_each(|parameter| parameter.promise = Promise::default());

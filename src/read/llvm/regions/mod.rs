@@ -6,13 +6,17 @@
 
 mod coverage;
 mod cut;
+pub mod excerpt;
 mod flow;
 mod graph;
 mod kind;
 mod outline;
 mod uniformity;
 
+use std::sync::{Arc, OnceLock};
+
 pub use self::coverage::Coverage;
+use self::excerpt::{Excerpt, Values, Whole};
 use self::graph::Graph;
 use self::kind::Kind;
 use self::outline::Outline;
@@ -28,6 +32,16 @@ pub struct Region {
     /// Its first instruction.
     pub span: Span,
     pub position: Position,
+    /// Its function, and its place among that function's regions.
+    parent: Arc<Parent>,
+    number: usize,
+}
+
+#[derive(Debug)]
+struct Parent {
+    span: Span,
+    /// Few commands need these, so the function is cut again when one is first asked for.
+    excerpts: OnceLock<Vec<Option<Excerpt>>>,
 }
 
 impl Region {
@@ -37,6 +51,11 @@ impl Region {
 
     pub fn nodes(&self) -> usize {
         self.dag.nodes.len()
+    }
+
+    pub fn excerpt(&self, text: &str, module: &Declarations) -> Option<&Excerpt> {
+        let excerpts = || excerpts(text, self.parent.span.clone(), module).unwrap_or_default();
+        self.parent.excerpts.get_or_init(excerpts).get(self.number)?.as_ref()
     }
 
     pub fn dag(&self, defaults: FloatMode) -> Dag {
@@ -61,8 +80,9 @@ pub fn regions(
     start: Position,
     module: &Declarations,
 ) -> Result<(Vec<Region>, Coverage), Diagnostic> {
+    let parent = Arc::new(Parent { span: unit.clone(), excerpts: OnceLock::new() });
     let outline = Outline::of(text, unit, start, module)?;
-    let graph = Graph::build(text, &outline, module)?;
+    let graph = Graph::build(text, &outline, module, |_| ())?;
     let (function, attributes) = (crate::syntax::unescape(outline.name.name()), &outline.attributes);
     let (mut regions, mut last) = (Vec::new(), (usize::MAX, 0));
     for piece in cut::cut(&graph.dag, &graph.sites, |id| graph.name(id, &outline)) {
@@ -79,7 +99,14 @@ pub fn regions(
             ..piece.dag
         };
         let states_denormals = attributes.states_denormals();
-        regions.push(Region { dag, states_denormals, span: first.span.clone(), position: first.position });
+        regions.push(Region {
+            dag,
+            states_denormals,
+            span: first.span.clone(),
+            position: first.position,
+            parent: parent.clone(),
+            number: regions.len(),
+        });
     }
     let mut coverage =
         Coverage { functions: 1, regions: regions.len(), operations: outline.statements.len(), ..Coverage::default() };
@@ -87,4 +114,12 @@ pub fn regions(
         coverage.leave_outside(statement.opcode);
     }
     Ok((regions, coverage))
+}
+
+/// One for each of the function's regions.
+fn excerpts(text: &str, unit: Span, module: &Declarations) -> Result<Vec<Option<Excerpt>>, Diagnostic> {
+    let (outline, mut values) = (Outline::of(text, unit, Position::START, module)?, Values::default());
+    let graph = Graph::build(text, &outline, module, |function| values = Values::of(function))?;
+    let whole = Whole::new(text, &outline, &graph, values);
+    Ok(cut::cut(&graph.dag, &graph.sites, |_| String::new()).iter().map(|piece| whole.excerpt(piece)).collect())
 }

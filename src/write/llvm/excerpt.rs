@@ -1,0 +1,84 @@
+//! A region's own instructions, in a function with the interface of its DAG.
+
+use std::fmt::Write;
+
+use super::body::{Body, Value};
+use super::{identifier, parameter, returned};
+use crate::ir::{Dag, Domain, Scalar, Type};
+use crate::read::excerpt::{Excerpt, Named, Origin, Step};
+use crate::write::{free_prefix, parameter_names};
+
+const POINTER: &str = "ptr addrspace(3)";
+
+/// It needs the declarations of the region's module, and the [attributes](super::attributes) of the DAG.
+pub fn llvm_excerpt(dag: &Dag, excerpt: &Excerpt) -> String {
+    let names = parameter_names(dag);
+    let mut body = Body::new(free_prefix(&names), dag.mode);
+    let names: Vec<_> = names.iter().map(|name| format!("%{}", identifier(name))).collect();
+    for step in &excerpt.steps {
+        let line = match step {
+            Step::Instruction(line) => line.clone(),
+            Step::Gather { value, base, lanes } => {
+                let lanes = lanes.iter().map(|&lane| Some(read(lane?, value.ty.element, dag, &names, &mut body)));
+                let lanes: Vec<_> = lanes.collect();
+                gather(value, base.as_deref(), &lanes, &mut body)
+            }
+        };
+        let _ = writeln!(body.text, "  {line}");
+    }
+    let mut values = vec![Value::default(); dag.nodes.len()];
+    for (root, (value, lane)) in dag.roots().zip(&excerpt.results) {
+        values[usize::from(root)] = lane_of(value, *lane, &mut body);
+    }
+    let returned = returned(dag, &values, &mut body);
+
+    let parameters: Vec<_> = dag.parameters.iter().zip(&names).map(|(it, name)| parameter(it, name)).collect();
+    let (name, parameters) = (identifier(&dag.name), parameters.join(", "));
+    format!("define amdgpu_ps {returned} @{name}({parameters}){} {{\n{}}}\n", excerpt.attributes, body.text)
+}
+
+/// One lane, with its type. A vector is cast whole, so that LLVM sees that its lanes stay together.
+fn read(origin: Origin, element: Scalar, dag: &Dag, names: &[String], body: &mut Body) -> String {
+    let value = match origin {
+        Origin::Constant(bits) => body.constant(element.width, bits),
+        Origin::Input(number) => {
+            let input = dag.inputs[number];
+            let (mut name, given) = (names[input.parameter].clone(), dag.parameters[input.parameter].ty);
+            let ty = Type { element, ..given };
+            if ty != given {
+                name = body.line(format_args!("bitcast {} {name} to {}", given.in_llvm(), ty.in_llvm()));
+            }
+            lane_of(&Named { name, ty, is_pointer: false }, input.lane, body)
+        }
+    };
+    body.read(value, element.is_float).to_string()
+}
+
+/// The line that defines a value.
+fn gather(value: &Named, base: Option<&str>, lanes: &[Option<String>], body: &mut Body) -> String {
+    let (name, ty) = (&value.name, value.ty.in_llvm());
+    let whole = match lanes {
+        [Some(only)] => only.clone(),
+        _ => {
+            let mut whole = base.unwrap_or("undef").to_owned();
+            for (index, lane) in lanes.iter().enumerate().filter_map(|(index, lane)| Some((index, lane.as_ref()?))) {
+                whole = body.line(format_args!("insertelement {ty} {whole}, {lane}, i32 {index}"));
+            }
+            format!("{ty} {whole}")
+        }
+    };
+    if value.is_pointer {
+        format!("{name} = inttoptr {whole} to {POINTER}")
+    } else {
+        format!("{name} = bitcast {whole} to {ty}")
+    }
+}
+
+fn lane_of(value: &Named, lane: u16, body: &mut Body) -> Value {
+    let Named { name, ty, is_pointer } = value;
+    match ty.lanes {
+        1 if *is_pointer => body.instruction(ty.element, format_args!("ptrtoint {POINTER} {name} to i32")),
+        1 => body.named(name.clone(), ty.element),
+        _ => body.instruction(ty.element, format_args!("extractelement {} {name}, i32 {lane}", ty.in_llvm())),
+    }
+}
