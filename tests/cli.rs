@@ -202,3 +202,37 @@ fn a_guess_at_a_constant_is_reported() {
     assert!(run.status == Some(0) && run.errors.starts_with("<stdin>:1:1: note: "), "{}", run.errors);
     assert!(run.errors.contains("`3.333333e-01` as 1/3 (0x3eaaaaab)"), "{}", run.errors);
 }
+
+/// The files of `tests/saved` were written by or for release 1c4919c, which gave these same answers.
+#[test]
+fn a_dag_file_of_format_1_still_opens_whole() {
+    let folder = Path::new("tests/saved");
+    let run = gcnsat(folder, &["opt", "format1.dag"]);
+    assert_eq!((run.status, &*run.errors), (Some(0), ""));
+    let (shade, bump) = run.out.split_once("bump:").unwrap();
+    let mode = "f32 denormals flushed, f16 and f64 denormals kept, IEEE mode off, DX10 clamp off";
+    for part in ["shade:", "gfx906", mode, "v_cvt_f32_ubyte1", "s16", "v_ashrrev_i32", "v_pk_add_f16", "s_setpc_b64"] {
+        assert!(shade.contains(part), "{part}: {shade}");
+    }
+    assert!(["ds_read_b32", "ds_write_b32", "ds_add_rtn_u32"].iter().all(|part| bump.contains(part)), "{bump}");
+    let parameters =
+        "(i32 range(i32 0, 16777216) %pixel, float inreg nofpclass(nan) %scale, i8 signext %n, <2 x half> %v)";
+    assert!(gcnsat(folder, &["opt", "format1.dag", "--emit", "llvm"]).out.contains(parameters));
+}
+
+#[test]
+fn a_rule_file_of_format_1_still_opens_whole() {
+    let run = gcnsat(Path::new("tests/saved"), &["rules", "check", "--rules", "format1.rules", "--only", "saved-*"]);
+    assert_eq!(run.status, Some(0), "{}", run.errors);
+    assert!(run.out.contains("5 passed, 0 failed"), "{}", run.out);
+}
+
+#[test]
+fn a_cost_file_of_format_1_gives_the_same_scores() {
+    for (expression, score) in [("(fptrunc (fmul (f64 a) b))", 61.5), ("(uitofp (xor a 0x12345))", 9.0)] {
+        let run =
+            gcnsat(Path::new("tests/saved"), &["opt", "--cost", "format1.toml", "--emit", "json", "-e", expression]);
+        let record: serde_json::Value = serde_json::from_str(&run.out).unwrap();
+        assert_eq!(record["after"]["score"], score, "{expression}");
+    }
+}

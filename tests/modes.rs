@@ -45,12 +45,23 @@ fn nothing_that_depends_on_the_mode_happens_in_an_irregular_one() {
         ("ieee", "f64", "(fcmp oeq x 0.0)", "v_cmp_eq_f64", false),
         ("flush", "f32", "(fadd (fmul x y) y)", "v_mul_f32", false),
         ("ieee", "f32", "(canonicalize (fadd x y))", "1.0", false),
+        ("ieee", "f32", "(fneg (fmul x y))", "v_xor_b32", false),
     ];
     for (regular, ty, expression, word, is_in_regular) in cases {
         assert_eq!(assembly(&in_mode(regular, ty, expression), "gfx803").contains(word), is_in_regular, "{expression}");
         for mode in IRREGULAR {
             let code = assembly(&in_mode(mode, ty, expression), "gfx803");
             assert_eq!(code.contains(word), !is_in_regular, "{code}");
+        }
+    }
+}
+
+#[test]
+fn a_denormal_result_is_passed_on_where_only_inputs_flush() {
+    for expression in ["(fneg (fsub x y))", "(select (fcmp olt x y) (fmul x y) (fmul x x))"] {
+        for (mode, ty) in [("flush-inputs", "f32"), ("dynamic", "f16"), ("dynamic", "f64")] {
+            let code = assembly(&in_mode(mode, ty, expression), "gfx900");
+            assert!(!code.contains("1.0") && !code.contains("v_max"), "{code}");
         }
     }
 }

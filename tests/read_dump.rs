@@ -110,6 +110,8 @@ fn errors_name_the_node_and_cost_only_one_dag() {
         ("t4: i32 shl t3, t1\nt5: i32 = xor t4, t1", "t4: i32 shl t3, t1", "expected a node"),
         ("t3: i32 = add t1, t2\n4: i32 = shl t3, t1", "4: i32 = shl t3, t1", "expected a node"),
         ("t3: i32 = add t1, t2\nt4 = shl t3, t1", "t4 = shl t3, t1", "expected a node"),
+        ("t3: i32 = add t1, t2\n+ t4: i32 = shl t3, t1", "+ t4: i32 = shl t3, t1", "expected a node"),
+        ("t3: i32 = add t1, t2\n\u{1b}[1mt4: i32 = shl t3, t1", "\u{1b}[1mt4: i32 = shl t3, t1", "expected a node"),
         ("t4: i32 = shl\nt5: i32 = xor t4, t1", "shl", "takes 2 operands"),
         ("t3: f32 = fmul t2, ConstantFP:f32<1.234568e-01>", "fmul", "several values of f32 print as"),
         ("t3: f32 = fmul t2, ConstantFP:f32<4.294967e+09>", "fmul", "several values"),

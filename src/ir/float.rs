@@ -114,7 +114,7 @@ impl FloatMode {
             FAdd | FSub | FMul | Fma | FMulAdd | FCmp | FMin | FMax | Minimum | Maximum => true,
             Canonicalize | Floor | Ceil | FTrunc | Rint | Ldexp | FpExt => true,
             FpTrunc => nodes[usize::from(node[0])].width == 2 * node.width,
-            op => op.is_opaque() && op != DivFixup,
+            op => op.is_opaque() && op.follows_denormal_mode(),
         };
         !is_direct && self.is_irregular_for(node, nodes)
     }

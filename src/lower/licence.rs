@@ -64,6 +64,8 @@ impl<'d> Source<'d> {
         let is_private =
             |operand: Id| dag[operand].op.follows_denormal_mode() && self.bit_readers[usize::from(operand)] == 1;
         match node.op {
+            // Where only inputs may be flushed, more arithmetic changes the result of arithmetic.
+            _ if !dag.mode.is_regular_at(node.width) => false,
             Op::FNeg => self.bit_readers[usize::from(id)] > 0 && is_private(node[0]),
             Op::Select if is_private(node[1]) && is_private(node[2]) => {
                 let (yes, no) = (dag[node[1]], dag[node[2]]);

@@ -60,7 +60,10 @@ pub fn is_meant_as_node(line: &str) -> bool {
     let is_typed = second == "ch" || crate::read::sexpr::type_named(second).is_some();
     let is_defined = line.split_once('=').is_some_and(|(before, _)| before.split_whitespace().count() <= 2);
     let signs = [is_named, is_typed, is_defined].into_iter().filter(|&sign| sign).count();
-    is_node(line) || (line.starts_with(first) && signs >= 2)
+    // A node may have been pasted with a line number, the mark of a diff or a colour code before it.
+    let unmarked = line.strip_prefix("\u{1b}[").and_then(|code| code.split_once('m')).map_or(line, |(_, rest)| rest);
+    let unmarked = unmarked.trim_start_matches(|character: char| !character.is_alphabetic());
+    is_node(line) || is_node(unmarked) || (line.starts_with(first) && signs >= 2)
 }
 
 /// The words between commas and white space. Brackets hold a word together.

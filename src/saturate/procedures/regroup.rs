@@ -59,7 +59,11 @@ pub(super) fn regroup_chains(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     let mut is_link = vec![false; rewriter.view.id_limit()];
     let mut chains = Vec::new();
     for &class in skeleton.order.iter().rev() {
-        if let Some(op) = family(skeleton.node(class).op).filter(|_| !is_link[usize::from(class)]) {
+        let node = skeleton.node(class);
+        if node.op.is_arithmetic() && !rewriter.graph.mode().is_regular_at(node.width) {
+            continue;
+        }
+        if let Some(op) = family(node.op).filter(|_| !is_link[usize::from(class)]) {
             chains.push(flatten(rewriter, skeleton, class, op, &mut is_link));
         }
     }

@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::kind::Kind;
 use super::outline::Outline;
 
+/// Following every branch can take time in proportion to the square of this.
+const MAX_BLOCKS: usize = 10_000;
+
 const UNREACHED: usize = usize::MAX;
 
 /// From one block to another.
@@ -30,10 +33,12 @@ pub struct Parting {
 }
 
 impl Flow {
-    /// `None` if a loop has two entries, or a block has no label to find it by.
+    /// `None` if a loop has two entries, a block has no label to find it by, or there are too many.
     pub fn of(outline: &Outline) -> Option<Self> {
         let count = outline.blocks.len();
-        if count == 0 || outline.labels.values().filter(|&&block| block > 0).count() != count - 1 {
+        if !(1..=MAX_BLOCKS).contains(&count)
+            || outline.labels.values().filter(|&&block| block > 0).count() != count - 1
+        {
             return None;
         }
         let mut successors = vec![Vec::new(); count];
