@@ -4,15 +4,19 @@ mod common;
 
 use common::random::RandomDag;
 use common::tools::{has_llvm, llvm};
+use gcnsat::internals::asm::{Class, Parser};
 use gcnsat::internals::ir::bits::mask;
 use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
+use gcnsat::internals::machine::Machine;
 use gcnsat::internals::optimise::{Optimiser, Options};
 use gcnsat::internals::rules::Rules;
 use gcnsat::internals::target::{
-    Bank, Encoding, Field, Form, Inline, Inst, Kind, Operand, PROCESSORS, Placed, Processor, Rate, Row, Source, Traits,
-    VCC,
+    Bank, Encoding, Field, Form, Inline, Inst, Kind, Operand, PROCESSORS, Placed, Processor, Rate, Row, Run, Source,
+    Traits, VCC,
 };
 use gcnsat::internals::verify::Values;
+use gcnsat::internals::verify::output::Simulator;
+use gcnsat::internals::verify::output::batch::{Batch, Column};
 use indexmap::IndexMap;
 use quickcheck::{Arbitrary, Gen};
 
@@ -64,7 +68,8 @@ fn forms(row: &'static Row, processor: &Processor) -> Vec<Placed> {
     for lane_mask in [VCC, 24] {
         let choices = (0..row.operands.len()).map(|index| sources(processor, row, index, lane_mask));
         for sources in common::shapes::combinations(choices) {
-            let plain = Inst::new(row, &sources.into_iter().map(Operand::from).collect::<Vec<_>>());
+            let mut plain = Inst::new(row, &sources.into_iter().map(Operand::from).collect::<Vec<_>>());
+            plain.preserved = row.has(Traits::WRITES_HIGH).then_some(RESULT);
             let mut variants = vec![plain];
             let mut vary = |change: &dyn Fn(&mut Inst<u16>)| {
                 variants.push(plain);
@@ -140,6 +145,90 @@ fn every_row_assembles_in_every_form_to_its_size_and_cycles() {
     };
     let errors: String = PROCESSORS.iter().filter(|_| has_llvm()).filter_map(disagreement).collect();
     assert!(errors.is_empty(), "{errors}");
+}
+
+#[test]
+fn every_row_in_every_form_is_read_as_it_is_printed() {
+    let mut errors = Vec::new();
+    for processor in common::distinct_processors() {
+        let mut parser = Parser::new(processor);
+        for placed in processor.table().rows.iter().flat_map(|row| forms(row, processor)) {
+            let text = placed.to_string();
+            for spelling in [text.clone(), text.to_uppercase()] {
+                let read = parser.instruction(&spelling);
+                let is_same = read.parts().first().is_some_and(|found| {
+                    found.encoding == placed.encoding
+                        && read.to_string() == text
+                        && found.written().eq(placed.written())
+                        && (is_same_form(found, &placed) || outcomes(found, processor) == outcomes(&placed, processor))
+                });
+                if !is_same {
+                    errors.push(format!(
+                        "on {}, `{spelling}` is read as `{read}`, in {} parts",
+                        processor.name,
+                        read.parts().len()
+                    ));
+                }
+            }
+        }
+    }
+    assert!(errors.is_empty(), "{} in all:\n{}", errors.len(), errors[..errors.len().min(40)].join("\n"));
+}
+
+fn is_same_form(one: &Placed, other: &Placed) -> bool {
+    let form = |Placed { inst, .. }: &Placed| (inst.row.number, inst.field, inst.preserved, inst.clamp, inst.scale);
+    form(one) == form(other) && one.inst.operands() == other.inst.operands()
+}
+
+#[test]
+fn constants_are_read_as_the_assembler_encodes_them() {
+    let result = |name: &str, text: &str| {
+        let processor = Processor::named(name).unwrap();
+        outcomes(&Parser::new(processor).instruction(text).parts()[0], processor)[0][0]
+    };
+    assert_eq!(result("gfx906", "v_fma_mix_f32 v0, 2.0, 4.0, 0 op_sel_hi:[1,0,0]"), u64::from(8f32.to_bits()));
+    assert_eq!(result("gfx1100", "v_fma_mix_f32 v0, 0x4200, 1.0, 0.5 op_sel_hi:[1,1,1]"), u64::from(3.5f32.to_bits()));
+    assert_eq!(result("gfx900", "v_mul_f32 v0, 1.5, 2.0"), u64::from(3f32.to_bits()));
+    // This one's operands are integers to an inline constant, so the literal must stay one.
+    let text = "v_cndmask_b16 v1.l, v1.l, 0x3c00, s0";
+    assert_eq!(Parser::new(Processor::named("gfx1100").unwrap()).instruction(text).to_string(), text);
+}
+
+#[test]
+fn opaque_instructions_touch_what_the_hardware_does() {
+    let cases = [
+        ("gfx900", "global_atomic_add v1, v[2:3], v5, off glc", "v1 <- v[2:3] v5"),
+        ("gfx900", "global_atomic_add v[2:3], v5, off", " <- v[2:3] v5"),
+        ("gfx900", "flat_load_dword v1, v[2:3]", "v1 <- v[2:3] flat_scratch"),
+        ("gfx900", "global_load_short_d16_hi v1, v[2:3], off", "v1 <- v[2:3] v1"),
+        ("gfx900", "ds_append v1", "v1 <- m0"),
+        ("gfx803", "ds_write_b64 v1, v[2:3]", " <- v1 v[2:3] m0"),
+        ("gfx900", "s_and_saveexec_b64 s[0:1], vcc", "s[0:1] exec scc <- vcc exec"),
+        ("gfx900", "v_cmpx_eq_u32_e32 vcc, 0, v1", "vcc exec <- v1 exec"),
+        ("gfx1100", "v_cmpx_eq_u32_e32 0, v1", "exec_lo <- v1 exec_lo"),
+        ("gfx900", "v_mov_b32_dpp v5, v4 row_shr:8", "v5 <- v4 v5"),
+        ("gfx900", "v_writelane_b32 v0, s26, m0", "v0 <- s26 m0 v0"),
+        ("gfx900", "v_swap_b32 v0, v1", "v0 v1 <- v0 v1"),
+    ];
+    let read = |name, text| Parser::new(Processor::named(name).unwrap()).instruction(text).footprint;
+    for (name, text, expected) in cases {
+        let (footprint, list) =
+            (read(name, text), |runs: &[Run]| runs.iter().map(Run::to_string).collect::<Vec<_>>().join(" "));
+        assert_eq!(format!("{} <- {}", list(&footprint.writes), list(&footprint.reads)), expected, "{text}");
+    }
+    // The first leaves out its lane mask, and gfx803 lacks the second.
+    for text in ["v_cmp_lt_f32 v0, v1 row_shr:8", "v_swap_b32 v0, v1", "v_add_f32 v[base], v0, v1", "v_unheard_of v0"] {
+        assert_eq!(read("gfx803", text).class, Class::Unknown, "{text}");
+    }
+}
+
+/// What an instruction writes, from seeded random registers.
+fn outcomes(placed: &Placed, processor: &'static Processor) -> Vec<Column> {
+    let (mut batch, mut rng) = (Batch::new(FloatMode::default()), fastrand::Rng::with_seed(1));
+    let mut machine = Machine::new(Simulator::new(&mut batch, &mut rng, processor), processor);
+    machine.execute(placed);
+    let values: Vec<_> = placed.written().map(|register| machine.get(register)).collect();
+    values.into_iter().map(|value| machine.wave.batch[value]).collect()
 }
 
 /// Selection combines modifiers, which the test above applies one at a time.

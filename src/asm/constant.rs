@@ -3,10 +3,11 @@
 use super::words::integer;
 use crate::ir::bits::mask;
 use crate::ir::float::Format;
-use crate::target::{Form, Inline, Kind, Processor, Row, Source};
+use crate::target::{Form, Inline, Kind, Processor, Row, Source, Traits};
 
 /// `None` for a number that does not fit, and for one whose bits the generations or the assemblers disagree on.
 pub(super) fn constant(word: &str, row: &Row, kind: Kind, processor: &Processor) -> Option<Source<u16>> {
+    let kind = if row.has(Traits::NO_INLINE_FLOATS) && kind == Kind::F16 { Kind::I16 } else { kind };
     if let Some(value) = integer(word) {
         return whole(value, row, kind, processor);
     }

@@ -3,8 +3,10 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Footprint;
-use super::words::{Words, integer};
-use crate::target::{Dual, Placed, Rate};
+use super::words::{Words, integer, register};
+use crate::ir::FloatMode;
+use crate::ir::float::Flushing;
+use crate::target::{Bank, Dual, Field, Placed, Rate};
 
 #[derive(Debug, Clone)]
 pub struct Instruction {
@@ -27,6 +29,8 @@ pub struct Opaque {
     pub mnemonic: Box<str>,
     /// The whole instruction, as it was written.
     pub text: Box<str>,
+    /// Its encoded size, if it is written as LLVM prints it. Lists of addresses are not counted.
+    pub bytes: u32,
     /// How long it takes, if it runs on an ALU.
     pub rate: Option<Rate>,
     /// It is a load that extends so many bits to a word: by sign if the number is negative.
@@ -44,6 +48,45 @@ impl Opaque {
         integer(self.words().nth(operand)?)
     }
 
+    /// The VGPRs that a `v_swap` exchanges, each with its half if only halves are exchanged.
+    pub fn swapped(&self) -> Option<[(u16, Field); 2]> {
+        let usual = match &*self.mnemonic {
+            "v_swap_b32" => Field::Dword,
+            "v_swap_b16" => Field::Word(0),
+            _ => return None,
+        };
+        let place = |word: &str| {
+            let (run, half) = register(&word.to_ascii_lowercase())?;
+            let fits = run.bank == Bank::Vgpr && run.count == 1 && run.is_alu_operand();
+            (fits && (half.is_none() || usual != Field::Dword)).then_some((run.first, half.unwrap_or(usual)))
+        };
+        let places: Vec<_> = self.words().map(place).collect::<Option<_>>()?;
+        places.try_into().ok()
+    }
+
+    /// The float mode after an instruction that sets only the denormal mode.
+    pub fn mode_after(&self, mode: FloatMode) -> Option<FloatMode> {
+        // The low bit of each pair keeps the denormals of operands, and the high bit those of results.
+        const F32: i64 = 0b0011;
+        const F16_F64: i64 = 0b1100;
+        let (changed, bits) = match &*self.mnemonic {
+            "s_denorm_mode" => (F32 | F16_F64, self.number(0)?),
+            "s_setreg_imm32_b32" => match mode_field(&self.words().next()?.to_ascii_lowercase())? {
+                (4, 2) => (F32, self.number(1)?),
+                (4, 4) => (F32 | F16_F64, self.number(1)?),
+                (6, 2) => (F16_F64, self.number(1)? << 2),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let set = |mode: FloatMode, pair: i64, width: u8| {
+            let settings = [Flushing::Always, Flushing::Results, Flushing::Inputs, Flushing::Never];
+            let setting = settings[((bits & pair) >> pair.trailing_zeros()) as usize];
+            if changed & pair == 0 { mode } else { mode.with_flushing(width, setting) }
+        };
+        Some(set(set(mode, F32, 32), F16_F64, 64))
+    }
+
     /// The wait states of an `s_nop`.
     pub fn nops(&self) -> u32 {
         match &*self.mnemonic {
@@ -51,6 +94,13 @@ impl Opaque {
             _ => 0,
         }
     }
+}
+
+/// The offset and size in an operand such as `hwreg(hw_reg_mode, 4, 2)`.
+fn mode_field(word: &str) -> Option<(i64, i64)> {
+    let mut members = Words::new(word.strip_prefix("hwreg(")?.strip_suffix(')')?);
+    members.next().filter(|name| matches!(*name, "hw_reg_mode" | "hw_reg_wave_mode" | "1"))?;
+    Some((integer(members.next()?)?, integer(members.next()?)?))
 }
 
 impl From<Placed> for Instruction {

@@ -11,9 +11,11 @@ mod modifiers;
 mod opaque;
 mod parser;
 mod placed;
+mod timing;
 mod words;
 
 pub use footprint::{Class, Footprint, Marks};
 pub use instruction::{Instruction, Opaque, Operation};
 pub use listing::{Entry, Function, Item, Listing, target_of};
 pub use parser::Parser;
+pub use timing::{Timing, timings};

@@ -9,16 +9,19 @@
 //! - `:results N`: the first operands are written, and the others read. With `:merges` the results are read too, and
 //!   with `:if-returning` there are results only under the modifier that makes an atomic return the old value;
 //! - `:reads REGISTER` and `:writes REGISTER` add registers that the text does not show;
-//! - `:rate RATE` and `:extends BITS` fill the [`Opaque`](super::Opaque) fields of those names.
+//! - `:rate RATE` and `:extends BITS` fill the [`Opaque`](super::Opaque) fields of those names;
+//! - `:form FORM` gives the encoding of mnemonics that are written out in full, and lists them in `gcnsat costs`;
+//! - `:has FEATURE` and `:lacks FEATURE` limit the line to some processors.
 
 use std::sync::LazyLock;
 
 use smallvec::SmallVec;
 
-use super::words::{Words, register, unwrapped};
+use super::modifiers::is_modifier;
+use super::words::{Words, register, unwrapped, without_suffix};
 use super::{Class, Footprint, Marks};
-use crate::syntax::{Diagnostic, Form, Forms};
-use crate::target::{Bank, EXEC, Features, Kind, M0, Processor, Rate, Row, Run, Traits, VCC};
+use crate::syntax::{self, Diagnostic, Forms};
+use crate::target::{Bank, EXEC, Features, Form, Guard, Kind, M0, Processor, Rate, Row, Run, Traits, VCC};
 
 const TABLE: &str = include_str!("opaque.table");
 
@@ -37,7 +40,11 @@ enum Hidden {
 #[derive(Debug, Clone)]
 pub(super) struct Roles {
     class: Class,
+    guard: Guard,
+    form: Option<Form>,
     marks: Marks,
+    /// The first result is a lane mask.
+    is_compare: bool,
     results: usize,
     merges: bool,
     only_if_returning: bool,
@@ -52,16 +59,17 @@ static FAMILIES: LazyLock<Vec<(Vec<String>, Roles)>> = LazyLock::new(|| {
     families.unwrap_or_else(|error| panic!("{}", error.render("opaque.table", TABLE)))
 });
 
-fn family(form: Form) -> Result<(Vec<String>, Roles), Diagnostic> {
-    fn parsed<T: std::str::FromStr>(form: Form) -> Result<T, Diagnostic> {
+fn family(form: syntax::Form) -> Result<(Vec<String>, Roles), Diagnostic> {
+    fn parsed<T: std::str::FromStr>(form: syntax::Form) -> Result<T, Diagnostic> {
         form.text().parse().map_err(|_| form.error("unknown word"))
     }
-    let hidden = |form: Form| match form.text() {
+    let hidden = |form: syntax::Form| match form.text() {
         "scc" => Ok(Hidden::Run(SCC)),
         "vcc" => Ok(Hidden::Mask(VCC)),
         "exec" => Ok(Hidden::Mask(EXEC)),
         name => register(name).map(|(run, _)| Hidden::Run(run)).ok_or_else(|| form.error("unknown register")),
     };
+    let feature = |form: syntax::Form| Guard::feature(form.text(), form);
     let mut members = form.members();
     let missing = || form.error("expected `(CLASS (MNEMONIC...) OPTION...)`");
     let mut roles = Roles::new(parsed(members.next().ok_or_else(missing)?)?);
@@ -75,6 +83,9 @@ fn family(form: Form) -> Result<(Vec<String>, Roles), Diagnostic> {
             "reads" => roles.reads.push(hidden(value()?)?),
             "writes" => roles.writes.push(hidden(value()?)?),
             "rate" => roles.rate = Some(parsed(value()?)?),
+            "form" => roles.form = Some(parsed(value()?)?),
+            "has" => roles.guard.has |= feature(value()?)?,
+            "lacks" => roles.guard.lacks |= feature(value()?)?,
             "extends" => roles.extends = Some(parsed(value()?)?),
             mark => {
                 let mark = Marks::from_name(&mark.to_ascii_uppercase().replace('-', "_"));
@@ -83,6 +94,16 @@ fn family(form: Form) -> Result<(Vec<String>, Roles), Diagnostic> {
         }
     }
     Ok((patterns, roles))
+}
+
+fn families(processor: &Processor) -> impl Iterator<Item = &'static (Vec<String>, Roles)> {
+    FAMILIES.iter().filter(|(_, roles)| roles.guard.admits_features(processor.features))
+}
+
+/// The mnemonics whose encoding and rate the table states.
+pub(super) fn timed(processor: &Processor) -> impl Iterator<Item = (&'static str, Form, Rate)> {
+    let stated = families(processor).filter_map(|(names, roles)| Some((names, roles.form?, roles.rate?)));
+    stated.flat_map(|(names, form, rate)| names.iter().map(move |name| (name.as_str(), form, rate)))
 }
 
 fn matches(pattern: &str, text: &str) -> bool {
@@ -95,7 +116,10 @@ impl Roles {
     fn new(class: Class) -> Self {
         Self {
             class,
+            guard: Guard::default(),
+            form: None,
             marks: Marks::empty(),
+            is_compare: false,
             results: 0,
             merges: false,
             only_if_returning: false,
@@ -110,13 +134,19 @@ impl Roles {
         }
     }
 
-    pub fn listed(mnemonic: &str) -> Self {
-        let is_vector_memory =
-            ["global_", "flat_", "scratch_", "buffer_", "tbuffer_", "image_"].iter().any(|it| mnemonic.starts_with(it));
+    pub fn listed(mnemonic: &str, processor: &Processor) -> Self {
+        let starts_with = |prefixes: &[&str]| prefixes.iter().any(|prefix| mnemonic.starts_with(prefix));
+        let is_vector_memory = starts_with(&["global_", "flat_", "scratch_", "buffer_", "tbuffer_", "image_"]);
         // The patterns of vector memory leave its prefixes open.
-        let families = FAMILIES.iter().filter(|(_, roles)| (roles.class == Class::VectorMemory) == is_vector_memory);
+        let families =
+            families(processor).filter(|(_, roles)| (roles.class == Class::VectorMemory) == is_vector_memory);
         let mut found = families.filter(|(patterns, _)| patterns.iter().any(|pattern| matches(pattern, mnemonic)));
-        found.next().map_or_else(|| Self::new(Class::Unknown), |(_, roles)| roles.clone())
+        let mut roles = found.next().map_or_else(|| Self::new(Class::Unknown), |(_, roles)| roles.clone());
+        roles.is_compare = starts_with(&["v_cmp_"]);
+        if starts_with(&["flat_", "scratch_", "s_scratch_"]) && !processor.has(Features::GFX10) {
+            roles.reads.extend(register("flat_scratch").map(|(run, _)| Hidden::Run(run)));
+        }
+        roles
     }
 
     /// For an instruction that has a row, but operands or modifiers that the row cannot take.
@@ -125,6 +155,8 @@ impl Roles {
         roles.results = usize::from(!matches!(row.result, Kind::Scc | Kind::Nothing)) + usize::from(row.writes_carry());
         roles.merges = row.tied.is_some() || row.result.width() == 16;
         roles.rate = roles.rate.map(|_| row.rate);
+        roles.form = Some(row.form);
+        roles.is_compare = row.result == Kind::Mask;
         roles.marks.set(Marks::CROSS_LANE, row.has(Traits::FIRST_LANE));
         roles.reads.extend(row.operands.contains(&Kind::Scc).then_some(Hidden::Run(SCC)));
         // The text need not show a mask that is VCC.
@@ -140,6 +172,24 @@ impl Roles {
         self.reads.push(Hidden::Mask(EXEC));
         self.writes.push(Hidden::Mask(EXEC));
         self
+    }
+
+    /// The encoded size of an instruction with this suffixed mnemonic and these operands, as LLVM prints them.
+    pub fn bytes(&self, suffixed: &str, words: &[&str], processor: &Processor) -> u32 {
+        let is_short = match self.class {
+            Class::Vector => {
+                let has_short_form = self.form.is_some_and(Form::has_short_encoding);
+                suffixed.ends_with("_e32") || (has_short_form && without_suffix(suffixed).0 == suffixed)
+            }
+            Class::ScalarMemory => !processor.has(Features::GFX8),
+            Class::Matrix | Class::VectorMemory | Class::Lds | Class::Export => false,
+            _ => true,
+        };
+        // Inline constants are in decimal, and literals in hexadecimal or relocations.
+        let is_literal = |word: &&str| !is_modifier(word) && (word.contains("0x") || word.contains('@'));
+        let has_literal = self.class.is_alu() && self.form != Some(Form::Sopk) && words.iter().any(is_literal);
+        let has_third_word = has_literal || suffixed.ends_with("_e64_dpp") || suffixed.contains("_imm32_");
+        4 + 4 * u32::from(!is_short) + 4 * u32::from(has_third_word)
     }
 
     /// The footprint of an instruction with these operands and modifiers, in lower case.
@@ -161,8 +211,8 @@ impl Roles {
                 continue;
             }
             // A result that is no register, or one that is not where a lane mask must be, shows another syntax.
-            let is_carry = index > 0 && !self.merges;
-            if (runs.is_empty() && *word != "null") || (is_carry && runs.iter().any(|run| run.bank != Bank::Sgpr)) {
+            let is_mask = self.is_compare || (index > 0 && !self.merges);
+            if (runs.is_empty() && *word != "null") || (is_mask && runs.iter().any(|run| run.bank != Bank::Sgpr)) {
                 return Footprint::empty(Class::Unknown);
             }
             if self.merges || writes_part || word.contains('.') {
@@ -187,8 +237,12 @@ impl Roles {
         if is_one_of(&["vccz", "src_vccz"]) {
             footprint.reads.push(shown(&Hidden::Mask(VCC)));
         }
+        if is_one_of(&["execz", "src_execz"]) {
+            footprint.reads.push(shown(&Hidden::Mask(EXEC)));
+        }
         let is_gds = is_one_of(&["gds"]);
-        if goes_to_lds || is_gds || (self.class == Class::Lds && !processor.has(Features::GFX9)) {
+        let is_limited = self.class == Class::Lds && !processor.has(Features::GFX9);
+        if goes_to_lds || is_gds || is_limited || is_one_of(&["lds_direct", "src_lds_direct"]) {
             footprint.reads.push(Run { bank: Bank::Sgpr, first: M0, count: 1 });
         }
         if is_dpp {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::modifiers::{Modifiers, is_modifier};
 use super::opaque::Roles;
 use super::placed::{Written, placed};
-use super::words::Words;
+use super::words::{Words, without_suffix};
 use super::{Class, Instruction, Opaque, Operation};
 use crate::target::{Encoding, Features, Placed, Processor, Row};
 
@@ -19,17 +19,6 @@ pub struct Parser {
     rows: FxHashMap<&'static str, SmallVec<[&'static Row; 2]>>,
     /// For each mnemonic that has been read as opaque.
     roles: FxHashMap<Box<str>, Roles>,
-}
-
-/// The mnemonic, and the encoding that its suffix names. DPP shows in the modifiers, so its suffix says nothing.
-fn without_suffix(word: &str) -> (&str, Option<Encoding>) {
-    match word.rsplit_once('_') {
-        Some((mnemonic, "e32")) => (mnemonic, Some(Encoding::Short)),
-        Some((mnemonic, "e64")) => (mnemonic, Some(Encoding::Long)),
-        Some((mnemonic, "sdwa")) => (mnemonic, Some(Encoding::Sdwa)),
-        Some((mnemonic, "dpp")) => (without_suffix(mnemonic).0, None),
-        _ => (word, None),
-    }
 }
 
 impl Parser {
@@ -71,13 +60,16 @@ impl Parser {
 
     fn opaque(&mut self, lower: &str, text: &str) -> Instruction {
         let mut words = Words::new(lower);
-        let (mnemonic, _) = without_suffix(words.next().unwrap_or_default());
+        let suffixed = words.next().unwrap_or_default();
+        let (mnemonic, _) = without_suffix(suffixed);
         let words: SmallVec<[&str; 10]> = words.collect();
         if !self.roles.contains_key(mnemonic) {
             self.roles.insert(mnemonic.into(), self.roles_of(mnemonic));
         }
         let roles = &self.roles[mnemonic];
-        let opaque = Opaque { mnemonic: mnemonic.into(), text: text.into(), rate: roles.rate, extends: roles.extends };
+        let bytes = roles.bytes(suffixed, &words, self.processor);
+        let opaque =
+            Opaque { mnemonic: mnemonic.into(), text: text.into(), bytes, rate: roles.rate, extends: roles.extends };
         Instruction { footprint: roles.footprint(&words, self.processor), operation: Operation::Opaque(opaque) }
     }
 
@@ -85,7 +77,7 @@ impl Parser {
         if let Some(compare) = mnemonic.strip_prefix("v_cmpx_") {
             return self.roles_of(&format!("v_cmp_{compare}")).writing_exec(self.processor);
         }
-        self.rows.get(mnemonic).map_or_else(|| Roles::listed(mnemonic), |rows| Roles::of_row(rows[0]))
+        self.rows.get(mnemonic).map_or_else(|| Roles::listed(mnemonic, self.processor), |rows| Roles::of_row(rows[0]))
     }
 
     fn dual(&mut self, lower: &str, text: &str) -> Instruction {
@@ -97,6 +89,9 @@ impl Parser {
         }
         let mut both = self.opaque(&first, text);
         let other = self.opaque(&second, text).footprint;
+        if let Operation::Opaque(opaque) = &mut both.operation {
+            opaque.bytes = if lower.contains("0x") { 12 } else { 8 };
+        }
         both.footprint.reads.extend(other.reads);
         both.footprint.writes.extend(other.writes);
         if other.class == Class::Unknown {

@@ -138,7 +138,9 @@ impl Reader<'_> {
             Some((Bank::Sgpr, EXEC, _)) if row.registers(kind) == row.registers(Kind::Mask) => (Source::Exec, None),
             Some((bank, first, half)) => (Source::Register(bank, first), half),
             None if word.inner == "null" => (Source::Inline(Inline::Integer(0)), None),
-            None => (constant(word.inner, row, read_kind, self.processor)?, None),
+            // The assembler encodes the constant of a mixed operand as an f16, however it is read.
+            None if kind == Kind::Mix => (constant(word.inner, row, Kind::F16, self.processor)?, None),
+            None => (constant(word.inner, row, kind, self.processor)?, None),
         };
         let source = match source {
             Source::Inline(_) if row.literal == Some(index) && row.tied.is_none() => {

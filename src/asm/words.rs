@@ -1,6 +1,6 @@
 //! The words of an instruction, and the registers and numbers that they name.
 
-use crate::target::{Bank, FIRST_AGPR, Field, NAMED_SGPRS, Run, TTMP};
+use crate::target::{Bank, Encoding, FIRST_AGPR, Field, NAMED_SGPRS, Run, TTMP};
 
 /// Splits at commas and spaces, except within brackets or between the bars of an absolute value.
 #[derive(Debug, Clone)]
@@ -39,6 +39,17 @@ impl<'t> Iterator for Words<'t> {
         let length = rest.bytes().position(ends_word).unwrap_or(rest.len());
         self.0 = &rest[length..];
         Some(&rest[..length])
+    }
+}
+
+/// The mnemonic, and the encoding that its suffix names. DPP shows in the modifiers, so its suffix says nothing.
+pub(super) fn without_suffix(word: &str) -> (&str, Option<Encoding>) {
+    match word.rsplit_once('_') {
+        Some((mnemonic, "e32")) => (mnemonic, Some(Encoding::Short)),
+        Some((mnemonic, "e64")) => (mnemonic, Some(Encoding::Long)),
+        Some((mnemonic, "sdwa")) => (mnemonic, Some(Encoding::Sdwa)),
+        Some((mnemonic, "dpp")) => (without_suffix(mnemonic).0, None),
+        _ => (word, None),
     }
 }
 

@@ -3,8 +3,9 @@
 use std::io;
 
 use clap::Args;
+use gcnsat::internals::asm::{Timing, timings};
 use gcnsat::internals::cost::CostModel;
-use gcnsat::internals::target::{Processor, Timing, timings};
+use gcnsat::internals::target::Processor;
 
 use super::output::Output;
 use super::settings::{cost_model, processors};

@@ -9,8 +9,9 @@ use toml::Spanned;
 
 use super::model::ONE;
 use super::{Clock, CostModel, Objective};
+use crate::asm::{Timing, timings};
 use crate::syntax::Diagnostic;
-use crate::target::{PROCESSORS, Timing, timings};
+use crate::target::PROCESSORS;
 
 const MAX_WEIGHT: f64 = 1000.0;
 

@@ -1,10 +1,12 @@
 //! Cost models: what selection pays for an instruction, and how finished code is scored.
 
+mod bill;
 mod file;
 mod meter;
 mod model;
 mod prices;
 
+pub use bill::Bill;
 pub use meter::{Meter, Register, Score};
 pub use model::{Clock, CostModel, Objective, Weights};
 pub use prices::{Charge, Prices};

@@ -71,7 +71,7 @@ impl<R: Copy> Inst<R> {
                     }
                     false => operand,
                 };
-                let stored = register.unwrap_or_else(|| self.constant(d, operand.source, kind));
+                let stored = register.unwrap_or_else(|| self.constant(d, operand, kind));
                 let (operand, stored) = match self.row.is_packed_f32() {
                     true => {
                         let word = if operand.field == Field::Word(1) { Op::Hi } else { Op::Trunc };
@@ -96,10 +96,15 @@ impl<R: Copy> Inst<R> {
     }
 
     /// A packed constant is a word that holds both lanes. Only an inline f16 is made at the width of one lane.
-    fn constant<D: Domain>(&self, d: &mut D, source: Source<R>, kind: Kind) -> D::Value {
+    fn constant<D: Domain>(&self, d: &mut D, operand: Operand<R>, kind: Kind) -> D::Value {
+        let source = operand.source;
         let is_packed = self.row.form == Form::Vop3p;
-        let is_half = matches!(source, Source::Inline(Inline::Float(_))) && kind == Kind::F16;
-        let made_as = if is_packed && !is_half { Kind::B32 } else { kind };
+        let reads_half = kind == Kind::F16 || (kind == Kind::Mix && operand.select_high);
+        let made_as = match source {
+            Source::Inline(Inline::Float(_)) if reads_half => Kind::F16,
+            _ if is_packed => Kind::B32,
+            _ => kind,
+        };
         d.constant(if is_packed { 32 } else { kind.stored_width() }, source.constant(made_as).unwrap_or(u64::MAX))
     }
 }

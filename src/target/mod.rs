@@ -23,5 +23,5 @@ pub use processor::{PROCESSORS, Processor, Rate, Time};
 pub use registers::{
     EXEC, FIRST_AGPR, M0, NAMED_SGPRS, NULL, REGISTERS, Register, RegisterSet, Run, TTMP, VCC, index_of, register_at,
 };
-pub use table::{Form, Role, Row, Table, Timing, Traits, Use, timings};
+pub use table::{Form, Role, Row, Table, Traits, Use};
 pub use twins::Dual;

@@ -3,8 +3,10 @@
 use std::io;
 use std::time::Duration;
 
-use gcnsat::internals::compare::llc::{Function, Llc, Selector, Timings};
+use gcnsat::internals::compare::llc::{Function, Llc, Selector};
 use gcnsat::internals::compare::{Measured, Plan, Row, Source};
+use gcnsat::internals::cost::CostModel;
+use gcnsat::internals::emit::measure_text;
 use gcnsat::internals::ir::Dag;
 use gcnsat::internals::read::Unit;
 use gcnsat::internals::target::Processor;
@@ -55,10 +57,10 @@ pub fn compete(
             let compiled = [dag?, global?];
             spent = [0, 1].map(|selector| spent[selector] + compiled[selector].time);
             for &(index, variant) in alike {
-                let timings = Timings::new(processor, &plan.models[variant.model]);
+                let model = &plan.models[variant.model];
                 for (place, &row) in members.iter().enumerate() {
                     rows[row].entries[index].result =
-                        cheaper(&timings, compiled.each_ref().map(|it| &it.listings[place]));
+                        cheaper(processor, model, compiled.each_ref().map(|it| &it.listings[place]));
                 }
             }
         }
@@ -68,13 +70,17 @@ pub fn compete(
 }
 
 /// Code that cannot be costed might be the cheaper, so then there is no result.
-fn cheaper(timings: &Timings, listings: [&Result<String, String>; 2]) -> Result<Measured, String> {
+fn cheaper(
+    processor: &'static Processor,
+    model: &CostModel,
+    listings: [&Result<String, String>; 2],
+) -> Result<Measured, String> {
     let mut costed = Vec::new();
     for (selector, asm) in
         Selector::BOTH.into_iter().zip(listings).filter_map(|(it, asm)| Some((it, asm.as_ref().ok()?)))
     {
-        let unknown = |mnemonic| format!("{selector} uses `{mnemonic}`, which the instruction table lacks");
-        costed.push((timings.measure(asm).map_err(unknown)?, selector, asm));
+        let unknown = |mnemonic| format!("{selector} uses `{mnemonic}`, which has no fixed cost");
+        costed.push((measure_text(asm, processor, model).map_err(unknown)?, selector, asm));
     }
     let Some(((counts, score), selector, asm)) = costed.into_iter().min_by_key(|((_, score), ..)| *score) else {
         return Err(format!("`llc` failed: {}", listings[0].as_ref().err().map_or("", String::as_str)));

@@ -1,9 +1,7 @@
 //! `llc` as a rival: it compiles the same functions, and its code is costed by the same model.
 
-mod listing;
 mod module;
 mod run;
 
-pub use listing::Timings;
 pub use module::Function;
 pub use run::{Compiled, Llc, Selector};

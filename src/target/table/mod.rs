@@ -3,10 +3,8 @@
 mod changes;
 mod read;
 mod row;
-mod timing;
 
 pub use row::{Form, Role, Row, Traits, Use};
-pub use timing::{Timing, timings};
 
 use super::Processor;
 use crate::syntax::Diagnostic;

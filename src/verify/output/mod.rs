@@ -1,7 +1,7 @@
 //! The check of every output: the allocated code is run against the DAG that it came from.
 
 mod accuracy;
-mod batch;
+pub mod batch;
 mod inputs;
 mod interpret;
 mod legal;

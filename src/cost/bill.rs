@@ -1,0 +1,55 @@
+//! What one instruction of a listing costs, whoever wrote it.
+
+use super::CostModel;
+use crate::asm::{Class, Instruction, Operation};
+use crate::target::{Bank, Encoding, Field, Placed, Processor, Source, Time};
+
+/// Waits, returns and copies take no time and no bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Bill {
+    /// Its issue cycles and its latency, under the model.
+    pub time: Time,
+    /// Its issue cycles in the processor's table.
+    pub listed_cycles: u8,
+    pub bytes: u32,
+    pub has_literal: bool,
+    /// A dual issue can have two.
+    pub copies: u8,
+    /// The wait states of an `s_nop`.
+    pub nops: u32,
+}
+
+/// Whether it is a plain move within a bank.
+fn is_copy(placed: &Placed) -> bool {
+    let (inst, row) = (&placed.inst, placed.inst.row);
+    let is_wide_move = matches!(row.mnemonic.as_str(), "v_mov_b64" | "v_pk_mov_b32");
+    let reads_vgprs = inst.operands().iter().all(|operand| matches!(operand.source, Source::Register(Bank::Vgpr, _)));
+    let is_whole = placed.encoding != Encoding::Sdwa && inst.field == Field::Dword;
+    is_whole && (inst.is_copy() || (is_wide_move && reads_vgprs))
+}
+
+impl CostModel {
+    /// `None` for an instruction that has no fixed time, such as a branch or a load from global memory.
+    pub fn bill(&self, instruction: &Instruction, processor: &Processor) -> Option<Bill> {
+        let timed = |mnemonic: &str, rate| {
+            let listed = processor.time(rate);
+            Bill { time: self.time(mnemonic, listed), listed_cycles: listed.issue, ..Bill::default() }
+        };
+        if let Operation::Opaque(opaque) = &instruction.operation {
+            return match instruction.footprint.class {
+                Class::Wait | Class::Jump | Class::End => Some(Bill { nops: opaque.nops(), ..Bill::default() }),
+                Class::Unknown => None,
+                _ => Some(Bill { bytes: opaque.bytes, ..timed(&opaque.mnemonic, opaque.rate?) }),
+            };
+        }
+        let parts = instruction.parts();
+        let copies = parts.iter().filter(|part| is_copy(part)).count() as u8;
+        let Some(first) = parts.iter().find(|part| !is_copy(part)) else {
+            return Some(Bill { copies, ..Bill::default() });
+        };
+        let has_literal = parts.iter().any(|part| part.inst.has_literal_word());
+        let is_long = parts.len() == 2 || first.encoding != Encoding::Short;
+        let bytes = 4 + 4 * u32::from(is_long) + 4 * u32::from(has_literal);
+        Some(Bill { bytes, has_literal, copies, ..timed(&first.inst.row.mnemonic, first.inst.row.rate) })
+    }
+}
