@@ -55,8 +55,8 @@ fn gfx900() -> &'static Processor {
 /// The e-graph of a DAG, rebuilt, and the classes of its results.
 fn lowered<'r>(dag: &Dag, lowering: &'r Lowering) -> (Graph<'r>, Vec<gcnsat::internals::ir::Id>) {
     let mut graph = Graph::new(&RULES, lowering, gfx900().features, dag.mode);
-    let interface = Interface::of(dag, gfx900()).expect("the interface is small");
-    let imported = gcnsat::internals::lower::import(dag, &interface, &mut graph).expect("the operators are supported");
+    let prepared = gcnsat::internals::lower::prepare(dag, gfx900()).expect("the interface is small");
+    let imported = gcnsat::internals::lower::import(&prepared, &mut graph).expect("the operators are supported");
     graph.rebuild();
     let roots = imported.root_classes(&graph);
     (graph, roots)
@@ -125,9 +125,8 @@ fn s6_schedule_and_allocate(bencher: Bencher, size: usize) {
 fn s7_check(bencher: Bencher, size: usize) {
     let dag = dag(size);
     let optimised = OPTIMISER.optimise(&dag).expect("the DAG compiles");
-    bencher.bench_local(|| {
-        gcnsat::internals::verify::output::check(&dag, gfx900(), &optimised.interface, &optimised.code, 0)
-    });
+    let prepared = gcnsat::internals::lower::prepare(&dag, gfx900()).expect("the interface is small");
+    bencher.bench_local(|| gcnsat::internals::verify::output::check(&prepared, &optimised.code, 0));
 }
 
 #[divan::bench(args = SIZES, max_time = 2)]

@@ -13,6 +13,7 @@ use crate::optimise::{Extraction, Method, Optimised};
 use crate::saturate::Saturation;
 use crate::syntax::escape;
 use crate::target::{Row, ends_wave};
+use crate::verify::output::Assurance;
 
 /// The code under a label, with comments that give its cost and the float mode that it needs.
 pub fn assembly(dag: &Dag, optimised: &Optimised) -> String {
@@ -49,7 +50,11 @@ fn remarks(dag: &Dag, optimised: &Optimised) -> impl Iterator<Item = String> {
     });
     let caveat = approximate.map(|cause| format!("extraction approximates this cost: {cause}"));
     let source = dag.source.as_ref().map(|source| format!("from {}", source.escape_debug()));
-    [Some(cost), source, score, proof, caveat].into_iter().flatten()
+    let assurance = optimised.assurance.map(|assurance| match assurance {
+        Assurance::Proved => "proved for all inputs".to_owned(),
+        Assurance::Tested => "tested, but not proved".to_owned(),
+    });
+    [Some(cost), source, score, proof, caveat, assurance].into_iter().flatten()
 }
 
 /// A name as a symbol of the assembler, quoted unless it is plain.
@@ -98,6 +103,8 @@ struct Record<'r> {
     asm: String,
     before: Option<Scored>,
     after: Scored,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<Assurance>,
     #[serde(flatten)]
     extraction: Extraction,
     #[serde(flatten)]
@@ -115,6 +122,7 @@ pub fn json(dag: &Dag, optimised: &Optimised) -> String {
         asm: assembly(dag, optimised),
         before,
         after,
+        verdict: optimised.assurance,
         extraction,
         saturation,
     };

@@ -29,7 +29,8 @@ fn lines(processor: &str, text: &str) -> Vec<String> {
 }
 
 fn check(dag: &Dag, optimised: &Optimised) -> Result<usize, Mismatch> {
-    (0..4).map(|seed| output::check(dag, optimised.processor, &optimised.interface, &optimised.code, seed)).sum()
+    let prepared = gcnsat::internals::lower::prepare(dag, optimised.processor).unwrap();
+    (0..4).map(|seed| output::check(&prepared, &optimised.code, seed)).sum()
 }
 
 /// Accesses whose addresses often meet, and depend on earlier loads.

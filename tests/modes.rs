@@ -6,6 +6,7 @@ use common::distinct_processors;
 use common::evaluate::evaluate;
 use common::random::{RandomDag, check};
 use gcnsat::internals::ir::{Dag, FloatMode, Flushing};
+use gcnsat::internals::lower::prepare;
 use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
 use gcnsat::internals::read::{Format, read_all};
 use gcnsat::internals::rules::Rules;
@@ -86,7 +87,7 @@ fn the_check_tries_every_setting_of_a_dynamic_mode() {
         optimised(&read(&in_mode("ieee", "f32", "(class x 96)")), "gfx900").unwrap();
     let fails = |mode| {
         let dag = read(&in_mode(mode, "f32", "(class x 96)"));
-        (0..8).any(|seed| output::check(&dag, processor, &interface, &code, seed).is_err())
+        (0..8).any(|seed| output::check(&prepare(&dag, processor).unwrap(), &code, seed).is_err())
     };
     assert_eq!(["ieee", "flush-results", "flush-inputs", "dynamic"].map(fails), [false, false, true, true]);
 }
@@ -102,10 +103,7 @@ fn random_dags_in_irregular_modes_pass_the_check_or_are_refused_by_name() {
             assert_eq!(read(&text).mode, dag.mode);
         }
         let outcome = OPTIMISERS.with(|all| all[usize::from(choices.2) % all.len()].optimise(&dag));
-        assert!(
-            matches!(outcome, Ok(_) | Err(Error::Mode(_) | Error::Unsupported(_) | Error::Interface(_))),
-            "{outcome:?}"
-        );
+        assert!(matches!(outcome, Ok(_) | Err(Error::Unfit(_) | Error::Unsupported(_))), "{outcome:?}");
     }
     check(1500, property as fn(RandomDag, (u8, u8, u8)));
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use common::random::{RandomDag, check};
 use gcnsat::internals::ir::{Concrete, Dag, Domain, Flags, FloatMode, Id, Op, Word};
-use gcnsat::internals::lower::{approximate, resolve_fusion, widen_halves};
+use gcnsat::internals::lower::prepare;
 use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
 use gcnsat::internals::read::{Format, read_all};
 use gcnsat::internals::rules::{RuleFile, Rules};
@@ -31,10 +31,9 @@ fn compile(text: &str) -> Optimised {
 
 /// Checks code against a DAG on several batches, and counts the results compared.
 fn run(dag: &Dag, optimised: &Optimised) -> Result<usize, Mismatch> {
-    let Optimised { processor, interface, code, .. } = optimised;
-    let approximated = approximate(dag);
-    let dag = widen_halves(resolve_fusion(&approximated, processor), interface);
-    (1000..1016).map(|seed| output::check(&dag, processor, interface, code, seed)).sum()
+    let Optimised { processor, code, .. } = optimised;
+    let prepared = prepare(dag, processor).unwrap();
+    (1000..1016).map(|seed| output::check(&prepared, code, seed)).sum()
 }
 
 #[test]

@@ -2,15 +2,13 @@
 
 mod common;
 
-use std::borrow::Cow;
-
 use common::evaluate::evaluate;
 use gcnsat::internals::ir::{Dag, FloatMode, float};
-use gcnsat::internals::lower::widen_halves;
+use gcnsat::internals::lower::prepare;
 use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
 use gcnsat::internals::read::{Format, read_all};
 use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::{Interface, PROCESSORS, Processor};
+use gcnsat::internals::target::{PROCESSORS, Processor};
 use gcnsat::internals::verify::{Values, output};
 
 fn read(text: &str) -> Dag {
@@ -140,8 +138,10 @@ fn what_gfx6_lacks_is_computed_exactly() {
     // The product is a tie between two halves, which the tiny addend must break.
     let tie = "(dag f (in (c f16) (k i16)) (out (fma (bitcast f16 (or (and k 0x3f) 0x6001)) 1.5 (fmul c 0x0001))))";
     for text in [roundings, tie, "(dag f (in (a f16) (b f16) (c f16)) (out (fma a b c) (fract a)))"] {
-        let Optimised { processor, interface, code, .. } = compile(Some("gfx600"), text).unwrap();
-        let run = |seed| output::check(&read(text), processor, &interface, &code, seed).unwrap();
+        let Optimised { processor, code, .. } = compile(Some("gfx600"), text).unwrap();
+        let dag = read(text);
+        let prepared = prepare(&dag, processor).unwrap();
+        let run = |seed| output::check(&prepared, &code, seed).unwrap();
         assert!((0..500).map(run).sum::<usize>() > 0);
     }
 }
@@ -156,13 +156,13 @@ fn passing_halves_as_floats_keeps_their_values() {
     for mode in ["ieee", "flush", "f32 ieee f16 flush", "f32 flush f16 ieee"] {
         let dag =
             read(&format!("(dag f (convention callable) (denormals {mode}) (in (a f16) (b f16)) (out {results}))"));
-        let interface = Interface::of(&dag, Processor::named("gfx600").unwrap()).unwrap();
-        let (widened, mut values) = (widen_halves(Cow::Borrowed(&dag), &interface), Values::new(0, &dag.nodes));
+        let prepared = prepare(&dag, Processor::named("gfx600").unwrap()).unwrap();
+        let (widened, mut values) = (prepared.dag(), Values::new(0, &dag.nodes));
         let widen = |bits: u64| single.encode(half.decode(bits));
         for _ in 0..5000 {
             let inputs = [values.float(half), values.float(half)];
             let expected = evaluate(&dag, &inputs).concat().into_iter().flatten().map(widen);
-            let found = evaluate(&widened, &inputs.map(widen)).concat().into_iter().flatten();
+            let found = evaluate(widened, &inputs.map(widen)).concat().into_iter().flatten();
             // The sign of a NaN is lost on the way in.
             for (number, (expected, found)) in expected.zip(found).enumerate().filter(|_| !half.is_nan(inputs[0])) {
                 let agrees = expected == found || (single.is_nan(expected) && single.is_nan(found));

@@ -8,8 +8,10 @@ use gcnsat::internals::ir::float::Format;
 use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
 use gcnsat::internals::rules::{RuleFile, Rules};
 use gcnsat::internals::verify::Values;
-use gcnsat::internals::verify::proof::{Answer, Detail, Script, Solver, SolverOptions, Verdict, prove};
-use gcnsat::internals::verify::rule::{Fault, check, remove_faulty};
+use gcnsat::internals::verify::proof::{
+    Admission, Answer, Cache, Detail, Prover, Script, Solver, SolverOptions, Verdict,
+};
+use gcnsat::internals::verify::rule::{Fault, check};
 
 fn rules(text: &'static str) -> Rules {
     let mut rules = Rules::empty();
@@ -19,6 +21,10 @@ fn rules(text: &'static str) -> Rules {
 
 fn solver(timeout: Duration) -> Option<Solver> {
     common::tools::or_skip("an SMT solver", Solver::start(&SolverOptions { command: None, timeout }))
+}
+
+fn prover() -> Prover {
+    Prover::new(&SolverOptions { command: None, timeout: PATIENCE }, Cache::default()).unwrap()
 }
 
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -33,6 +39,12 @@ const SUBTLE: &str = "
     (rule nan-is-quiet (class (fadd ?a ?b) is-snan) 0)
     (rule same-reciprocal (rcp (canonicalize ?a)) (rcp ?a))
     (rule dead-at-one-width (lshr (shl ?x #n) #n) (and ?x (lshr -1 #n)) :if (eq #n 20) (ult #n (bits ?x)))";
+
+/// Each is true of the exact function, and nobody knows whether of the hardware's.
+const ESTIMATES: &str = "
+    (rule odd-reciprocal (rcp:32 (fneg ?x)) (fneg (rcp ?x)))
+    (rule odd-sine (amdgcn.sin:16 (fneg ?x)) (fneg (amdgcn.sin ?x)))
+    (rule exact-reciprocal (rcp:32 #c) (canonicalize 0.5) :if (eq #c 2.0))";
 
 const VACUOUS: &str = "(rule never (add ?x #c) ?x :if (ult #c 3) (ugt #c 5))";
 
@@ -52,30 +64,42 @@ fn the_check_catches_each_trap() {
 }
 
 #[test]
-fn a_rule_is_not_kept_at_a_width_where_it_was_never_tested() {
-    let mut rules = rules(SUBTLE);
-    assert!(remove_faulty(&mut rules, |_| false).is_empty());
-    let rule = rules.iter().last().unwrap();
-    let widths: Vec<_> = rule.instances.iter().map(|instance| instance.pattern[rule.left].width).collect();
-    assert_eq!(widths, [32, 64]);
+fn a_rule_that_rests_on_an_estimate_is_undecided_and_needs_trust() {
+    for rule in rules(ESTIMATES).iter() {
+        assert_eq!(check(rule), Err(Fault::RestsOnEstimate), "{}", rule.name);
+        let verdict = prover().prove(rule).unwrap();
+        assert!(matches!(verdict, Verdict::Undecided(_)), "{}: {verdict:?}", rule.name);
+    }
+    for (trusts, refused) in [(false, 3), (true, 0)] {
+        assert_eq!(Admission { trusts, ..Admission::default() }.admit(&mut rules(ESTIMATES), |_| true).len(), refused);
+    }
+}
+
+#[test]
+fn sound_rules_are_admitted_and_no_trap_is_even_on_trust() {
+    let admission = Admission { trusts: true, ..Admission::default() };
+    let mut traps = rules(TRAPS);
+    admission.admit(&mut traps, |_| true);
+    assert_eq!(traps.iter().map(|rule| &rule.name).collect::<Vec<_>>(), [""; 0]);
+    assert!(Admission::default().admit(&mut rules(SUBTLE), |_| true).is_empty());
 }
 
 #[test]
 fn the_prover_refutes_each_trap() {
-    let Some(mut solver) = solver(PATIENCE) else { return };
+    let mut prover = prover();
     for rule in rules(TRAPS).iter() {
-        let verdict = prove(rule, &mut solver).unwrap();
+        let verdict = prover.prove(rule).unwrap();
         let Verdict::Refuted(Fault::Unsound(example)) = verdict else { panic!("{}: {verdict:?}", rule.name) };
         assert_ne!(example.left, example.right, "{}", rule.name);
     }
-    assert_eq!(prove(&rules(VACUOUS)[0], &mut solver).unwrap(), Verdict::Refuted(Fault::Vacuous));
+    assert_eq!(prover.prove(&rules(VACUOUS)[0]).unwrap(), Verdict::Refuted(Fault::Vacuous));
 }
 
 #[test]
 fn the_prover_proves_sound_rules() {
-    let Some(mut solver) = solver(PATIENCE) else { return };
+    let mut prover = prover();
     for rule in [rules(PRODUCTS), rules(SUBTLE)].iter().flat_map(Rules::iter) {
-        assert_eq!(prove(rule, &mut solver).unwrap(), Verdict::Proved, "{}", rule.name);
+        assert_eq!(prover.prove(rule).unwrap(), Verdict::Proved, "{}", rule.name);
     }
 }
 

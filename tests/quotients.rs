@@ -6,7 +6,7 @@ use fastrand::Rng;
 use gcnsat::internals::ir::bits::mask;
 use gcnsat::internals::ir::float::{Format, class};
 use gcnsat::internals::ir::{Concrete, Dag, Domain, Estimate, FloatMode, Op, Word, estimated};
-use gcnsat::internals::lower::approximate;
+use gcnsat::internals::lower::prepare;
 use gcnsat::internals::machine::Fidelity;
 use gcnsat::internals::optimise::{Optimiser, Options};
 use gcnsat::internals::read::{self, read_all};
@@ -156,8 +156,8 @@ fn inexact_quotients_and_roots_are_within_their_allowance() {
 fn the_output_check_holds_an_estimate_to_its_allowance() {
     let dag = read_all("(fadd (fdiv ulp2.5 a b) c)", read::Format::Sexpr, Default::default()).remove(0).unwrap();
     let it = Optimiser::new(Rules::built_in(), Options::default()).optimise(&dag).unwrap();
-    let mut resolved = approximate(&dag).into_owned();
-    let check = |dag: &Dag| output::check(dag, it.processor, &it.interface, &it.code, 0);
+    let mut resolved = prepare(&dag, it.processor).unwrap().dag().clone();
+    let check = |dag: &Dag| output::check(&prepare(dag, it.processor).unwrap(), &it.code, 0);
     assert_eq!(check(&resolved), Ok(32), "the sum after the quotient is compared on every vector");
     resolved.estimates[0].value = resolved[resolved.estimates[0].value][0];
     assert!(check(&resolved).unwrap_err().to_string().contains("allowed error"));

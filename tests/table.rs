@@ -15,8 +15,8 @@ use gcnsat::internals::target::{
     Traits, VCC,
 };
 use gcnsat::internals::verify::Values;
+use gcnsat::internals::verify::batch::{Batch, Column};
 use gcnsat::internals::verify::output::Simulator;
-use gcnsat::internals::verify::output::batch::{Batch, Column};
 use indexmap::IndexMap;
 use quickcheck::{Arbitrary, Gen};
 

@@ -14,7 +14,7 @@ use gcnsat::internals::ir::{
     Convention, Dag, Domain, Extension, FloatMode, Id, Op, Output, Parameter, Promise, Scalar, Type,
 };
 use gcnsat::internals::target::{
-    Bank, Encoding, Inline, Inst, Interface, Kind, Operand, Placed, Processor, Row, Source, Traits, VCC,
+    Bank, Encoding, Inline, Inst, Kind, Operand, Placed, Processor, Row, Source, Traits, VCC,
 };
 use gcnsat::internals::verify::output::{self, Mismatch};
 
@@ -112,7 +112,7 @@ fn simulate(processor: &'static Processor, rows: &[&'static Row]) -> (BTreeSet<&
         let lines = lines.filter(|line| !line.is_empty()).filter(is_work);
         let Some(instructions) = lines.map(|line| assemble(line, rows)).collect::<Option<Vec<_>>>() else { continue };
         let issues = vec![Issue::InTurn; instructions.len()];
-        let (code, interface) = (
+        let (code, prepared) = (
             Code {
                 instructions,
                 convention: dag.convention,
@@ -120,9 +120,9 @@ fn simulate(processor: &'static Processor, rows: &[&'static Row]) -> (BTreeSet<&
                 memory: Default::default(),
                 step_ends: Vec::new(),
             },
-            Interface::of(dag, processor).unwrap(),
+            gcnsat::internals::lower::prepare(dag, processor).unwrap(),
         );
-        match (0..8).try_for_each(|seed| output::check(dag, processor, &interface, &code, seed).map(drop)) {
+        match (0..8).try_for_each(|seed| output::check(&prepared, &code, seed).map(drop)) {
             Ok(()) => confirmed.extend(code.instructions.iter().map(|placed| placed.inst.row.mnemonic.as_str())),
             Err(Mismatch::Illegal { .. }) => {}
             Err(error) => {

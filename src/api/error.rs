@@ -10,7 +10,7 @@ pub enum Error {
     /// A DAG, a rule or a cost model cannot be read.
     #[error(transparent)]
     Text(#[from] TextError),
-    /// A rule failed its check.
+    /// A rule failed its tests, or could not be proved.
     #[error("rule `{name}` {fault}")]
     FaultyRule {
         /// The rule's name.
@@ -40,7 +40,7 @@ impl From<optimise::Error> for Error {
         use optimise::Error::*;
         match error {
             UnknownProcessor(name) => Self::UnknownProcessor(name),
-            Interface(_) | Unsupported(_) | Mode(_) | Registers(_) | NoCover(_) => Self::Unsupported(error.to_string()),
+            Unfit(_) | Unsupported(_) | Registers(_) | NoCover(_) => Self::Unsupported(error.to_string()),
             BadCover => Self::BadCover(error.to_string()),
             Contradiction | Mismatch(_) => Self::Unsound(error.to_string()),
         }

@@ -1,6 +1,8 @@
 //! Setting up an optimiser, running it, and reading what it gives.
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::extractor::Checked;
 use super::{Dag, Error, Extractor, TextError};
@@ -10,9 +12,10 @@ use crate::explain::story;
 use crate::explain::trace::Trace;
 use crate::optimise::{self, Effort, Method, Options};
 use crate::report;
-use crate::rules::{LOWERING, RuleFile, Rules};
+use crate::rules::{RuleFile, Rules};
 use crate::target::Processor;
-use crate::verify::rule::remove_faulty;
+use crate::verify::output::Assurance;
+use crate::verify::proof::{Admission, Cache, Refusal};
 
 /// Rules and settings. Make one and share it: it optimises any number of DAGs, from any number of threads.
 ///
@@ -29,7 +32,7 @@ impl Default for Optimiser {
 impl Optimiser {
     /// Starts from the defaults.
     pub fn builder() -> OptimiserBuilder {
-        OptimiserBuilder { rules: Rules::built_in(), options: Options::default() }
+        OptimiserBuilder { rules: Rules::built_in(), options: Options::default(), admission: Admission::default() }
     }
 
     /// The cheapest code found, after it has been run against the DAG in a simulator.
@@ -40,6 +43,7 @@ impl Optimiser {
             cost: optimised.after,
             score: optimised.score.value(),
             is_optimal: optimised.extraction.optimal,
+            is_proved: optimised.assurance == Some(Assurance::Proved),
         })
     }
 
@@ -72,6 +76,7 @@ impl Optimiser {
 pub struct OptimiserBuilder {
     rules: Rules,
     options: Options,
+    admission: Admission,
 }
 
 impl OptimiserBuilder {
@@ -87,25 +92,55 @@ impl OptimiserBuilder {
         self
     }
 
-    /// Adds the rules in the text of a rule file, as a group. Each is tested first, as by `gcnsat rules check`.
+    /// Lets the [`rules`](Self::rules) that are added after this be used where they are tested but not proved.
+    pub fn trust_rules(mut self) -> Self {
+        self.admission.trusts = true;
+        self
+    }
+
+    /// Keeps the proofs of the [`rules`](Self::rules) that are added after this in a folder, for later runs.
+    pub fn proof_cache(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.admission.cache = Cache(Some(folder.into()));
+        self
+    }
+
+    /// Adds the rules in the text of a rule file, as a group. Each is tested and proved first.
     pub fn rules(mut self, group: &str, text: &str) -> Result<Self, Error> {
         let file = RuleFile::new(format!("{group}.rules"), text.to_owned());
         if let Some(error) = self.rules.read(&file).into_iter().next() {
             return Err(TextError::new(error, &file.path, text).into());
         }
-        match remove_faulty(&mut self.rules, |rule| !Arc::ptr_eq(&rule.file, &file)).into_iter().next() {
-            Some((rule, fault)) => Err(Error::FaultyRule { name: rule.name, fault: fault.to_string() }),
-            None => Ok(self),
+        let refused = self.admission.admit(&mut self.rules, |rule| Arc::ptr_eq(&rule.file, &file));
+        let Some((rule, refusal)) = refused.into_iter().next() else { return Ok(self) };
+        let mut fault = refusal.to_string();
+        if let Refusal::Undecided(_, Some(error)) = &refusal {
+            fault += &format!("\nnote: {error}");
         }
+        if refusal.is_for_want_of_proof() {
+            fault += "\nhelp: `trust_rules` uses the rule without a proof";
+        }
+        Err(Error::FaultyRule { name: rule.name, fault })
     }
 
     /// Switches off the rule or the group with this name.
     pub fn disable(mut self, name: &str) -> Result<Self, Error> {
-        if !self.rules.names().any(|names @ [_, group]| names.contains(&name) && group != LOWERING) {
+        if !self.rules.rewrites().any(|rewrite| rewrite.names().contains(&name) && rewrite.can_be_disabled()) {
             return Err(Error::UnknownRule(name.into()));
         }
         self.rules.disable(|names| names.contains(&name));
         Ok(self)
+    }
+
+    /// Tries for so long to prove each DAG's code for all inputs. [`Optimised::is_proved`] says what came of it.
+    ///
+    /// ```
+    /// let optimiser = gcnsat::Optimiser::builder().prove(std::time::Duration::from_secs(60)).build();
+    /// assert!(optimiser.optimise(&"(xor (and a b) (and (xor a -1) c))".parse()?)?.is_proved());
+    /// # Ok::<(), gcnsat::Error>(())
+    /// ```
+    pub fn prove(mut self, time: Duration) -> Self {
+        self.options.proof_time = Some(time);
+        self
     }
 
     /// Minimises one of the built-in measures.
@@ -152,6 +187,7 @@ pub struct Optimised {
     cost: Cost,
     score: f64,
     is_optimal: bool,
+    is_proved: bool,
 }
 
 impl Optimised {
@@ -168,6 +204,11 @@ impl Optimised {
     /// The cost under the cost model.
     pub fn score(&self) -> f64 {
         self.score
+    }
+
+    /// Whether the code is proved right for all inputs, as [`OptimiserBuilder::prove`] asks. If not, it is tested.
+    pub fn is_proved(&self) -> bool {
+        self.is_proved
     }
 
     /// Whether [`Method::Exact`] proved that the e-graph holds no cheaper code.

@@ -5,11 +5,12 @@ use std::io;
 use clap::{Args, ValueEnum};
 use gcnsat::internals::inline_asm::{Function, Identifiers, Neighbours};
 use gcnsat::internals::ir::Dag;
-use gcnsat::internals::optimise::{Error, Optimised, Optimiser};
+use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
 use gcnsat::internals::{report, write};
 
 use super::Status;
 use super::runs::Runs;
+use super::settings::Proving;
 
 /// Optimise every DAG in the files, folders or standard input
 #[derive(Args)]
@@ -22,6 +23,8 @@ pub struct Opt {
     /// In inline assembly, leave out the waits that only a kernel with matrix instructions needs
     #[arg(long)]
     no_matrix_padding: bool,
+    #[command(flatten)]
+    proving: Proving,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -42,7 +45,8 @@ enum Emit {
 
 impl Opt {
     pub fn run(self) -> io::Result<Status> {
-        let (optimiser, status) = self.runs.optimiser(matches!(self.emit, Emit::Json));
+        let options = self.runs.options(matches!(self.emit, Emit::Json));
+        let (optimiser, status) = self.runs.optimiser_with(Options { proof_time: self.proving.time(), ..options });
         let written = match self.emit {
             Emit::Asm => self.write_code(&optimiser, report::assembly),
             Emit::Sexpr => self.write_code(&optimiser, report::sexpr),

@@ -7,20 +7,26 @@ use std::sync::Arc;
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory};
 use gcnsat::internals::read;
-use gcnsat::internals::rules::{LOWERING, RuleFile, Rules};
+use gcnsat::internals::rules::{RuleFile, Rules};
 use gcnsat::internals::syntax::Diagnostic;
-use gcnsat::internals::verify::rule::remove_faulty;
+use gcnsat::internals::verify::proof::{Admission, Cache, Refusal};
 use globset::{GlobBuilder, GlobMatcher};
 use indexmap::IndexMap;
 
 use super::inputs::{Input, walk};
 use super::{Cli, Status, report};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct RuleSet {
     /// Add the rules of a file, or of a folder's .rules files
     #[arg(long = "rules", value_name = "PATH")]
     rule_paths: Vec<PathBuf>,
+    /// Use added rules that pass their tests but could not be proved
+    #[arg(long)]
+    trust_rules: bool,
+    /// Use only the added rules, and those for lowering
+    #[arg(long)]
+    no_builtin_rules: bool,
     /// Switch off the rules whose name or group matches
     #[arg(long, value_name = "GLOB", value_parser = RuleGlob::parse)]
     disable: Vec<RuleGlob>,
@@ -61,11 +67,12 @@ impl RuleGlob {
 }
 
 impl RuleSet {
-    /// The rules to optimise with. A user's rule that is ill-formed or fails the fast check is reported and left out.
+    /// The rules to optimise with. A user's rule that is ill-formed or not proved is reported and left out.
     pub fn load(&self) -> (Rules, Status) {
         let (mut rules, mut status) = self.load_unchecked();
-        for (rule, fault) in remove_faulty(&mut rules, |rule| rule.file.is_built_in()) {
-            report(rule.error(fault));
+        let admission = Admission { trusts: self.trust_rules, cache: proof_cache() };
+        for (rule, refusal) in admission.admit(&mut rules, |rule| !rule.file.is_built_in()) {
+            report(rule.error(&refusal) + &advice(&refusal));
             status = Status::Refused;
         }
         (rules, status)
@@ -73,7 +80,7 @@ impl RuleSet {
 
     /// Named sets to compare: the built-in rules, then those with `--rules`, then those without `--disable`.
     pub fn load_each_step(&self) -> (Vec<(String, Rules)>, Status) {
-        let (mut rules, status) = Self { rule_paths: self.rule_paths.clone(), disable: Vec::new() }.load();
+        let (mut rules, status) = Self { disable: Vec::new(), no_builtin_rules: false, ..self.clone() }.load();
         let mut built_in = rules.clone();
         built_in.retain(|rule| rule.file.is_built_in());
         let (mut steps, mut name) = (vec![("built-in".to_owned(), built_in)], String::new());
@@ -81,8 +88,9 @@ impl RuleSet {
             name.extend(self.rule_paths.iter().map(|path| format!(" +{}", path.display())));
             steps.push((name.trim_start().to_owned(), rules.clone()));
         }
-        if !self.disable.is_empty() {
+        if !self.disable.is_empty() || self.no_builtin_rules {
             self.remove_disabled(&mut rules);
+            name.extend(self.no_builtin_rules.then_some(" -built-in"));
             name.extend(self.disable.iter().map(|glob| format!(" -{}", glob.0.glob())));
             steps.push((name.trim_start().to_owned(), rules));
         }
@@ -106,11 +114,14 @@ impl RuleSet {
     fn remove_disabled(&self, rules: &mut Rules) {
         for glob in &self.disable {
             glob.require_match("--disable", rules);
-            if rules.names().all(|names @ [_, group]| group == LOWERING || !glob.matches(names)) {
-                glob.refuse("--disable", &format!("only rules of the group `{LOWERING}`, which is always on"));
+            if !rules.rewrites().any(|rewrite| rewrite.can_be_disabled() && glob.matches(rewrite.names())) {
+                glob.refuse("--disable", "only rules for lowering, which is always on");
             }
         }
         rules.disable(|names| self.disable.iter().any(|glob| glob.matches(names)));
+        if self.no_builtin_rules {
+            rules.disable_built_in();
+        }
     }
 
     /// Each file once, however often it is named.
@@ -139,13 +150,24 @@ impl RuleSet {
     }
 }
 
+/// Where the outcomes of proofs are kept.
+pub fn proof_cache() -> Cache {
+    Cache(dirs::cache_dir().map(|folder| folder.join("gcnsat").join("proofs")))
+}
+
+/// The lines that say how to get a refused rule used.
+fn advice(refusal: &Refusal) -> String {
+    let proving = match refusal {
+        Refusal::Undecided(_, Some(error)) => format!("\nnote: {error}"),
+        Refusal::Undecided(_, None) => {
+            "\nhelp: `gcnsat rules prove` tries for longer, and its proofs are remembered".into()
+        }
+        Refusal::Faulty(_) => String::new(),
+    };
+    proving + if refusal.is_for_want_of_proof() { "\nhelp: `--trust-rules` uses the rule without a proof" } else { "" }
+}
+
 fn read_file(path: &Path) -> Result<Arc<RuleFile>, String> {
     let text = File::open(path).and_then(read::text).map_err(|error| error.to_string())?;
-    let file = RuleFile::new(path.display().to_string(), text);
-    if file.group.eq_ignore_ascii_case(LOWERING) {
-        return Err(format!(
-            "a file's name is its group, and `{LOWERING}` is for built-in rules only: rename the file"
-        ));
-    }
-    Ok(file)
+    Ok(RuleFile::new(path.display().to_string(), text))
 }

@@ -7,14 +7,15 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, Subcommand};
 use gcnsat::internals::rules::{Rule, Rules};
-use gcnsat::internals::verify::proof::{Solver, SolverError, SolverOptions, Verdict, prove};
+use gcnsat::internals::verify::proof::{Prover, SolverError, SolverOptions, Verdict};
 use gcnsat::internals::verify::rule::{Setting, check};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{Output, format_for};
 use super::parallel::{Threads, map_in_order};
 use super::records::Format;
-use super::rule_set::{RuleGlob, RuleSet};
+use super::rule_set::{RuleGlob, RuleSet, proof_cache};
+use super::settings::seconds;
 use super::{Status, report, survey};
 
 /// List, test, prove and measure rules
@@ -24,7 +25,7 @@ pub enum Command {
     List(List),
     /// Test each rule on edge and random values that meet its conditions
     Check(Check),
-    /// Prove each rule at every width and in every float mode, with an SMT solver
+    /// Prove each rule at every width and in every float mode
     Prove(Prove),
     /// Count each rule's matches, firings, nodes and uses in chosen code, over the DAGs
     Stats(survey::Stats),
@@ -67,10 +68,10 @@ pub struct Check {
 pub struct Prove {
     #[command(flatten)]
     chosen: Chosen,
-    /// A command that answers SMT-LIB on its standard input [default: Bitwuzla, from `pip install bitwuzla`]
+    /// A command that answers SMT-LIB on its standard input [default: the built-in prover, and then Bitwuzla if it is installed]
     #[arg(long, value_name = "COMMAND")]
     solver: Option<String>,
-    /// How long to wait for each answer; a quarter of it for a rule that is already proved at f16
+    /// How long to wait for each answer; a quarter of it for a built-in rule that is already proved at f16
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: Duration,
     /// Print how long each rule took
@@ -78,11 +79,6 @@ pub struct Prove {
     times: bool,
     #[command(flatten)]
     threads: Threads,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number")
 }
 
 impl Command {
@@ -154,13 +150,14 @@ impl Prove {
     fn run(&self, rules: &Rules, output: &mut Output) -> io::Result<bool> {
         let options = SolverOptions { command: self.solver.clone(), timeout: self.timeout };
         // The first is started here so that a missing solver is reported once.
-        let idle = Mutex::new(vec![Solver::start(&options).map_err(io::Error::other)?]);
+        let idle = Mutex::new(vec![Prover::new(&options, proof_cache()).map_err(io::Error::other)?]);
         let idle = || idle.lock().expect("nothing panics under the lock");
         let work = |rule: &Rule| {
-            let solver = idle().pop();
-            let (mut solver, start) = (solver.map_or_else(|| Solver::start(&options), Ok)?, Instant::now());
-            let verdict = prove(rule, &mut solver)?;
-            idle().push(solver);
+            let prover = idle().pop();
+            let (mut prover, start) =
+                (prover.map_or_else(|| Prover::new(&options, proof_cache()), Ok)?, Instant::now());
+            let verdict = prover.prove(rule)?;
+            idle().push(prover);
             Ok((verdict, start.elapsed()))
         };
         let (mut proved, mut at_half, mut refuted, mut undecided) = (0, 0, 0, 0);
@@ -188,6 +185,9 @@ impl Prove {
             }
             Ok(())
         })?;
+        if let Some(error) = idle().iter().find_map(Prover::missing_solver).filter(|_| undecided + at_half > 0) {
+            report(format_args!("note: {error}"));
+        }
         let partly = if at_half > 0 { format!("{at_half} proved at f16 and tested wider, ") } else { String::new() };
         output.write(&format!("{proved} proved, {partly}{refuted} refuted, {undecided} undecided\n"))?;
         Ok(refuted + undecided == 0)

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use gcnsat::internals::optimise::Optimiser;
+use gcnsat::internals::optimise::{Optimiser, Options};
 
 use super::Status;
 use super::batch::Batch;
@@ -25,7 +25,15 @@ pub struct Runs {
 
 impl Runs {
     pub fn optimiser(&self, measure_before: bool) -> (Optimiser, Status) {
+        self.optimiser_with(self.options(measure_before))
+    }
+
+    pub fn options(&self, measure_before: bool) -> Options {
+        self.settings.options(measure_before)
+    }
+
+    pub fn optimiser_with(&self, options: Options) -> (Optimiser, Status) {
         let (rules, status) = self.rules.load();
-        (Optimiser::new(rules, self.settings.options(measure_before)), status)
+        (Optimiser::new(rules, options), status)
     }
 }

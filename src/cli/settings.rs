@@ -1,6 +1,7 @@
 //! The options that say how to optimise, which mean the same in every command.
 
 use std::fs::File;
+use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -40,6 +41,29 @@ pub struct Limits {
     /// Write code without running it against its input, as when looking into a failed check
     #[arg(long)]
     no_check: bool,
+}
+
+/// Whether to prove, as well as test.
+#[derive(Args)]
+pub struct Proving {
+    /// Prove each result for all inputs, as well as testing it
+    #[arg(long)]
+    prove: bool,
+    /// How long each proof may take. A result whose proof takes longer is only tested
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, requires = "prove")]
+    timeout: Duration,
+}
+
+impl Proving {
+    /// `None` if nothing is to be proved.
+    pub fn time(&self) -> Option<Duration> {
+        self.prove.then_some(self.timeout)
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number")
 }
 
 pub fn processors() -> impl TypedValueParser<Value = &'static Processor> {

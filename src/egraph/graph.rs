@@ -197,6 +197,18 @@ impl<'r> Graph<'r> {
         self.lowering.licensed[op as usize].iter().map(move |&(number, index)| (&rules[number], number, index))
     }
 
+    /// Whether some lowering rule fits every use of an operator at this [own width](Op::own_width).
+    pub fn always_lowers(&self, op: Op, width: u8) -> bool {
+        self.lowering.plain[op as usize].iter().any(|&(number, index)| {
+            let (rule, instance) = (&self.rules[number], &self.rules[number].instances[index]);
+            let (pattern, left) = (&instance.pattern, instance.pattern[rule.left]);
+            op.own_width(left.width, pattern[left[0]].width) == width
+                && rule.conditions.is_empty()
+                && pattern.constant_variables == 0
+                && instance.guard.admits(self.features, self.mode())
+        })
+    }
+
     /// The float classes on which the minimum and maximum instructions differ from their operators.
     #[inline]
     pub fn min_max_hazards(&self, width: u8) -> u16 {

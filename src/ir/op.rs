@@ -312,6 +312,12 @@ impl Op {
         self >= Op::Load
     }
 
+    /// The width `w` of the operator's [`Slot`]s, given those of its result and its first operand.
+    #[inline]
+    pub fn own_width(self, result: u8, first: u8) -> u8 {
+        if matches!(self.operands()[0], Slot::Bit | Slot::Half) { result } else { first }
+    }
+
     /// Which operand of an access is the address. Any other is the data.
     pub fn address_operand(self) -> usize {
         usize::from(self == Op::Store)

@@ -1,5 +1,6 @@
 //! Walks a DAG into the e-graph, from the registers of its parameters to those of its results.
 
+use super::Prepared;
 use super::licence::Source;
 use super::promote::{Held, Promoter};
 use crate::analysis::Facts;
@@ -55,9 +56,10 @@ pub struct Unsupported {
     pub width: u8,
 }
 
-pub fn import(dag: &Dag, interface: &Interface, graph: &mut Graph) -> Result<Imported, Unsupported> {
+pub fn import(prepared: &Prepared, graph: &mut Graph) -> Result<Imported, Unsupported> {
+    let (dag, interface) = (prepared.dag(), prepared.interface());
     let (source, mut promoter, mut inputs) =
-        (Source::new(dag), Promoter::new(graph), Vec::with_capacity(dag.inputs.len()));
+        (Source::new(dag), Promoter::new(graph, prepared.processor()), Vec::with_capacity(dag.inputs.len()));
     let lanes = parameters(dag, interface, &mut promoter, &mut inputs);
     for (node, never) in dag.nodes.iter().zip(source.poisonous_classes()).filter(|(node, _)| node.op == Op::Input) {
         // An input that is promised to be in those classes would be left with no value at all.

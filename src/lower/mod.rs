@@ -11,12 +11,11 @@ mod halves;
 mod import;
 mod licence;
 mod mode;
+mod native;
+mod prepare;
 mod promote;
 mod quotient;
 
-pub use approximate::approximate;
-pub use fuse::resolve_fusion;
-pub use halves::widen_halves;
 pub use halves::{passed_half, passed_single};
 pub use import::{Access, Imported, Root, Unsupported, import};
-pub use mode::{IrregularMode, check_mode};
+pub use prepare::{Prepared, Unfit, prepare};

@@ -1,12 +1,13 @@
 //! Operations of any width, as operations at the widths of registers.
 
 use super::Unsupported;
+use super::native::Natives;
 use crate::analysis::Facts;
 use crate::egraph::{Graph, Value};
 use crate::ir::bits::{mask, signed};
 use crate::ir::float::class;
 use crate::ir::{Domain, Extension, Flags, Op, Promise, Slot, define, term};
-use crate::target::Features;
+use crate::target::{Features, Processor};
 
 /// A value of any width, in the low bits of a graph value of 1, 16, 32 or 64 bits. The bits above it mean nothing.
 #[derive(Debug, Clone, Copy)]
@@ -25,12 +26,13 @@ fn container(width: u8) -> u8 {
 
 pub(super) struct Promoter<'g, 'r> {
     pub graph: &'g mut Graph<'r>,
+    natives: &'static Natives,
     refused: Option<Unsupported>,
 }
 
 impl<'g, 'r> Promoter<'g, 'r> {
-    pub fn new(graph: &'g mut Graph<'r>) -> Self {
-        Self { graph, refused: None }
+    pub fn new(graph: &'g mut Graph<'r>, processor: &Processor) -> Self {
+        Self { graph, natives: Natives::of(processor), refused: None }
     }
 
     pub fn finish(self) -> Result<(), Unsupported> {
@@ -91,7 +93,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
 
     pub fn apply_flagged(&mut self, op: Op, width: u8, operands: &[Held], flags: Flags) -> Held {
         let (a, partial) = (operands[0], flags.contains(Flags::PARTIAL));
-        let own = if matches!(op, Op::Select | Op::Pair | Op::MulWideU | Op::MulWideS) { width } else { a.width };
+        let own = op.own_width(width, a.width);
         match op {
             Op::ZExt | Op::Trunc => self.resized(a, width, Extension::Zero),
             Op::SExt => self.resized(a, width, Extension::Sign),
@@ -109,9 +111,6 @@ impl<'g, 'r> Promoter<'g, 'r> {
             Op::Sqrt => self.root(a),
             Op::DivFma | Op::DivFmaBack => self.refuse(op, width),
             Op::FrexpMant | Op::FrexpExp => self.fraction_or_exponent(op, width, a),
-            Op::Exp2Estimate | Op::Log2Estimate | Op::SinEstimate | Op::CosEstimate if width == 64 => {
-                self.refuse(op, width)
-            }
             Op::Flush => {
                 term!(self, (Select [Class a class::DENORMAL.into()] (CopySign {self.constant(width, 0)} a) a))
             }
@@ -123,43 +122,14 @@ impl<'g, 'r> Promoter<'g, 'r> {
             }
             _ if let Some(result) = self.emulated(op, operands) => result,
             _ if self.is_native(op, own) => self.native(op, width, own, operands),
+            _ if op.is_opaque() => self.refuse(op, width),
             _ => self.promoted(op, width, own, operands, partial).unwrap_or_else(|| define(self, op, width, operands)),
         }
     }
 
     /// Whether the table, or a lowering rule, covers the operator at this width.
     fn is_native(&self, op: Op, width: u8) -> bool {
-        use Op::*;
-        let has = |features| self.graph.features().contains(features);
-        let widths: &[u8] = match op {
-            And | Or | Xor => &[1, 16, 32, 64],
-            Select | Bfi => &[16, 32, 64],
-            Add | Sub | Mul | Shl | LShr | AShr | Eq | Ne | Ult | Ule | Slt | Sle | UMin | UMax | SMin | SMax | Abs => {
-                if has(Features::GFX8) {
-                    &[16, 32, 64]
-                } else {
-                    &[32, 64]
-                }
-            }
-            Fshl | Fshr | Hi | Pair | Ctpop | Ctlz | Cttz | Ffbh | Ffbl | Bitreverse | Bswap | Carry => &[32, 64],
-            MulWideU | MulWideS => &[64],
-            UAddSat | USubSat if has(Features::GFX8) => &[16, 32],
-            SAddSat | SSubSat | UMed3 | SMed3 | FMed3 if has(Features::GFX9) => &[16, 32],
-            LshlAdd | AddLshl if has(Features::GFX9) => &[32],
-            MulHiU | MulHiS | UMed3 | SMed3 | FMed3 | CarryOn | BorrowOn | AddC | SubB | Ubfe | Sbfe => &[32],
-            Perm if has(Features::GFX8) => &[32],
-            MulU24 | MulI24 | MulHiU24 | MulHiI24 | CvtUbyte | FpTruncRtz => &[32],
-            Mad if (width == 16 && has(Features::MAD_F16)) || (width == 32 && has(Features::MAD_F32)) => &[16, 32],
-            Fract if !has(Features::GFX8) => &[],
-            DivFixup if !has(Features::GFX8) => &[32, 64],
-            FAdd | FSub | FMul | Fma | FMin | FMax | Canonicalize | Floor | Ceil | FTrunc | Rint | Fract => {
-                &[16, 32, 64]
-            }
-            Ldexp | FCmp | Class | DivFixup => &[16, 32, 64],
-            _ if op.is_opaque() => &[16, 32, 64],
-            _ => &[],
-        };
-        widths.contains(&width)
+        self.natives.has(op, width) || self.graph.always_lowers(op, width)
     }
 
     fn native(&mut self, op: Op, width: u8, own: u8, operands: &[Held]) -> Held {

@@ -5,19 +5,20 @@ mod stages;
 pub use stages::{Choice, Saturated, Selected};
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use crate::cost::{CostModel, Prices, Score};
 use crate::egraph::Lowering;
 use crate::emit::{Code, Cost, OutOfRegisters, Program};
 use crate::extract::Extractor;
 use crate::ir::Dag;
-use crate::lower::{IrregularMode, Unsupported};
+use crate::lower::{Unfit, Unsupported};
 use crate::machine::{Fidelity, Lifted, lift};
 use crate::rules::Rules;
 use crate::saturate::{Limits, Matcher, Saturation};
 use crate::select::Selector;
-use crate::target::{Interface, Misfit, PROCESSORS, Processor};
-use crate::verify::output::Mismatch;
+use crate::target::{Interface, PROCESSORS, Processor};
+use crate::verify::output::{Assurance, Mismatch};
 
 /// How long to look for cheaper code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::Display, strum::VariantNames)]
@@ -79,17 +80,17 @@ pub struct Options {
     pub measure_before: bool,
     /// Return code without running it against its input.
     pub skip_check: bool,
+    /// Try for so long to prove each DAG's code.
+    pub proof_time: Option<Duration>,
 }
 
 /// Why a DAG got no code.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Interface(#[from] Misfit),
+    Unfit(#[from] Unfit),
     #[error(transparent)]
     Unsupported(#[from] Unsupported),
-    #[error(transparent)]
-    Mode(#[from] IrregularMode),
     #[error(transparent)]
     Registers(#[from] OutOfRegisters),
     #[error("the analyses contradict each other: a rule is unsound, or no input can keep the promises made of it")]
@@ -135,6 +136,8 @@ pub struct Optimised {
     pub model: Option<String>,
     pub saturation: Saturation,
     pub extraction: Extraction,
+    /// Present if [`Options::proof_time`] asked for it.
+    pub assurance: Option<Assurance>,
 }
 
 impl Optimised {

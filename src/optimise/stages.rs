@@ -8,18 +8,17 @@ use crate::egraph::{Graph, Journal, View};
 use crate::emit::{Code, Cost, Order, Program, finish};
 use crate::extract::{Cover, Exact, Extractor, Greedy, Shallow, Tree};
 use crate::ir::{Dag, Id};
-use crate::lower::{Imported, approximate, check_mode, import, resolve_fusion, widen_halves};
+use crate::lower::{Imported, Prepared, import, prepare};
 use crate::saturate::{Saturation, saturate};
 use crate::select::{Selection, select};
-use crate::target::{Features, Interface, Processor};
+use crate::target::{Features, Processor};
 use crate::verify::output;
 
 /// A DAG's e-graph once the rules have run.
 pub struct Saturated<'s> {
     optimiser: &'s Optimiser,
-    dag: Cow<'s, Dag>,
+    pub prepared: Prepared<'s>,
     pub processor: &'static Processor,
-    pub interface: Interface,
     pub imported: Imported,
     pub graph: Graph<'s>,
     pub view: View,
@@ -62,17 +61,12 @@ impl Optimiser {
         let processor = self.processor_for(dag)?;
         // An explanation ends with the costs before and after.
         let measures_before = self.options.measure_before || journal.is_some();
-        check_mode(dag, processor)?;
-        let dag = match approximate(dag) {
-            Cow::Borrowed(dag) => resolve_fusion(dag, processor),
-            Cow::Owned(dag) => Cow::Owned(resolve_fusion(&dag, processor).into_owned()),
-        };
-        let interface = Interface::of(&dag, processor)?;
-        let dag = widen_halves(dag, &interface);
+        let prepared = prepare(dag, processor)?;
+        let dag = prepared.dag();
         let mut features = processor.features;
         features.set(Features::ADDRESSES, dag.nodes.iter().any(|node| node.op.is_access()));
         let mut graph = Graph::new(&self.rules, &self.lowering, features, dag.mode).with_journal(journal);
-        let imported = import(&dag, &interface, &mut graph)?;
+        let imported = import(&prepared, &mut graph)?;
 
         let mut view = View::default();
         graph.rebuild();
@@ -91,9 +85,8 @@ impl Optimiser {
         }
         Ok(Saturated {
             optimiser: self,
-            dag,
+            prepared,
             processor,
-            interface,
             imported,
             graph,
             view,
@@ -142,7 +135,8 @@ impl Selected<'_> {
     }
 
     pub fn extract_with_choice(&self, method: Method) -> Result<(Optimised, Choice<'_>), Error> {
-        let Saturated { optimiser, processor, saturation, measures_before, ref dag, ref interface, .. } = *self.source;
+        let Saturated { optimiser, processor, saturation, measures_before, ref prepared, .. } = *self.source;
+        let (dag, interface) = (prepared.dag(), prepared.interface());
         let choose = |by| choose(&self.selection, self.prices, by, processor);
         let cover = match method {
             _ if let Some(own) = &optimiser.options.own_extractor => Ok(choose(&*own.0).map_err(|_| Error::BadCover)?),
@@ -168,8 +162,9 @@ impl Selected<'_> {
         let Emitted { choice, program, code, cost, score } = best?;
         if !optimiser.options.skip_check {
             // A seed that varies with the DAG makes a run over many DAGs try many vectors.
-            output::check(dag, processor, interface, &code, dag.nodes.len() as u64)?;
+            output::check(prepared, &code, dag.nodes.len() as u64)?;
         }
+        let assurance = optimiser.options.proof_time.map(|time| output::prove(prepared, &code, time)).transpose()?;
         let model = &self.prices.model;
         let optimised = Optimised {
             processor,
@@ -182,6 +177,7 @@ impl Selected<'_> {
             model: (!model.is_plain_cycles()).then(|| model.name.clone()),
             saturation,
             extraction: self.verdict(method, &proof, score),
+            assurance,
         };
         Ok((optimised, choice))
     }
@@ -219,12 +215,12 @@ impl Selected<'_> {
     }
 
     fn emit<'c>(&self, selection: &'c Selection, cover: Cow<'c, Cover>) -> Result<Emitted<'c>, Error> {
-        let Saturated { graph, imported, processor, interface, .. } = self.source;
+        let Saturated { graph, imported, processor, prepared, .. } = self.source;
         // Nodes are numbered as they are made, so a class's first node says where the source computes it.
         let mut first_node = vec![0; graph.size()];
         (0..graph.size()).rev().for_each(|node| first_node[usize::from(graph.find(node.into()))] = node as u32);
         let program = Program::new(selection, &cover, imported, |class: Id| first_node[usize::from(graph.find(class))]);
-        let attempt = |order| finish(&program, order, processor, interface);
+        let attempt = |order| finish(&program, order, processor, prepared.interface());
         // The source says how far ahead of their readers loads should be.
         let [first, second] = if imported.accesses.is_empty() {
             [Order::Results, Order::Source]

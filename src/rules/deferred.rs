@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::rule::Body;
-use super::{Rule, RuleFile};
+use super::{Origin, Rule, RuleFile};
 use crate::ir::Op;
 use crate::pattern::{Macros, SavedScope, Scope};
 use crate::syntax::{Form, Forms};
@@ -21,7 +21,7 @@ impl Deferred {
     /// `None` for a rule that must be read at once: one that may have errors, or that is applied on import.
     pub fn new<'t>(form: Form<'t>, scope: &Scope<'t>, macros: &Arc<Macros>, file: &RuleFile) -> Option<Self> {
         let is_licensed = form.members().skip(4).any(|condition| condition.starts_with("licensed"));
-        if !file.is_built_in() || file.group == super::LOWERING || is_licensed {
+        if file.origin != Origin::BuiltIn || is_licensed {
             return None;
         }
         let head = scope.word(form.members().nth(2)?.members().next()?).ok()?;

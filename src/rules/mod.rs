@@ -8,9 +8,10 @@ mod wording;
 
 pub use licence::Licence;
 pub use procedure::Procedure;
-pub use rule::{Instance, Rule, RuleFile};
+pub use rule::{Instance, Origin, Phase, Rule, RuleFile};
 pub use wording::{Rewrite, Wording};
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -19,8 +20,8 @@ use rustc_hash::FxBuildHasher;
 use crate::pattern::{Macros, for_each_member};
 use crate::syntax::{Diagnostic, Forms};
 
-/// The group whose rules give an operator that lacks an instruction a form that has one. It cannot be switched off.
-pub const LOWERING: &str = "lower";
+/// The built-in file that holds the rules of [`Origin::Lowering`].
+const LOWERING_FILE: &str = "lower.rules";
 
 static BUILT_IN: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/rules");
 
@@ -43,7 +44,8 @@ impl Rules {
         let mut errors = Vec::new();
         for file in BUILT_IN.files() {
             let text = file.contents_utf8().expect("built-in rules are UTF-8");
-            let file = RuleFile::new(format!("rules/{}", file.path().display()), text);
+            let origin = if file.path() == LOWERING_FILE { Origin::Lowering } else { Origin::BuiltIn };
+            let file = RuleFile::of(origin, format!("rules/{}", file.path().display()), text.into());
             errors.extend(rules.read(&file).iter().map(|error| error.render(&file.path, &file.text)));
         }
         assert!(errors.is_empty(), "{}", errors.join("\n"));
@@ -63,9 +65,7 @@ impl Rules {
                 }
                 let rule = Rule::read(form, scope, &macros, file)?;
                 // A user's rule takes the place of a built-in one, so that no new built-in name can break a user's file.
-                let is_kept = |earlier: &&Rule| {
-                    file.is_built_in() || !earlier.file.is_built_in() || earlier.file.group == LOWERING
-                };
+                let is_kept = |earlier: &&Rule| file.is_built_in() || earlier.file.origin != Origin::BuiltIn;
                 if let Some(earlier) = self.rules.get(&rule.name).filter(is_kept) {
                     return Err(form.error(format!("{} already has a rule `{}`", earlier.file.path, rule.name)));
                 }
@@ -98,7 +98,14 @@ impl Rules {
 
     /// Switches off the rules and procedures whose name and group pass the test. Lowering stays.
     pub fn disable(&mut self, is_off: impl Fn([&str; 2]) -> bool) {
-        self.keep_named(|names @ [_, group]| group == LOWERING || !is_off(names));
+        self.retain(|rule| rule.phase() == Phase::Lowering || !is_off(rule.names()));
+        self.procedures.retain(|procedure| !is_off([procedure.name(), Procedure::GROUP]));
+    }
+
+    /// Leaves the added rules, and lowering.
+    pub fn disable_built_in(&mut self) {
+        self.retain(|rule| rule.file.origin != Origin::BuiltIn);
+        self.procedures.clear();
     }
 
     /// Keeps just the rules and procedures whose name and group pass the test.
@@ -123,11 +130,16 @@ impl std::ops::Index<usize> for Rules {
 impl RuleFile {
     /// Whether the text is one of those inside the binary.
     pub fn is_built_in(&self) -> bool {
-        BUILT_IN.files().any(|file| std::ptr::eq(file.contents(), self.text.as_bytes()))
+        self.origin != Origin::Added
     }
 
-    pub fn new(path: String, text: impl Into<std::borrow::Cow<'static, str>>) -> Arc<Self> {
+    /// A user's file.
+    pub fn new(path: String, text: impl Into<Cow<'static, str>>) -> Arc<Self> {
+        Self::of(Origin::Added, path, text.into())
+    }
+
+    fn of(origin: Origin, path: String, text: Cow<'static, str>) -> Arc<Self> {
         let group = std::path::Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Arc::new(Self { path, group, text: text.into() })
+        Arc::new(Self { path, group, origin, text })
     }
 }

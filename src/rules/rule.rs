@@ -5,18 +5,38 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::deferred::Deferred;
-use super::{LOWERING, Licence, licence};
+use super::{Licence, licence};
 use crate::analysis::{Facts, Transfer};
 use crate::ir::{FloatMode, Id, Op};
 use crate::pattern::{Draft, Macros, Pattern, Scope, Variable};
 use crate::syntax::{Diagnostic, Form, Span};
 use crate::target::Guard;
 
+/// Where rules come from. It decides whether they need proof, and with it when they run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The built-in rules that give an operator which lacks an instruction a form that has one.
+    Lowering,
+    BuiltIn,
+    Added,
+}
+
+/// When a rule runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    /// As a node is made. Such a rule cannot be switched off.
+    Lowering,
+    /// Once, on the input DAG, where its flags are.
+    Import,
+    Saturation,
+}
+
 /// A file of rules. Its name is their group.
 #[derive(Debug, PartialEq, Eq)]
 pub struct RuleFile {
     pub path: String,
     pub group: String,
+    pub origin: Origin,
     pub text: std::borrow::Cow<'static, str>,
 }
 
@@ -118,9 +138,16 @@ impl Rule {
         [&self.name, &self.file.group]
     }
 
-    /// Whether the rule takes part in saturation, as all do but those for lowering and those that rest on flags.
+    pub fn phase(&self) -> Phase {
+        match (self.file.origin, &self.licence) {
+            (Origin::Lowering, _) => Phase::Lowering,
+            (_, Some(_)) => Phase::Import,
+            (_, None) => Phase::Saturation,
+        }
+    }
+
     pub fn saturates(&self) -> bool {
-        self.file.group != LOWERING && self.licence.is_none()
+        self.phase() == Phase::Saturation
     }
 
     /// The outermost operator of the left side.

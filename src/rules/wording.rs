@@ -1,7 +1,7 @@
 //! Rules and procedures in words. A rule keeps no text, to start quickly, so its source is read again for this.
 
 use super::rule::KEYWORDS;
-use super::{Procedure, Rule, Rules};
+use super::{Phase, Procedure, Rule, Rules};
 use crate::pattern::{Scope, for_each_member};
 use crate::syntax::{Form, Forms, Position};
 
@@ -83,6 +83,10 @@ impl<'r> Rewrite<'r> {
 
     pub fn name(self) -> &'r str {
         self.names()[0]
+    }
+
+    pub fn can_be_disabled(self) -> bool {
+        !matches!(self, Self::Rule(rule) if rule.phase() == Phase::Lowering)
     }
 
     /// The file, and a rule's line.

@@ -9,9 +9,10 @@ use super::steps::write_steps;
 use super::{write_input, write_stop};
 use crate::explain::trace::{Needs, Trace};
 use crate::ir::{Dag, Extension, Id, Input, Node, Op, Output};
-use crate::lower::{approximate, resolve_fusion};
+use crate::lower::prepare;
 use crate::optimise::{Error, Optimiser};
-use crate::verify::output::{Mismatch, check};
+use crate::verify::Semantics;
+use crate::verify::refine::{Query, Side, Verdict};
 
 /// How many batches of vectors are tried in search of a counterexample.
 const BATCHES: u64 = 512;
@@ -81,15 +82,18 @@ pub fn compare(optimiser: &Optimiser, first: &Dag, second: &Dag) -> Result<Strin
     let codes = [optimiser.optimise(first)?, optimiser.optimise(second)?];
 
     let mut text = format!("{} on {}\n\n", plain(&first.name), codes[0].processor.name);
-    let second = approximate(second);
-    let (code, target) = (&codes[0], resolve_fusion(&second, codes[0].processor));
-    let mismatch =
-        (0..BATCHES).find_map(|seed| check(&target, code.processor, &code.interface, &code.code, seed).err());
-    if let Some(Mismatch::Result { inputs, result, expected, found }) = mismatch {
-        let inputs = plain(&inputs);
+    let [first, second] = [first, second].map(|side| prepare(side, codes[0].processor).map_err(Error::from));
+    let (first, second) = (first?, second?);
+    let query = Query {
+        source: Side { dag: second.dag(), semantics: Semantics::Strict },
+        target: Side { dag: first.dag(), semantics: Semantics::Machine },
+    };
+    if let Verdict::Wrong(example) = query.test(BATCHES) {
+        let (inputs, place) = (plain(&example.inputs_in_words), example.place);
+        let (expected, found) = (example.expected, example.found.unwrap_or_default());
         let _ = writeln!(
             text,
-            "Not equal: with {inputs}, {result} is {found:#x} in the first and {expected:#x} in the second."
+            "Not equal: with {inputs}, {place} is {found:#x} in the first and {expected:#x} in the second."
         );
         return Ok(text);
     }

@@ -83,7 +83,9 @@ impl<'n> Naming<'n> {
     pub fn new(trace: &'n Trace) -> Self {
         let Trace { dag, saturated, history, .. } = trace;
         let mut names = FxHashMap::default();
-        for (index, place) in saturated.interface.inputs.iter().enumerate().filter(|(_, place)| !place.high_half) {
+        for (index, place) in
+            saturated.prepared.interface().inputs.iter().enumerate().filter(|(_, place)| !place.high_half)
+        {
             let name = lane_name(dag, index);
             names.extend(place.high.map(|high| (high, format!("{name}.hi"))));
             names.insert(place.low, if place.high.is_some() { name + ".lo" } else { name });

@@ -8,7 +8,6 @@ use super::Example;
 use crate::egraph::Journal;
 use crate::explain::trace::Trace;
 use crate::optimise::Error;
-use crate::rules::LOWERING;
 
 /// Runs a DAG again without some rewrites.
 pub(super) struct Reruns<'r> {
@@ -62,7 +61,8 @@ impl Ablation {
         let rules = trace.history.rules;
         let group = |number: usize| rules.rewrite(number).names()[1];
         let marks = trace.history.attempts.all.iter().filter(|attempt| attempt.left_a_mark()).map(|it| it.rewrite);
-        let fired: BTreeSet<usize> = marks.filter(|&number| is_wanted(number) && group(number) != LOWERING).collect();
+        let fired: BTreeSet<usize> =
+            marks.filter(|&number| is_wanted(number) && rules.rewrite(number).can_be_disabled()).collect();
         let groups: BTreeSet<&str> = fired.iter().map(|&number| group(number)).collect();
         let members = |name: &str| (0..rules.rewrites().count()).filter(|&number| group(number) == name).collect();
         let singles = fired.into_iter().map(|number| (Subject::Rewrite(number), vec![number]));

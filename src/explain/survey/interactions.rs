@@ -7,7 +7,6 @@ use super::ablation::Reruns;
 use crate::explain::trace::{Enablers, Needs, Trace};
 use crate::ir::Id;
 use crate::optimise::Error;
-use crate::rules::LOWERING;
 
 /// What the first rewrite of a pair does to the second.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -99,7 +98,7 @@ impl Interactions {
         all.retain(|pair, _| is_wanted(pair.first) || is_wanted(pair.second));
         let helpers = enablings(trace, trace.used.iter().copied()).into_iter().map(|pair| (pair.first, pair.second));
         let met = helpers.chain(rivals(trace, true).into_iter().map(|(_, winner, loser)| (winner, loser)));
-        let can_go = |number: usize| trace.history.rules.rewrite(number).names()[1] != LOWERING;
+        let can_go = |number: usize| trace.history.rules.rewrite(number).can_be_disabled();
         let is_weighed = |&(a, b): &(usize, usize)| a != b && can_go(a) && can_go(b) && (is_wanted(a) || is_wanted(b));
         for (first, second) in met.filter(is_weighed).map(|(a, b)| (a.min(b), a.max(b))).collect::<BTreeSet<_>>() {
             let bonus = reruns.loss(&[first])? + reruns.loss(&[second])? - reruns.loss(&[first, second])?;

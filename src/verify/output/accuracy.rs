@@ -2,11 +2,11 @@
 //!
 //! The DAG has the inexact code in their place, so everything after them is still compared bit for bit.
 
-use super::batch::{Batch, members};
-use super::inputs::Inputs;
-use super::interpret::Expected;
 use super::{Mismatch, describe};
 use crate::ir::{Dag, Id};
+use crate::verify::batch::{Batch, members};
+use crate::verify::inputs::Inputs;
+use crate::verify::interpret::Expected;
 
 /// The nodes whose values [`check`] needs.
 pub fn watched(dag: &Dag) -> impl Iterator<Item = Id> {

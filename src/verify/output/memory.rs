@@ -7,14 +7,14 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::batch::{Batch, Column, VECTORS, Vectors, members, vectors_where};
-use super::inputs::Inputs;
-use super::interpret::Expected;
 use super::{Mismatch, describe};
 use crate::emit::{Code, Issue};
 use crate::ir::bits::mask;
 use crate::ir::{Dag, Op};
 use crate::target::{Features, Form, Processor};
+use crate::verify::batch::{Batch, Column, VECTORS, Vectors, members, vectors_where};
+use crate::verify::inputs::Inputs;
+use crate::verify::interpret::Expected;
 
 /// A word, and those of its bits that may be anything.
 #[derive(Debug, Clone, Copy, Default)]

@@ -1,25 +1,25 @@
 //! The check of every output: the allocated code is run against the DAG that it came from.
 
 mod accuracy;
-pub mod batch;
-mod inputs;
-mod interpret;
 mod legal;
 mod memory;
+mod proof;
 mod simulator;
 
-use batch::{Batch, LANES, VECTORS, members, vectors_where};
-use inputs::Inputs;
-use interpret::{Expected, Interpreter, interpret};
+use super::batch::{Batch, LANES, VECTORS, members, vectors_where};
+use super::inputs::Inputs;
+use super::interpret::{Expected, Interpreter, walk};
 pub use legal::require_usable_registers;
 use memory::Memory;
+pub use proof::{Assurance, prove};
 pub use simulator::{Nans, Simulator};
 
-use super::Values;
+use super::{Semantics, Values};
 use crate::emit::Code;
-use crate::ir::{Dag, Extension};
+use crate::ir::{Dag, Extension, Op};
+use crate::lower::Prepared;
 use crate::machine::{Machine, extended};
-use crate::target::{Bank, Interface, Processor};
+use crate::target::Bank;
 
 /// The most inputs that an error lists.
 const SHOWN_INPUTS: usize = 64;
@@ -36,24 +36,27 @@ pub enum Mismatch {
 
 /// Runs the code and the DAG on one batch of vectors, which the seed chooses, and compares every bit that the DAG
 /// defines. Returns how many result lanes were compared, over all vectors. A dynamic mode is tried in every setting.
-///
-/// The DAG must say which multiply-adds are fused: see [`resolve_fusion`](crate::lower::resolve_fusion).
-pub fn check(
-    dag: &Dag,
-    processor: &'static Processor,
-    interface: &Interface,
-    code: &Code,
-    seed: u64,
-) -> Result<usize, Mismatch> {
-    if dag.mode.is_dynamic() {
-        let in_mode = |mode| check(&Dag { mode, ..dag.clone() }, processor, interface, code, seed);
-        return dag.mode.possibilities().map(in_mode).sum();
+pub fn check(prepared: &Prepared, code: &Code, seed: u64) -> Result<usize, Mismatch> {
+    let mut values = Values::new(seed, &prepared.dag().nodes);
+    let inputs = Inputs::draw(prepared.dag(), &mut values);
+    check_on(prepared, code, &inputs, &mut values)
+}
+
+/// The same with every lane given these inputs. The seed chooses only the garbage.
+pub fn replay(prepared: &Prepared, code: &Code, inputs: &[u64], seed: u64) -> Result<usize, Mismatch> {
+    let inputs = Inputs { columns: inputs.iter().map(|&bits| [bits; VECTORS]).collect(), void: 0 };
+    check_on(prepared, code, &inputs, &mut Values::new(seed, &[]))
+}
+
+fn check_on(prepared: &Prepared, code: &Code, inputs: &Inputs, values: &mut Values) -> Result<usize, Mismatch> {
+    if prepared.dag().mode.is_dynamic() {
+        return prepared.in_each_mode().map(|prepared| check_on(&prepared, code, inputs, values)).sum();
     }
-    let (mut values, mut batch) = (Values::new(seed, &dag.nodes), Batch::new(dag.mode));
-    let inputs = Inputs::draw(dag, &mut values);
+    let (dag, processor, interface) = (prepared.dag(), prepared.processor(), prepared.interface());
+    let mut batch = Batch::new(dag.mode);
     let mut memory = Memory::default();
-    let expected = interpret(dag, &inputs, &mut batch, &mut memory);
-    accuracy::check(dag, &inputs, &expected, &batch)?;
+    let expected = interpret(dag, inputs, &mut batch, &mut memory);
+    accuracy::check(dag, inputs, &expected, &batch)?;
     let mut machine = Machine::new(Simulator::new(&mut batch, &mut values.rng, processor), processor);
     for ((input, place), column) in dag.inputs.iter().zip(&interface.inputs).zip(&inputs.columns) {
         let parameter = &dag.parameters[input.parameter];
@@ -65,7 +68,7 @@ pub fn check(
         legality.map_err(|fault| Mismatch::Illegal { instruction: placed.to_string(), fault })?;
         machine.execute(placed);
     }
-    memory.compare(&machine.wave.memory, dag, &inputs)?;
+    memory.compare(&machine.wave.memory, dag, inputs)?;
     if !memory.is_untouched() {
         memory::check_protocol(code, processor)?;
     }
@@ -85,13 +88,23 @@ pub fn check(
             if let Some(at) = members(wrong & visible).next() {
                 let result = lane_name(&format!("result {}", number + 1), lane, output.lanes.len());
                 let (expected, found) = (batch[bits][at], batch[found][at]);
-                return Err(Mismatch::Result { inputs: describe(dag, &inputs, at), result, expected, found });
+                return Err(Mismatch::Result { inputs: describe(dag, inputs, at), result, expected, found });
             }
             compared += visible.count_ones() as usize;
             batch.sweep();
         }
     }
     Ok(compared)
+}
+
+/// The value of each node, in gcnsat's own semantics. Only those of results and estimates are still held at the end.
+fn interpret(dag: &Dag, inputs: &Inputs, batch: &mut Batch, memory: &mut Memory) -> Vec<Option<Expected>> {
+    let wanted = dag.roots().chain(accuracy::watched(dag));
+    walk(dag, wanted, batch, |batch, id, operands| match dag[id].op {
+        Op::Input => Expected::exactly(batch.store(dag[id].width, &inputs.columns[dag[id].payload() as usize])),
+        op if op.is_access() => memory.access(op, operands, batch),
+        _ => Semantics::Strict.apply(batch, dag, id, operands),
+    })
 }
 
 fn lane_name(whole: &str, lane: usize, lanes: usize) -> String {

@@ -2,14 +2,14 @@
 
 use fastrand::Rng;
 
-use super::batch::{Batch, Column, LANES, VECTORS, Value, members};
-use super::interpret::Expected;
 use super::memory::Memory;
 use crate::ir::bits::mask;
 use crate::ir::float::{Format, class};
 use crate::ir::{Domain, FloatMode, Op};
 use crate::machine::Wave;
 use crate::target::{Bank, Features, Processor, Row, Traits};
+use crate::verify::batch::{Batch, Column, LANES, VECTORS, Value, members};
+use crate::verify::interpret::Expected;
 
 /// Each vector's place in its wave, in order. The lanes lie in both words of a mask, and only the first wave has the
 /// lowest and the highest.

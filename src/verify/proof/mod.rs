@@ -1,127 +1,160 @@
-//! Proving rules, with an SMT solver and, for products, with algebra.
+//! Proving rules: with the built-in prover, with algebra for products, and with an SMT solver for what is left.
 
+mod admit;
 mod algebra;
+mod cache;
+mod external;
 mod polynomial;
 mod products;
 mod smt;
 mod smt_float;
 mod solver;
 
+pub use admit::{Admission, Refusal};
+pub use cache::Cache;
 pub use smt::{Detail, Script, Value};
 pub use solver::{Answer, Solver, SolverError, SolverOptions};
 
-use super::rule::{Claim, Counterexample, Fault, Finding, Setting, search};
-use crate::ir::Op;
+use std::time::{Duration, Instant};
+
+use super::rule::{Claim, Fault, Finding, NeverApplies, Setting, search};
+use super::sat::{self, deadline_after};
 use crate::rules::Rule;
 
-/// Assignments tried on a claim that the solver left undecided.
+/// Assignments tried on a claim that was left undecided.
 const TRIALS: u32 = 300_000;
+
+/// The built-in prover's first try gets the timeout over this. Most claims need far less, and the rest other means.
+const FIRST_TRY: u32 = 10;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
     Proved,
-    /// Proved at f16. In these wider settings it defeated the solver, and passed tests.
+    /// A built-in rule that is proved at f16. In these wider settings it defeated the provers, and passed tests.
     ProvedAtHalf(Vec<Setting>),
     Refuted(Fault),
     Undecided(Vec<Setting>),
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 enum Outcome {
     Holds,
     Vacuous,
-    Fails(Counterexample),
+    /// Values of the claim's unknowns, which count only once evaluation confirms them.
+    Fails(Vec<u64>),
     Unknown,
+    /// Unknown, with no SMT solver to ask.
+    NeedsSolver,
 }
 
-/// Proves a rule at each width and in each mode that it is enabled for.
-pub fn prove(rule: &Rule, solver: &mut Solver) -> Result<Verdict, SolverError> {
+impl From<sat::Outcome> for Outcome {
+    fn from(outcome: sat::Outcome) -> Self {
+        match outcome {
+            sat::Outcome::Holds => Self::Holds,
+            sat::Outcome::Fails(unknowns) => Self::Fails(unknowns),
+            sat::Outcome::Unknown => Self::Unknown,
+        }
+    }
+}
+
+/// Proves rules, one at a time.
+#[derive(Debug)]
+pub struct Prover {
+    options: SolverOptions,
+    /// Started when it is first needed.
+    solver: Option<Result<Solver, SolverError>>,
+    /// Is told the outcome of each claim of an added rule.
+    cache: Cache,
+}
+
+/// The rule at each width and in each mode. Narrow claims come first, since they are the quickest to refute.
+fn claims(rule: &Rule) -> Vec<Claim<'_>> {
     let mut claims: Vec<Claim> =
         rule.instances.iter().flat_map(|instance| Claim::in_each_mode(rule, instance)).collect();
-    // Narrow claims are the quickest to refute.
     claims.sort_by_key(|claim| claim.nodes.iter().map(|node| u32::from(node.width)).sum::<u32>());
-    let (mut proved, mut open) = (Vec::<&Claim>::new(), Vec::<&Claim>::new());
-    let timeout = solver.options.timeout;
-    for claim in &claims {
-        let has_stand_in = !claim.computes_at(16) && proved.iter().any(|claim| claim.computes_at(16));
-        solver.options.timeout = if has_stand_in { timeout / 4 } else { timeout };
-        // What defeats the solver in one mode would only waste its time in the next.
-        let is_hopeless = open.last().is_some_and(|last| last.nodes == claim.nodes);
-        let outcome = if is_hopeless { Ok(Outcome::Unknown) } else { decide(claim, solver) };
-        solver.options.timeout = timeout;
-        match outcome? {
-            Outcome::Holds => proved.push(claim),
-            Outcome::Vacuous => {}
-            Outcome::Fails(example) => return Ok(Verdict::Refuted(Fault::Unsound(example))),
-            Outcome::Unknown => open.push(claim),
-        }
-    }
-    let mut stands_in = proved.iter().any(|claim| claim.computes_at(16));
-    for claim in &open {
-        match search(claim, TRIALS) {
-            Finding::Counterexample(example) => return Ok(Verdict::Refuted(Fault::Unsound(example))),
-            Finding::NeverMet => stands_in = false,
-            Finding::Agreement => stands_in &= !claim.computes_at(16),
-        }
-    }
-    let settings = open.iter().map(|claim| claim.setting()).collect();
-    Ok(match (proved.is_empty(), open.is_empty()) {
-        (true, true) => Verdict::Refuted(Fault::Vacuous),
-        (false, true) => Verdict::Proved,
-        _ if stands_in => Verdict::ProvedAtHalf(settings),
-        _ => Verdict::Undecided(settings),
-    })
+    claims
 }
 
-/// Tries the cheap ways first. Only the last, exact query can refute.
-fn decide(claim: &Claim, solver: &mut Solver) -> Result<Outcome, SolverError> {
-    if !claim.conditions.is_empty() {
-        let (script, _, conditions) = export(claim, Detail::Exact);
-        match solver.check(&script.query(&conditions, &[]), &[])? {
-            Answer::Sat(_) => {}
-            Answer::Unsat => return Ok(Outcome::Vacuous),
-            Answer::Unknown => return Ok(Outcome::Unknown),
-        }
+impl Prover {
+    /// A solver that the options name takes the place of the built-in prover, and so must start.
+    pub fn new(options: &SolverOptions, cache: Cache) -> Result<Self, SolverError> {
+        let solver = options.command.as_ref().map(|_| Solver::start(options)).transpose()?;
+        Ok(Self { options: options.clone(), solver: solver.map(Ok), cache })
     }
-    let (script, terms, formulas) = negation(claim, Detail::Exact);
-    let (exact, rough) = (script.query(&formulas, &[]), negation(claim, Detail::Abstract));
-    let rough = rough.0.query(&rough.2, &[]);
-    // The two differ just if the claim has costly operators.
-    if rough != exact {
-        let is_float = |op: Op| op.is_arithmetic() || op.operands().iter().any(|slot| slot.is_float());
-        let is_integer = !claim.nodes.iter().any(|node| is_float(node.op));
-        if is_integer && products::by_algebra(claim, solver)? || solver.check(&rough, &[])? == Answer::Unsat {
+
+    /// Why the SMT solver did not start, if it was needed.
+    pub fn missing_solver(&self) -> Option<&SolverError> {
+        self.solver.as_ref()?.as_ref().err()
+    }
+
+    fn solver(&mut self) -> Option<&mut Solver> {
+        self.solver.get_or_insert_with(|| Solver::start(&self.options)).as_mut().ok()
+    }
+
+    /// Proves a rule afresh, at each width and in each mode that it is enabled for.
+    pub fn prove(&mut self, rule: &Rule) -> Result<Verdict, SolverError> {
+        let claims = claims(rule);
+        let (mut proved, mut open) = (Vec::<&Claim>::new(), Vec::<&Claim>::new());
+        let mut stands_in = false;
+        for claim in &claims {
+            let timeout = self.options.timeout / if stands_in && !claim.computes_at(16) { 4 } else { 1 };
+            // What defeats the provers in one mode would only waste their time in the next.
+            let is_hopeless = open.last().is_some_and(|last| last.nodes == claim.nodes);
+            let outcome = if is_hopeless { Outcome::Unknown } else { self.decide(claim, timeout)? };
+            if !rule.file.is_built_in() && !matches!(outcome, Outcome::Unknown | Outcome::NeedsSolver) {
+                self.cache.put(claim, &outcome);
+            }
+            match outcome {
+                Outcome::Holds => proved.push(claim),
+                Outcome::Vacuous => {}
+                Outcome::Fails(unknowns) if let Some(example) = claim.refutation(&unknowns) => {
+                    return Ok(Verdict::Refuted(Fault::Unsound(example)));
+                }
+                _ => open.push(claim),
+            }
+            stands_in = rule.file.is_built_in() && proved.iter().any(|claim| claim.computes_at(16));
+        }
+
+        for claim in &open {
+            match search(claim, TRIALS) {
+                Finding::Counterexample(example) => return Ok(Verdict::Refuted(Fault::Unsound(example))),
+                Finding::NeverMet | Finding::RestsOnEstimate => stands_in = false,
+                Finding::Agreement => stands_in &= !claim.computes_at(16),
+            }
+        }
+        let settings = open.iter().map(|claim| claim.setting()).collect();
+        Ok(match (proved.is_empty(), open.is_empty()) {
+            (true, true) => Verdict::Refuted(Fault::Vacuous),
+            (false, true) => Verdict::Proved,
+            _ if stands_in => Verdict::ProvedAtHalf(settings),
+            _ => Verdict::Undecided(settings),
+        })
+    }
+
+    fn decide(&mut self, claim: &Claim, timeout: Duration) -> Result<Outcome, SolverError> {
+        if !claim.conditions.is_empty()
+            && sat::prove(&NeverApplies(claim), deadline_after(timeout)) == sat::Outcome::Holds
+        {
+            return Ok(Outcome::Vacuous);
+        }
+        let is_built_in = self.options.command.is_none();
+        let built_in =
+            |deadline: Instant| if is_built_in { sat::prove(claim, deadline).into() } else { Outcome::Unknown };
+
+        match built_in(deadline_after(timeout / FIRST_TRY)) {
+            Outcome::Unknown => {}
+            outcome => return Ok(outcome),
+        }
+        if products::by_algebra(claim, deadline_after(timeout)) {
             return Ok(Outcome::Holds);
         }
+        if let Some(solver) = self.solver() {
+            solver.options.timeout = timeout;
+            return external::decide(claim, solver);
+        }
+        Ok(match built_in(deadline_after(timeout)) {
+            Outcome::Unknown => Outcome::NeedsSolver,
+            outcome => outcome,
+        })
     }
-    // Asking for values from the start would make the solver relate every float to its bits.
-    let names: Vec<String> = terms.iter().map(Value::to_string).collect();
-    Ok(match solver.check(&exact, &[])? {
-        Answer::Unsat => Outcome::Holds,
-        Answer::Unknown => Outcome::Unknown,
-        Answer::Sat(_) => match solver.check(&script.query(&formulas, &names), &names)? {
-            Answer::Sat(bits) => Outcome::Fails(claim.counterexample(|term| bits[term])),
-            _ => Outcome::Unknown,
-        },
-    })
-}
-
-/// A script with the value of each term, and the formulas that say that the conditions hold.
-fn export(claim: &Claim, detail: Detail) -> (Script, Vec<Value>, Vec<String>) {
-    let mut script = Script::new(claim.mode, detail);
-    let mut terms = claim.variables().iter().map(|variable| script.unknown(variable.width)).collect();
-    claim.evaluate(&mut script, &mut terms, |script, term, value| match claim.nodes[term].op.is_arithmetic() {
-        true => script.with_any_nan(value),
-        false => value,
-    });
-    let conditions = claim.conditions.iter().map(|&condition| smt::is_set(terms[condition], 0)).collect();
-    (script, terms, conditions)
-}
-
-/// As [`export`], with one more formula: that the sides differ.
-fn negation(claim: &Claim, detail: Detail) -> (Script, Vec<Value>, Vec<String>) {
-    let (mut script, terms, mut formulas) = export(claim, detail);
-    let compared = |side: usize| if claim.allows_any_nan() { script.as_float(terms[side]) } else { terms[side].bits };
-    let [left, right] = [claim.left, claim.right].map(compared);
-    formulas.push(format!("(distinct {left} {right})"));
-    (script, terms, formulas)
 }

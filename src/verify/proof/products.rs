@@ -1,14 +1,13 @@
-//! Proves claims about products by algebra, with the solver's help in reading the conditions.
+//! Proves claims about products by algebra, with the SAT solver's help in reading the conditions.
 
 use std::time::Instant;
 
 use super::algebra::Algebra;
-use super::smt::{Value, literal};
-use super::{Answer, Detail, Solver, SolverError, export};
 use crate::analysis::Facts;
 use crate::ir::bits::mask;
 use crate::ir::{Op, Slot};
 use crate::verify::rule::Claim;
+use crate::verify::sat::{Condition, OutOfTime, Solutions};
 
 /// The most cases that a claim is split into: enough for every pair of 64-bit shift amounts.
 const MAX_CASES: usize = 4096;
@@ -17,7 +16,12 @@ const MAX_CASES: usize = 4096;
 type Field = (usize, u64);
 
 /// Whether algebra proves the claim: outright, for each choice of shift amounts, or for each choice of constants too.
-pub fn by_algebra(claim: &Claim, solver: &mut Solver) -> Result<bool, SolverError> {
+pub fn by_algebra(claim: &Claim, deadline: Instant) -> bool {
+    let is_float = |op: Op| op.is_arithmetic() || op.operands().iter().any(|slot| slot.is_float());
+    !claim.nodes.iter().any(|node| is_float(node.op)) && in_cases(claim, deadline) == Ok(true)
+}
+
+fn in_cases(claim: &Claim, deadline: Instant) -> Result<bool, OutOfTime> {
     let amounts = claim.nodes.iter().flat_map(|node| {
         let counts = node.op.operands().iter().zip(node.operands()).filter(|(slot, _)| **slot == Slot::Count);
         counts.map(|(_, &amount)| (usize::from(amount), u64::from(node.width - 1)))
@@ -27,82 +31,89 @@ pub fn by_algebra(claim: &Claim, solver: &mut Solver) -> Result<bool, SolverErro
     let constants = constants.filter(|&variable| amounts.iter().all(|&(term, _)| term != variable));
     let all: Vec<Field> = constants.map(|term| (term, mask(claim.nodes[term].width))).chain(amounts.clone()).collect();
     let mut facts: Vec<Facts> = claim.nodes.iter().map(|node| Facts::unknown(node.width)).collect();
-    let (script, terms, conditions) = export(claim, Detail::Exact);
-    let names: Vec<String> = terms.iter().map(Value::to_string).collect();
-    let cases = Cases { claim, opening: script.query(&conditions, &names), terms, names };
-    if !conditions.is_empty() && !cases.refine(cases.opening.clone(), &mut facts, solver)? {
-        return Ok(false);
-    }
-    let mut splits = vec![(&amounts, false), (&all, false), (&amounts, true)];
+    with_cases(claim, deadline, |cases| cases.refine(&[], &mut facts))?;
+    let mut splits =
+        vec![(&amounts, Knowledge::CommonFacts), (&all, Knowledge::CommonFacts), (&amounts, Knowledge::OwnFacts)];
     splits.dedup();
     let mut holds = sides_are_equal(claim, &facts);
-    for (fields, refines) in splits {
-        holds = holds || !fields.is_empty() && cases.all_hold(&facts, fields, refines, solver)?;
+    for (fields, knowledge) in splits.into_iter().filter(|(fields, _)| !fields.is_empty()) {
+        holds = holds || with_cases(claim, deadline, |cases| cases.all_hold(&facts, fields, knowledge))?;
     }
     Ok(holds)
 }
 
-/// The solutions of a claim's conditions.
-struct Cases<'c> {
-    claim: &'c Claim<'c>,
-    /// The query that states the conditions.
-    opening: String,
-    terms: Vec<Value>,
-    names: Vec<String>,
+/// What algebra is told in each case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Knowledge {
+    CommonFacts,
+    /// Also the facts that follow from the case, which is slow.
+    OwnFacts,
 }
 
-impl Cases<'_> {
-    /// Whether the sides are equal for every value that the conditions allow the fields. With `refines`, each case
-    /// also gets the facts that follow from it, which is slow.
-    fn all_hold(
-        &self,
-        common: &[Facts],
-        fields: &[Field],
-        refines: bool,
-        solver: &mut Solver,
-    ) -> Result<bool, SolverError> {
-        let (mut commands, start) = (self.opening.clone(), Instant::now());
+/// The solutions of a claim's conditions.
+struct Cases<'c, 's> {
+    claim: &'c Claim<'c>,
+    solutions: &'c mut Solutions<'s>,
+    /// For each term, whether the conditions read it.
+    is_tested: Vec<bool>,
+}
+
+fn with_cases<T>(claim: &Claim, deadline: Instant, work: impl FnOnce(&mut Cases) -> T) -> T {
+    let mut is_tested: Vec<bool> = (0..claim.nodes.len()).map(|term| claim.conditions.contains(&term)).collect();
+    for (term, node) in claim.nodes.iter().enumerate().rev() {
+        node.operands().iter().for_each(|&operand| is_tested[usize::from(operand)] |= is_tested[term]);
+    }
+    let widths: Vec<u8> = claim.variables().iter().map(|variable| variable.width).collect();
+    Solutions::with(
+        &widths,
+        deadline,
+        |blaster, terms| claim.evaluate(blaster, terms, |_, _, value| value),
+        |solutions| {
+            let mut facts: Vec<Facts> = claim.nodes.iter().map(|node| Facts::unknown(node.width)).collect();
+            claim.conditions.iter().for_each(|&condition| facts[condition] = Facts::constant(1, 1));
+            let applies = solutions.fitting(&facts);
+            solutions.require(applies);
+            (0..facts.len()).filter(|&term| is_tested[term]).for_each(|term| solutions.watch(term));
+            work(&mut Cases { claim, solutions, is_tested })
+        },
+    )
+}
+
+impl Cases<'_, '_> {
+    /// Whether the sides are equal for every value that the conditions allow the fields.
+    fn all_hold(&mut self, common: &[Facts], fields: &[Field], knowledge: Knowledge) -> Result<bool, OutOfTime> {
+        fields.iter().for_each(|&(term, _)| self.solutions.watch(term));
         for _ in 0..=MAX_CASES {
-            let solution = match solver.check(&commands, &self.names)? {
-                Answer::Sat(solution) => solution,
-                answer => return Ok(answer == Answer::Unsat),
-            };
+            let Some(solution) = self.solutions.find(&[])? else { return Ok(true) };
             let mut facts = common.to_vec();
             for &(term, field) in fields {
                 let bits = solution[term];
                 facts[term] = facts[term].and(Facts::from_bits(facts[term].width, !bits & field, bits & field));
             }
-            let case = formula(&self.terms, &facts);
-            commands = format!("{}(assert (not {case}))\n", if refines { "(pop 1)\n" } else { "" });
-            if refines && !self.refine(format!("(push 1)\n(assert {case})\n"), &mut facts, solver)?
-                || !sides_are_equal(self.claim, &facts)
-                || start.elapsed() > solver.options.timeout
-            {
+            let case = self.solutions.fitting(&facts);
+            if knowledge == Knowledge::OwnFacts {
+                self.refine(&[case], &mut facts)?;
+            }
+            if !sides_are_equal(self.claim, &facts) {
                 break;
             }
+            self.solutions.require(!case);
         }
         Ok(false)
     }
 
-    /// Gives the terms of the conditions the bits and sign bits that the solver's assertions force on them: those of a
-    /// first solution, weakened by each solution that breaks them until there is none. `false` if the solver gives up.
-    fn refine(&self, mut commands: String, facts: &mut [Facts], solver: &mut Solver) -> Result<bool, SolverError> {
-        let mut is_tested: Vec<bool> = (0..facts.len()).map(|term| self.claim.conditions.contains(&term)).collect();
-        for (term, node) in self.claim.nodes.iter().enumerate().rev() {
-            node.operands().iter().for_each(|&operand| is_tested[usize::from(operand)] |= is_tested[term]);
-        }
-        let mut is_first = true;
-        loop {
-            let solution = match solver.check(&commands, &self.names)? {
-                Answer::Sat(solution) => solution,
-                answer => return Ok(answer == Answer::Unsat),
-            };
-            for (term, facts) in facts.iter_mut().enumerate().filter(|&(term, _)| is_tested[term]) {
+    /// Gives the terms of the conditions the bits and sign bits that a case forces on them: those of a first solution,
+    /// weakened by each solution that breaks them until there is none.
+    fn refine(&mut self, case: &[Condition], facts: &mut [Facts]) -> Result<(), OutOfTime> {
+        let mut breaks = None;
+        while let Some(solution) = self.solutions.find(&[case, breaks.as_slice()].concat())? {
+            for (term, facts) in facts.iter_mut().enumerate().filter(|&(term, _)| self.is_tested[term]) {
                 let found = Facts::constant(facts.width, solution[term]);
-                *facts = if is_first { found } else { facts.or(found) };
+                *facts = if breaks.is_none() { found } else { facts.or(found) };
             }
-            (commands, is_first) = (format!("(assert (not {}))\n", formula(&self.terms, facts)), false);
+            breaks = Some(!self.solutions.fitting(facts));
         }
+        Ok(())
     }
 }
 
@@ -112,15 +123,4 @@ fn sides_are_equal(claim: &Claim, facts: &[Facts]) -> bool {
     let mut terms = facts[..claim.variables().len()].iter().map(|&facts| algebra.unknown(facts)).collect();
     claim.evaluate(&mut algebra, &mut terms, |algebra, term, value| algebra.assuming(value, facts[term]));
     terms[claim.left].equals(terms[claim.right])
-}
-
-/// The formula that each value has the bits and sign bits of its facts.
-fn formula(values: &[Value], facts: &[Facts]) -> String {
-    let known = values.iter().zip(facts).filter(|&(_, facts)| *facts != Facts::unknown(facts.width));
-    let formulas = known.map(|(value, facts)| {
-        let numbers = [facts.zeros | facts.ones, facts.ones, (facts.sign_bits - 1).into()];
-        let [known, ones, copies] = numbers.map(|number| literal(facts.width, number));
-        format!(" (= (bvand {value} {known}) {ones}) (= {value} (bvashr (bvshl {value} {copies}) {copies}))")
-    });
-    format!("(and true true{})", formulas.collect::<String>())
 }

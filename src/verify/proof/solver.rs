@@ -15,9 +15,9 @@ pub struct SolverOptions {
     pub timeout: Duration,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "the solver {0}\nhelp: `pip install bitwuzla` installs the default one; another must answer SMT-LIB on its standard input, as `z3 -in` does"
+    "the SMT solver {0}\nhelp: `pip install bitwuzla` installs the default one; another must answer SMT-LIB on its standard input, as `z3 -in` does"
 )]
 pub struct SolverError(String);
 
@@ -60,7 +60,10 @@ impl Process {
         };
         let (program, arguments) =
             words.split_first().ok_or_else(|| SolverError("command is empty or has an open quote".into()))?;
-        let child = Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        // All that Python has to say is a traceback for a missing module.
+        let errors = if command.is_some() { Stdio::inherit() } else { Stdio::null() };
+        let child =
+            Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn();
         let mut child = child.map_err(|error| SolverError(format!("`{program}` did not start: {error}")))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let (sender, lines) = mpsc::channel();
@@ -101,7 +104,13 @@ impl Solver {
 
     /// The one form that the solver replies with, unless time runs out.
     fn exchange(&mut self, commands: &str) -> Result<Option<String>, SolverError> {
-        let stopped = || SolverError("stopped without an answer".into());
+        let is_default = self.options.command.is_none();
+        let stopped = || {
+            SolverError(
+                if is_default { "is not installed, or stopped without an answer" } else { "stopped without an answer" }
+                    .into(),
+            )
+        };
         let mut process = self.process.take().map_or_else(|| Process::start(self.options.command.as_deref()), Ok)?;
         process.input.write_all(commands.as_bytes()).map_err(|_| stopped())?;
         let mut reply = String::new();

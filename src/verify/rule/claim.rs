@@ -6,9 +6,11 @@ use egg::Language;
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
-use crate::ir::float::Format;
-use crate::ir::{Domain, FloatMode, Id, Node, Op, Word};
+use crate::ir::float::{Format, class};
+use crate::ir::{Concrete, Domain, FloatMode, Id, Node, Op, Word, term};
 use crate::rules::{Instance, Rule};
+use crate::verify::batch::Column;
+use crate::verify::{Conjecture, Logic, Values};
 
 /// Where the conditions hold, the left term equals the right.
 ///
@@ -21,6 +23,8 @@ pub struct Claim<'r> {
     pub right: usize,
     pub conditions: Vec<usize>,
     pub mode: FloatMode,
+    /// The unknowns: each variable, and then for each other term the sign and payload that it has if it is a NaN.
+    widths: Vec<u8>,
 }
 
 impl<'r> Claim<'r> {
@@ -36,6 +40,7 @@ impl<'r> Claim<'r> {
         let term = |&id: &Id| merged[usize::from(id)];
         let claim = Self {
             rule,
+            widths: nodes.iter().map(|node| node.width).collect(),
             nodes: nodes.into_iter().collect(),
             left: term(&rule.left),
             right: term(&rule.right),
@@ -78,6 +83,58 @@ impl<'r> Claim<'r> {
         self.nodes[self.left].op.is_arithmetic() && self.nodes[self.right].op.is_arithmetic()
     }
 
+    /// Whether some term is a function that the hardware only approximates.
+    pub fn has_estimates(&self) -> bool {
+        self.nodes.iter().any(|node| node.op.is_opaque())
+    }
+
+    /// All that its truth depends on.
+    pub fn content(&self) -> String {
+        let Self { nodes, left, right, conditions, mode, .. } = self;
+        format!("{left} = {right} if {conditions:?} in {mode:?} where {nodes:?}")
+    }
+
+    /// The counterexample at these values of the unknowns, if plain evaluation finds one there.
+    ///
+    /// Estimates are taken as exact. No bit of their NaNs is known, so two NaNs then refute nothing.
+    pub fn refutation(&self, unknowns: &[u64]) -> Option<Counterexample> {
+        let words = self.widths.iter().zip(unknowns).map(|(&width, &bits)| Word { bits, width });
+        let mut terms: Vec<Word> = words.collect();
+        let is_nan = |word: Word| Format::try_of(word.width).is_some_and(|format| format.is_nan(word.bits));
+        self.evaluate(&mut Concrete(self.mode), &mut terms, |_, term, word| {
+            let is_open = self.nodes[term].op.is_arithmetic() && is_nan(word);
+            Word { bits: word.bits | if is_open { unknowns[term] } else { 0 }, ..word }
+        });
+        let (left, right) = (terms[self.left], terms[self.right]);
+        let are_nans = (self.allows_any_nan() || self.has_estimates()) && is_nan(left) && is_nan(right);
+        let applies = self.conditions.iter().all(|&condition| terms[condition].bits == 1);
+        (applies && left != right && !are_nans).then(|| self.counterexample(|term| terms[term].bits))
+    }
+
+    /// The value of each term, and the cases in which the conditions hold.
+    fn terms<D: Logic>(
+        &self,
+        d: &mut D,
+        unknowns: &[D::Value],
+        merged: fn(&mut D, D::Value) -> D::Value,
+    ) -> (Vec<D::Value>, D::Set) {
+        let mut terms = unknowns.to_vec();
+        d.set_mode(self.mode);
+        self.evaluate(d, &mut terms, |d, term, value| {
+            let value = merged(d, value);
+            if !self.nodes[term].op.is_arithmetic() {
+                return value;
+            }
+            let nans = d.in_classes(value, class::NAN);
+            term!(d, (Or value (And {d.spread(nans, d.width(value), u64::MAX)} {unknowns[term]})))
+        });
+        let applies = self.conditions.iter().fold(d.others(D::NONE), |all, &condition| {
+            let holds = d.touching(terms[condition], 1);
+            d.both(all, holds)
+        });
+        (terms, applies)
+    }
+
     /// Extends the values of the variables to all terms. `adjust` has the last word on each operation's value.
     pub fn evaluate<D: Domain>(
         &self,
@@ -113,6 +170,47 @@ impl<'r> Claim<'r> {
             left: word(self.left),
             right: word(self.right),
         }
+    }
+}
+
+impl Conjecture for Claim<'_> {
+    fn widths(&self) -> &[u8] {
+        &self.widths
+    }
+
+    fn samples(&self, seed: u64) -> Vec<Column> {
+        let mut values = Values::new(seed, &self.nodes);
+        self.widths.iter().map(|&width| std::array::from_fn(|_| values.any(width))).collect()
+    }
+
+    fn failures<D: Logic>(&self, d: &mut D, unknowns: &[D::Value]) -> Vec<D::Set> {
+        let (terms, applies) = self.terms(d, unknowns, D::merged);
+        let (left, right) = (terms[self.left], terms[self.right]);
+        let difference = d.op(Op::Xor, [left, right]);
+        let mut differs = d.touching(difference, u64::MAX);
+        if self.allows_any_nan() {
+            let [left, right] = [left, right].map(|side| d.in_classes(side, class::NAN));
+            let are_nans = d.both(left, right);
+            differs = d.without(differs, are_nans);
+        }
+        vec![d.both(applies, differs)]
+    }
+}
+
+/// The conjecture that a claim's conditions never hold.
+pub struct NeverApplies<'c>(pub &'c Claim<'c>);
+
+impl Conjecture for NeverApplies<'_> {
+    fn widths(&self) -> &[u8] {
+        self.0.widths()
+    }
+
+    fn samples(&self, seed: u64) -> Vec<Column> {
+        self.0.samples(seed)
+    }
+
+    fn failures<D: Logic>(&self, d: &mut D, unknowns: &[D::Value]) -> Vec<D::Set> {
+        vec![self.0.terms(d, unknowns, |_, value| value).1]
     }
 }
 

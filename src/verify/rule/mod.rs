@@ -3,11 +3,11 @@
 mod claim;
 mod search;
 
-pub(super) use claim::Claim;
+pub(super) use claim::{Claim, NeverApplies};
 pub use claim::{Counterexample, Setting};
 pub(super) use search::{Finding, search};
 
-use crate::rules::{Rule, Rules};
+use crate::rules::Rule;
 
 /// Assignments tried for a rule at one choice of widths, in one mode.
 const TRIALS: u32 = 3000;
@@ -21,6 +21,8 @@ pub enum Fault {
     NeverMet,
     #[error("has conditions that cannot hold")]
     Vacuous,
+    #[error("is undecided: it rests on bits of the hardware's estimates, which are not known")]
+    RestsOnEstimate,
 }
 
 /// Tests a rule at each width and in each mode, on values that meet its conditions.
@@ -28,35 +30,19 @@ pub enum Fault {
 /// Returns, for each of its instances, whether any value met them there.
 pub fn check(rule: &Rule) -> Result<Vec<bool>, Fault> {
     let mut tested = vec![false; rule.instances.len()];
+    let mut rests_on_estimate = false;
     for (instance, tested) in rule.instances.iter().zip(&mut tested) {
         for claim in Claim::in_each_mode(rule, instance) {
             match search(&claim, TRIALS) {
                 Finding::Counterexample(example) => return Err(Fault::Unsound(example)),
                 Finding::Agreement => *tested = true,
+                Finding::RestsOnEstimate => rests_on_estimate = true,
                 Finding::NeverMet => {}
             }
         }
     }
+    if rests_on_estimate {
+        return Err(Fault::RestsOnEstimate);
+    }
     if tested.contains(&true) { Ok(tested) } else { Err(Fault::NeverMet) }
-}
-
-/// Runs [`check`] on the rules that are not trusted. Each is kept only at the widths where it was tested, and one that
-/// fails is removed and returned.
-pub fn remove_faulty(rules: &mut Rules, is_trusted: impl Fn(&Rule) -> bool) -> Vec<(Rule, Fault)> {
-    let mut faulty = Vec::new();
-    rules.retain(|rule| {
-        match (!is_trusted(rule)).then(|| check(rule)) {
-            None => {}
-            Some(Ok(tested)) => {
-                let mut tested = tested.into_iter();
-                rule.retain_instances(|_| tested.next() == Some(true));
-            }
-            Some(Err(fault)) => {
-                faulty.push((rule.clone(), fault));
-                return false;
-            }
-        }
-        true
-    });
-    faulty
 }

@@ -23,6 +23,8 @@ const GUESSES: u32 = 12;
 pub enum Finding {
     Agreement,
     NeverMet,
+    /// The sides differ only if an estimate is not exact, or in the bits of a NaN beside one.
+    RestsOnEstimate,
     Counterexample(Counterexample),
 }
 
@@ -42,9 +44,13 @@ pub fn search(claim: &Claim, trials: u32) -> Finding {
         let (left, right) = (walk.terms[claim.left], walk.terms[claim.right]);
         let is_nan = |word: Word| Format::of(word.width).is_nan(word.bits);
         if left != right && !(claim.allows_any_nan() && is_nan(left) && is_nan(right)) {
-            return Finding::Counterexample(claim.counterexample(|term| walk.terms[term].bits));
+            match claim.refutation(&walk.terms.iter().map(|word| word.bits).collect::<Vec<_>>()) {
+                Some(example) => return Finding::Counterexample(example),
+                None => finding = Finding::RestsOnEstimate,
+            }
+        } else if matches!(finding, Finding::NeverMet) {
+            finding = Finding::Agreement;
         }
-        finding = Finding::Agreement;
         foothold.get_or_insert_with(Vec::new).clone_from(&walk.terms);
     }
     finding

@@ -1,8 +1,9 @@
 //! Evaluation on many vectors at once, so that decoding an operator is paid once for all.
 
 use crate::ir::bits::mask;
-use crate::ir::float::Format;
+use crate::ir::float::{Format, class};
 use crate::ir::{Concrete, Domain, FloatMode, Kernel, Op, Shape, Word, define, with_core};
+use crate::verify::{Conjecture, Logic};
 
 pub const VECTORS: usize = 32;
 /// The vectors come in waves of this many active lanes.
@@ -59,6 +60,13 @@ impl Batch {
         (self.columns[slot as usize], self.holders[slot as usize]) = (*column, 1);
         self.fresh.push(slot);
         Value { slot, width, is_constant: false }
+    }
+
+    /// Stores columns for good.
+    pub fn kept(&mut self, widths: &[u8], columns: &[Column]) -> Vec<Value> {
+        let values: Vec<Value> = widths.iter().zip(columns).map(|(&width, column)| self.store(width, column)).collect();
+        values.iter().for_each(|&value| self.hold(value));
+        values
     }
 
     #[cold]
@@ -152,4 +160,65 @@ impl Domain for Batch {
             None => define(self, op, width, operands),
         }
     }
+}
+
+impl Logic for Batch {
+    type Set = Vectors;
+
+    const NONE: Vectors = 0;
+
+    #[inline]
+    fn both(&mut self, first: Vectors, second: Vectors) -> Vectors {
+        first & second
+    }
+
+    #[inline]
+    fn others(&mut self, set: Vectors) -> Vectors {
+        !set
+    }
+
+    fn matching(&mut self, value: Value, mask: u64, wanted: u64) -> Vectors {
+        let column = &self[value];
+        vectors_where(|at| column[at] & mask == wanted)
+    }
+
+    fn in_classes(&mut self, value: Value, classes: u16) -> Vectors {
+        if classes == class::NAN {
+            return self.nans(value);
+        }
+        let (format, column) = (Format::of(value.width), &self[value]);
+        vectors_where(|at| format.class_of(column[at]) & classes != 0)
+    }
+
+    fn spread(&mut self, set: Vectors, width: u8, bits: u64) -> Value {
+        let mut column = [0; VECTORS];
+        members(set).for_each(|at| column[at] = bits & mask(width));
+        self.store(width, &column)
+    }
+
+    fn set_mode(&mut self, mode: FloatMode) {
+        self.mode = mode;
+    }
+
+    #[inline]
+    fn hold(&mut self, value: Value) {
+        Batch::hold(self, value);
+    }
+
+    #[inline]
+    fn release(&mut self, value: Value) {
+        self.release_slot(value.slot);
+    }
+
+    #[inline]
+    fn tidy(&mut self) {
+        self.sweep();
+    }
+}
+
+/// The vectors on which a conjecture is false, given a column for each unknown.
+pub fn failing_vectors(conjecture: &impl Conjecture, columns: &[Column]) -> Vectors {
+    let mut batch = Batch::new(FloatMode::default());
+    let unknowns = batch.kept(conjecture.widths(), columns);
+    conjecture.failures(&mut batch, &unknowns).into_iter().fold(0, |all, failing| all | failing)
 }

@@ -1,0 +1,58 @@
+//! The choices that are made before the e-graph, because their forms differ in value.
+
+use std::borrow::Cow;
+
+use super::approximate::approximate;
+use super::fuse::resolve_fusion;
+use super::halves::widen_halves;
+use super::mode::{IrregularMode, check_mode};
+use crate::ir::Dag;
+use crate::target::{Interface, Misfit, Processor};
+
+/// The DAG that code for one processor must compute bit for bit, and where its values are.
+#[derive(Debug, Clone)]
+pub struct Prepared<'d> {
+    dag: Cow<'d, Dag>,
+    processor: &'static Processor,
+    interface: Interface,
+}
+
+/// Why a processor cannot take a DAG.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Unfit {
+    #[error(transparent)]
+    Interface(#[from] Misfit),
+    #[error(transparent)]
+    Mode(#[from] IrregularMode),
+}
+
+/// Chooses the code for inexact quotients, which multiply-adds are fused, and how f16 values are passed.
+pub fn prepare<'d>(dag: &'d Dag, processor: &'static Processor) -> Result<Prepared<'d>, Unfit> {
+    check_mode(dag, processor)?;
+    let dag = match approximate(dag) {
+        Cow::Borrowed(dag) => resolve_fusion(dag, processor),
+        Cow::Owned(dag) => Cow::Owned(resolve_fusion(&dag, processor).into_owned()),
+    };
+    let interface = Interface::of(&dag, processor)?;
+    Ok(Prepared { dag: widen_halves(dag, &interface), processor, interface })
+}
+
+impl Prepared<'_> {
+    pub fn dag(&self) -> &Dag {
+        &self.dag
+    }
+
+    /// The same in each state that the mode register may be in.
+    pub fn in_each_mode(&self) -> impl Iterator<Item = Self> {
+        let in_mode = |mode| Self { dag: Cow::Owned(Dag { mode, ..self.dag().clone() }), ..self.clone() };
+        self.dag.mode.possibilities().map(in_mode)
+    }
+
+    pub fn processor(&self) -> &'static Processor {
+        self.processor
+    }
+
+    pub fn interface(&self) -> &Interface {
+        &self.interface
+    }
+}

@@ -1,0 +1,330 @@
+//! The prover that comes with the binary: every value is a circuit over the bits of the unknowns, for a SAT solver.
+
+mod aig;
+mod calls;
+mod floats;
+mod integers;
+mod rounding;
+mod settle;
+mod solutions;
+mod sums;
+mod sweep;
+mod window;
+mod words;
+
+pub use solutions::{Condition, OutOfTime, Solutions};
+
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use super::batch::{VECTORS, failing_vectors};
+use super::{Conjecture, Logic};
+use crate::ir::{Domain, FloatMode, Op, define};
+use aig::{Bit, CASES, Circuit, Gate};
+use calls::Calls;
+use settle::Refinement;
+use sums::Sums;
+use sweep::Points;
+use words::{Word, constant};
+
+/// A circuit of more gates than this, about 400 MB of them, is given up.
+const MAX_GATES: usize = 4_000_000;
+
+/// The conjecture itself gets this many times the conflicts of a step on the way to it.
+const FINAL_SHARE: u64 = 4;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Outcome {
+    Holds,
+    /// Values of the unknowns for which plain evaluation finds it false.
+    Fails(Vec<u64>),
+    Unknown,
+}
+
+/// What one query to the solver may spend.
+#[derive(Debug, Clone, Copy)]
+struct Effort {
+    conflicts: u64,
+    /// How many calls may get their whole circuits.
+    openings: usize,
+}
+
+/// The values that each unknown is simulated on.
+#[derive(Debug)]
+struct Cases {
+    values: Vec<[u64; CASES]>,
+    /// How many counterexamples have taken the place of a sample.
+    learnt: usize,
+}
+
+/// A longer time than this is as good as none, and might not fit an [`Instant`].
+const FOR_EVER: Duration = Duration::from_secs(1 << 30);
+
+pub fn deadline_after(time: Duration) -> Instant {
+    Instant::now() + time.min(FOR_EVER)
+}
+
+/// Builds the circuit again and again, with more effort each time, until it has an answer or the time is up.
+pub fn prove(conjecture: &impl Conjecture, deadline: Instant) -> Outcome {
+    let batches: Vec<_> = (0..CASES / VECTORS).map(|seed| conjecture.samples(seed as u64)).collect();
+    let values = |unknown: usize| std::array::from_fn(|case| batches[case / VECTORS][unknown][case % VECTORS]);
+    let mut cases = Cases { values: (0..conjecture.widths().len()).map(values).collect(), learnt: 0 };
+    let mut effort = Effort { conflicts: 1000, openings: 0 };
+    // Beyond this, the conflicts cannot run out before any deadline does.
+    while effort.conflicts < 1 << 40 {
+        let mut blaster = Blaster::new(&mut cases, effort, deadline);
+        if let Some(outcome) = blaster.attempt(conjecture) {
+            return outcome;
+        }
+        effort = Effort { conflicts: effort.conflicts * 5, openings: 2 * effort.openings + 3 };
+    }
+    Outcome::Unknown
+}
+
+/// A word of a [`Blaster`].
+#[derive(Debug, Clone, Copy)]
+pub struct Value(usize);
+
+/// The domain in which applying an operator builds its circuit.
+pub struct Blaster<'c> {
+    circuit: Circuit,
+    words: Vec<Word>,
+    unknowns: Vec<Word>,
+    mode: FloatMode,
+    calls: Calls,
+    sums: Sums,
+    /// For a carry out of a sum, or a borrow out of a difference, the two words that it came from.
+    carries: FxHashMap<(Op, Bit), [Word; 2]>,
+    points: Points,
+    assumed: Vec<Bit>,
+    cases: &'c mut Cases,
+    effort: Effort,
+    deadline: Instant,
+}
+
+impl<'c> Blaster<'c> {
+    fn new(cases: &'c mut Cases, effort: Effort, deadline: Instant) -> Self {
+        let (circuit, words, unknowns, mode, calls, sums, carries, points, assumed) = Default::default();
+        Self { circuit, words, unknowns, mode, calls, sums, carries, points, assumed, cases, effort, deadline }
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.circuit.gates.len() > MAX_GATES || Instant::now() > self.deadline
+    }
+
+    fn value(&mut self, word: Word) -> Value {
+        self.words.push(word);
+        Value(self.words.len() - 1)
+    }
+
+    fn word(&self, value: Value) -> Word {
+        self.representatives(&self.words[value.0])
+    }
+
+    fn add_unknowns(&mut self, widths: &[u8]) -> Vec<Value> {
+        self.mark_points(&[Bit::ZERO]);
+        let unknown = |(number, &width): (usize, &u8)| {
+            let word = self.circuit.push_word(Gate::Free, width, &self.cases.values[number]);
+            self.unknowns.push(word.clone());
+            self.mark_points(&word);
+            self.value(word)
+        };
+        widths.iter().enumerate().map(unknown).collect()
+    }
+
+    /// `None` if more effort may help.
+    fn attempt(&mut self, conjecture: &impl Conjecture) -> Option<Outcome> {
+        let unknowns = self.add_unknowns(conjecture.widths());
+        let failures = conjecture.failures(self, &unknowns);
+        // Once it is exhausted, operators give nonsense.
+        if self.is_exhausted() {
+            return Some(Outcome::Unknown);
+        }
+        let mut holds = true;
+        for failure in failures {
+            let (conflicts, openings) = (FINAL_SHARE * self.effort.conflicts, self.effort.openings);
+            self.settle(vec![[failure, Bit::ZERO]], conflicts, Refinement::Opening(openings));
+            holds &= self.circuit.representative(failure) == Bit::ZERO;
+            if let Some(case) = (0..CASES).find(|&case| self.circuit.simulated(&[failure], case) == 1) {
+                let point: Vec<u64> = self.cases.values.iter().map(|values| values[case]).collect();
+                let columns: Vec<_> = point.iter().map(|&bits| [bits; VECTORS]).collect();
+                let is_real = failing_vectors(conjecture, &columns) != 0;
+                return Some(if is_real { Outcome::Fails(point) } else { Outcome::Unknown });
+            }
+        }
+        holds.then_some(Outcome::Holds)
+    }
+}
+
+impl Domain for Blaster<'_> {
+    type Value = Value;
+
+    fn width(&self, value: Value) -> u8 {
+        self.words[value.0].len() as u8
+    }
+
+    fn constant(&mut self, width: u8, bits: u64) -> Value {
+        self.value(constant(width.into(), bits.into()))
+    }
+
+    fn apply(&mut self, op: Op, width: u8, operands: &[Value]) -> Value {
+        if self.is_exhausted() {
+            return self.constant(width, 0);
+        }
+        let words: Vec<Word> = operands.iter().map(|&operand| self.word(operand)).collect();
+        match self.apply_integer(op, width.into(), &words).or_else(|| self.apply_float(op, width.into(), &words)) {
+            Some(word) => self.value(word),
+            None => define(self, op, width, operands),
+        }
+    }
+}
+
+impl Logic for Blaster<'_> {
+    type Set = Bit;
+
+    const NONE: Bit = Bit::ZERO;
+
+    fn both(&mut self, first: Bit, second: Bit) -> Bit {
+        self.circuit.and(first, second)
+    }
+
+    fn others(&mut self, set: Bit) -> Bit {
+        !set
+    }
+
+    fn matching(&mut self, value: Value, mask: u64, wanted: u64) -> Bit {
+        let bits = self.word(value).into_iter().enumerate().filter(|&(place, _)| mask >> place & 1 == 1);
+        let bits: Word = bits.map(|(place, bit)| bit.inverted_if(wanted >> place & 1 == 0)).collect();
+        self.circuit.all(&bits)
+    }
+
+    fn in_classes(&mut self, value: Value, classes: u16) -> Bit {
+        self.circuit.in_classes(&self.word(value), &constant(u16::BITS as usize, classes.into()))
+    }
+
+    fn spread(&mut self, set: Bit, width: u8, bits: u64) -> Value {
+        let word = self.circuit.only_if(set, &constant(width.into(), bits.into()));
+        self.value(word)
+    }
+
+    fn set_mode(&mut self, mode: FloatMode) {
+        self.mode = mode;
+    }
+
+    fn assume(&mut self, set: Bit) {
+        self.assumed.push(set);
+    }
+
+    fn merged(&mut self, value: Value) -> Value {
+        let word = self.merged_word(&self.words[value.0].clone());
+        self.value(word)
+    }
+
+    fn simplified(&mut self, set: Bit) -> Bit {
+        if !self.is_point(set) {
+            self.settle(vec![[set, Bit::ZERO]], self.effort.conflicts, Refinement::None);
+            self.mark_points(&[set]);
+        }
+        self.circuit.representative(set)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::float::Flushing;
+    use crate::ir::{self, Concrete, Slot};
+    use crate::verify::Values;
+
+    /// Each choice of the widths of an operator's result and operands.
+    fn shapes(op: Op) -> Vec<(u8, Vec<u8>)> {
+        let mut shapes = Vec::new();
+        for (own, other) in
+            [1, 13, 16, 32, 64].into_iter().flat_map(|own| [1, 13, 16, 32, 64].map(|other| (own, other)))
+        {
+            let width = |slot: Slot| match slot {
+                Slot::Int | Slot::Float | Slot::Any => own,
+                Slot::OtherInt | Slot::OtherFloat => other,
+                Slot::Count => own.min(32),
+                Slot::Half => own / 2,
+                Slot::Bit => 1,
+                Slot::F16 => 16,
+                Slot::I32 | Slot::F32 => 32,
+            };
+            let mut slots = op.operands().iter().copied().chain([op.result()]);
+            let is_typed = match op {
+                Op::ZExt | Op::SExt | Op::FpExt => own > other,
+                Op::Trunc | Op::FpTrunc => own < other,
+                _ => true,
+            };
+            if is_typed && slots.all(|slot| !slot.is_float() || width(slot) >= 16) {
+                shapes.push((width(op.result()), op.operands().iter().map(|&slot| width(slot)).collect()));
+            }
+        }
+        shapes.sort();
+        shapes.dedup();
+        shapes
+    }
+
+    /// Simulation runs the very gates that the solver is given.
+    #[test]
+    fn circuits_agree_with_evaluation() {
+        let mut values = Values::new(1, &[]);
+        let handled = |op: &&Op| op.is_core() && !op.is_opaque() || matches!(op, Op::Carry | Op::MulHiS);
+        let settings = [Flushing::Never, Flushing::Always, Flushing::Inputs, Flushing::Results];
+        for (&op, flushing) in Op::ALL.iter().filter(handled).flat_map(|op| settings.map(|flushing| (op, flushing))) {
+            let mode = FloatMode::default().with_flushing(32, flushing).with_flushing(64, flushing);
+            let rounds = if op.is_arithmetic() { 4 } else { 1 };
+            for (width, widths) in std::iter::repeat_n(shapes(op), rounds).flatten() {
+                let mut columns: Vec<[u64; CASES]> =
+                    widths.iter().map(|&width| std::array::from_fn(|_| values.any(width))).collect();
+                if matches!(op, Op::FAdd | Op::Fma) {
+                    nearly_cancel(op, width, &mut columns, &mut values);
+                }
+                let mut cases = Cases { values: columns.clone(), learnt: 0 };
+                let mut blaster =
+                    Blaster::new(&mut cases, Effort { conflicts: 0, openings: 0 }, deadline_after(FOR_EVER));
+                blaster.set_mode(mode);
+                let operands = blaster.add_unknowns(&widths);
+                let result = blaster.apply(op, width, &operands);
+                let columns = blaster.cases.values.clone();
+                for case in 0..CASES {
+                    let words: Vec<_> = widths
+                        .iter()
+                        .zip(&columns)
+                        .map(|(&width, column)| ir::Word { bits: column[case], width })
+                        .collect();
+                    let found = blaster.circuit.simulated(&blaster.word(result), case);
+                    assert_eq!(
+                        found,
+                        Concrete(mode).apply(op, width, &words).bits,
+                        "{op:?} at {width} of {words:x?} in {mode:?}"
+                    );
+                }
+                for call in &blaster.calls.all {
+                    let exact = blaster.circuit.exact_float(call.op, call.result.len(), &call.operands).unwrap();
+                    for case in 0..CASES {
+                        let read = |word: &Word| blaster.circuit.simulated(word, case);
+                        let operands: Vec<u64> = call.operands.iter().map(read).collect();
+                        assert_eq!(
+                            read(&exact),
+                            read(&call.result),
+                            "the circuit of {op:?} at {width} of {operands:x?}"
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    /// Makes the last operand about the opposite of the rest, in half of the cases.
+    fn nearly_cancel(op: Op, width: u8, columns: &mut [[u64; CASES]], values: &mut Values) {
+        for case in 0..CASES / 2 {
+            let [a, b] = [0, 1].map(|slot| ir::Word { bits: columns[slot][case], width });
+            let rest = if op == Op::Fma { Concrete(FloatMode::default()).op(Op::FMul, [a, b]) } else { a };
+            let near = (rest.bits ^ ir::bits::sign_bit(width)).wrapping_add(values.rng.u64(..5)).wrapping_sub(2);
+            columns[op.arity() - 1][case] = near & ir::bits::mask(width);
+        }
+    }
+}
