@@ -316,6 +316,41 @@ fn a_region_s_own_instructions_compute_what_its_dag_does() {
 }
 
 #[test]
+fn mode_switches_branches_and_fences_have_a_cost() {
+    if !has_llc() {
+        return;
+    }
+    let module = r#"
+define float @quotient(float %a, float %b) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
+  %r = fdiv float %a, %b
+  ret float %r
+}
+define i32 @atomic(ptr addrspace(3) inreg %p, i32 %v) {
+  %r = atomicrmw add ptr addrspace(3) %p, i32 %v seq_cst
+  %s = atomicrmw add ptr addrspace(3) %p, i32 1 monotonic
+  %t = add i32 %r, %s
+  ret i32 %t
+}
+define float @indexed(<16 x float> %v, i32 inreg %i) {
+  %r = extractelement <16 x float> %v, i32 %i
+  ret float %r
+}
+define i32 @neighbours(ptr addrspace(3) %p) {
+  %q = getelementptr i32, ptr addrspace(3) %p, i32 1
+  %x = load i32, ptr addrspace(3) %p
+  %y = load i32, ptr addrspace(3) %q
+  %z = add i32 %x, %y
+  ret i32 %z
+}"#;
+    let arguments = "compare m.ll --mcpu gfx600,gfx900,gfx942,gfx1030,gfx1100 --effort fast --llc llc-22 --format json";
+    let json = run(&folder_with(&[("m.ll", module)]), arguments);
+    assert_eq!(json.status, Some(0), "{}", json.errors);
+    for mnemonic in ["s_setreg_imm32_b32", "s_denorm_mode", "s_cbranch_", "buffer_gl0_inv", "ds_read2_b32"] {
+        assert!(json.out.contains(mnemonic), "llc has no {mnemonic}");
+    }
+}
+
+#[test]
 fn wait_states_are_counted_on_both_sides() {
     if !has_llc() {
         return;

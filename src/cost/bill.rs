@@ -2,7 +2,7 @@
 
 use super::CostModel;
 use crate::asm::{Class, Instruction, Operation};
-use crate::target::{Bank, Encoding, Field, Placed, Processor, Source, Time};
+use crate::target::{Bank, Encoding, Field, Placed, Processor, Rate, Source, Time};
 
 /// Waits, returns and copies take no time and no bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -29,7 +29,10 @@ fn is_copy(placed: &Placed) -> bool {
 }
 
 impl CostModel {
-    /// `None` for an instruction that has no fixed time, such as a branch or a load from global memory.
+    /// `None` for a matrix instruction, and for one that is not known.
+    ///
+    /// A branch, or an access to memory other than LDS, takes a time that is not fixed. It is billed the least that any
+    /// instruction takes.
     pub fn bill(&self, instruction: &Instruction, processor: &Processor) -> Option<Bill> {
         let timed = |mnemonic: &str, rate| {
             let listed = processor.time(rate);
@@ -38,8 +41,13 @@ impl CostModel {
         if let Operation::Opaque(opaque) = &instruction.operation {
             return match instruction.footprint.class {
                 Class::Wait | Class::Jump | Class::End => Some(Bill { nops: opaque.nops(), ..Bill::default() }),
-                Class::Unknown => None,
-                _ => Some(Bill { bytes: opaque.bytes, ..timed(&opaque.mnemonic, opaque.rate?) }),
+                // It ends a fence, and is as free as the waits that start one.
+                Class::VectorMemory if &*opaque.mnemonic == "buffer_gl0_inv" => Some(Bill::default()),
+                Class::Unknown | Class::Matrix => None,
+                class => {
+                    let rate = opaque.rate.unwrap_or(if class == Class::Lds { Rate::Lds } else { Rate::Scalar });
+                    Some(Bill { bytes: opaque.bytes, ..timed(&opaque.mnemonic, rate) })
+                }
             };
         }
         let parts = instruction.parts();
