@@ -8,6 +8,8 @@ mod analysis;
 mod api;
 mod asm;
 #[cfg(feature = "cli")]
+mod check;
+#[cfg(feature = "cli")]
 mod compare;
 mod cost;
 mod egraph;
@@ -43,7 +45,7 @@ pub mod internals {
     macro_rules! expose {
         ($($stage:ident)*) => { $(pub mod $stage { pub use crate::$stage::*; })* };
     }
-    expose!(asm machine);
+    expose!(asm check machine);
     expose!(analysis compare cost egraph emit explain extract inline_asm ir lower optimise pattern read report rules);
     expose!(saturate select syntax target verify write);
 }

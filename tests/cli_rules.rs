@@ -1,7 +1,6 @@
 //! `gcnsat rules`, `--rules` and `--disable`, as a user meets them.
 
-mod common;
-
+use std::path::Path;
 use std::process::Command;
 
 const SOUND: &str = "; größe\n(rule mine (sub (add ?x ?y) ?y) ?x)\n";
@@ -11,7 +10,14 @@ const UNSOUND: &str = "\n(rule rare (umin (xor ?x 0x5bd1e995) 1) 1)\n";
 fn run(arguments: &[&str], files: &[(&str, &[u8])]) -> (i32, String, String) {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-    let output = Command::new(env!("CARGO_BIN_EXE_gcnsat")).current_dir(&folder).args(arguments).output().unwrap();
+    run_in(folder.path(), arguments, &[])
+}
+
+/// The same in a folder that is there already, and that also holds the cache.
+fn run_in(folder: &Path, arguments: &[&str], variables: &[(&str, &str)]) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gcnsat"));
+    command.current_dir(folder).args(arguments).env("XDG_CACHE_HOME", folder.join("cache"));
+    let output = command.envs(variables.iter().copied()).output().unwrap();
     let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     (output.status.code().unwrap(), out, errors)
 }
@@ -65,11 +71,73 @@ fn a_glob_that_switches_nothing_off_is_wrong_usage() {
 }
 
 #[test]
-fn files_that_cannot_be_used_are_named() {
-    for (path, message) in [("lower.rules", "rename the file"), ("absent.rules", "absent.rules: error")] {
-        let (status, out, errors) = run(&["rules", "list", "--rules", path], &[("lower.rules", SOUND.as_bytes())]);
-        assert!(status == 1 && errors.contains(message) && !out.contains(" mine "), "{errors}");
-    }
+fn a_file_that_cannot_be_read_is_named() {
+    let (status, _, errors) = run(&["rules", "list", "--rules", "absent.rules"], &[]);
+    assert!(status == 1 && errors.contains("absent.rules: error"), "{errors}");
+}
+
+#[test]
+fn a_files_name_does_not_make_its_rules_lower() {
+    let arguments = ["opt", "-e", "(sub a b)", "--rules", "lower.rules"];
+    assert_eq!(run(&arguments, &[("lower.rules", SOUND.as_bytes())]), run(&arguments[..3], &[]));
+}
+
+#[test]
+fn without_the_built_in_rules_the_added_ones_still_fire() {
+    let arguments = ["rules", "list", "--no-builtin-rules", "--rules", "own.rules"];
+    let (_, out, _) = run(&arguments, &[("own.rules", SOUND.as_bytes())]);
+    let others: Vec<_> = out.lines().skip(1).filter(|line| !line.starts_with("lower ")).collect();
+    assert!(matches!(others[..], [line] if line.starts_with("own ")), "{out}");
+}
+
+/// Tests pass each of these.
+#[test]
+fn a_rule_that_is_wrong_on_rare_values_is_refused_even_on_trust() {
+    let text = "
+        (rule half-fma (fptrunc:16 (fma:32 (fpext ?a:16) (fpext ?b:16) (fpext ?c:16))) (fma ?a ?b ?c) :if (keeps-denormals ?a))
+        (rule mixed (umin:32 (xor (add ?x (xor (shl ?x 7) (lshr ?x 3))) 0x5bd1e995) 1) 1)";
+    let arguments = ["opt", "-e", "(add a b)", "--rules", "own.rules", "--trust-rules"];
+    let (status, out, errors) = run(&arguments, &[("own.rules", text.as_bytes())]);
+    assert_eq!((status, out), (1, run(&arguments[..3], &[]).1));
+    assert!(errors.contains("`half-fma` is unsound") && errors.contains("`mixed` is unsound"), "{errors}");
+}
+
+#[test]
+fn verdicts_are_remembered_and_a_bad_cache_loses_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("own.rules"), SOUND).unwrap();
+    let arguments = ["opt", "-e", "(sub (add a b) b)", "--rules", "own.rules"];
+    let without_python = |more: &[&str]| run_in(folder.path(), &[&arguments, more].concat(), &[("PATH", "")]);
+    let proved = without_python(&[]);
+    assert_eq!((proved.0, &*proved.2), (0, ""));
+    let change_entries = |change: fn(String) -> String| {
+        let entries = std::fs::read_dir(folder.path().join("cache/gcnsat/proofs")).unwrap();
+        for path in entries.map(|entry| entry.unwrap().path()) {
+            std::fs::write(&path, change(std::fs::read_to_string(&path).unwrap())).unwrap();
+        }
+    };
+
+    change_entries(|entry| entry.replace("Holds", "NeedsSolver"));
+    let (status, _, errors) = without_python(&[]);
+    assert!(status == 1 && errors.contains("pip install bitwuzla") && errors.contains("--trust-rules"), "{errors}");
+    assert_eq!(without_python(&["--trust-rules"]), proved);
+
+    change_entries(|entry| entry[..entry.len() - 3].to_owned());
+    assert_eq!(without_python(&[]), proved);
+    let in_a_file = folder.path().join("own.rules");
+    assert_eq!(run_in(folder.path(), &arguments, &[("XDG_CACHE_HOME", in_a_file.to_str().unwrap())]), proved);
+}
+
+#[test]
+fn an_added_rule_that_is_proved_only_at_half_width_is_undecided() {
+    let text = "
+        (define (mix ?v) (mul (xor ?v (lshr ?v 13)) (or (bitreverse ?v) 1)))
+        (define key (or (or 0x15b (shl 0x5ad4 16)) (or (shl 0x2ba1 32) (shl 0x4cbc 48))))
+        (rule false-at-f64 (fadd ?x ?x)
+          (fmul (select (and (eq (bits ?x) 64) (eq (mix (mix (mix (mix ?x)))) key)) 0 ?x) 2.0))";
+    let arguments = ["rules", "prove", "--rules", "own.rules", "--only", "own", "--timeout", "1"];
+    let (status, out, _) = run(&arguments, &[("own.rules", text.as_bytes())]);
+    assert_eq!((status, &*out), (1, "0 proved, 0 refuted, 1 undecided\n"));
 }
 
 #[test]
@@ -77,8 +145,6 @@ fn prove_counts_verdicts_and_shows_counterexamples() {
     let text = format!("{SOUND}{UNSOUND}");
     let (status, out, errors) =
         run(&["rules", "prove", "--rules", "own.rules", "--only", "own"], &[("own.rules", text.as_bytes())]);
-    let started = if errors.contains("pip install") { Err(&errors) } else { Ok(()) };
-    let Some(()) = common::tools::or_skip("an SMT solver", started) else { return };
     assert_eq!((status, &*out), (1, "1 proved, 1 refuted, 0 undecided\n"));
     assert!(errors.contains("?x = 0x5bd1e995"), "{errors}");
 }
@@ -94,7 +160,7 @@ fn a_solver_that_is_missing_or_says_anything_proves_nothing() {
 #[test]
 fn a_solver_that_overruns_leaves_the_rule_undecided() {
     let solver = r#"sh -c 'while read -r line; do [ "$line" != "(assert false)" ] || echo unsat; done'"#;
-    let arguments = ["rules", "prove", "--only", "split-zext", "--timeout", "0.1", "--solver", solver];
+    let arguments = ["rules", "prove", "--only", "fadd-in-f32", "--timeout", "0.1", "--solver", solver];
     let (status, out, errors) = run(&arguments, &[]);
     assert_eq!((status, &*out), (1, "0 proved, 0 refuted, 1 undecided\n"), "{errors}");
 }

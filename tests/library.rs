@@ -54,6 +54,21 @@ fn a_callers_rule_changes_the_code() {
     assert!(code.score() < Optimiser::default().optimise(&input).unwrap().score());
 }
 
+#[test]
+fn a_groups_name_does_not_decide_when_its_rules_run() {
+    let optimiser = Optimiser::builder().rules("lower", "(rule r (sub (add ?x ?y) ?y) ?x)").unwrap().build();
+    let instructions = |text| optimiser.optimise(&dag(text)).unwrap().cost().instructions;
+    assert_eq!((instructions("(sub a b)"), instructions("(sub (add a b) b)")), (1, 0));
+}
+
+#[test]
+fn a_rule_that_is_not_proved_needs_trust() {
+    let rule = "(rule odd (rcp:32 (fneg ?x)) (fneg (rcp ?x)))";
+    let error = Optimiser::builder().rules("mine", rule).unwrap_err();
+    assert!(matches!(&error, Error::FaultyRule { fault, .. } if fault.contains("trust_rules")), "{error}");
+    assert!(Optimiser::builder().trust_rules().rules("mine", rule).is_ok());
+}
+
 /// Takes whatever a function says of each goal.
 struct Each(fn(&CoverGraph, Goal) -> Option<u32>);
 

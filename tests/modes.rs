@@ -83,7 +83,7 @@ fn mixed_modes_flush_on_their_own_side() {
 
 #[test]
 fn the_check_tries_every_setting_of_a_dynamic_mode() {
-    let Optimised { processor, interface, code, .. } =
+    let Optimised { processor, code, .. } =
         optimised(&read(&in_mode("ieee", "f32", "(class x 96)")), "gfx900").unwrap();
     let fails = |mode| {
         let dag = read(&in_mode(mode, "f32", "(class x 96)"));

@@ -29,6 +29,10 @@ pub enum Input {
 }
 
 impl Inputs {
+    pub fn of_path(path: PathBuf) -> Self {
+        Self { paths: vec![path], expressions: Vec::new() }
+    }
+
     /// Paths in the order given, each folder in the order of its names, and then expressions.
     /// Hidden files in folders are left out, and so is the output.
     pub fn list(&self, output: Option<&Path>) -> Vec<Input> {

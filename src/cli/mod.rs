@@ -1,6 +1,7 @@
 //! The command line: a thin layer over the library.
 
 mod batch;
+mod check;
 mod compare;
 mod completions;
 mod costs;
@@ -36,6 +37,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Check(check::Check),
     Compare(compare::Compare),
     Costs(costs::Costs),
     Explain(explain::Explain),
@@ -62,6 +64,7 @@ fn parse() -> Cli {
 pub fn run() -> ExitCode {
     let outcome = match parse().command {
         Command::Opt(opt) => opt.run(),
+        Command::Check(check) => check.run(),
         Command::Compare(compare) => compare.run(),
         Command::Costs(costs) => costs.run(),
         Command::Export(export) => export.run(),

@@ -238,6 +238,13 @@ impl Dag {
         (0..ty.lanes).map(lane).collect()
     }
 
+    /// An input as its parameter's name, with its lane if that is a vector.
+    pub fn input_name(&self, number: usize) -> String {
+        let Input { parameter, lane } = self.inputs[number];
+        let Parameter { name, ty, .. } = &self.parameters[parameter];
+        if ty.lanes > 1 { format!("{name}[{lane}]") } else { name.clone() }
+    }
+
     /// The lanes of the results that are not poison.
     pub fn roots(&self) -> impl Iterator<Item = Id> {
         self.outputs.iter().flat_map(|output| output.lanes.iter().flatten().copied())

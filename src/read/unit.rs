@@ -153,6 +153,19 @@ impl Unit<'_> {
         }
     }
 
+    /// The numbers of the parameters that a caller may pass poison for, which only LLVM IR has.
+    pub fn poisonable_parameters(&self) -> Result<Vec<usize>, Diagnostic> {
+        match self.module().filter(|_| self.is_llvm()) {
+            Some(module) => llvm::poisonable_parameters(&self.source.text, self.span.clone(), module),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Where an error of this unit is in the file.
+    pub fn position_of(&self, error: &Diagnostic) -> Position {
+        self.position.after(&self.source.text[self.span.start..error.span.start])
+    }
+
     /// What reading takes for granted where the text does not say, for the user to see.
     pub fn guesses(&self) -> Option<String> {
         matches!(self.source.language, Language::Dump).then(|| dump::guesses(&self.source.text, self.span.clone()))?
@@ -165,8 +178,7 @@ impl Unit<'_> {
 
     /// Shows an error of this unit with its place in the file.
     pub fn render(&self, error: &Diagnostic, path: &str) -> String {
-        let text = &self.source.text;
-        error.render_at(path, text, self.position.after(&text[self.span.start..error.span.start]))
+        error.render_at(path, &self.source.text, self.position_of(error))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Whether two DAGs are equal: a counterexample, the rewrites that join them, or neither.
 
 use std::fmt::Write;
+use std::time::Duration;
 
 use egg::Language;
 
@@ -14,8 +15,8 @@ use crate::optimise::{Error, Optimiser};
 use crate::verify::Semantics;
 use crate::verify::refine::{Query, Side, Verdict};
 
-/// How many batches of vectors are tried in search of a counterexample.
-const BATCHES: u64 = 512;
+/// How long to look for a proof or a counterexample, once tests have found none.
+const PROOF_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ComparisonError {
@@ -88,7 +89,8 @@ pub fn compare(optimiser: &Optimiser, first: &Dag, second: &Dag) -> Result<Strin
         source: Side { dag: second.dag(), semantics: Semantics::Strict },
         target: Side { dag: first.dag(), semantics: Semantics::Machine },
     };
-    if let Verdict::Wrong(example) = query.test(BATCHES) {
+    let verdict = query.prove(PROOF_TIME);
+    if let Verdict::Wrong(example) = &verdict {
         let (inputs, place) = (plain(&example.inputs_in_words), example.place);
         let (expected, found) = (example.expected, example.found.unwrap_or_default());
         let _ = writeln!(
@@ -115,7 +117,10 @@ pub fn compare(optimiser: &Optimiser, first: &Dag, second: &Dag) -> Result<Strin
                 if steps.is_empty() { "\nEqual as soon as they are read.\n" } else { "\nEqual, by these rewrites:\n" };
             write_steps(&mut text, history, &mut naming, &steps);
         } else {
-            text += "\nNo rule joins them, and testing found no counterexample.\n";
+            text += match verdict {
+                Verdict::Proved => "\nNo rule joins them, but they are proved equal.\n",
+                _ => "\nNo rule joins them, and testing found no counterexample.\n",
+            };
             write_stop(&mut text, trace);
         }
     })?;

@@ -11,6 +11,7 @@ use crate::syntax::Diagnostic;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct ValueAttributes {
     pub inreg: bool,
+    pub noundef: bool,
     pub extension: Extension,
     pub promise: Promise,
     /// The width of the `range`, if there is one.
@@ -41,6 +42,7 @@ impl ValueAttributes {
     fn take<'t>(&mut self, lexer: &mut Lexer<'t>, types: &mut Types<'t>) -> Result<(), Diagnostic> {
         match lexer.take().text {
             "inreg" => self.inreg = true,
+            "noundef" => self.noundef = true,
             "zeroext" => self.extension = Extension::Zero,
             "signext" => self.extension = Extension::Sign,
             "align" | "captures" | "dereferenceable" | "dereferenceable_or_null" | "initializes" => lexer.skip_item(),

@@ -157,11 +157,9 @@ impl<'d> Pair<'d> {
 
     fn describe(&self, unknowns: &[u64]) -> String {
         let mut words = Vec::new();
-        for (number, (input, bits)) in self.interface.inputs.iter().zip(unknowns).enumerate() {
-            let parameter = &self.interface.parameters[input.parameter];
-            let lane = if parameter.ty.lanes > 1 { format!("[{}]", input.lane) } else { String::new() };
+        for (number, bits) in unknowns.iter().enumerate().take(self.interface.inputs.len()) {
             if number < self.source.dag.inputs.len() || *bits != 0 {
-                words.push(format!("{}{lane} = {bits:#x}", parameter.name));
+                words.push(format!("{} = {bits:#x}", self.interface.input_name(number)));
             }
         }
         let loaded = unknowns[self.interface.inputs.len()..].iter().take(self.accesses[0].len());

@@ -211,6 +211,12 @@ impl Circuit {
         }
     }
 
+    /// Whether the gates show at a glance that one bit is set only if the other is.
+    pub fn implies(&self, one: Bit, other: Bit) -> bool {
+        let reads_other = matches!(self.gates[one.gate()], Gate::And(a, b) if a == other || b == other);
+        one == Bit::ZERO || one == other || (reads_other && !one.is_inverted())
+    }
+
     pub fn all(&mut self, bits: &[Bit]) -> Bit {
         bits.iter().fold(Bit::ONE, |all, &bit| self.and(all, bit))
     }

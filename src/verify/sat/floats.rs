@@ -36,6 +36,11 @@ fn magnitude(float: &[Bit]) -> &[Bit] {
     &float[..float.len() - 1]
 }
 
+/// The bits that every quiet NaN has set.
+pub(super) fn quiet_bits(float: &[Bit]) -> &[Bit] {
+    &magnitude(float)[fields(float).0.len() - 1..]
+}
+
 fn with_sign(float: &[Bit], sign: Bit) -> Word {
     [magnitude(float), &[sign]].concat()
 }
@@ -98,12 +103,30 @@ impl Circuit {
 }
 
 impl Blaster<'_> {
+    /// An earlier result that these bits are, but for their sign and the payload of a NaN, if the gates show that.
+    fn known_result(&mut self, word: &[Bit]) -> Option<Word> {
+        let result = self.representatives(self.results.get(quiet_bits(word))?);
+        let is_nan = self.circuit.is_nan(&result);
+        let mut without_payload = |(&bit, &plain): (&Bit, &Bit)| {
+            let difference = self.circuit.xor(bit, plain);
+            let sign =
+                [false, true].into_iter().find(|&sign| self.circuit.implies(difference.inverted_if(sign), is_nan));
+            sign.map(|sign| plain.inverted_if(sign))
+        };
+        let plain: Vec<Option<Bit>> = word.iter().zip(&result).map(&mut without_payload).collect();
+        let sign = plain[word.len() - 1].unwrap_or(top(word));
+        let has_its_size = magnitude(&result).iter().zip(&plain).all(|(&bit, &plain)| plain == Some(bit));
+        let sign = if sign == top(&result) { sign } else { self.circuit.and(sign, !is_nan) };
+        has_its_size.then(|| with_sign(&result, sign))
+    }
+
     fn read(&mut self, word: &[Bit], flushing: Flushing) -> Float {
-        let (width, circuit) = (word.len(), &mut self.circuit);
+        let bits = self.known_result(word).unwrap_or_else(|| {
+            let is_nan = self.circuit.is_nan(word);
+            self.circuit.choose(is_nan, &float_constant(word.len(), f64::NAN), word)
+        });
         let flushes = matches!(flushing, Flushing::Always | Flushing::Inputs);
-        let flushed = if flushes { circuit.flushed(word) } else { word.to_vec() };
-        let is_nan = circuit.is_nan(word);
-        let bits = circuit.choose(is_nan, &float_constant(width, f64::NAN), &flushed);
+        let bits = if flushes { self.circuit.flushed(&bits) } else { bits };
         let bits = self.merged_word(&bits);
 
         let (circuit, (fraction, exponent)) = (&mut self.circuit, fields(&bits));
@@ -153,9 +176,12 @@ impl Blaster<'_> {
         Some(self.written(result))
     }
 
+    /// The result must have the one NaN of [`Format::quiet_nan`].
     fn written(&mut self, result: Word) -> Word {
         let flushes = matches!(self.mode.flushing(result.len() as u8), Flushing::Always | Flushing::Results);
-        if flushes { self.circuit.flushed(&result) } else { result }
+        let result = if flushes { self.circuit.flushed(&result) } else { result };
+        self.results.insert(quiet_bits(&result).to_vec(), result.clone());
+        result
     }
 
     fn related(&mut self, a: &Float, b: &Float, relations: &[Bit]) -> Bit {

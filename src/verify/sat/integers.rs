@@ -69,13 +69,19 @@ impl Blaster<'_> {
         Some(self.add_or_subtract(op, &a, &b).split_off(32))
     }
 
+    /// The form is that of the factors' bits, which stays the same when the product is split into narrower ones.
     fn multiply(&mut self, a: &[Bit], b: &[Bit]) -> Word {
-        let (first, second) = (self.sums.form(a), self.sums.form(b));
-        let form = first.times(&second, &mut self.circuit);
-        match form.or_else(|| Form::of_bits(a).times(&Form::of_bits(b), &mut self.circuit)) {
-            Some(form) => self.sums.word(&mut self.circuit, form, |circuit| circuit.multiply(a, b, a.len())),
-            None => self.circuit.multiply(a, b, a.len()),
-        }
+        let Some(form) = Form::of_bits(a).times(&Form::of_bits(b), &mut self.circuit) else {
+            return self.circuit.multiply(a, b, a.len());
+        };
+        // Multiplying out the factors' own sums finds a product that was distributed.
+        let distributed = self.sums.form(a).times(&self.sums.form(b), &mut self.circuit);
+        let known = distributed.as_ref().and_then(|form| self.sums.existing(form));
+        let build = |circuit: &mut Circuit| known.unwrap_or_else(|| circuit.multiply(a, b, a.len()));
+        let form = self.sums.expanded(form);
+        let product = self.sums.word(&mut self.circuit, form, build);
+        distributed.into_iter().for_each(|form| self.sums.record(&product, form));
+        product
     }
 
     /// Hands on `result`, which is `word` times a factor, and with it the form of `word` if it has one.

@@ -48,6 +48,17 @@ struct Effort {
     conflicts: u64,
     /// How many calls may get their whole circuits.
     openings: usize,
+    /// A window that holds more calls than this is widened no further.
+    reach: usize,
+}
+
+impl Effort {
+    const NONE: Self = Self { conflicts: 0, openings: 0, reach: 0 };
+    const FIRST: Self = Self { conflicts: 1000, openings: 0, reach: 6 };
+
+    fn next(self) -> Self {
+        Self { conflicts: self.conflicts * 4, openings: 2 * self.openings + 3, reach: self.reach * 2 }
+    }
 }
 
 /// The values that each unknown is simulated on.
@@ -70,14 +81,14 @@ pub fn prove(conjecture: &impl Conjecture, deadline: Instant) -> Outcome {
     let batches: Vec<_> = (0..CASES / VECTORS).map(|seed| conjecture.samples(seed as u64)).collect();
     let values = |unknown: usize| std::array::from_fn(|case| batches[case / VECTORS][unknown][case % VECTORS]);
     let mut cases = Cases { values: (0..conjecture.widths().len()).map(values).collect(), learnt: 0 };
-    let mut effort = Effort { conflicts: 1000, openings: 0 };
+    let mut effort = Effort::FIRST;
     // Beyond this, the conflicts cannot run out before any deadline does.
     while effort.conflicts < 1 << 40 {
         let mut blaster = Blaster::new(&mut cases, effort, deadline);
         if let Some(outcome) = blaster.attempt(conjecture) {
             return outcome;
         }
-        effort = Effort { conflicts: effort.conflicts * 5, openings: 2 * effort.openings + 3 };
+        effort = effort.next();
     }
     Outcome::Unknown
 }
@@ -93,6 +104,8 @@ pub struct Blaster<'c> {
     unknowns: Vec<Word>,
     mode: FloatMode,
     calls: Calls,
+    /// The results of float arithmetic, by their [`quiet_bits`](floats::quiet_bits).
+    results: FxHashMap<Word, Word>,
     sums: Sums,
     /// For a carry out of a sum, or a borrow out of a difference, the two words that it came from.
     carries: FxHashMap<(Op, Bit), [Word; 2]>,
@@ -105,8 +118,8 @@ pub struct Blaster<'c> {
 
 impl<'c> Blaster<'c> {
     fn new(cases: &'c mut Cases, effort: Effort, deadline: Instant) -> Self {
-        let (circuit, words, unknowns, mode, calls, sums, carries, points, assumed) = Default::default();
-        Self { circuit, words, unknowns, mode, calls, sums, carries, points, assumed, cases, effort, deadline }
+        let (circuit, words, unknowns, mode, calls, results, sums, carries, points, assumed) = Default::default();
+        Self { circuit, words, unknowns, mode, calls, results, sums, carries, points, assumed, cases, effort, deadline }
     }
 
     fn is_exhausted(&self) -> bool {
@@ -143,8 +156,8 @@ impl<'c> Blaster<'c> {
         }
         let mut holds = true;
         for failure in failures {
-            let (conflicts, openings) = (FINAL_SHARE * self.effort.conflicts, self.effort.openings);
-            self.settle(vec![[failure, Bit::ZERO]], conflicts, Refinement::Opening(openings));
+            let effort = Effort { conflicts: FINAL_SHARE * self.effort.conflicts, reach: usize::MAX, ..self.effort };
+            self.settle(vec![[failure, Bit::ZERO]], effort, Refinement::Calls);
             holds &= self.circuit.representative(failure) == Bit::ZERO;
             if let Some(case) = (0..CASES).find(|&case| self.circuit.simulated(&[failure], case) == 1) {
                 let point: Vec<u64> = self.cases.values.iter().map(|values| values[case]).collect();
@@ -223,7 +236,7 @@ impl Logic for Blaster<'_> {
 
     fn simplified(&mut self, set: Bit) -> Bit {
         if !self.is_point(set) {
-            self.settle(vec![[set, Bit::ZERO]], self.effort.conflicts, Refinement::None);
+            self.settle(vec![[set, Bit::ZERO]], self.effort, Refinement::None);
             self.mark_points(&[set]);
         }
         self.circuit.representative(set)
@@ -283,8 +296,7 @@ mod tests {
                     nearly_cancel(op, width, &mut columns, &mut values);
                 }
                 let mut cases = Cases { values: columns.clone(), learnt: 0 };
-                let mut blaster =
-                    Blaster::new(&mut cases, Effort { conflicts: 0, openings: 0 }, deadline_after(FOR_EVER));
+                let mut blaster = Blaster::new(&mut cases, Effort::NONE, deadline_after(FOR_EVER));
                 blaster.set_mode(mode);
                 let operands = blaster.add_unknowns(&widths);
                 let result = blaster.apply(op, width, &operands);

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Blaster;
 use super::aig::{Bit, CASES, Gate};
 use super::window::Window;
+use super::{Blaster, Effort};
 
 /// How far each attempt moves the edge of the window back.
-const WIDENINGS: [usize; 5] = [1, 1, 2, 6, usize::MAX];
+const WIDENINGS: [usize; 6] = [1, 1, 2, 4, 8, usize::MAX];
 
 /// The most false solutions that are ruled out in one window by equating calls.
 const CONGRUENCE_ROUNDS: usize = 12;
@@ -19,13 +19,14 @@ const LEARNT_CASES: usize = 64;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Refinement {
     None,
-    /// That equal operands give equal results, and the whole circuits of at most so many calls.
-    Opening(usize),
+    /// That equal operands give equal results, and the whole circuits of a few calls.
+    Calls,
 }
 
 /// A window, and what has been added to it.
 struct Attempt {
     window: Window,
+    effort: Effort,
     refinement: Refinement,
     opened: Vec<usize>,
     congruence_rounds: usize,
@@ -33,10 +34,10 @@ struct Attempt {
 
 impl Blaster<'_> {
     /// Merges those of the pairs that it can prove equal.
-    pub(super) fn settle(&mut self, mut pairs: Vec<[Bit; 2]>, conflicts: u64, refinement: Refinement) {
-        let has_calls = self.settle_with(&mut pairs, conflicts, Refinement::None);
+    pub(super) fn settle(&mut self, mut pairs: Vec<[Bit; 2]>, effort: Effort, refinement: Refinement) {
+        let has_calls = self.settle_with(&mut pairs, effort, Refinement::None);
         if has_calls && refinement != Refinement::None {
-            self.settle_with(&mut pairs, conflicts, refinement);
+            self.settle_with(&mut pairs, effort, refinement);
         }
     }
 
@@ -45,20 +46,21 @@ impl Blaster<'_> {
     }
 
     /// Leaves the pairs that are neither merged nor told apart. Returns whether calls may be why.
-    fn settle_with(&mut self, pairs: &mut Vec<[Bit; 2]>, conflicts: u64, refinement: Refinement) -> bool {
+    fn settle_with(&mut self, pairs: &mut Vec<[Bit; 2]>, effort: Effort, refinement: Refinement) -> bool {
         pairs.retain(|&pair| self.is_open(pair));
         if pairs.is_empty() {
             return false;
         }
-        let mut window = Window::new(self, conflicts);
+        let mut window = Window::new(self, effort.conflicts, refinement);
         window.include(self, pairs.as_flattened());
-        let mut attempt = Attempt { window, refinement, opened: Vec::new(), congruence_rounds: 0 };
+        let mut attempt = Attempt { window, effort, refinement, opened: Vec::new(), congruence_rounds: 0 };
         for steps in WIDENINGS {
-            attempt.window.widen(self, steps);
+            attempt.window.widen(self, steps, effort.reach);
             attempt.congruence_rounds = 0;
             let has_budget = self.settle_within(&mut attempt, pairs).is_some();
             pairs.retain(|&pair| self.is_open(pair));
-            if pairs.is_empty() || !has_budget || attempt.window.is_whole() {
+            if pairs.is_empty() || !has_budget || attempt.window.is_whole() || attempt.window.calls.len() > effort.reach
+            {
                 break;
             }
         }
@@ -80,7 +82,7 @@ impl Blaster<'_> {
                 self.circuit.merge(a, b);
                 continue;
             }
-            if window.is_whole() {
+            if window.is_whole() && (window.calls.is_empty() || attempt.refinement == Refinement::Calls) {
                 self.learn(window, [a, b]);
             }
             if self.is_open([a, b]) && !self.refine(attempt) {
@@ -113,7 +115,9 @@ impl Blaster<'_> {
 
     /// Rules out the last solution, if some call is false in it and the attempt allows.
     fn refine(&mut self, attempt: &mut Attempt) -> bool {
-        let Refinement::Opening(most) = attempt.refinement else { return false };
+        if attempt.refinement == Refinement::None {
+            return false;
+        }
         if attempt.congruence_rounds < CONGRUENCE_ROUNDS && self.equate_calls(&mut attempt.window) {
             attempt.congruence_rounds += 1;
             return true;
@@ -126,7 +130,7 @@ impl Blaster<'_> {
         let closed = window.calls.iter().copied().filter(|number| !attempt.opened.contains(number));
         // What both sides have alike is seldom the cause of a difference.
         let chosen = closed.filter(is_false).min_by_key(|&number| self.calls.all[number].is_shared);
-        let Some(number) = chosen.filter(|_| attempt.opened.len() < most) else { return false };
+        let Some(number) = chosen.filter(|_| attempt.opened.len() < attempt.effort.openings) else { return false };
         attempt.opened.push(number);
         let call = &self.calls.all[number];
         let exact = self.circuit.exact_float(call.op, call.result.len(), &call.operands);

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::aig::{Bit, CASES};
+use super::settle::Refinement;
 use super::window::Window;
 use super::{Blaster, Cases, Effort, Value};
 use crate::analysis::Facts;
@@ -31,10 +32,10 @@ impl Solutions<'_> {
         work: impl FnOnce(&mut Solutions) -> T,
     ) -> T {
         let mut cases = Cases { values: vec![[0; CASES]; widths.len()], learnt: 0 };
-        let mut blaster = Blaster::new(&mut cases, Effort { conflicts: 0, openings: 0 }, deadline);
+        let mut blaster = Blaster::new(&mut cases, Effort::NONE, deadline);
         let mut terms = blaster.add_unknowns(widths);
         build(&mut blaster, &mut terms);
-        work(&mut Solutions { window: Window::new(&blaster, u64::MAX), blaster, terms })
+        work(&mut Solutions { window: Window::new(&blaster, u64::MAX, Refinement::None), blaster, terms })
     }
 
     /// Makes a term part of the solutions. The values of the others mean nothing.

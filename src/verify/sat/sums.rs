@@ -49,6 +49,17 @@ impl Form {
         Self::new(word.len(), word.iter().enumerate().map(|(place, &bit)| (bit, 1 << place)))
     }
 
+    fn coefficient(&self, bit: Bit) -> u64 {
+        self.terms.binary_search_by_key(&bit, |term| term.0).map_or(0, |at| self.terms[at].1)
+    }
+
+    /// The rest of the sum, if it holds all of a word's bits, each at its place and times this factor.
+    fn without(&self, word: &[Bit], factor: u64) -> Option<Self> {
+        let part = Self::new(self.width, word.iter().enumerate().map(|(place, &bit)| (bit, factor << place)));
+        let is_held = |&(bit, coefficient): &(Bit, u64)| bit == Bit::ONE || self.coefficient(bit) == coefficient;
+        part.terms.iter().all(is_held).then(|| Self::combined(self.width, &[(self, 1), (&part, u64::MAX)]))
+    }
+
     /// `None` if it would be too long.
     pub fn times(&self, other: &Self, circuit: &mut Circuit) -> Option<Self> {
         if self.terms.len() * other.terms.len() > MAX_TERMS {
@@ -63,10 +74,25 @@ impl Form {
     }
 }
 
+/// The widths of the registers, and halves of registers, that a wider sum is computed in.
+const PARTS: [usize; 2] = [32, 16];
+
+/// The most words in one sum that are replaced by their own forms.
+const MAX_EXPANSIONS: usize = 8;
+
 #[derive(Debug, Default)]
 pub struct Sums {
     forms: FxHashMap<Word, Form>,
     words: FxHashMap<Form, Word>,
+    /// The words that have forms, by the gate of their lowest bit that is no constant.
+    by_lowest_bit: FxHashMap<Bit, Vec<Word>>,
+    /// The same, by such a bit of their high halves.
+    by_high_half: FxHashMap<Bit, Vec<Word>>,
+}
+
+/// The lowest bit that is no constant, and its place.
+fn lowest(word: &[Bit]) -> Option<(usize, Bit)> {
+    word.iter().copied().enumerate().find(|(_, bit)| !bit.is_constant())
 }
 
 impl Sums {
@@ -82,26 +108,73 @@ impl Sums {
         })
     }
 
-    /// Notes that a word has a form, and so has its low word.
+    /// Notes that a word has a form, and so have its low parts.
     pub fn record(&mut self, word: &[Bit], form: Form) {
         if form.terms.len() > MAX_TERMS {
             return;
         }
-        if word.len() > 32 {
-            self.record(&word[..32], Form::combined(32, &[(&form, 1)]));
+        if let Some(low) = PARTS.into_iter().find(|&low| low < word.len()) {
+            self.record(&word[..low], Form::combined(low, &[(&form, 1)]));
         }
         self.words.entry(form.clone()).or_insert_with(|| word.to_vec());
-        self.forms.entry(word.to_vec()).or_insert(form);
+        if self.forms.contains_key(word) {
+            return;
+        }
+        if form != Form::of_bits(word) {
+            for (index, part) in [(&mut self.by_lowest_bit, word), (&mut self.by_high_half, &word[word.len() / 2..])] {
+                lowest(part).into_iter().for_each(|(_, bit)| index.entry(bit.plain()).or_default().push(word.to_vec()));
+            }
+        }
+        self.forms.insert(word.to_vec(), form);
+    }
+
+    /// The same sum, with each word that it holds whole replaced by that word's form.
+    pub fn expanded(&self, mut form: Form) -> Form {
+        for _ in 0..MAX_EXPANSIONS {
+            let expansion = form.terms.iter().find_map(|&(bit, coefficient)| {
+                self.by_lowest_bit.get(&bit)?.iter().rev().find_map(|word| {
+                    let (place, lowest) = lowest(word)?;
+                    let signed = if lowest.is_inverted() { coefficient.wrapping_neg() } else { coefficient };
+                    // The word's form holds only modulo its own width.
+                    let factor = Some(signed >> place)
+                        .filter(|factor| *factor != 0 && factor.trailing_zeros() as usize + word.len() >= form.width)?;
+                    Some(Form::combined(form.width, &[(&form.without(word, factor)?, 1), (&self.forms[word], factor)]))
+                })
+            });
+            let Some(expansion) = expansion.filter(|expansion| expansion.terms.len() <= MAX_TERMS) else { break };
+            form = expansion;
+        }
+        form
+    }
+
+    /// Where a sum adds to the high half of a word, that word's low half and the form of the whole that they make.
+    fn wholes(&self, form: &Form) -> Vec<(Word, Form)> {
+        let width = form.width;
+        let words = form.terms.iter().filter_map(|(bit, _)| self.by_high_half.get(bit)).flatten();
+        let whole = |word: &Word| {
+            let rest = form.without(&word[width..], 1)?;
+            let whole = Form::combined(2 * width, &[(&self.forms[word], 1), (&rest, 1 << width)]);
+            Some((word[..width].to_vec(), self.expanded(whole)))
+        };
+        words.filter(|word| word.len() == 2 * width).filter_map(whole).take(MAX_EXPANSIONS).collect()
+    }
+
+    pub fn existing(&self, form: &Form) -> Option<Word> {
+        self.words.get(form).cloned()
     }
 
     /// The word that has this form, which `build` makes if there is none yet.
     pub fn word(&mut self, circuit: &mut Circuit, form: Form, build: impl FnOnce(&mut Circuit) -> Word) -> Word {
-        let mut word = self.words.get(&form).cloned().unwrap_or_else(|| build(circuit));
-        if let Some(low) = (word.len() > 32).then(|| self.words.get(&Form::combined(32, &[(&form, 1)]))).flatten() {
-            word[..32].copy_from_slice(low);
+        let wholes = self.wholes(&form);
+        let high_half = || wholes.iter().find_map(|(low, whole)| Some(self.existing(whole)?.split_off(low.len())));
+        let mut word = self.existing(&form).or_else(high_half).unwrap_or_else(|| build(circuit));
+        let parts = PARTS.into_iter().filter(|&low| low < form.width);
+        for low in parts.filter_map(|low| self.existing(&Form::combined(low, &[(&form, 1)]))) {
+            word[..low.len()].copy_from_slice(&low);
         }
         word.iter_mut().for_each(|bit| *bit = circuit.representative(*bit));
         self.record(&word, form);
+        wholes.into_iter().for_each(|(low, whole)| self.record(&[low, word.clone()].concat(), whole));
         word
     }
 }

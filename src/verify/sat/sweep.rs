@@ -8,8 +8,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Blaster;
 use super::aig::{Bit, Circuit, ROUNDS};
+use super::floats::quiet_bits;
 use super::settle::Refinement;
 use super::words::Word;
+use crate::ir::float::Format;
 
 /// How many earlier values one is held against.
 const CANDIDATES: usize = 3;
@@ -60,7 +62,10 @@ impl Blaster<'_> {
         let word_key = key(&self.circuit, &word[..length]);
         if !self.is_exhausted() {
             self.merge_whole(&word[..length], word_key);
-            self.merge_bits(&word);
+            // Two results of arithmetic that have only some bits in common do so by chance, but for their signs.
+            let is_result = Format::try_of(word.len() as u8).is_some() && self.results.contains_key(quiet_bits(&word));
+            let refinement = if word.len() == 1 { Refinement::Calls } else { Refinement::None };
+            self.merge_bits(&word[if is_result { length } else { 0 }..], refinement);
         }
         let word = self.representatives(&word);
         self.mark_points(&word);
@@ -84,13 +89,13 @@ impl Blaster<'_> {
         for other in alike.filter(agrees).take(CANDIDATES).cloned().collect::<Vec<_>>() {
             let pairs: Vec<[Bit; 2]> = word.iter().zip(other).map(|(&bit, other)| [bit, other]).collect();
             if word.iter().any(|&bit| self.is_new(bit)) && pairs.iter().all(|&[a, b]| self.circuit.agree(a, b)) {
-                self.settle(pairs, self.effort.conflicts, Refinement::Opening(self.effort.openings));
+                self.settle(pairs, self.effort, Refinement::Calls);
             }
         }
     }
 
     /// Tries the earliest candidate first, which may be a constant, and then the latest.
-    fn merge_bits(&mut self, word: &[Bit]) {
+    fn merge_bits(&mut self, word: &[Bit], refinement: Refinement) {
         for attempt in 0..CANDIDATES {
             let pairs = word.iter().filter(|&&bit| self.is_new(bit)).filter_map(|&bit| {
                 let clear = bit.inverted_if(is_first_set(&self.circuit, bit));
@@ -99,11 +104,7 @@ impl Blaster<'_> {
                 let first = alike.next();
                 Some([clear, *if attempt == 0 { first } else { alike.nth_back(attempt - 1) }?])
             });
-            let refinement = match word.len() {
-                1 => Refinement::Opening(self.effort.openings),
-                _ => Refinement::None,
-            };
-            self.settle(pairs.collect(), self.effort.conflicts, refinement);
+            self.settle(pairs.collect(), self.effort, refinement);
         }
     }
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Blaster;
 use super::aig::{Bit, Gate};
+use super::settle::Refinement;
 
 /// How many conflicts pass between two looks at the clock.
 const CLOCK_PERIOD: u64 = 64;
@@ -33,6 +34,8 @@ impl Callbacks for Budget {
 
 pub struct Window {
     solver: Solver<Budget>,
+    /// The operands of calls are taken in only if something may be said about them.
+    refinement: Refinement,
     literals: FxHashMap<usize, Lit>,
     /// Gates that have a variable and are yet to get their clauses.
     pending: Vec<usize>,
@@ -44,10 +47,10 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn new(blaster: &Blaster, conflicts: u64) -> Self {
+    pub fn new(blaster: &Blaster, conflicts: u64, refinement: Refinement) -> Self {
         let solver = Solver::new(SolverOpts::default(), Budget { conflicts, deadline: blaster.deadline });
         let (literals, pending, edge, calls, clause) = Default::default();
-        let mut window = Self { solver, literals, pending, edge, calls, clause };
+        let mut window = Self { solver, refinement, literals, pending, edge, calls, clause };
         for &bit in [Bit::ONE].iter().chain(&blaster.assumed) {
             window.require(blaster, &[bit]);
         }
@@ -89,8 +92,11 @@ impl Window {
                 Gate::Result(number) if self.calls.contains(&(number as usize)) => {}
                 Gate::Result(number) => {
                     self.calls.push(number as usize);
-                    let call = &blaster.calls.all[number as usize];
-                    call.operands.iter().flatten().chain(&call.result).for_each(|&bit| _ = self.literal(blaster, bit));
+                    if self.refinement == Refinement::Calls {
+                        let call = &blaster.calls.all[number as usize];
+                        let bits = call.operands.iter().flatten().chain(&call.result);
+                        bits.for_each(|&bit| _ = self.literal(blaster, bit));
+                    }
                 }
             }
         }
@@ -109,10 +115,10 @@ impl Window {
         self.add(&clause);
     }
 
-    /// Moves the edge back by so many operations of the DAGs.
-    pub fn widen(&mut self, blaster: &Blaster, steps: usize) {
+    /// Moves the edge back by so many operations of the DAGs, or until it has more than so many calls.
+    pub fn widen(&mut self, blaster: &Blaster, steps: usize, calls: usize) {
         for _ in 0..steps {
-            if self.is_whole() {
+            if self.is_whole() || self.calls.len() > calls {
                 return;
             }
             self.pending = std::mem::take(&mut self.edge);
