@@ -16,6 +16,7 @@ mod egraph;
 mod emit;
 mod explain;
 mod extract;
+mod hazard;
 mod inline_asm;
 mod ir;
 mod lower;
@@ -45,7 +46,7 @@ pub mod internals {
     macro_rules! expose {
         ($($stage:ident)*) => { $(pub mod $stage { pub use crate::$stage::*; })* };
     }
-    expose!(asm check machine);
+    expose!(asm hazard check machine);
     expose!(analysis compare cost egraph emit explain extract inline_asm ir lower optimise pattern read report rules);
     expose!(saturate select syntax target verify write);
 }

@@ -3,6 +3,7 @@
 mod common;
 
 use common::evaluate::evaluate;
+use gcnsat::internals::emit::Issue;
 use gcnsat::internals::ir::{Dag, FloatMode, float};
 use gcnsat::internals::lower::prepare;
 use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
@@ -239,4 +240,14 @@ fn a_constant_goes_through_the_scalar_unit_where_that_costs_the_same() {
     gives("gfx900", "(mul a 0x12345679)", &["s_mov_b32", "v_mul_lo_u32"]);
     gives("gfx803", "(fma a b 1.25)", &["s_mov_b32", "v_fma_f32"]);
     gives("gfx942", "(dag f (in (a f64)) (out (fmul a 0.1)))", &["s_mov_b32", "s_mov_b32", "v_mul_f64"]);
+}
+
+#[test]
+fn the_check_of_an_output_misses_no_wait() {
+    for (name, text) in [("gfx942", "(select (icmp ult a b) c d)"), ("gfx1100", "(fadd (rcp a) b)")] {
+        let Optimised { processor, mut code, .. } = compile(Some(name), text).unwrap();
+        code.issues.fill(Issue::InTurn);
+        let fault = output::check(&prepare(&read(text), processor).unwrap(), &code, 0).unwrap_err();
+        assert!(fault.to_string().contains("too soon"), "{fault}");
+    }
 }

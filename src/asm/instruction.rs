@@ -2,11 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use smallvec::SmallVec;
+
 use super::Footprint;
-use super::words::{Words, integer, register};
+use super::words::{Words, integer, register, unwrapped};
 use crate::ir::FloatMode;
 use crate::ir::float::Flushing;
-use crate::target::{Bank, Dual, Field, Placed, Rate};
+use crate::target::{Bank, Dual, Field, Placed, Rate, Run};
 
 #[derive(Debug, Clone)]
 pub struct Instruction {
@@ -41,6 +43,11 @@ impl Opaque {
     /// Its operands and modifiers, as they were written.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         Words::new(&self.text).skip(1)
+    }
+
+    /// For each of its words, the registers that it names, and the half if it names one.
+    pub fn registers(&self) -> SmallVec<[Option<(Run, Option<Field>)>; 8]> {
+        Words::new(&self.text.to_ascii_lowercase()).skip(1).map(|word| register(unwrapped(word).inner)).collect()
     }
 
     /// The value of an operand that is a plain number.

@@ -3,8 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Protocol;
-use super::hazards::insert_waits;
+use super::waits::{first_hazard, insert_waits};
 use crate::cost::Charge;
+use crate::hazard::{Counters, Wait};
 use crate::ir::Convention;
 use crate::target::{Bank, Dual, Features, Placed, Processor, Source};
 
@@ -29,6 +30,16 @@ pub enum Issue {
     AfterVectorResults,
     /// Together with the instruction before, as the other half of a dual issue.
     Alongside,
+}
+
+impl Issue {
+    pub fn wait(self) -> Option<Wait> {
+        match self {
+            Issue::InTurn | Issue::Alongside => None,
+            Issue::AfterNops(states) => Some(Wait::Nops(states)),
+            Issue::AfterVectorResults => Some(Wait::Drain(Counters::VA_VDST)),
+        }
+    }
 }
 
 /// What a piece of code costs.
@@ -96,6 +107,11 @@ impl Code {
             convention,
             step_ends,
         }
+    }
+
+    /// The first instruction that breaks a hazard's rule, and how, as the end of a sentence.
+    pub fn first_hazard(&self, processor: &Processor) -> Option<(&Placed, &'static str)> {
+        first_hazard(&self.instructions, &self.issues, processor)
     }
 
     pub(super) fn has_nops(&self) -> bool {
@@ -171,11 +187,7 @@ impl Display for Code {
 /// The indented line that waits, if there is one.
 impl Display for Issue {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        match self {
-            Issue::InTurn | Issue::Alongside => Ok(()),
-            Issue::AfterNops(count) => writeln!(out, "\ts_nop {}", count - 1),
-            Issue::AfterVectorResults => out.write_str("\ts_waitcnt_depctr 0xfff\n"),
-        }
+        self.wait().map_or(Ok(()), |wait| writeln!(out, "\t{wait}"))
     }
 }
 

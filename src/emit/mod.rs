@@ -3,7 +3,6 @@
 mod allocate;
 mod code;
 mod finish;
-mod hazards;
 mod measure;
 mod memory;
 mod parity;
@@ -12,6 +11,7 @@ mod registers;
 mod reorder;
 mod schedule;
 mod twin;
+mod waits;
 
 pub use allocate::allocate;
 pub use code::{Code, Cost, Issue};

@@ -66,8 +66,8 @@ bitflags::bitflags! {
         /// No processor has this, but the e-graph of a DAG that accesses memory does. Others are spared its rules.
         const ADDRESSES = 1 << 47;
 
-        // Hazards, which `emit::hazards` and the allocator work around.
-        /// The result of a vector instruction can reach the next too late: see `emit::hazards`.
+        // Hazards, which `hazard` and the allocator work around.
+        /// The result of a vector instruction can reach the next too late: see `hazard::rules`.
         const FORWARDING_HAZARDS = 1 << 48;
         /// A transcendental's result must be waited for.
         const TRANSCENDENTAL_HAZARD = 1 << 49;
@@ -77,6 +77,8 @@ bitflags::bitflags! {
         const DOT_HAZARD = 1 << 51;
         /// A dual issue can miss the wait for an operand, if both halves have an even VGPR there, or both an odd one.
         const DUAL_PARITY_HAZARD = 1 << 56;
+        /// Accesses to memory may be replayed after a page fault, unless the code's target says `xnack-`.
+        const XNACK = 1 << 57;
     }
 }
 

@@ -84,7 +84,8 @@ const NONE: Features = Features::empty();
 const GFX601: Features = features!(NONE + GFX6 + MAD_F32);
 const GFX600: Features = features!(GFX601 + FAST_FMA);
 const GFX803: Features = features!(GFX601 + GFX8 + SDWA + MAD_F16);
-const GFX801: Features = features!(GFX803 + FAST_FMA);
+const GFX801: Features = features!(GFX803 + FAST_FMA + XNACK);
+const GFX810: Features = features!(GFX803 + XNACK);
 const VEGA: Features = features!(GFX801 + GFX9 + SCALAR_SDWA + FLUSHING_MIN_MAX);
 const GFX900: Features = features!(VEGA + MAD_MIX);
 const GFX904: Features = features!(VEGA + FMA_MIX);
@@ -93,7 +94,8 @@ const GFX908: Features = features!(GFX906 + MATRIX + TIED_DOTS);
 const CDNA2: Features = features!(GFX908 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS + DOT_HAZARD);
 const GFX90A: Features = features!(CDNA2 + SHIFT64_HAZARD);
 const GFX942: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);
-const GFX1030: Features = features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16);
+const GFX1030: Features =
+    features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16 - XNACK);
 const GFX1100: Features = features!(
     GFX1030 + GFX11 + TRUE16 + DUAL_ISSUE + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD + DUAL_PARITY_HAZARD
         - SDWA
@@ -136,7 +138,7 @@ pub static PROCESSORS: [Processor; 28] = [
     processor("gfx802",  GFX803,  cycles::GCN,    90,  &["iceland", "tonga"]),
     processor("gfx805",  GFX803,  cycles::GCN,    90,  &["tongapro"]),
     processor("gfx803",  GFX803,  cycles::GCN,    102, &["fiji", "polaris10", "polaris11"]),
-    processor("gfx810",  GFX803,  cycles::GCN,    102, &["stoney"]),
+    processor("gfx810",  GFX810,  cycles::GCN,    102, &["stoney"]),
     processor("gfx902",  GFX900,  cycles::GCN,    102, &[]),
     processor("gfx904",  GFX904,  cycles::GCN,    102, &[]),
     processor("gfx906",  GFX906,  cycles::GCN,    102, &[]),

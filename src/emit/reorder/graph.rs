@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::emit::hazards::wait_states_to_read;
 use crate::emit::program::{Program, Step, Unit, Words, Work};
+use crate::hazard::{Kinds, Model};
 use crate::target::{Bank, Processor};
 
 /// One step, or two twins.
@@ -31,6 +31,7 @@ pub(super) struct Graph<'p> {
 impl<'p> Graph<'p> {
     pub fn new(program: &'p Program, processor: &'static Processor) -> Self {
         let (replaced, needs_vcc) = (replaced_inputs(program), program.masks_for_vcc(processor));
+        let model = Model::cautious(processor).among(kinds_in(program));
         let mut nodes = Vec::<Node>::with_capacity(program.steps.len());
         let mut readers = vec![SmallVec::<[usize; 2]>::new(); program.units.len()];
         let mut writers: Vec<Option<(usize, &Step)>> = vec![None; program.units.len()];
@@ -53,7 +54,7 @@ impl<'p> Graph<'p> {
             step.for_each_read(|unit| {
                 touches_scc |= program.bank(unit) == Bank::Scc;
                 if let Some((earlier, writer)) = writers[unit as usize] {
-                    node.after.push((earlier, waits(writer, step, program.bank(unit), processor)));
+                    node.after.push((earlier, waits(writer, step, program.bank(unit), &model, processor)));
                     node.reads_a_load |= writer.is_access();
                 }
                 if readers[unit as usize].last() != Some(&number) {
@@ -95,8 +96,17 @@ fn replaced_inputs(program: &Program) -> Vec<Option<Unit>> {
     replaced
 }
 
-fn waits(writer: &Step, reader: &Step, bank: Bank, processor: &'static Processor) -> u8 {
+fn kinds_in(program: &Program) -> Kinds {
+    let kinds = program.steps.iter().map(|step| match &step.work {
+        Work::Execute(inst, _) if step.is_twin() => Kinds::of(inst) | Kinds::MAY_WRITE_FIELD,
+        Work::Execute(inst, _) => Kinds::of(inst),
+        Work::Gather(_) => Kinds::empty(),
+    });
+    kinds.collect()
+}
+
+fn waits(writer: &Step, reader: &Step, bank: Bank, model: &Model, processor: &'static Processor) -> u8 {
     let (Work::Execute(written_by, _), Work::Execute(read_by, _)) = (&writer.work, &reader.work) else { return 0 };
     let packed = writer.is_twin().then(|| written_by.as_packed(processor)).flatten();
-    wait_states_to_read(packed.as_ref().unwrap_or(written_by), read_by, bank, processor)
+    model.states_to_read(packed.as_ref().unwrap_or(written_by), read_by, bank)
 }

@@ -68,6 +68,9 @@ fn check_on(prepared: &Prepared, code: &Code, inputs: &Inputs, values: &mut Valu
         legality.map_err(|fault| Mismatch::Illegal { instruction: placed.to_string(), fault })?;
         machine.execute(placed);
     }
+    if let Some((placed, fault)) = code.first_hazard(processor) {
+        return Err(Mismatch::Illegal { instruction: placed.to_string(), fault });
+    }
     memory.compare(&machine.wave.memory, dag, inputs)?;
     if !memory.is_untouched() {
         memory::check_protocol(code, processor)?;

@@ -1,0 +1,99 @@
+//! The hazards that are open at one point of a function.
+
+use super::event::{Ports, Span};
+use super::rule::{Life, Remedy, Rule};
+use super::{Event, Hazard, Position, Wait};
+
+/// The first instruction of a rule has issued, and the second must not yet.
+#[derive(Debug, Clone, Copy)]
+struct Pending {
+    rule: &'static Rule,
+    span: Span,
+    subject: u32,
+    /// Any instruction that the rule needs between the two has come.
+    is_armed: bool,
+    /// It is over once either count is zero.
+    left: [u8; 2],
+    cause: Position,
+}
+
+impl Pending {
+    /// Whether whatever waits for this has waited for the other too.
+    fn covers(&self, other: &Self) -> bool {
+        std::ptr::eq(self.rule, other.rule)
+            && (self.span, self.subject) == (other.span, other.subject)
+            && self.is_armed >= other.is_armed
+            && self.left[0] >= other.left[0]
+            && self.left[1] >= other.left[1]
+    }
+
+    #[inline]
+    fn stops(&self, event: &Event) -> bool {
+        let Rule { second, subjects, extents, .. } = self.rule;
+        let is_same_register = |span: Span| span.overlaps(self.span) && extents.admits(span == self.span);
+        second.admits(event.kinds)
+            && self.is_armed
+            && subjects.admits(self.subject == event.subject)
+            && (second.ports.is_empty() || event.spans(second.ports).any(is_same_register))
+    }
+
+    fn wait(&self, event: &Event) -> Wait {
+        match self.rule.life {
+            Life::States(_) | Life::Passes(_) => Wait::Nops(self.left[0].min(Wait::LONGEST_NOP)),
+            Life::Counted(_, Remedy::Nop) => Wait::Nops(1),
+            Life::Counted(_, Remedy::Drain(counters)) => Wait::Drain(counters),
+            Life::Counted(_, Remedy::VectorNop) => Wait::VectorNop,
+            Life::Counted(_, Remedy::Move) => {
+                Wait::Move(event.spans(Ports::FACTOR).find_map(Span::first_vgpr).unwrap_or(0))
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct State(Vec<Pending>);
+
+impl State {
+    /// Adds what is open on another path. Returns whether anything was new.
+    pub fn join(&mut self, other: &Self) -> bool {
+        let mut has_grown = false;
+        for new in &other.0 {
+            if !self.0.iter().any(|known| known.covers(new)) {
+                self.0.retain(|known| !new.covers(known));
+                self.0.push(*new);
+                has_grown = true;
+            }
+        }
+        has_grown
+    }
+
+    /// The hazard that holds the event back longest.
+    #[inline]
+    pub fn hazard(&self, event: &Event, at: Position) -> Option<Hazard> {
+        let stopping = self.0.iter().filter(|pending| pending.stops(event)).map(|it| (it, it.wait(event)));
+        let (pending, wait) =
+            stopping.max_by_key(|&(_, wait)| if let Wait::Nops(states) = wait { states } else { u8::MAX })?;
+        Some(Hazard { at, cause: Some(pending.cause), fault: pending.rule.fault, wait: Some(wait) })
+    }
+
+    /// Moves past an event.
+    #[inline]
+    pub fn advance(&mut self, event: &Event, at: Position, rules: &[&'static Rule]) {
+        self.0.retain_mut(|pending| {
+            pending.left = pending.rule.aged(pending.left, event);
+            pending.is_armed |= event.kinds.intersects(pending.rule.via);
+            !pending.left.contains(&0)
+        });
+        for &rule in rules.iter().filter(|rule| rule.first.admits(event.kinds)) {
+            let (left, is_armed) = (rule.full_life(event), rule.via.is_empty());
+            let open = |span| Pending { rule, span, subject: event.subject, is_armed, left, cause: at };
+            if left.contains(&0) {
+                continue;
+            }
+            if rule.first.ports.is_empty() {
+                self.0.push(open(rule.registers));
+            }
+            self.0.extend(event.spans(rule.first.ports).filter(|span| span.overlaps(rule.registers)).map(open));
+        }
+    }
+}
