@@ -68,6 +68,11 @@ fn instructions_are_used_where_they_exist() {
     gives("gfx1030", "(xor (xor a b) c)", &["v_xor3_b32"]);
     gives("gfx942", "(dag f (in (a i64) (b i64)) (out (add (shl a 3) b)))", &["v_lshl_add_u64 v[0:1], v[0:1], 3,"]);
     gives("gfx906", "(dag f (in (a f16) (b f32) (c f32)) (out (fma (fpext a) b c)))", &["v_fma_mix_f32"]);
+    // Two roundings are not the one of `v_fma_mixlo_f16`.
+    gives("gfx906", "(f16 (fptrunc (f32 (fma a b c))))", &["v_fma", "v_cvt_f16_f32"]);
+    gives("gfx942", "(f16 (fptrunc (f32 (fmul a b))))", &["v_mul_f32", "v_cvt_f16_f32"]);
+    gives("gfx1030", "(f16 (fptrunc (f32 (fadd a b))))", &["v_add_f32", "v_cvt_f16_f32"]);
+    gives("gfx1100", "(fma.to_half a b c)", &["v_fma_mixlo_f16"]);
     let byte_product = |at: u8| format!("(mul (and (lshr a {at}) 255) (and (lshr b {at}) 255))");
     let dot = [0, 8, 16, 24].into_iter().fold("c".to_owned(), |sum, at| format!("(add {sum} {})", byte_product(at)));
     gives("gfx906", &dot, &["v_dot4_u32_u8"]);

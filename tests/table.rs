@@ -342,11 +342,18 @@ fn rows_give_known_values() {
     assert_eq!(run("gfx906", "v_fma_mixhi_f16", &[0x4000_0000, 0x4000_0000, 0, 0xaaaa_1234]).0, 0x4400_1234);
     assert_eq!(run("gfx942", "v_pk_mov_b32", &[1 << 32 | 2, 3 << 32 | 4]).0, 4 << 32 | 2);
     assert_eq!(run("gfx942", "v_dot8_i32_i4", &[0xf000_0002, 0x7000_0003, 10]).0, 9);
+    assert_eq!(run("gfx900", "v_cvt_pk_u8_f32", &[0x4020_0000, 6, 0x1122_3344]).0, 0x1102_3344);
+    assert_eq!(run("gfx900", "v_cvt_rpi_i32_f32", &[0x3eff_ffff]).0, 0);
+    assert_eq!(run("gfx900", "v_cvt_rpi_i32_f32", &[0xbfc0_0000]).0, 0xffff_ffff);
+    assert_eq!(run("gfx900", "v_cvt_flr_i32_f32", &[0xffc0_0000]).0, 0x8000_0000);
+    // Just above a tie of halves, by less than an f32 can hold.
+    assert_eq!(run("gfx906", "v_fma_mixlo_f16", &[0x3f80_1000, 0x3f80_0000, 0x0080_0000]).0, 0x3c01);
+    assert_eq!(run("gfx900", "v_mad_mixlo_f16", &[0x3f80_1000, 0x3f80_0000, 0x0080_0000]).0, 0x3c00);
     assert_eq!(run("gfx1100", "v_cvt_pk_u16_f32", &[0x4780_0000, 0xbf80_0000]).0, 0xffff);
 }
 
 #[test]
-fn modifiers_and_constants_of_packed_rows_are_read_as_the_hardware_does() {
+fn modifiers_and_constants_are_read_as_the_hardware_does() {
     let row = |mnemonic| Processor::named("gfx1100").unwrap().table().rows.iter().find(|row| row.mnemonic == mnemonic);
     let register = Operand { select_high: true, ..Source::Register(Bank::Vgpr, 0).into() };
     let signed = Operand { neg: true, ..register };
@@ -358,6 +365,15 @@ fn modifiers_and_constants_of_packed_rows_are_read_as_the_hardware_does() {
     let registers = [Some(Word { bits: 0x0005_0005, width: 32 }), None];
     let outcome = sum.execute(&mut Concrete(FloatMode::default()), &sum.row.meaning, &registers, None);
     assert_eq!(outcome.result.bits, 0x0004_0003);
+
+    let half_two = Operand { source: Source::Inline(Inline::Float(4)), ..register };
+    let mixed = Inst::new(row("v_fma_mix_f32").unwrap(), &[half_two; 3]);
+    let outcome = mixed.execute(&mut Concrete(FloatMode::default()), &mixed.row.meaning, &[None; 3], None);
+    assert_eq!(outcome.result.bits, u64::from(6f32.to_bits()));
+
+    let mut into_high_half = Inst::new(row("v_fmac_f16").unwrap(), &[Source::Register(Bank::Vgpr, 0).into(); 3]);
+    into_high_half.field = Field::Word(1);
+    assert_eq!(execute(&into_high_half, &[0x4000, 0x4000, 0x3c00_1234, 0x3c00_1234]).0, 0x4500_1234);
 }
 
 #[test]

@@ -64,7 +64,7 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
         Op::FpExt => same_sign(read(0), NORMAL | only_if(read(0) & ZERO != 0, ZERO)),
         Op::FpTrunc | Op::FpTruncRtz | Op::Ldexp => same_sign(read(0), ALL),
         Op::FrexpExp => return Some(Facts::unknown(width).with_sign_bits(i32::from(width) - 11)),
-        Op::Fract | Op::FrexpMant | Op::FDiv | Op::Sqrt | Op::DivScale => ALL & !SIGNALLING,
+        Op::Fract | Op::FrexpMant | Op::FDiv | Op::Sqrt | Op::DivScale | Op::FmaToHalf => ALL & !SIGNALLING,
         Op::DivFixup => {
             let never = SIGNALLING | only_if(operands[0].classes() & DENORMAL == 0, DENORMAL);
             return Some(Facts { never, ..Facts::unknown(width) });

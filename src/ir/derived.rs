@@ -113,6 +113,7 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
         Op::CopySign => term!(d, (Bfi {d.constant(w, ones ^ sign)} a b)),
         Op::FSub => term!(d, (FAdd a (FNeg b))),
         Op::FMulAdd => term!(d, (FAdd (FMul a b) c)),
+        Op::FmaToHalf => fma_to_half(d, [a, b, c]),
         Op::Mad => term!(d, (Flush (FAdd (Flush (FMul (Flush a) (Flush b))) (Flush c)))),
         Op::Minimum | Op::Maximum => {
             let extreme = d.op(if op == Op::Minimum { Op::FMin } else { Op::FMax }, [a, b]);
@@ -146,6 +147,23 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
         }
         _ => unreachable!("`{}` has no definition in terms of other operators", op.name()),
     }
+}
+
+/// A fused multiply-add of f16 or f32 values, rounded once to f16.
+///
+/// The product is exact at twice their width. The sum is rounded to odd, so that narrowing it rounds as if once.
+pub fn fma_to_half<D: Domain>(d: &mut D, operands: [D::Value; 3]) -> D::Value {
+    let wide = 2 * d.width(operands[0]);
+    let [a, b, c] = operands.map(|operand| d.apply(Op::FpExt, wide, &[operand]));
+    let product = term!(d, (FMul a b));
+    let sum = term!(d, (FAdd product c));
+    // Knuth's two-sum: exactly what the sum lost.
+    let added = term!(d, (FSub sum product));
+    let lost = term!(d, (FAdd (FSub product (FSub sum added)) (FSub c added)));
+    let zero = d.constant(wide, 0);
+    let is_inexact = d.compare(lost, zero, relation::LESS | relation::GREATER);
+    let odd = term!(d, (Select is_inexact [Or (Add sum [AShr (Xor sum lost) u64::from(wide - 1)]) 1] sum));
+    d.apply(Op::FpTrunc, 16, &[odd])
 }
 
 /// The significand or the exponent of a float.

@@ -16,8 +16,8 @@ mod spelling;
 
 pub use self::core::{Kernel, Shape, estimated, with_core};
 pub use dag::{Convention, Dag, Extension, Flags, Input, Output, Parameter, Promise, Scalar, Type};
-pub use derived::define;
 pub(crate) use derived::term;
+pub use derived::{define, fma_to_half};
 pub use domain::{Concrete, Domain, Word, fold};
 pub use egg::Id;
 pub use estimate::Estimate;

@@ -178,6 +178,8 @@ operators! {
     Fma          "fma"           (Float Float Float) Float COMMUTES ARITHMETIC;
     /// Fused or not, at the compiler's choice. The choice is made before anything reads the DAG's meaning.
     FMulAdd      "fmuladd"       (Float Float Float) Float COMMUTES ARITHMETIC;
+    /// A fused multiply-add of f32 values that rounds once, straight to f16.
+    FmaToHalf    "fma.to_half"   (F32 F32 F32)       F16   COMMUTES ARITHMETIC;
     /// Two roundings, and no denormals whatever the mode.
     Mad          "mad"           (Float Float Float) Float COMMUTES ARITHMETIC;
     /// Ignores a NaN operand, and orders -0 below +0.

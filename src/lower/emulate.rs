@@ -2,7 +2,7 @@
 
 use super::promote::{Held, Promoter};
 use crate::ir::float::relation;
-use crate::ir::{Domain, Op, term};
+use crate::ir::{Domain, Op, fma_to_half, term};
 use crate::target::Features;
 
 /// The high word of 2^52, from where on every f64 is whole.
@@ -17,7 +17,7 @@ impl Promoter<'_, '_> {
         let a = operands[0];
         Some(match (op, a.width) {
             (Op::Floor | Op::Ceil | Op::FTrunc | Op::Rint, 64) => self.whole_double(op, a),
-            (Op::Fma, 16) => self.half_fma(operands),
+            (Op::Fma, 16) => fma_to_half(self, [a, operands[1], operands[2]]),
             (_, 16) if op.is_opaque() => self.through_singles(op, operands),
             _ => return None,
         })
@@ -52,19 +52,5 @@ impl Promoter<'_, '_> {
             whole = term!(self, (FAdd whole {double_if(self, is_off, step)}));
         }
         term!(self, (CopySign whole a))
-    }
-
-    /// The product is exact in f32. The sum is rounded to odd, so that narrowing it rounds as if once.
-    fn half_fma(&mut self, operands: &[Held]) -> Held {
-        let [a, b, c] = [0, 1, 2].map(|index| self.apply(Op::FpExt, 32, &[operands[index]]));
-        let product = term!(self, (FMul a b));
-        let sum = term!(self, (FAdd product c));
-        // Knuth's two-sum: exactly what the sum lost.
-        let added = term!(self, (FSub sum product));
-        let lost = term!(self, (FAdd (FSub product (FSub sum added)) (FSub c added)));
-        let zero = self.constant(32, 0);
-        let is_inexact = self.compare(lost, zero, relation::LESS | relation::GREATER);
-        let odd = term!(self, (Select is_inexact [Or (Add sum [AShr (Xor sum lost) 31]) 1] sum));
-        self.apply(Op::FpTrunc, 16, &[odd])
     }
 }

@@ -20,8 +20,9 @@ impl Natives {
         let mut widths = [0; Op::ALL.len()];
         // The halves of a 64-bit value are its two registers.
         (widths[Op::Hi as usize], widths[Op::Pair as usize]) = (64, 64);
-        // A packed row needs two lanes, and a mixed one a particular mode.
-        let is_general = |row: &&Row| !row.has(Traits::UNSELECTED) && !matches!(row.form, Form::Vop3p | Form::Mix);
+        // A packed row needs two lanes, and some mixed ones a particular mode.
+        let is_general =
+            |row: &&Row| !row.has(Traits::UNSELECTED) && row.form != Form::Vop3p && row.guard.flush_f32.is_none();
         for row in processor.table().rows.iter().filter(is_general) {
             let uses = row.also.iter().chain([&row.meaning]).map(|using| (&using.pattern, using.term));
             let flag = row.flag.filter(|_| row.has(Traits::SELECTS_FLAG));

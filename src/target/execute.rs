@@ -58,9 +58,8 @@ impl<R: Copy> Inst<R> {
     ) -> [D::Value; 5] {
         let mut variables = [None; 5];
         let is_signed_by_neg = self.row.has(Traits::SIGNED_BY_NEG);
-        for (((&operand, &kind), &register), &term) in
-            self.operands().iter().zip(&self.row.operands).zip(registers).zip(&using.operands)
-        {
+        let operands = self.operands().iter().zip(&self.row.operands).zip(registers).zip(&using.operands);
+        for (index, (((&operand, &kind), &register), &term)) in operands.enumerate() {
             let node = &using.pattern[term];
             let negated = node.op == Op::Xor;
             let variable = if negated { &using.pattern[node[0]] } else { node };
@@ -69,6 +68,8 @@ impl<R: Copy> Inst<R> {
                     true => {
                         Operand { field: Field::Word(operand.select_high.into()), neg: operand.neg_high, ..operand }
                     }
+                    // A tied operand is the half that is written.
+                    false if self.row.tied == Some(index) => Operand { field: self.field, ..operand },
                     false => operand,
                 };
                 let stored = register.unwrap_or_else(|| self.constant(d, operand, kind));
