@@ -68,6 +68,9 @@ fn instructions_are_used_where_they_exist() {
     gives("gfx1030", "(xor (xor a b) c)", &["v_xor3_b32"]);
     gives("gfx942", "(dag f (in (a i64) (b i64)) (out (add (shl a 3) b)))", &["v_lshl_add_u64 v[0:1], v[0:1], 3,"]);
     gives("gfx906", "(dag f (in (a f16) (b f32) (c f32)) (out (fma (fpext a) b c)))", &["v_fma_mix_f32"]);
+    let scaled = |factor| format!("(dag f (in (a f16) (c f32)) (out (fma (fpext a) {factor} c)))");
+    gives("gfx906", &scaled("2.0"), &["v_fma_mix_f32 v0, v0, 2.0, v1 op_sel_hi:[1,1,0]"]);
+    assert!(!assembly("gfx906", &scaled("0x3e22f983")).contains("0.15915494, v1 op_sel_hi"));
     // Two roundings are not the one of `v_fma_mixlo_f16`.
     gives("gfx906", "(f16 (fptrunc (f32 (fma a b c))))", &["v_fma", "v_cvt_f16_f32"]);
     gives("gfx942", "(f16 (fptrunc (f32 (fmul a b))))", &["v_mul_f32", "v_cvt_f16_f32"]);

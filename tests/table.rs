@@ -371,6 +371,14 @@ fn modifiers_and_constants_are_read_as_the_hardware_does() {
     let outcome = mixed.execute(&mut Concrete(FloatMode::default()), &mixed.row.meaning, &[None; 3], None);
     assert_eq!(outcome.result.bits, u64::from(6f32.to_bits()));
 
+    let cdna = Processor::named("gfx942").unwrap();
+    let packed_sum = cdna.table().rows.iter().find(|row| row.mnemonic == "v_pk_add_f32").unwrap();
+    let encoding = |select_high| {
+        let two = Operand { select_high, ..half_two };
+        Inst::new(packed_sum, &[register, two]).encoding(cdna, true)
+    };
+    assert_eq!([encoding(false), encoding(true)], [Some(Encoding::Long), None]);
+
     let mut into_high_half = Inst::new(row("v_fmac_f16").unwrap(), &[Source::Register(Bank::Vgpr, 0).into(); 3]);
     into_high_half.field = Field::Word(1);
     assert_eq!(execute(&into_high_half, &[0x4000, 0x4000, 0x3c00_1234, 0x3c00_1234]).0, 0x4500_1234);

@@ -49,6 +49,9 @@ pub(super) fn placed(row: &'static Row, written: Written, processor: &Processor)
     }
 
     let mut inst = Inst::new(row, &operands);
+    if inst.reads_second_word_of_constant() {
+        return None;
+    }
     inst.clamp = modifiers.clamp && !row.has(Traits::SATURATES);
     inst.scale = modifiers.scale;
     let is_sdwa = modifiers.is_sdwa || written.encoding == Some(Encoding::Sdwa);

@@ -47,6 +47,9 @@ impl<R: Copy + PartialEq> Inst<R> {
         {
             return None;
         }
+        if self.reads_second_word_of_constant() {
+            return None;
+        }
         // The carry's register takes the bits that would say `abs`.
         if row.writes_carry() && operands.iter().any(|operand| operand.abs) {
             return None;
@@ -78,6 +81,16 @@ impl<R: Copy + PartialEq> Inst<R> {
     #[inline]
     pub fn bytes(&self, encoding: Encoding) -> u32 {
         4 + 4 * u32::from(encoding != Encoding::Short) + 4 * u32::from(self.has_literal_word())
+    }
+
+    /// Whether a packed f32 lane reads the second word of a constant other than 0. Sources disagree on what that holds.
+    #[inline]
+    pub fn reads_second_word_of_constant(&self) -> bool {
+        let reads = |operand: &Operand<R>| {
+            let picks_second = operand.field == Field::Word(1) || (operand.select_high && self.row.has_two_lanes());
+            picks_second && operand.source.constant(Kind::F32).is_some_and(|bits| bits != 0)
+        };
+        self.row.is_packed_f32() && self.operands().iter().any(reads)
     }
 
     /// Whether a literal follows the instruction.

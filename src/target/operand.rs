@@ -92,12 +92,15 @@ impl Kind {
     pub(super) fn immediate<R>(self, bits: u64, has_inverse_two_pi: bool) -> Option<Source<R>> {
         let width = self.stored_width();
         let (bits, value) = (bits & mask(width), signed(bits, width));
+        // A mixed operand takes an inline constant as an f16, which must then have the same value.
+        let has_inverse_two_pi = has_inverse_two_pi && self != Kind::Mix;
+        let integers = if self == Kind::Mix { 0..=0 } else { -16..=64 };
         let known = &Inline::FLOATS[..Inline::FLOATS.len() - usize::from(!has_inverse_two_pi)];
         let floats = || known.iter().position(|(_, patterns)| patterns[usize::from(width / 32)] == bits);
         Some(match self {
             Kind::Scc | Kind::Mask => return None,
             Kind::Uimm | Kind::Simm => Source::Literal(bits as u32),
-            _ if (-16..=64).contains(&value) => Source::Inline(Inline::Integer(value as i8)),
+            _ if integers.contains(&value) => Source::Inline(Inline::Integer(value as i8)),
             // Generations disagree on what an inline float gives a 16-bit integer operand.
             _ if (width > 16 || self == Kind::F16)
                 && let Some(index) = floats() =>
