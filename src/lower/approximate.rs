@@ -35,7 +35,7 @@ pub fn approximate(dag: &Dag) -> Cow<'_, Dag> {
         estimates.push(Estimate { value, exact: new.push(node, flags) });
         Some(value)
     });
-    approximated.estimates = estimates;
+    approximated.estimates.extend(estimates);
     Cow::Owned(approximated)
 }
 
