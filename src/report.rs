@@ -72,7 +72,7 @@ fn label(name: &str) -> Cow<'_, str> {
 
 /// The code as a DAG that can be read again, with one `let` for each instruction.
 pub fn sexpr(dag: &Dag, optimised: &Optimised) -> String {
-    let Lifted { dag: mut lifted, rows } = optimised.lifted(dag, Fidelity::Ideal);
+    let Lifted { dag: mut lifted, rows, .. } = optimised.lifted(dag, Fidelity::Ideal);
     for (node, flags) in lifted.nodes.iter().zip(&mut lifted.flags) {
         flags.set(Flags::FENCED, node.op.is_access() && optimised.program.is_fenced);
     }

@@ -86,12 +86,13 @@ const FENCES: [[&str; 2]; 3] = [
     [".amd_kernel_code_t", ".end_amd_kernel_code_t"],
 ];
 
-/// The processor's name in a file's `.amdgcn_target`, without features such as `:xnack-`, and where it stands.
+/// The processor's name in a file's `.amdgcn_target` or `.amd_amdgpu_isa`, without features such as `:xnack-`, and
+/// where it stands.
 pub fn target_of(text: &str) -> Option<(&str, Span)> {
-    const DIRECTIVE: &str = ".amdgcn_target";
+    const DIRECTIVES: [&str; 2] = [".amdgcn_target", ".amd_amdgpu_isa"];
     let is_first_on_line =
         |&(at, _): &(usize, &str)| text[..at].rsplit('\n').next().is_some_and(|it| it.trim().is_empty());
-    let (at, _) = text.match_indices(DIRECTIVE).find(is_first_on_line)?;
+    let (at, _) = DIRECTIVES.iter().find_map(|directive| text.match_indices(directive).find(is_first_on_line))?;
     let line = text[at..].lines().next()?;
     let start = line.find("gfx").unwrap_or(line.len());
     let name = line[start..].split(['"', ':']).next()?;

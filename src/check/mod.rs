@@ -1,10 +1,18 @@
 //! Holds code that gcnsat did not make against the IR that it stands for, by LLVM's semantics.
 
+mod code;
+mod compiler;
+mod judgement;
 mod pairs;
 mod record;
+mod reduce;
 
+pub use code::Assembly;
+pub use compiler::{Compiler, Finding, check_listing};
+pub use judgement::{Fault, Judgement, Line};
 pub use pairs::{Pair, pairs};
 pub use record::{Record, Tally};
+pub use reduce::reduce;
 
 use std::time::Duration;
 

@@ -4,24 +4,43 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::{Fault, Judgement};
+use crate::compare::llc::Selector;
 use crate::syntax::escape;
-use crate::verify::refine::Verdict;
 
 /// The verdict on one function.
 #[derive(Debug, Clone)]
 pub struct Record {
     pub name: String,
-    pub verdict: Verdict,
+    pub verdict: Judgement,
+    /// Where `llc` wrote the code: its selector, the code if it does not pass, and the reduced test if it is wanted.
+    pub selector: Option<Selector>,
+    pub asm: Option<String>,
+    pub reduced: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Line<'r> {
+struct Object<'r> {
     name: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    selector: Option<&'static str>,
     verdict: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'r str>,
+    reason: Option<String>,
     #[serde(flatten)]
     failure: Option<Failure<'r>>,
+    #[serde(flatten)]
+    place: Option<Place<'r>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    asm: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reduced: Option<&'r str>,
+}
+
+#[derive(Serialize)]
+struct Place<'r> {
+    line: usize,
+    instruction: &'r str,
 }
 
 /// Bits are strings, since JSON's numbers do not hold 64 of them.
@@ -34,26 +53,43 @@ struct Failure<'r> {
 }
 
 impl Record {
+    pub fn new(name: String, verdict: Judgement) -> Self {
+        Self { name, verdict, selector: None, asm: None, reduced: None }
+    }
+
     pub fn text(&self) -> String {
-        let line = format!("{}: {}", self.name, self.verdict);
-        format!("{}\n", escape(&line, |_, character| !character.is_control()))
+        let selector = self.selector.map(|selector| format!(" ({})", selector.short_name())).unwrap_or_default();
+        let line = format!("{}{selector}: {}", self.name, self.verdict);
+        format!("{}\n", escape(&line.replace('\t', " "), |_, character| !character.is_control()))
+    }
+
+    /// The verdict as a comment, and any reduced test, so that the whole output is a module.
+    pub fn module(&self) -> String {
+        let test = self.reduced.as_ref().map(|test| format!("{test}\n")).unwrap_or_default();
+        format!("; {}{test}", self.text())
     }
 
     pub fn json(&self) -> String {
-        let mut line = Line { name: &self.name, verdict: self.verdict.name(), reason: None, failure: None };
-        match &self.verdict {
-            Verdict::Proved | Verdict::Tested => {}
-            Verdict::Undecided(reason) => line.reason = Some(reason),
-            Verdict::Wrong(example) => {
-                line.failure = Some(Failure {
-                    input: &example.inputs_in_words,
-                    result: example.place.to_string(),
-                    expected: format!("{:#x}", example.expected),
-                    actual: example.found.map_or("poison".to_owned(), |bits| format!("{bits:#x}")),
-                });
-            }
-        }
-        serde_json::to_string(&line).expect("a record has only strings") + "\n"
+        let failure = match &self.verdict {
+            Judgement::Wrong(Fault::Value(example, _)) => Some(Failure {
+                input: &example.inputs_in_words,
+                result: example.place.to_string(),
+                expected: format!("{:#x}", example.expected),
+                actual: example.found.map_or("poison".to_owned(), |bits| format!("{bits:#x}")),
+            }),
+            _ => None,
+        };
+        let object = Object {
+            name: &self.name,
+            selector: self.selector.map(Selector::short_name),
+            verdict: self.verdict.name(),
+            reason: self.verdict.reason(),
+            failure,
+            place: self.verdict.line().map(|line| Place { line: line.number, instruction: &line.text }),
+            asm: self.asm.as_deref(),
+            reduced: self.reduced.as_deref(),
+        };
+        serde_json::to_string(&object).expect("a record has only strings and numbers") + "\n"
     }
 }
 
@@ -67,13 +103,17 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn count(&mut self, verdict: &Verdict) {
+    pub fn count(&mut self, verdict: &Judgement) {
         *match verdict {
-            Verdict::Proved => &mut self.proved,
-            Verdict::Tested => &mut self.tested,
-            Verdict::Wrong(_) => &mut self.wrong,
-            Verdict::Undecided(_) => &mut self.undecided,
+            Judgement::Proved => &mut self.proved,
+            Judgement::Tested => &mut self.tested,
+            Judgement::Wrong(_) => &mut self.wrong,
+            Judgement::Undecided(..) => &mut self.undecided,
         } += 1;
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.proved + self.tested + self.wrong + self.undecided == 0
     }
 
     pub fn all_pass(self) -> bool {

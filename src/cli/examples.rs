@@ -7,6 +7,8 @@ const EXAMPLES: &[&str] = &[
     "gcnsat opt -e '(fadd (fadd a a) b)' --denormals flush",
     "gcnsat opt kernel.ll --only 'blur.*' --emit inline-asm -o blur.h",
     "gcnsat opt kernel.ll --prove",
+    "gcnsat check math.ll math.s --mcpu gfx1100",
+    "gcnsat check math.ll --llc llc-22 --reduce",
     "gcnsat check combine.ll --prove",
     "gcnsat compare kernel.ll --llc llc-22",
     "gcnsat compare dags/ --mcpu fiji,gfx900 -o report.html",

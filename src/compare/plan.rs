@@ -150,7 +150,12 @@ impl Plan {
         let blank = |variant| {
             let processor = self.processor_for(variant, &dags[0]);
             let cause = processor.as_ref().map_or_else(Error::to_string, |_| "`llc` has not run".to_owned());
-            Entry { result: Err(cause), processor: processor.ok().map(|it| it.name), time: Duration::ZERO }
+            Entry {
+                result: Err(cause),
+                processor: processor.ok().map(|it| it.name),
+                miscompiles: Vec::new(),
+                time: Duration::ZERO,
+            }
         };
         let mut entries: Vec<_> = self.variants.iter().map(blank).collect();
         for (denormals, optimiser) in pairs(dags.len(), self.optimisers.len()) {
@@ -189,5 +194,5 @@ fn finish(selected: &Selected, source: Source) -> Result<Measured, Error> {
         }
         _ => (selected.before()?, None),
     };
-    Ok(Measured { score: score.value(), counts, extraction, selector: None, asm: code.to_string() })
+    Ok(Measured { score: score.value(), counts, extraction, selector: None, unchecked: None, asm: code.to_string() })
 }

@@ -22,7 +22,16 @@ pub struct Measured {
     /// Which of `llc`'s selectors wrote the code.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selector: Option<Selector>,
+    /// Why `llc`'s code could not be checked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchecked: Option<String>,
     pub asm: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Miscompile {
+    pub selector: Selector,
+    pub reason: String,
 }
 
 /// One variant of one DAG.
@@ -31,6 +40,8 @@ pub struct Entry {
     pub result: Result<Measured, String>,
     /// There is none if the DAG names one that is not known.
     pub processor: Option<&'static str>,
+    /// Each selector of `llc` whose code is wrong, and so is not the result.
+    pub miscompiles: Vec<Miscompile>,
     /// Of every stage that the result needs, shared or not.
     pub time: Duration,
 }

@@ -2,8 +2,11 @@
 
 use super::{Machine, Wave};
 use crate::ir::bits::mask;
-use crate::ir::{Domain, Extension, Op, Parameter, term};
-use crate::target::{Bank, Place};
+use crate::ir::{Domain, Extension, FloatMode, Op, Parameter, Scalar, term};
+use crate::lower::passed_half;
+use crate::target::{Bank, Interface, Place};
+
+pub const HALF: Scalar = Scalar::float(16);
 
 /// The value with the bits that the calling convention puts above it.
 pub fn extended<D: Domain>(d: &mut D, value: D::Value, extension: Extension) -> D::Value {
@@ -39,6 +42,15 @@ impl<W: Wave> Machine<W> {
         let low = self.wave.resize(whole, 32);
         self.set(place.low, low);
         self.wave.finish();
+    }
+
+    /// One lane of a result, converted back if it travels as another type.
+    pub fn fetch_result(&mut self, place: &Place, element: Scalar, interface: &Interface, mode: FloatMode) -> W::Value {
+        if !interface.widens_halves || element != HALF {
+            return self.fetch(place, element.width);
+        }
+        let single = self.fetch(place, 32);
+        passed_half(&mut self.wave, mode, single)
     }
 
     /// The low bits of what is in a result's place.

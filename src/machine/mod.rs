@@ -7,13 +7,15 @@ mod convention;
 mod lift;
 mod symbolic;
 
-pub use convention::extended;
+pub use convention::{HALF, extended};
 pub use lift::{Lifted, lift};
 pub use symbolic::{Fidelity, Symbol, Symbolic};
 
-use crate::ir::{Domain, Op};
+use crate::ir::float::Flushing;
+use crate::ir::{Domain, FloatMode, Op, term};
 use crate::target::{
-    Bank, EXEC, Kind, NULL, Outcome, Placed, Processor, REGISTERS, Register, Row, Run, Source, Traits, VCC, index_of,
+    Bank, EXEC, Field, Kind, NULL, Outcome, Placed, Processor, REGISTERS, Register, Row, Run, Source, Traits, VCC,
+    index_of,
 };
 
 /// Values as one active lane of a wave has them, and the few operations that see the other lanes.
@@ -30,6 +32,11 @@ pub trait Wave: Domain {
     /// The value on the first active lane.
     fn first_lane(&mut self, value: Self::Value) -> Self::Value;
 
+    /// The mode register, if the wave follows it. One that does not must be given only code that suits its mode.
+    fn mode_register(&mut self) -> Option<&mut FloatMode> {
+        None
+    }
+
     /// The operations from here on are those of an instruction of this row.
     fn begin(&mut self, _row: &Row) {}
 
@@ -39,6 +46,51 @@ pub trait Wave: Domain {
     fn retain(&mut self, _value: Self::Value) {}
 
     fn release(&mut self, _value: Self::Value) {}
+}
+
+/// What one instruction does.
+#[derive(Debug, Clone, Copy)]
+pub enum Step<'c> {
+    /// One instruction that has a row, or both halves of a dual issue.
+    Compute(&'c [Placed]),
+    /// Exchanges two VGPRs, or a half of each.
+    Swap([(u16, Field); 2]),
+    SetMode(FloatMode),
+}
+
+impl<'c> From<&'c [Placed]> for Step<'c> {
+    fn from(parts: &'c [Placed]) -> Self {
+        Self::Compute(parts)
+    }
+}
+
+impl Step<'_> {
+    /// A register that is written only in part counts as read too.
+    pub fn read(self) -> Vec<Register> {
+        match self {
+            Step::Compute(parts) => {
+                let kept = parts.iter().filter(|part| part.keeps_high_half()).map(|part| (Bank::Vgpr, part.result));
+                parts.iter().flat_map(Placed::read).chain(kept).collect()
+            }
+            _ => self.written(),
+        }
+    }
+
+    pub fn written(self) -> Vec<Register> {
+        match self {
+            Step::Compute(parts) => {
+                let runs = parts.iter().flat_map(Placed::written_runs);
+                runs.filter(|run| (run.bank, run.first) != (Bank::Sgpr, NULL)).flat_map(Run::registers).collect()
+            }
+            Step::Swap(places) => places.map(|(number, _)| (Bank::Vgpr, number)).to_vec(),
+            Step::SetMode(_) => Vec::new(),
+        }
+    }
+}
+
+/// Whether the hardware applies an output modifier, which it otherwise ignores.
+fn scales(mode: FloatMode) -> bool {
+    !mode.ieee && matches!(mode.flushing(32), Flushing::Always | Flushing::Results)
 }
 
 /// Registers start unknown. `exec` is the wave's active lanes, and no instruction may change it.
@@ -119,6 +171,36 @@ impl<W: Wave> Machine<W> {
         self.set((bank, first), low);
     }
 
+    pub fn step(&mut self, step: Step) {
+        match step {
+            Step::Compute(parts) => self.execute_together(parts),
+            Step::Swap(places) => self.swap(places),
+            Step::SetMode(mode) => {
+                *self.wave.mode_register().expect("only a wave that follows the mode runs code that sets it") = mode;
+                self.wave.finish();
+            }
+        }
+    }
+
+    fn swap(&mut self, places: [(u16, Field); 2]) {
+        let taken = places.map(|(number, field)| {
+            let word = self.get((Bank::Vgpr, number));
+            let value = if field == Field::Word(1) { term!(self.wave, [LShr word 16]) } else { word };
+            self.wave.retain(value);
+            value
+        });
+        for ((number, field), value) in places.into_iter().zip(taken.into_iter().rev()) {
+            let old = self.get((Bank::Vgpr, number));
+            let new = match field {
+                Field::Dword => value,
+                _ => term!(self.wave, (Deposit old value {self.wave.constant(32, field.mask())})),
+            };
+            self.set((Bank::Vgpr, number), new);
+            self.wave.release(value);
+        }
+        self.wave.finish();
+    }
+
     pub fn execute(&mut self, placed: &Placed) {
         self.execute_together(std::slice::from_ref(placed));
     }
@@ -148,7 +230,10 @@ impl<W: Wave> Machine<W> {
 
     /// What an instruction computes from the registers as they are.
     pub fn evaluate(&mut self, placed: &Placed) -> Outcome<W::Value> {
-        let (inst, row) = (&placed.inst, placed.inst.row);
+        let (mut inst, row) = (placed.inst, placed.inst.row);
+        if inst.scale.is_some() && self.wave.mode_register().is_some_and(|mode| !scales(*mode)) {
+            inst.scale = None;
+        }
         let mut operands = [None; 4];
         for (index, (operand, &kind)) in inst.operands().iter().zip(&row.operands).enumerate() {
             // The text does not name a tied operand, so the hardware reads the destination.

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use super::Wave;
 use crate::analysis::{Facts, Transfer};
 use crate::ir::bits::{mask, sign_bit};
-use crate::ir::float::class;
-use crate::ir::{Dag, Domain, Extension, Flags, Id, Node, Op, Parameter, Promise, Scalar, term};
+use crate::ir::float::{Flushing, class};
+use crate::ir::{Dag, Domain, Extension, Flags, FloatMode, Id, Node, Op, Parameter, Promise, Scalar, define, term};
 use crate::target::{Bank, Features, Processor, Row, Traits};
 
 /// How closely the DAG follows the hardware.
@@ -57,6 +57,9 @@ pub struct Symbolic {
     as_masks: FxHashMap<Id, Mask>,
     /// Masks that have been read as numbers.
     as_numbers: FxHashMap<(Id, Option<bool>), Id>,
+    /// The mode register, and the mode of the instruction being run. Each flushes at least what the DAG's mode does.
+    mode: FloatMode,
+    running: FloatMode,
     /// The instruction being run has [`Traits::QUIET`].
     is_extreme: bool,
 }
@@ -65,6 +68,8 @@ impl Symbolic {
     /// `dag` gives the mode, and has no nodes yet.
     pub fn new(dag: Dag, processor: &'static Processor, fidelity: Fidelity) -> Self {
         Self {
+            mode: dag.mode,
+            running: dag.mode,
             dag,
             processor,
             fidelity,
@@ -256,12 +261,37 @@ impl Symbolic {
         }
     }
 
+    /// An operation in the mode of the instruction being run. Flushing that the DAG's mode lacks is spelled out.
+    fn in_mode(&mut self, op: Op, width: u8, operands: &[Symbol]) -> Symbol {
+        let mut ids: SmallVec<[Id; 3]> = operands.iter().map(|&operand| self.number(operand)).collect();
+        if self.running == self.dag.mode || !op.reads_denormal_mode() {
+            return Symbol::Bits(self.node(op, width, &ids));
+        }
+        if !op.is_core() {
+            return define(self, op, width, operands);
+        }
+        let (running, usual) = (self.running, self.dag.mode);
+        let flushes = |width: u8, side: Flushing| {
+            running.flushing(width) != usual.flushing(width)
+                && [Flushing::Always, side].contains(&running.flushing(width))
+        };
+        let takes_any = matches!(op, Op::DivFma | Op::DivFmaBack);
+        for (id, slot) in ids.iter_mut().zip(op.operands()) {
+            if slot.is_float() && !takes_any && flushes(self.dag.width(*id), Flushing::Inputs) {
+                *id = self.node(Op::Flush, self.dag.width(*id), &[*id]);
+            }
+        }
+        let result = self.node(op, width, &ids);
+        let is_flushed = op.is_arithmetic() && flushes(width, Flushing::Results);
+        Symbol::Bits(if is_flushed { self.node(Op::Flush, width, &[result]) } else { result })
+    }
+
     /// A minimum, maximum or median, with what the instruction does to signalling NaNs and, before gfx9, to denormals.
     fn extreme(&mut self, op: Op, width: u8, operands: &[Symbol]) -> Symbol {
-        let mode = self.dag.mode;
+        let mode = self.running;
         let ids: SmallVec<[Id; 3]> = operands.iter().map(|&operand| self.number(operand)).collect();
         let classes = ids.iter().fold(0, |set, &id| set | self.facts[usize::from(id)].classes());
-        let mut result = Symbol::Bits(self.node(op, width, &ids));
+        let mut result = self.in_mode(op, width, operands);
         if mode.flushes(width) && !self.processor.has(Features::FLUSHING_MIN_MAX) && classes & class::DENORMAL != 0 {
             result = self.unflushed(op, operands, result);
         }
@@ -314,8 +344,12 @@ impl Domain for Symbolic {
         if self.is_extreme && matches!(op, Op::FMin | Op::FMax | Op::FMed3) {
             return self.extreme(op, width, operands);
         }
-        let ids: SmallVec<[Id; 3]> = operands.iter().map(|&operand| self.number(operand)).collect();
-        let id = self.node(op, width, &ids);
+        let result = self.in_mode(op, width, operands);
+        if op == Op::Clamp && !self.mode.dx10_clamp && self.fidelity == Fidelity::Exact {
+            let operand = operands[0];
+            return term!(self, (Select [Class operand class::NAN.into()] (Canonicalize operand) result));
+        }
+        let id = self.number(result);
         // `s_cselect_b64 s[0:1], -1, 0` is a number, and a mask too.
         let is_logic = matches!(op, Op::And | Op::Or | Op::Xor | Op::Select) && width == self.processor.lanes();
         if is_logic && operands[operands.len() - 2..].iter().all(|&operand| self.known_mask(operand).is_some()) {
@@ -350,7 +384,16 @@ impl Wave for Symbolic {
         Symbol::Bits(self.push(same, Facts { uniform: true, ..facts }, true))
     }
 
+    fn mode_register(&mut self) -> Option<&mut FloatMode> {
+        Some(&mut self.mode)
+    }
+
+    fn finish(&mut self) {
+        self.running = self.dag.mode;
+    }
+
     fn begin(&mut self, row: &Row) {
+        self.running = row.guard.imposed_on(self.mode);
         self.is_extreme = row.has(Traits::QUIET) && self.fidelity == Fidelity::Exact;
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Features;
 use crate::ir::FloatMode;
+use crate::ir::float::Flushing;
 use crate::syntax::{Diagnostic, Form};
 
 /// When a rule or a table row applies.
@@ -36,6 +37,14 @@ impl Guard {
             && suits(self.flush_f16_f64, 64)
             && self.ieee != Some(!mode.ieee)
             && self.dx10_clamp != Some(!mode.dx10_clamp)
+    }
+
+    /// The mode that a row computes in. One that is selected only where denormals are flushed flushes them always.
+    #[inline]
+    pub fn imposed_on(&self, mode: FloatMode) -> FloatMode {
+        let settings = [(32, self.flush_f32), (16, self.flush_f16_f64)];
+        let flushed = settings.into_iter().filter(|&(_, flushes)| flushes == Some(true));
+        flushed.fold(mode, |mode, (width, _)| mode.with_flushing(width, Flushing::Always))
     }
 
     /// Requires that floats of this width flush denormals, or that they keep them.

@@ -52,7 +52,7 @@ pub struct Compare {
     rules: RuleSet,
     #[command(flatten)]
     limits: Limits,
-    /// Compare against this llc at -O3, with the cheaper of its two selectors for each DAG
+    /// Compare against this llc at -O3, with the cheaper of its two selectors that is right for each DAG
     #[arg(long, value_name = "BINARY", value_parser = Llc::new)]
     llc: Option<Llc>,
     /// Give up on a function once llc has spent this long on it
@@ -254,7 +254,12 @@ fn report_verdict(verdict: Option<Verdict>) -> Status {
 fn report_failures(comparison: &Comparison) -> Status {
     let omissions = comparison.left_out();
     for Omission { name, place, variants, cause } in &omissions {
-        report(format_args!("{place}: error: in `{name:.100}` under {}: {cause}", variants.join(", ")));
+        let level = if *cause == rival::ONLY_WRONG_CODE { "warning" } else { "error" };
+        report(format_args!("{place}: {level}: in `{name:.100}` under {}: {cause}", variants.join(", ")));
     }
-    if omissions.is_empty() { Status::Done } else { Status::Refused }
+    if omissions.iter().all(|omission| omission.cause == rival::ONLY_WRONG_CODE) {
+        Status::Done
+    } else {
+        Status::Refused
+    }
 }

@@ -3,14 +3,18 @@
 use std::io;
 use std::time::Duration;
 
+use gcnsat::internals::check::{Judgement, check_listing};
 use gcnsat::internals::compare::llc::{Function, Llc, Selector};
-use gcnsat::internals::compare::{Measured, Plan, Row, Source};
+use gcnsat::internals::compare::{Measured, Miscompile, Plan, Row, Source};
 use gcnsat::internals::cost::CostModel;
 use gcnsat::internals::emit::measure_text;
 use gcnsat::internals::ir::Dag;
 use gcnsat::internals::read::Unit;
 use gcnsat::internals::target::Processor;
 use indexmap::IndexMap;
+
+/// Why a DAG has no code of `llc`'s to be compared with. It is a finding, and no failure of the run.
+pub const ONLY_WRONG_CODE: &str = "`llc` wrote only wrong code";
 
 /// One DAG as `llc` is to see it.
 pub struct Challenge {
@@ -56,11 +60,18 @@ pub fn compete(
             let [dag, global] = Selector::BOTH.map(|selector| llc.compile(&functions, processor, selector));
             let compiled = [dag?, global?];
             spent = [0, 1].map(|selector| spent[selector] + compiled[selector].time);
-            for &(index, variant) in alike {
-                let model = &plan.models[variant.model];
-                for (place, &row) in members.iter().enumerate() {
-                    rows[row].entries[index].result =
-                        cheaper(processor, model, compiled.each_ref().map(|it| &it.listings[place]));
+            for (place, &row) in members.iter().enumerate() {
+                let listings = compiled.each_ref().map(|it| &it.listings[place]);
+                let Sifted { usable, miscompiles } = sifted(functions[place], listings, processor);
+                for &(index, variant) in alike {
+                    let entry = &mut rows[row].entries[index];
+                    entry.miscompiles.clone_from(&miscompiles);
+                    entry.result = cheapest(&usable, processor, &plan.models[variant.model]).and_then(|cheapest| {
+                        cheapest.ok_or_else(|| match listings[0] {
+                            Err(cause) if miscompiles.is_empty() => format!("`llc` failed: {cause}"),
+                            _ => ONLY_WRONG_CODE.to_owned(),
+                        })
+                    });
                 }
             }
         }
@@ -69,21 +80,41 @@ pub fn compete(
     Ok(())
 }
 
-/// Code that cannot be costed might be the cheaper, so then there is no result.
-fn cheaper(
+/// The listings that were not found wrong, each with the reason if it could not be checked, and the others.
+struct Sifted<'l> {
+    usable: Vec<(Selector, &'l str, Option<String>)>,
+    miscompiles: Vec<Miscompile>,
+}
+
+fn sifted<'l>(
+    function: &Function,
+    listings: [&'l Result<String, String>; 2],
+    processor: &'static Processor,
+) -> Sifted<'l> {
+    let mut sifted = Sifted { usable: Vec::new(), miscompiles: Vec::new() };
+    for (selector, listing) in Selector::BOTH.into_iter().zip(listings) {
+        let Ok(listing) = listing else { continue };
+        let verdict = check_listing(function, listing, processor, None);
+        match (&verdict, verdict.reason()) {
+            (Judgement::Wrong(_), Some(reason)) => sifted.miscompiles.push(Miscompile { selector, reason }),
+            (_, unchecked) => sifted.usable.push((selector, listing, unchecked)),
+        }
+    }
+    sifted
+}
+
+/// Code that cannot be costed might be the cheaper, so that is an error.
+fn cheapest(
+    usable: &[(Selector, &str, Option<String>)],
     processor: &'static Processor,
     model: &CostModel,
-    listings: [&Result<String, String>; 2],
-) -> Result<Measured, String> {
+) -> Result<Option<Measured>, String> {
     let mut costed = Vec::new();
-    for (selector, asm) in
-        Selector::BOTH.into_iter().zip(listings).filter_map(|(it, asm)| Some((it, asm.as_ref().ok()?)))
-    {
+    for &(selector, asm, ref unchecked) in usable {
         let unknown = |mnemonic| format!("{selector} uses `{mnemonic}`, which has no fixed cost");
-        costed.push((measure_text(asm, processor, model).map_err(unknown)?, selector, asm));
+        let (counts, score) = measure_text(asm, processor, model).map_err(unknown)?;
+        let (selector, unchecked, asm) = (Some(selector), unchecked.clone(), asm.to_owned());
+        costed.push((score, Measured { score: score.value(), counts, extraction: None, selector, unchecked, asm }));
     }
-    let Some(((counts, score), selector, asm)) = costed.into_iter().min_by_key(|((_, score), ..)| *score) else {
-        return Err(format!("`llc` failed: {}", listings[0].as_ref().err().map_or("", String::as_str)));
-    };
-    Ok(Measured { score: score.value(), counts, extraction: None, selector: Some(selector), asm: asm.clone() })
+    Ok(costed.into_iter().min_by_key(|&(score, _)| score).map(|(_, measured)| measured))
 }

@@ -19,7 +19,7 @@ pub fn notes(comparison: &Comparison) -> Vec<String> {
     notes.push(references(comparison));
     if let Some(version) = &subject.llc {
         notes.push(format!("`llc` is {version}, at -O3, with the cheaper of its two selectors on each DAG."));
-        notes.push("Its code is costed, not checked.".to_owned());
+        notes.extend(checks(comparison));
         let rewritten = comparison.rows.iter().filter(|row| row.llc_input_as_written == Some(false));
         let rewritten: Vec<_> = rewritten.map(|row| format!("`{}`", row.name)).collect();
         if !rewritten.is_empty() {
@@ -37,6 +37,26 @@ pub fn notes(comparison: &Comparison) -> Vec<String> {
         read - counted,
         comparison.refused.len()
     ));
+    notes
+}
+
+/// Every miscompile is named, since each is worth a look.
+fn checks(comparison: &Comparison) -> Vec<String> {
+    let (mut wrong, mut unchecked) = (IndexSet::new(), IndexSet::new());
+    for row in &comparison.rows {
+        let miscompiles = row.entries.iter().flat_map(|entry| &entry.miscompiles);
+        wrong.extend(miscompiles.map(|miscompile| format!("`{}` by {}", row.name, miscompile.selector)));
+        let mut results = row.entries.iter().flat_map(|entry| &entry.result);
+        unchecked.extend(results.any(|result| result.unchecked.is_some()).then(|| format!("`{}`", row.name)));
+    }
+    let [wrong, unchecked] = [wrong, unchecked].map(Vec::from_iter);
+    let mut notes = vec![match wrong.len() {
+        0 => "Its code was tested against the IR, and none was found wrong.".to_owned(),
+        count => format!("Its code was tested against the IR. Wrong, and so not used: {count} ({}).", wrong.join(", ")),
+    }];
+    if !unchecked.is_empty() {
+        notes.push(format!("Used although it could not be tested: {} ({}).", unchecked.len(), some_of(&unchecked)));
+    }
     notes
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::notes;
-use crate::compare::{Comparison, Entry, Measured, Omission, Row, Subject, Summary, Variant};
+use crate::compare::{Comparison, Entry, Measured, Miscompile, Omission, Row, Subject, Summary, Variant};
 use crate::read::Coverage;
 
 /// Fields may be added without changing this. A saved result must still serve as a baseline.
@@ -49,6 +49,8 @@ struct ResultRecord<'d> {
     measured: Option<&'d Measured>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'d String>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    miscompiles: &'d [Miscompile],
 }
 
 pub fn json<'d>(comparison: &'d Comparison) -> String {
@@ -57,10 +59,11 @@ pub fn json<'d>(comparison: &'d Comparison) -> String {
         reference: &comparison.variants[variant.reference].id,
         summary: comparison.summary(index),
     });
-    let result = |(variant, Entry { result, .. }): (&'d Variant, &'d Entry)| ResultRecord {
+    let result = |(variant, Entry { result, miscompiles, .. }): (&'d Variant, &'d Entry)| ResultRecord {
         variant: &variant.id,
         measured: result.as_ref().ok(),
         error: result.as_ref().err(),
+        miscompiles,
     };
     let dags = comparison.rows.iter().map(|row| DagRecord {
         name: &row.name,

@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use regex_lite::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::Dag;
-use crate::read::{Standalone, Unit};
+use crate::ir::{Dag, FloatMode};
+use crate::read::{Format, Standalone, Unit, units};
 use crate::write;
 
 /// Starting `llc` takes no time beside compiling this many functions.
@@ -55,6 +55,36 @@ impl Function {
         text.definition = format!("{header}{}", without_overrides(&format!("{}{body}", write::llvm_attributes(dag))));
         text.declarations.values_mut().for_each(|line| *line = without_overrides(line));
         Self { name, text, is_as_written: true }
+    }
+
+    pub fn definition(&self) -> &str {
+        &self.text.definition
+    }
+
+    /// A module of this function alone.
+    pub fn module(&self) -> String {
+        module(&[self])
+    }
+
+    /// The DAG of the very text that `llc` is given, with its `freeze`, `undef` and `poison`.
+    pub fn source(&self) -> Result<Dag, String> {
+        let text = self.module();
+        let unit = units(&text, Format::Llvm).next().ok_or("it has no definition")?;
+        unit.read_as_written(FloatMode::default()).map_err(|error| error.message)
+    }
+
+    /// Another function, with those of this one's declarations that it names.
+    pub fn with_definition(&self, name: String, definition: String) -> Self {
+        let mut declarations = self.text.declarations.clone();
+        // One type may name another.
+        declarations.retain(|name, _| name.starts_with('%') || definition.contains(name));
+        Self { name, text: Standalone { definition, declarations }, is_as_written: false }
+    }
+
+    /// From release 19 on, LLVM declares intrinsics itself.
+    pub fn without_declared_intrinsics(mut self) -> Self {
+        self.text.declarations.retain(|name, _| !name.starts_with('@'));
+        self
     }
 }
 

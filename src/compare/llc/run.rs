@@ -29,6 +29,19 @@ pub enum Selector {
 
 impl Selector {
     pub const BOTH: [Self; 2] = [Self::SelectionDag, Self::GlobalIsel];
+
+    pub fn short_name(self) -> &'static str {
+        match self {
+            Self::SelectionDag => "sdag",
+            Self::GlobalIsel => "gisel",
+        }
+    }
+
+    /// What `llc` is run with.
+    pub fn options(self, processor: &Processor) -> String {
+        let choice = if self == Self::GlobalIsel { " -global-isel -global-isel-abort=2" } else { "" };
+        format!("-O3 -mtriple=amdgcn-- -mcpu={}{choice}", processor.name)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -81,10 +94,7 @@ impl Llc {
 
     fn run(&self, functions: &[&Function], processor: &Processor, selector: Selector) -> io::Result<Outcome> {
         let mut command = Command::new(&self.program);
-        command.args(["-O3", "-mtriple=amdgcn--", &format!("-mcpu={}", processor.name), "-o", "-"]);
-        if selector == Selector::GlobalIsel {
-            command.args(["-global-isel", "-global-isel-abort=2"]);
-        }
+        command.args(selector.options(processor).split(' ')).args(["-o", "-"]);
         // Looking up the symbols of a crash takes far longer than compiling.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let patience = if functions.len() > 1 { self.timeout.min(SHARED_PATIENCE) } else { self.timeout };

@@ -30,9 +30,7 @@ pub fn require_usable_registers(
     processor: &Processor,
     interface: &Interface,
 ) -> Result<(), &'static str> {
-    if !placed.read_runs().chain(placed.written_runs()).all(|run| exists(run, processor)) {
-        return Err("names a register or a pair that does not exist");
-    }
+    require_real_registers(placed, processor)?;
     let is_discarded = |run: &Run| (run.bank, run.first) == (Bank::Sgpr, NULL);
     let mut written = placed.written_runs().filter(|run| !is_discarded(run)).flat_map(Run::registers);
     if !written.all(|register| interface.usable.contains(register)) {
@@ -41,11 +39,19 @@ pub fn require_usable_registers(
     Ok(())
 }
 
+pub fn require_real_registers(placed: &Placed, processor: &Processor) -> Result<(), &'static str> {
+    let are_real = placed.read_runs().chain(placed.written_runs()).all(|run| exists(run, processor));
+    if are_real { Ok(()) } else { Err("names a register or a pair that does not exist") }
+}
+
 fn exists(Run { bank, first, count }: Run, processor: &Processor) -> bool {
     let is_aligned = count < 2 || first.is_multiple_of(2);
     match bank {
         Bank::Vgpr => first + count <= processor.vgprs && (is_aligned || !processor.has(Features::EVEN_VGPRS)),
-        Bank::Sgpr => first == NULL || ((first + count <= processor.sgprs || first >= VCC) && is_aligned),
+        Bank::Sgpr => {
+            (first == NULL && processor.has(Features::GFX10))
+                || ((first + count <= processor.sgprs || (first >= VCC && first != NULL)) && is_aligned)
+        }
         Bank::Scc => true,
     }
 }

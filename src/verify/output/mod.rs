@@ -9,8 +9,8 @@ mod simulator;
 use super::batch::{Batch, LANES, VECTORS, members, vectors_where};
 use super::inputs::Inputs;
 use super::interpret::{Expected, Interpreter, walk};
-pub use legal::require_usable_registers;
-use memory::Memory;
+pub use legal::{require_real_registers, require_usable_registers};
+pub use memory::Memory;
 pub use proof::{Assurance, prove};
 pub use simulator::{Nans, Simulator};
 

@@ -144,12 +144,15 @@ impl Wave for Simulator<'_> {
         self.batch.store(value.width, &column)
     }
 
+    fn mode_register(&mut self) -> Option<&mut FloatMode> {
+        Some(&mut self.mode)
+    }
+
     fn begin(&mut self, row: &Row) {
         self.minds_signals = row.has(Traits::QUIET);
-        self.batch.mode = self.mode;
+        self.batch.mode = row.guard.imposed_on(self.mode);
         if self.minds_signals && !self.processor.has(Features::FLUSHING_MIN_MAX) {
-            self.batch.mode.flush_f32 = false;
-            self.batch.mode.flush_f16_f64 = false;
+            self.batch.mode = self.mode.with_denormals_of(FloatMode::default());
         }
     }
 

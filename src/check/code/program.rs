@@ -1,0 +1,116 @@
+//! A function's instructions as steps of the machine.
+
+use super::{Checked, Fault, Judgement, Line};
+use crate::asm::{Class, Entry, Function, Instruction, Item, Operation};
+use crate::ir::FloatMode;
+use crate::machine::Step;
+use crate::target::{Encoding, Features, Placed, Processor};
+use crate::verify::output::require_real_registers;
+
+/// Straight-line code of which every instruction is understood.
+pub struct Program<'p> {
+    text: &'p str,
+    pub processor: &'static Processor,
+    pub statements: Vec<Statement<'p>>,
+}
+
+pub struct Statement<'p> {
+    entry: &'p Entry,
+    pub instruction: &'p Instruction,
+    /// A wait and a return have none.
+    pub step: Option<Step<'p>>,
+}
+
+/// The error completes a sentence.
+fn step_of(instruction: &Instruction, mode: FloatMode) -> Result<Option<Step<'_>>, &'static str> {
+    if instruction.footprint.writes_exec() {
+        return Err("changes the active lanes, which is not followed");
+    }
+    let Operation::Opaque(opaque) = &instruction.operation else { return Ok(Some(instruction.parts().into())) };
+    match instruction.footprint.class {
+        Class::Wait | Class::Jump | Class::End => Ok(None),
+        Class::Branch | Class::Call => Err("leaves the straight line, which is not followed"),
+        Class::Unknown => Err("cannot be read as an instruction of this processor"),
+        _ => {
+            let step = opaque.swapped().map(Step::Swap).or_else(|| opaque.mode_after(mode).map(Step::SetMode));
+            step.map(Some).ok_or("has no known meaning in this form")
+        }
+    }
+}
+
+impl<'p> Program<'p> {
+    /// The function starts in this mode.
+    pub fn read(
+        text: &'p str,
+        function: &'p Function,
+        mut mode: FloatMode,
+        processor: &'static Processor,
+    ) -> Checked<Self> {
+        let mut program = Self { text, processor, statements: Vec::new() };
+        for entry in &function.entries {
+            let undecided = |reason: &str| Judgement::Undecided(reason.into(), Some(line_of(text, entry)));
+            match &entry.item {
+                Item::Instruction(instruction) => {
+                    let step = step_of(instruction, mode).map_err(undecided)?;
+                    if let Some(Step::SetMode(next)) = step {
+                        mode = next;
+                    }
+                    program.statements.push(Statement { entry, instruction, step });
+                }
+                Item::Data => return Err(undecided("makes the code differ from its text").into()),
+                Item::Label | Item::Directive | Item::InlineStart | Item::InlineEnd => {}
+            }
+        }
+        Ok(program)
+    }
+
+    /// Each with the number of its statement.
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = (usize, Step<'p>)> {
+        self.statements.iter().enumerate().filter_map(|(number, statement)| Some((number, statement.step?)))
+    }
+
+    pub fn line(&self, statement: usize) -> Line {
+        line_of(self.text, self.statements[statement].entry)
+    }
+
+    /// The verdict on a statement that breaks a rule. The reason completes a sentence.
+    pub fn wrong(&self, statement: usize, reason: impl Into<String>) -> Box<Judgement> {
+        Judgement::Wrong(Fault::Rule(reason.into(), Some(self.line(statement)))).into()
+    }
+
+    /// Code that the assembler may refuse must not pass. gcnsat avoids a few encodings that exist, so it is not wrong.
+    pub fn require_encodings(&self) -> Checked<()> {
+        for (number, statement) in self.statements.iter().enumerate() {
+            let parts = statement.instruction.parts();
+            for part in parts {
+                require_real_registers(part, self.processor).map_err(|reason| self.wrong(number, reason))?;
+            }
+            let fits_together = match parts {
+                [first, second] => {
+                    (first.result ^ second.result) & 1 == 1 && first.inst.shares_issue_with(&second.inst)
+                }
+                _ => true,
+            };
+            if !fits_together || !parts.iter().all(|part| fits_encoding(part, self.processor)) {
+                let reason = format!("has no known encoding on {}", self.processor.name);
+                return Err(Judgement::Undecided(reason, Some(self.line(number))).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn line_of(text: &str, entry: &Entry) -> Line {
+    Line { number: entry.line, text: text[entry.span.clone()].to_owned() }
+}
+
+fn fits_encoding(placed: &Placed, processor: &Processor) -> bool {
+    let Some(smallest) = placed.smallest_encoding(processor) else { return false };
+    let has_literal = placed.inst.has_literal_word();
+    match placed.encoding {
+        encoding if encoding == smallest => true,
+        Encoding::Short => false,
+        Encoding::Long => !has_literal || processor.has(Features::LONG_LITERAL),
+        Encoding::Sdwa => !has_literal,
+    }
+}
