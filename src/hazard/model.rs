@@ -118,7 +118,7 @@ impl Model {
                 && (rule.second.admits(second) && rule.second.ports.contains(Ports::SOURCE))
                 && rule.registers.overlaps(registers)
                 && (rule.subjects != Likeness::Other || !std::ptr::eq(writer.row, reader.row))
-                && rule.via.is_empty()
+                && rule.via.is_none()
         };
         let states = |rule: &&Rule| if let Life::States(states) = rule.life { states } else { 0 };
         self.rules.iter().filter(applies).map(states).max().unwrap_or(0)

@@ -86,8 +86,8 @@ pub(super) struct Rule {
     /// Of the instructions' subjects, and of the extents of their two operands.
     pub subjects: Likeness,
     pub extents: Likeness,
-    /// If not empty, there is a hazard only once an instruction of these kinds has come between.
-    pub via: Kinds,
+    /// There is a hazard only once such an instruction has come between.
+    pub via: Option<Side>,
     /// An instruction of these kinds ends the hazard.
     pub ended_by: Kinds,
     /// If not empty, so does any instruction that is not of these.
@@ -108,7 +108,7 @@ impl Rule {
             life,
             subjects: Likeness::Any,
             extents: Likeness::Any,
-            via: Kinds::empty(),
+            via: None,
             ended_by: Kinds::empty(),
             kept_by: Kinds::empty(),
             is_cautious: false,
@@ -131,8 +131,8 @@ impl Rule {
         Self { extents, ..self }
     }
 
-    pub const fn via(self, via: Kinds) -> Self {
-        Self { via, ..self }
+    pub const fn via(self, via: Side) -> Self {
+        Self { via: Some(via), ..self }
     }
 
     pub const fn ended_by(self, ended_by: Kinds) -> Self {

@@ -103,7 +103,9 @@ fn clauses() -> Vec<Rule> {
         rules.extend([
             rule(writes(unit), reads(unit)),
             rule(load.by(Ports::SOURCE), writes(unit)),
-            rule(reads(unit).but(K::LOAD), writes(unit)).via(K::LOAD),
+            // LLVM lets a load spoil a register of a store, as long as no other load is with them.
+            rule(reads(unit).but(K::LOAD), writes(unit)).via(load),
+            rule(reads(unit).but(K::LOAD), is(unit)).via(writes(unit)),
             rule(load, is(K::STORE | K::OVERWRITES_SOURCE).and(unit)),
             rule(is(unit).and(K::OVERWRITES_SOURCE), is(unit)),
         ]);
@@ -129,7 +131,7 @@ fn matrices_of_gfx908() -> Vec<Rule> {
         rule(FRESH_VGPR, moved, Span::AGPRS, touches(K::AGPR_READ | K::AGPR_WRITE), States(3)),
         rule(FRESH_VGPR, writes(K::AGPR_READ), Span::VGPRS, reads(K::VECTOR_MEMORY | K::LDS), States(2)),
         rule(FRESH_VGPR, vector.but(takers | K::AGPR_READ), Span::VGPRS, reads(K::VECTOR_MEMORY | K::LDS), States(2))
-            .via(K::AGPR_READ | K::AGPR_WRITE),
+            .via(is(K::AGPR_READ | K::AGPR_WRITE)),
     ]
 }
 
@@ -155,7 +157,7 @@ fn matrices_from_gfx90a() -> Vec<Rule> {
     let mut rules = vec![
         rule(FRESH_EXEC, plain, Span::EXEC, is(K::MFMA), States(4)),
         rule(FRESH_VGPR, plain.but(K::MFMA | K::DOT), Span::VECTORS, reads(K::MFMA), States(2)),
-        rule(FRESH_VGPR, writes(K::VECTOR), Span::VECTORS, reads(K::VECTOR_MEMORY | K::LDS), States(2)).via(DGEMM).lacks(GFX942),
+        rule(FRESH_VGPR, writes(K::VECTOR), Span::VECTORS, reads(K::VECTOR_MEMORY | K::LDS), States(2)).via(is(DGEMM)).lacks(GFX942),
         rule("comes too soon after an f64 matrix instruction", is(DGEMM), Span::ALL, is(K::FMA_F64), States(2)),
         rule(MATRIX_ADDEND, adds(K::XDL), Span::VECTORS, other.by(Ports::RESULT), Passes(-1)),
         result(K::DGEMM_4X4, reads(MEMORY), States(9)),

@@ -1,7 +1,7 @@
 //! The hazards that are open at one point of a function.
 
 use super::event::{Ports, Span};
-use super::rule::{Life, Remedy, Rule};
+use super::rule::{Life, Remedy, Rule, Side};
 use super::{Event, Hazard, Position, Wait};
 
 /// The first instruction of a rule has issued, and the second must not yet.
@@ -28,13 +28,16 @@ impl Pending {
     }
 
     #[inline]
+    fn is_met_by(&self, side: Side, event: &Event) -> bool {
+        let is_same_register = |span: Span| span.overlaps(self.span) && self.rule.extents.admits(span == self.span);
+        side.admits(event.kinds) && (side.ports.is_empty() || event.spans(side.ports).any(is_same_register))
+    }
+
+    #[inline]
     fn stops(&self, event: &Event) -> bool {
-        let Rule { second, subjects, extents, .. } = self.rule;
-        let is_same_register = |span: Span| span.overlaps(self.span) && extents.admits(span == self.span);
-        second.admits(event.kinds)
-            && self.is_armed
-            && subjects.admits(self.subject == event.subject)
-            && (second.ports.is_empty() || event.spans(second.ports).any(is_same_register))
+        self.is_armed
+            && self.is_met_by(self.rule.second, event)
+            && self.rule.subjects.admits(self.subject == event.subject)
     }
 
     fn wait(&self, event: &Event) -> Wait {
@@ -81,11 +84,11 @@ impl State {
     pub fn advance(&mut self, event: &Event, at: Position, rules: &[&'static Rule]) {
         self.0.retain_mut(|pending| {
             pending.left = pending.rule.aged(pending.left, event);
-            pending.is_armed |= event.kinds.intersects(pending.rule.via);
+            pending.is_armed |= pending.rule.via.is_some_and(|via| pending.is_met_by(via, event));
             !pending.left.contains(&0)
         });
         for &rule in rules.iter().filter(|rule| rule.first.admits(event.kinds)) {
-            let (left, is_armed) = (rule.full_life(event), rule.via.is_empty());
+            let (left, is_armed) = (rule.full_life(event), rule.via.is_none());
             let open = |span| Pending { rule, span, subject: event.subject, is_armed, left, cause: at };
             if left.contains(&0) {
                 continue;

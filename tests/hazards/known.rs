@@ -74,6 +74,9 @@ fn accesses_are_kept_apart_only_where_they_may_be_replayed() {
     let loads = "global_load_dword v2, v[0:1], off / global_load_dword v0, v[4:5], off";
     needs("gfx900", loads, &["s_nop 0 / global_load_dword"]);
     needs("gfx1030", loads, &[]);
+    let spoilt = "global_store_dword v[0:1], v2, off / global_load_dword v2, v[4:5], off";
+    needs("gfx900", spoilt, &[]);
+    needs("gfx900", &format!("{spoilt} / flat_load_dword v6, v[4:5]"), &["s_nop 0 / flat_load_dword"]);
     assert!(waits_by(Model::without_xnack, "gfx900", loads).is_empty());
 }
 
