@@ -39,14 +39,17 @@ pub struct Opaque {
     pub extends: Option<i8>,
 }
 
+/// Some registers, and the half of one if only that is meant.
+type Named = (Run, Option<Field>);
+
 impl Opaque {
     /// Its operands and modifiers, as they were written.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         Words::new(&self.text).skip(1)
     }
 
-    /// For each of its words, the registers that it names, and the half if it names one.
-    pub fn registers(&self) -> SmallVec<[Option<(Run, Option<Field>)>; 8]> {
+    /// For each of its words, the registers that it names.
+    pub fn registers(&self) -> SmallVec<[Option<Named>; 8]> {
         Words::new(&self.text.to_ascii_lowercase()).skip(1).map(|word| register(unwrapped(word).inner)).collect()
     }
 
