@@ -92,6 +92,20 @@ fn a_wrong_result_comes_with_its_input_and_its_instruction() {
 }
 
 #[test]
+fn halves_of_registers_are_followed() {
+    let source = "(dag f (in (a f16) (b f16) (c f16)) (out (fma a b c)))";
+    expect(
+        "gfx1100",
+        source,
+        &[
+            ("v_mov_b16 v0.h, v2.l / v_fmac_f16 v0.h, v0.l, v1.l / v_mov_b16 v0.l, v0.h", "tested"),
+            ("v_fmac_f16 v2.l, v0.l, v1.l / v_swap_b16 v0.h, v2.l / v_swap_b16 v0.l, v0.h", "tested"),
+            ("v_fmac_f16 v2.h, v0.l, v1.l / v_mov_b16 v0.l, v2.h", "wrong"),
+        ],
+    );
+}
+
+#[test]
 fn garbage_and_other_lanes_count() {
     expect(
         "gfx900",

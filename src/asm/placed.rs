@@ -64,6 +64,7 @@ pub(super) fn placed(row: &'static Row, written: Written, processor: &Processor)
     } else if picks_high {
         inst.field = Field::Word(1);
         inst.preserved = Some(result);
+        inst.tie_to_field();
     }
     if inst.field != Field::Dword && (row.tied.is_some() && is_sdwa || row.result_bank() != Bank::Vgpr) {
         return None;
