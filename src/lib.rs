@@ -25,6 +25,7 @@ mod optimise;
 mod pattern;
 mod read;
 mod report;
+mod rewrite;
 mod rules;
 mod saturate;
 mod select;
@@ -33,11 +34,12 @@ mod target;
 mod verify;
 mod write;
 
-pub use api::{Dag, DagBuilder, Error, Extractor, Optimised, Optimiser, OptimiserBuilder, TextError, Value};
+pub use api::{Dag, DagBuilder, Error, Extractor, Optimised, Optimiser, OptimiserBuilder, Rewritten, TextError, Value};
 pub use cost::Objective;
 pub use emit::Cost;
 pub use extract::{Candidate, CoverGraph, Goal};
 pub use optimise::{Effort, Method};
+pub use rewrite::{Figures, FunctionReport, LoopReport, Obstacle, OpaqueReport, Stretch};
 
 /// The stages, for this package's binary, tests and benchmarks. They are no part of the API.
 #[cfg(feature = "cli")]
@@ -46,7 +48,7 @@ pub mod internals {
     macro_rules! expose {
         ($($stage:ident)*) => { $(pub mod $stage { pub use crate::$stage::*; })* };
     }
-    expose!(asm hazard check machine);
+    expose!(asm hazard check machine rewrite);
     expose!(analysis compare cost egraph emit explain extract inline_asm ir lower optimise pattern read report rules);
     expose!(saturate select syntax target verify write);
 }

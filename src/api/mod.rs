@@ -5,9 +5,11 @@ mod dag;
 mod error;
 mod extractor;
 mod optimiser;
+mod rewritten;
 
 pub use builder::{DagBuilder, Value};
 pub use dag::Dag;
 pub use error::{Error, TextError};
 pub use extractor::Extractor;
 pub use optimiser::{Optimised, Optimiser, OptimiserBuilder};
+pub use rewritten::Rewritten;

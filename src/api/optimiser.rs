@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::extractor::Checked;
-use super::{Dag, Error, Extractor, TextError};
+use super::{Dag, Error, Extractor, Rewritten, TextError};
 use crate::cost::{CostModel, Objective};
 use crate::emit::Cost;
 use crate::explain::story;
 use crate::explain::trace::Trace;
 use crate::optimise::{self, Effort, Method, Options};
 use crate::report;
+use crate::rewrite::{self, Detail};
 use crate::rules::{RuleFile, Rules};
 use crate::target::Processor;
 use crate::verify::output::Assurance;
@@ -45,6 +46,30 @@ impl Optimiser {
             is_optimal: optimised.extraction.optimal,
             is_proved: optimised.assurance == Some(Assurance::Proved),
         })
+    }
+
+    /// Makes a compiler's whole assembly file cheaper, on one thread, as `gcnsat rewrite` does.
+    ///
+    /// ```
+    /// let text = std::fs::read_to_string("examples/sha256.s")?;
+    /// let rewritten = gcnsat::Optimiser::default().rewrite(&text)?;
+    /// let kernel = &rewritten.functions()[0];
+    /// assert!(kernel.after.cycles < kernel.before.cycles);
+    /// assert!(rewritten.assembly().contains(".amdhsa_kernel"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn rewrite(&self, assembly: &str) -> Result<Rewritten, Error> {
+        self.rewrite_in(assembly, Detail::Figures)
+    }
+
+    /// The same, with the [changed stretches](crate::FunctionReport::changes) and their rules, which takes longer.
+    pub fn rewrite_with_changes(&self, assembly: &str) -> Result<Rewritten, Error> {
+        self.rewrite_in(assembly, Detail::Changes)
+    }
+
+    fn rewrite_in(&self, assembly: &str, detail: Detail) -> Result<Rewritten, Error> {
+        let text = assembly.trim_start_matches('\u{feff}');
+        Rewritten::of(rewrite::rewrite(text, &self.0, rewrite::Options { only: &[], detail, threads: 1 }), text)
     }
 
     /// The rewrites that lead from the DAG to its code, and the near misses, as `gcnsat explain` prints them.

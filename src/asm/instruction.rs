@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 
 use super::Footprint;
 use super::words::{Words, integer, register, unwrapped};
+use crate::analysis::Facts;
 use crate::ir::FloatMode;
+use crate::ir::bits::mask;
 use crate::ir::float::Flushing;
 use crate::target::{Bank, Dual, Field, Placed, Rate, Run};
 
@@ -137,6 +139,16 @@ impl Instruction {
 
     pub fn as_opaque(&self) -> Option<&Opaque> {
         if let Operation::Opaque(opaque) = &self.operation { Some(opaque) } else { None }
+    }
+
+    /// What is known of the word that a narrow load gives.
+    pub fn loaded_facts(&self) -> Option<Facts> {
+        let bits = self.as_opaque()?.extends.filter(|_| self.footprint.written().count() == 1)?;
+        let facts = match u8::try_from(bits) {
+            Ok(bits) => Facts::at_most(32, mask(bits)),
+            Err(_) => Facts::unknown(32).with_sign_bits(33 + i32::from(bits)),
+        };
+        Some(facts.tightened())
     }
 
     /// Without `_e32` and its kin. A dual issue has that of its first half.

@@ -13,7 +13,7 @@ use super::{Class, Instruction, Opaque, Operation};
 use crate::target::{Encoding, Features, Placed, Processor, Row};
 
 /// Reads instructions for one processor, in any letter case, with or without suffixes such as `_e32`.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Parser {
     processor: &'static Processor,
     rows: FxHashMap<&'static str, SmallVec<[&'static Row; 2]>>,

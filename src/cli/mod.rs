@@ -1,6 +1,7 @@
 //! The command line: a thin layer over the library.
 
 mod batch;
+mod cc;
 mod check;
 mod compare;
 mod completions;
@@ -14,6 +15,7 @@ mod output;
 mod panics;
 mod parallel;
 mod records;
+mod rewrite;
 mod rule_set;
 mod rules;
 mod runs;
@@ -38,6 +40,8 @@ struct Cli {
 enum Command {
     Opt(opt::Opt),
     Check(check::Check),
+    Rewrite(rewrite::Rewrite),
+    Cc(cc::Cc),
     Compare(compare::Compare),
     Costs(costs::Costs),
     Explain(explain::Explain),
@@ -65,6 +69,12 @@ pub fn run() -> ExitCode {
     let outcome = match parse().command {
         Command::Opt(opt) => opt.run(),
         Command::Check(check) => check.run(),
+        Command::Rewrite(rewrite) => rewrite.run(),
+        // Its status is the compiler's.
+        Command::Cc(cc) => match cc.run() {
+            Ok(status) => return status,
+            Err(error) => Err(error),
+        },
         Command::Compare(compare) => compare.run(),
         Command::Costs(costs) => costs.run(),
         Command::Export(export) => export.run(),

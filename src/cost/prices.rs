@@ -69,6 +69,21 @@ impl Prices {
         1
     }
 
+    /// The price of an instruction that is short and takes one cycle.
+    pub fn of_cycle(&self) -> u32 {
+        self.per_cycle + 4 * self.per_byte
+    }
+
+    /// Whether a difference of prices is one of scores, and not only of what breaks ties.
+    pub fn is_more_than_a_tie(&self, difference: i64) -> bool {
+        difference > STEP as i64 / 2
+    }
+
+    /// A difference of prices as one of scores, without the ties.
+    pub fn whole_score(&self, difference: i64) -> f64 {
+        self.score_of(difference.max(0) as u64 + STEP / 2)
+    }
+
     /// The score of finished code that names this many VGPRs.
     pub fn score<'i>(&self, charges: impl IntoIterator<Item = Charge<'i>>, vgprs: u16) -> Score {
         let mut meter = Meter::new(&self.model);

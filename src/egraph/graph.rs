@@ -226,10 +226,10 @@ impl<'r> Graph<'r> {
         self.egraph.analysis.contradicted
     }
 
-    /// Adds the next input, which is one 32-bit register.
+    /// Adds the next input, which is one 32-bit register, a lane mask or SCC.
     pub fn input(&mut self, facts: Facts) -> Value {
         self.egraph.analysis.inputs.push(facts);
-        let id = self.egraph.add(Node::input(32, self.egraph.analysis.inputs.len() - 1));
+        let id = self.egraph.add(Node::input(facts.width, self.egraph.analysis.inputs.len() - 1));
         Value::of(id, facts)
     }
 

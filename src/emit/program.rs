@@ -27,6 +27,11 @@ impl Words {
     }
 
     #[inline]
+    pub fn map(self, mut rename: impl FnMut(Unit) -> Unit) -> Self {
+        Self(self.0.map(|unit| if unit == ABSENT { unit } else { rename(unit) }))
+    }
+
+    #[inline]
     pub fn first(self) -> Unit {
         self.0[0]
     }

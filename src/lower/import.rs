@@ -7,7 +7,7 @@ use crate::analysis::Facts;
 use crate::egraph::{Graph, Value};
 use crate::ir::bits::mask;
 use crate::ir::{Dag, Domain, Extension, Flags, Id, Op, Parameter, Promise};
-use crate::target::{Bank, Interface};
+use crate::target::{Bank, Interface, Processor};
 
 /// A class that must end up in a register.
 #[derive(Debug, Clone, Copy)]
@@ -77,6 +77,36 @@ pub fn import(prepared: &Prepared, graph: &mut Graph) -> Result<Imported, Unsupp
         (roots.clone(), accesses.clone())
     };
     promoter.finish().map(|()| Imported { inputs, roots, accesses, plain_roots, plain_accesses })
+}
+
+/// The same for a DAG that was lifted from code. Each input and result is all of a register, a lane mask or SCC, and
+/// only its bank is given. No licensed rule fires, so each live node keeps its value, which is returned too.
+pub fn import_stretch(
+    dag: &Dag,
+    inputs: &[Bank],
+    results: &[Bank],
+    processor: &'static Processor,
+    graph: &mut Graph,
+) -> Result<(Imported, Vec<Option<Value>>), Unsupported> {
+    let source = Source::new(dag);
+    let mut promoter = Promoter::new(graph, processor);
+    let lane = |parameter: &Parameter| {
+        let width = parameter.ty.element.width;
+        let facts = Facts { uniform: parameter.uniform, ..Facts::promised(width, parameter.promise) };
+        Held { value: promoter.graph.input(facts), width }
+    };
+    let lanes: Vec<Held> = dag.parameters.iter().map(lane).collect();
+    let (values, ..) = operations(&source, &lanes, &mut promoter, false);
+    let root = |(id, &bank): (Id, &Bank)| Root {
+        class: promoter.graph.class(values[usize::from(id)].value),
+        register: (bank, 0),
+    };
+    let roots: Vec<Root> = dag.roots().zip(results).map(root).collect();
+    promoter.finish()?;
+    let inputs = inputs.iter().map(|&bank| (bank, 0)).collect();
+    let imported =
+        Imported { inputs, plain_roots: roots.clone(), roots, accesses: Vec::new(), plain_accesses: Vec::new() };
+    Ok((imported, values.iter().zip(&source.uses).map(|(held, &uses)| (uses > 0).then_some(held.value)).collect()))
 }
 
 /// The value of each live node, the accesses among them, and whether a licensed rule gave any value.

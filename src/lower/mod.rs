@@ -17,5 +17,5 @@ mod promote;
 mod quotient;
 
 pub use halves::{passed_half, passed_single};
-pub use import::{Access, Imported, Root, Unsupported, import};
+pub use import::{Access, Imported, Root, Unsupported, import, import_stretch};
 pub use prepare::{Prepared, Unfit, prepare};

@@ -42,6 +42,13 @@ enum Part {
     High,
 }
 
+impl Mask {
+    /// Whether two are equal if their active lanes are.
+    pub fn is_like(self, other: Self) -> bool {
+        self.inactive.is_some() && (self.inactive, self.part) == (other.inactive, other.part)
+    }
+}
+
 #[derive(Debug)]
 pub struct Symbolic {
     pub dag: Dag,
@@ -92,6 +99,24 @@ impl Symbolic {
         lanes.into_iter().map(Symbol::Bits).collect()
     }
 
+    /// Adds a parameter of which this much is known.
+    pub fn input(&mut self, Facts { zeros, ones, never, sign_bits, width, uniform }: Facts) -> Symbol {
+        self.parameter(Parameter {
+            name: format!("garbage{}", self.dag.parameters.len()),
+            ty: Scalar::int(width).into(),
+            uniform,
+            extension: Extension::Garbage,
+            promise: Promise { zeros, ones, sign_bits: if sign_bits > 1 { sign_bits } else { 0 }, never },
+        })[0]
+    }
+
+    pub fn facts(&self, value: Symbol) -> Facts {
+        match value {
+            Symbol::Bits(id) => self.facts[usize::from(id)],
+            Symbol::Mask(_) => Facts::unknown(self.width(value)),
+        }
+    }
+
     /// A value as a number. That of a lane mask is not followed.
     pub fn number(&mut self, value: Symbol) -> Id {
         let Mask { lane, inactive, part } = match value {
@@ -121,14 +146,8 @@ impl Symbolic {
         if self.fidelity == Fidelity::Ideal {
             return self.bits(width, 0);
         }
-        self.parameter(Parameter {
-            name: format!("garbage{}", self.dag.parameters.len()),
-            ty: Scalar::int(width).into(),
-            uniform: bank != Bank::Vgpr,
-            extension: Extension::Garbage,
-            promise: Promise::default(),
-        });
-        Id::from(self.dag.nodes.len() - 1)
+        let input = self.input(Facts { uniform: bank != Bank::Vgpr, ..Facts::unknown(width) });
+        self.number(input)
     }
 
     fn push(&mut self, node: Node, facts: Facts, assumes_first_lane: bool) -> Id {

@@ -1,8 +1,10 @@
 //! The whole pipeline, for one DAG at a time.
 
 mod stages;
+mod stretch;
 
 pub use stages::{Choice, Saturated, Selected};
+pub use stretch::Stretch;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -211,7 +213,7 @@ impl Optimiser {
         made_for(&self.selectors, processor, || Selector::new(processor))
     }
 
-    fn prices(&self, model: usize, processor: &Processor) -> &Prices {
+    pub fn prices(&self, model: usize, processor: &Processor) -> &Prices {
         let (model, prices) = &self.models[model];
         made_for(prices, processor, || Prices::new(model, processor))
     }

@@ -97,7 +97,12 @@ impl Optimiser {
     }
 }
 
-fn choose(selection: &Selection, prices: &Prices, by: &dyn Extractor, processor: &Processor) -> Result<Cover, Error> {
+pub(super) fn choose(
+    selection: &Selection,
+    prices: &Prices,
+    by: &dyn Extractor,
+    processor: &Processor,
+) -> Result<Cover, Error> {
     let cover = if prices.model.objective == Objective::Latency {
         let instructions = selection.actions.iter().map(|action| action.instruction());
         let delays: Vec<u32> =

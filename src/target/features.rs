@@ -35,6 +35,10 @@ bitflags::bitflags! {
         const FLAT_SCRATCH = 1 << 15;
         /// The minimum and maximum instructions follow the denormal mode.
         const FLUSHING_MIN_MAX = 1 << 16;
+        /// A kernel gets its three work-item ids in `v0`, ten bits each.
+        const PACKED_IDS = 1 << 22;
+        /// A SIMD has 1,536 VGPRs, not 1,024.
+        const LARGE_VGPR_FILE = 1 << 23;
 
         // Instructions that come and go.
         const MAD_F32 = 1 << 24;

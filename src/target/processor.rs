@@ -91,17 +91,18 @@ const GFX900: Features = features!(VEGA + MAD_MIX);
 const GFX904: Features = features!(VEGA + FMA_MIX);
 const GFX906: Features = features!(GFX904 + FMAC + DOT + MORE_DOTS);
 const GFX908: Features = features!(GFX906 + MATRIX + TIED_DOTS);
-const CDNA2: Features = features!(GFX908 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS + DOT_HAZARD);
+const CDNA2: Features = features!(GFX908 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS + PACKED_IDS + DOT_HAZARD);
 const GFX90A: Features = features!(CDNA2 + SHIFT64_HAZARD);
 const GFX942: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);
 const GFX1030: Features =
     features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16 - XNACK);
-const GFX1100: Features = features!(
-    GFX1030 + GFX11 + TRUE16 + DUAL_ISSUE + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD + DUAL_PARITY_HAZARD
+const GFX1102: Features = features!(
+    GFX1030 + GFX11 + TRUE16 + PACKED_IDS + DUAL_ISSUE + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD + DUAL_PARITY_HAZARD
         - SDWA
         - SCALAR_SDWA
         - MORE_DOTS
 );
+const GFX1100: Features = features!(GFX1102 + LARGE_VGPR_FILE);
 
 #[derive(Debug)]
 pub struct Processor {
@@ -156,8 +157,8 @@ pub static PROCESSORS: [Processor; 28] = [
     processor("gfx1036", GFX1030, cycles::RDNA2,  106, &[]),
     processor("gfx1100", GFX1100, cycles::RDNA3,  106, &[]),
     processor("gfx1101", GFX1100, cycles::RDNA3,  106, &[]),
-    processor("gfx1102", GFX1100, cycles::RDNA3,  106, &[]),
-    processor("gfx1103", GFX1100, cycles::RDNA3,  106, &[]),
+    processor("gfx1102", GFX1102, cycles::RDNA3,  106, &[]),
+    processor("gfx1103", GFX1102, cycles::RDNA3,  106, &[]),
 ];
 
 impl Processor {

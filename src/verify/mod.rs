@@ -1,6 +1,7 @@
 //! The checks behind "never wrong": rules are tested and proved, and every output is run against its input.
 
 pub mod batch;
+pub mod block;
 mod flags;
 pub mod inputs;
 pub mod interpret;

@@ -41,7 +41,9 @@ pub(super) fn terms_of_goals(history: &mut History, Choice { selection, cover, .
         }
         let term = match (selection.keys[goal as usize], &selection.actions[chosen(worker)]) {
             (Key::Constant { bits, width, .. }, _) => history.constant(width, bits),
-            (_, &Action::Input(number)) => history.add(Node::input(32, number)),
+            (Key::Class(class, _), &Action::Input(number)) => {
+                history.add(Node::input(history.terms[history.term(class)].width, number))
+            }
             (Key::Class(class, _) | Key::Unflushed(class), action) => {
                 let meaning = match action {
                     Action::Execute(inst, _) if is_flag => inst.row.flag.map(|flag| (&inst.row.meaning.pattern, flag)),

@@ -13,15 +13,17 @@ pub use history::{Cause, History, Step};
 pub use needs::{Enablers, Needs};
 pub use terms::Terms;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
 use crate::cost::Prices;
 use crate::egraph::Journal;
-use crate::extract::Goal;
+use crate::extract::{Cover, Goal};
 use crate::ir::{Dag, Id};
-use crate::optimise::{Choice, Error, Optimised, Optimiser, Saturated};
+use crate::optimise::{Choice, Error, Optimised, Optimiser, Saturated, Stretch};
+use crate::rules::Rules;
 use crate::select::Key;
 use crate::target::Bank;
 
@@ -101,4 +103,26 @@ impl Trace<'_> {
     pub fn chosen_terms(&self) -> BTreeSet<Id> {
         self.history.terms.cone(self.results.iter().map(|[_, computed]| *computed))
     }
+}
+
+/// For each list of nodes of a lifted DAG, with the goals that compute them anew: the rules that make those equal.
+/// The stretch's graph must have kept a journal.
+pub fn rules_behind<'g>(
+    stretch: &Stretch,
+    cover: &Cover,
+    rules: &Rules,
+    lists: impl Iterator<Item = &'g [(Id, Goal)]>,
+) -> Vec<Vec<String>> {
+    let mut history = History::new(&stretch.graph, rules);
+    let choice = Choice { selection: &stretch.selection, cover: Cow::Borrowed(cover), is_plain: false };
+    let computed = chosen::terms_of_goals(&mut history, &choice);
+    let needs = Needs::new(&history);
+    let names: Vec<&str> = rules.names().map(|[name, _]| name).collect();
+    let behind = |list: &[(Id, Goal)]| {
+        let pairs =
+            list.iter().filter_map(|&(node, goal)| Some([history.term(stretch.node(node)?), computed[goal as usize]?]));
+        let rewrites = needs.proof(pairs).into_iter().filter_map(|step| history.steps[step].rewrite());
+        rewrites.map(|number| names[number].to_owned()).collect()
+    };
+    lists.map(behind).collect()
 }

@@ -103,6 +103,8 @@ pub enum Role {
     VectorMove,
     ScalarMove,
     WideScalarMove,
+    /// Only some processors have one.
+    WideVectorMove,
     /// With `exec`, sets SCC if a lane mask holds on any active lane.
     LaneTest,
     Load,

@@ -1,0 +1,210 @@
+//! `gcnsat rewrite`
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use gcnsat::internals::optimise::Optimiser;
+use gcnsat::internals::read;
+use gcnsat::internals::rewrite::{self, Detail, Error, FunctionReport, Options, Rewritten, Stretch};
+use globset::{Glob, GlobMatcher};
+
+use super::output::Output;
+use super::parallel::Threads;
+use super::rule_set::RuleSet;
+use super::settings::Settings;
+use super::{Status, panics, report, table};
+
+/// Make a compiler's finished assembly cheaper, and write a file that assembles in its place
+#[derive(Args)]
+pub struct Rewrite {
+    /// What clang, llc, hipcc --save-temps or Triton wrote; `-` for standard input
+    #[arg(value_name = "FILE.s")]
+    path: PathBuf,
+    /// Write the assembly to this file, which may be the input, and not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The form of the report
+    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
+    format: Format,
+    /// Write the report to this file, and not to standard error
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Show each changed stretch beside the original, with its rules and its source line
+    #[arg(long)]
+    diff: bool,
+    #[command(flatten)]
+    rewriting: Rewriting,
+}
+
+/// How to rewrite.
+#[derive(Args)]
+pub struct Rewriting {
+    /// Rewrite only the functions whose names match
+    #[arg(long, value_name = "GLOB", value_parser = |glob: &str| Glob::new(glob).map(|glob| glob.compile_matcher()))]
+    only: Vec<GlobMatcher>,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    rules: RuleSet,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Table,
+    /// One line for each function
+    Json,
+}
+
+impl Rewriting {
+    pub fn optimiser(&self) -> (Optimiser, Status) {
+        let (rules, status) = self.rules.load();
+        (Optimiser::new(rules, self.settings.options(false)), status)
+    }
+
+    pub fn options(&self) -> Options<'_> {
+        Options { only: &self.only, detail: Detail::Figures, threads: self.threads.count() }
+    }
+}
+
+impl Rewrite {
+    pub fn run(self) -> io::Result<Status> {
+        let is_stdin = self.path == Path::new("-");
+        let name = if is_stdin { "<stdin>".into() } else { self.path.to_string_lossy() };
+        let text = if is_stdin { read::text(io::stdin()) } else { File::open(&self.path).and_then(read::text) };
+        let text = text.map_err(|error| io::Error::new(error.kind(), format!("cannot read {name}: {error}")))?;
+        let (optimiser, status) = self.rewriting.optimiser();
+        let detail = if self.diff { Detail::Changes } else { Detail::Figures };
+        let options = Options { detail, ..self.rewriting.options() };
+        let rewritten =
+            match panics::caught(|| rewrite::rewrite(&text, &optimiser, options)).map_err(io::Error::other)? {
+                Ok(rewritten) => rewritten,
+                Err(Error::Text(error) | Error::UnknownProcessor(error)) => {
+                    report(error.render(&name, &text));
+                    return Ok(Status::Refused);
+                }
+                Err(error) => return Err(io::Error::other(error)),
+            };
+        let is_unmatched = |glob: &&GlobMatcher| !rewritten.functions.iter().any(|it| glob.is_match(&it.name));
+        if let Some(glob) = options.only.iter().find(is_unmatched) {
+            return Err(io::Error::other(format!("`--only {}` matches no function of {name}", glob.glob())));
+        }
+
+        let mut output = Output::create(self.output.as_deref())?;
+        output.write(&rewritten.text)?;
+        output.finish()?;
+        self.write_report(&rewritten, &name)?;
+        Ok(status.max(report_faults(&rewritten, &name)))
+    }
+
+    fn write_report(&self, rewritten: &Rewritten, name: &str) -> io::Result<()> {
+        let text = match self.format {
+            Format::Table => summary(rewritten, name),
+            Format::Json => rewritten.functions.iter().map(|function| json(function, rewritten)).collect(),
+        };
+        let Some(path) = &self.report else {
+            report(text.trim_end());
+            return Ok(());
+        };
+        let mut output = Output::create(Some(path))?;
+        output.write(&text)?;
+        output.finish()
+    }
+}
+
+/// The report for people.
+pub fn summary(rewritten: &Rewritten, name: &str) -> String {
+    diff(rewritten, name) + &notes(rewritten, name) + &savings(rewritten)
+}
+
+pub fn report_faults(rewritten: &Rewritten, name: &str) -> Status {
+    let mut status = Status::Done;
+    for fault in rewritten.functions.iter().flat_map(|function| &function.faults) {
+        let what = "a block stays as it was, since its change failed the check, which is a bug in gcnsat or in a rule";
+        report(format_args!("{name}:{}: error: {what}: {}", fault.line, fault.reason));
+        status = Status::Refused;
+    }
+    status
+}
+
+fn json(function: &FunctionReport, rewritten: &Rewritten) -> String {
+    #[derive(serde::Serialize)]
+    struct Record<'r> {
+        target: &'r str,
+        #[serde(flatten)]
+        function: &'r FunctionReport,
+    }
+    let record = Record { target: rewritten.processor.name, function };
+    serde_json::to_string(&record).expect("a record has only strings and numbers") + "\n"
+}
+
+/// What was not understood, and so was left as it is.
+fn notes(rewritten: &Rewritten, name: &str) -> String {
+    let mut text = String::new();
+    for function in &rewritten.functions {
+        if let Some(obstacle) = &function.left {
+            text +=
+                &format!("{name}:{}: note: `{}` stays as it is: {}\n", obstacle.line, function.name, obstacle.reason);
+        }
+    }
+    let mut opaque = indexmap::IndexMap::<&str, (usize, usize)>::new();
+    for found in rewritten.functions.iter().filter(|it| it.left.is_none()).flat_map(|function| &function.opaque) {
+        opaque.entry(&found.mnemonic).or_insert((found.line, 0)).1 += found.count;
+    }
+    for (mnemonic, (line, count)) in opaque {
+        let others = if count > 1 { format!(", like {} more", count - 1) } else { String::new() };
+        text += &format!("{name}:{line}: note: this `{mnemonic}` is not understood and stays as it is{others}\n");
+    }
+    text
+}
+
+fn savings(rewritten: &Rewritten) -> String {
+    let cycles = |before: u64, after: u64| {
+        let ratio = if before == 0 { "-".to_owned() } else { format!("{:.3}", after as f64 / before as f64) };
+        [before.to_string(), after.to_string(), ratio]
+    };
+    let change =
+        |before: u16, after: u16| if before == after { before.to_string() } else { format!("{before} -> {after}") };
+    let title = format!("{}, static cycles", rewritten.processor.name);
+    let mut rows =
+        vec![[title.as_str(), "before", "after", "ratio", "VGPRs", "SGPRs", "occupancy"].map(String::from).to_vec()];
+    for function @ FunctionReport { before, after, .. } in &rewritten.functions {
+        let mut row = vec![function.name.escape_debug().to_string()];
+        row.extend(cycles(before.cycles, after.cycles));
+        row.extend([change(before.vgprs, after.vgprs), change(before.sgprs, after.sgprs)]);
+        row.push(function.occupancy.map_or_else(|| "-".to_owned(), |waves| waves.to_string()));
+        rows.push(row);
+        for inner in &function.loops {
+            rows.push(
+                [format!("  loop at line {}", inner.line)]
+                    .into_iter()
+                    .chain(cycles(inner.before, inner.after))
+                    .collect(),
+            );
+        }
+    }
+    let changed: usize = rewritten.functions.iter().map(|function| function.changed_blocks).sum();
+    let proved: usize = rewritten.functions.iter().map(|function| function.proved_blocks).sum();
+    let proofs = if proved > 0 {
+        format!("{proved} of {changed} changed blocks are proved, and any others tested\n")
+    } else {
+        String::new()
+    };
+    table::aligned(1, rows) + &proofs
+}
+
+fn diff(rewritten: &Rewritten, name: &str) -> String {
+    let side_by_side = |function: &FunctionReport, stretch: &Stretch| {
+        let source = stretch.source.as_ref().map(|source| format!(", from {source}")).unwrap_or_default();
+        let rules = if stretch.rules.is_empty() { String::new() } else { format!(": {}", stretch.rules.join(", ")) };
+        let cell = |side: &[String], row: usize| side.get(row).cloned().unwrap_or_default();
+        let rows = (0..stretch.before.len().max(stretch.after.len()))
+            .map(|row| vec![format!("  {}", cell(&stretch.before, row)), format!("| {}", cell(&stretch.after, row))]);
+        format!("{name}:{}: in {}{source}{rules}\n{}\n", stretch.line, function.name, table::aligned(2, rows))
+    };
+    let functions = rewritten.functions.iter();
+    functions.flat_map(|function| function.changes.iter().map(|stretch| side_by_side(function, stretch))).collect()
+}

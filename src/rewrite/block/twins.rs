@@ -1,0 +1,107 @@
+//! Joins instructions that can be one, now that their registers are known: a dual issue, packed f32 arithmetic, or a
+//! move of a pair. One of the two may move a little way to meet the other.
+
+use super::{Context, Line};
+use crate::asm::{Footprint, Instruction};
+use crate::target::{Bank, Encoding, Inst, Kind, Placed, Processor, RegisterSet, Role, Run, Source};
+
+/// How far apart two instructions may stand.
+const WINDOW: usize = 12;
+
+/// `calm` has the registers that may be read at any time, as a packed instruction reads the rest of a pair.
+pub fn with_twins<'l>(mut lines: Vec<Line<'l>>, calm: &RegisterSet, context: &Context) -> Vec<Line<'l>> {
+    let mut first = 0;
+    while first < lines.len() {
+        if let Some((second, both)) = twin_of(&lines[first..], calm, context) {
+            let run = &lines[first..=first + second];
+            let between = &run[1..second];
+            let is_free = |line: &Line| between.iter().all(|other| !conflict(line, other));
+            let (gone, kept) = if is_free(&run[second]) { (second, 0) } else { (0, second) };
+            let Line { origin, place, .. } = run[kept];
+            lines[first + kept] = Line { is_movable: true, ..Line::new(both, origin, place) };
+            lines.remove(first + gone);
+            if gone == 0 {
+                continue;
+            }
+        }
+        first += 1;
+    }
+    lines
+}
+
+/// The instruction of a line that may be half of a twin.
+fn half<'l>(line: &'l Line) -> Option<&'l Placed> {
+    let [placed] = line.instruction.parts() else { return None };
+    let row = placed.inst.row;
+    (line.is_movable && (row.can_be_dual() || row.packs_to.is_some() || row.is_move())).then_some(placed)
+}
+
+/// The nearest line that the first can be joined with, and what they become.
+fn twin_of(lines: &[Line], calm: &RegisterSet, context: &Context) -> Option<(usize, Instruction)> {
+    let first = half(&lines[0])?;
+    let mut first_can_sink = true;
+    for (second, line) in lines.iter().enumerate().skip(1).take(WINDOW).take_while(|(_, line)| line.is_movable) {
+        let both = half(line).and_then(|next| joined([first, next], [lines[0].constant, line.constant], calm, context));
+        let can_rise = || lines[1..second].iter().all(|other| !conflict(line, other));
+        if let Some(both) = both.filter(|_| first_can_sink || can_rise()) {
+            return Some((second, both));
+        }
+        first_can_sink &= !conflict(&lines[0], line);
+    }
+    None
+}
+
+/// Whether two lines must keep their order.
+fn conflict(first: &Line, second: &Line) -> bool {
+    let overlap = |x: &Run, y: &Run| x.bank == y.bank && x.first < y.first + y.count && y.first < x.first + x.count;
+    let changes = |writer: &Footprint, other: &Footprint| {
+        writer.writes.iter().any(|written| other.reads.iter().chain(&other.writes).any(|run| overlap(written, run)))
+    };
+    let [first, second] = [first, second].map(|line| &line.instruction.footprint);
+    changes(first, second) || changes(second, first)
+}
+
+fn joined(
+    halves: [&Placed; 2],
+    constants: [Option<u32>; 2],
+    calm: &RegisterSet,
+    context: &Context,
+) -> Option<Instruction> {
+    let [first, next] = halves;
+    let processor = context.processor;
+    if first.inst.row.can_be_dual() && next.inst.row.can_be_dual() {
+        return first.dual_with(next, processor).map(Instruction::dual);
+    }
+    let both = first.packed_with(next, processor).or_else(|| wide_move(halves, constants, processor))?;
+    let was_read = |register| halves.iter().any(|half| half.read().any(|read| read == register));
+    both.read().all(|register| calm.contains(register) || was_read(register)).then(|| both.into())
+}
+
+/// One move of a pair for two of its words, from a pair or from an inline constant.
+fn wide_move(halves: [&Placed; 2], constants: [Option<u32>; 2], processor: &'static Processor) -> Option<Placed> {
+    let [first, next] = halves;
+    let bank = first.inst.row.result_bank();
+    let is_plain = |half: &Placed| {
+        let row = half.inst.row;
+        row.is_move() && row.result == Kind::B32 && row.result_bank() == bank && half.encoding != Encoding::Sdwa
+    };
+    let feeds = next.read().any(|register| register == (bank, first.result));
+    if !halves.into_iter().all(is_plain) || first.result ^ next.result != 1 {
+        return None;
+    }
+    let role = if bank == Bank::Vgpr { Role::WideVectorMove } else { Role::WideScalarMove };
+    let row = processor.table().rows.iter().find(|row| row.role == Some(role))?;
+    let [low, high] = if first.result < next.result { [0, 1] } else { [1, 0] };
+    let constant = constants[low].zip(constants[high]).map(|(low, high)| u64::from(high) << 32 | u64::from(low));
+    let source = match [low, high].map(|index| halves[index].inst.operands()[0].source) {
+        _ if let Some(source) = constant.and_then(|bits| processor.immediate(Kind::B64, bits)) => source,
+        [source @ Source::Register(bank, even), odd]
+            if even % 2 == 0 && odd == Source::Register(bank, even + 1) && !feeds =>
+        {
+            source
+        }
+        _ => return None,
+    };
+    let inst = Inst::new(row, &[source.into()]);
+    Some(Placed { inst, result: halves[low].result, carry: 0, encoding: Encoding::Short })
+}
