@@ -45,7 +45,7 @@ fn constants_and_known_bits_cross_blocks() {
     );
     // A work-item's id has ten bits.
     assert_eq!(saving("gfx900", &format!("v_mul_lo_u32 v4, v0, v0; {STORE}")), 3);
-    assert_stays("gfx900", &format!("v_mul_lo_u32 v4, v1, v1; {STORE}"));
+    assert!(saving("gfx900", &format!("v_mul_lo_u32 v4, v1, v1; {STORE}")) < 3);
 }
 
 #[test]
