@@ -187,7 +187,7 @@ fn getelementptr_follows_the_data_layout() {
 #[test]
 fn other_memory_stays_outside_regions() {
     let cases = [
-        ("%r = load float, ptr addrspace(1) %p", "but for those into LDS"),
+        ("%r = load float, ptr addrspace(1) %p", "only accesses to LDS"),
         ("%r = load float, ptr addrspace(3) %p, align 2", "not aligned"),
         ("%r = load double, ptr addrspace(3) %p", "gives a value of 32 bits"),
         ("store i16 %i, ptr addrspace(3) %p", "needs a value of 32 bits"),

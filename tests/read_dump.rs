@@ -100,7 +100,7 @@ fn the_tree_in_an_error_report() {
 fn errors_name_the_node_and_cost_only_one_dag() {
     let cases = [
         ("t3: i32 = slr t1, t2", "slr", "did you mean"),
-        ("t3: i128 = add t1, t2", "add", "type `i128` is not supported"),
+        ("t3: i256 = add t1, t2", "add", "type `i256` is not supported"),
         ("t3: i32 = add t1", "add", "takes 2 operands"),
         ("t3: i32 = add t1, 5", "add", "found `5`"),
         ("t3: i32 = add t1, t2\nt3: i32 = sub t1, t2", "sub", "defined twice"),

@@ -149,7 +149,7 @@ fn errors_name_the_place_and_cost_only_one_form() {
         ("(dag f (in (pixel i32)) (out pixle))", "pixle", "did you mean `pixel`?"),
         ("(dag f (in (x i32) (x i32)) (out x))", "x", "defined twice"),
         ("(dag f (in (x flaot)) (out x))", "flaot", "did you mean `float`?"),
-        ("(dag f (in (x i128)) (out x))", "i128", "i1 to i64"),
+        ("(dag f (in (x i129)) (out x))", "i129", "i1 to i128"),
         ("(dag f (in (x i32 unifrom)) (out x))", "unifrom", "did you mean `uniform`?"),
         ("(dag f (in (x i8 (zeros 1) (ones 3))) (out x))", "(ones 3)", "no value keeps"),
         ("(dag f (denormal flush) (out 1))", "denormal", "did you mean `denormals`?"),

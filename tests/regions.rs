@@ -187,8 +187,8 @@ fn a_freeze_in_another_block_takes_away_licences() {
 
 #[test]
 fn what_is_not_supported_stays_outside() {
-    let body = "%w = zext i64 %a to i128\n%q = frem double %x, %x\n%r = fadd double %q, %q\n%b = add i64 %a, 1\n\
-        call void asm sideeffect \"; $0 }\", \"v\"(i64 %b, double %r, i128 %w)";
+    let body = "%w = zext i64 %a to i256\n%q = frem double %x, %x\n%r = fadd double %q, %q\n%b = add i64 %a, 1\n\
+        call void asm sideeffect \"; $0 }\", \"v\"(i64 %b, double %r, i256 %w)";
     assert_eq!(outlines(&kernel("i64 %a, double %x", body)), ["k.entry(q!, a!) -> 2"]);
     let dynamic = format!(
         "define amdgpu_kernel void @k(i64 %a, double %x) \"denormal-fp-math\"=\"dynamic\" {{\n{body}\nret void\n}}"

@@ -62,7 +62,7 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
         Op::Canonicalize => quieted(read(0)),
         Op::Floor | Op::Ceil | Op::FTrunc | Op::Rint | Op::Round => same_sign(read(0), ZERO | NORMAL),
         Op::FpExt => same_sign(read(0), NORMAL | only_if(read(0) & ZERO != 0, ZERO)),
-        Op::FpTrunc | Op::FpTruncRtz | Op::Ldexp => same_sign(read(0), ALL),
+        Op::FpTrunc | Op::FpTruncRtz | Op::RoundBf16 | Op::Ldexp => same_sign(read(0), ALL),
         Op::FrexpExp => return Some(Facts::unknown(width).with_sign_bits(i32::from(width) - 11)),
         Op::Fract | Op::FrexpMant | Op::FDiv | Op::Sqrt | Op::DivScale | Op::FmaToHalf => ALL & !SIGNALLING,
         Op::DivFixup => {

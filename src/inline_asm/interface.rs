@@ -17,8 +17,8 @@ pub fn unsigned(width: u8) -> &'static str {
 
 fn element_type(element: Scalar) -> &'static str {
     match element {
-        Scalar { width: 16, is_float: true } => "_Float16",
-        Scalar { width: 32, is_float: true } => "float",
+        Scalar { width: 16, is_float: true, .. } => "_Float16",
+        Scalar { width: 32, is_float: true, .. } => "float",
         Scalar { is_float: true, .. } => "double",
         Scalar { width, .. } => unsigned(width),
     }
@@ -46,7 +46,7 @@ pub fn lane_of(name: &str, ty: Type, lane: u16) -> String {
 
 /// The statements that put one lane of a parameter in its registers.
 pub fn receive(parameter: &Parameter, lane: &str, place: Place) -> Vec<String> {
-    let Scalar { width, is_float } = parameter.ty.element;
+    let Scalar { width, is_float, .. } = parameter.ty.element;
     let (whole, spare) = (unsigned(width.max(32)), width.next_multiple_of(32) - width);
     let bits = match parameter.extension {
         // The cast makes a value of the lane: clang would take the bits of a vector's first lane for any other's.

@@ -8,8 +8,12 @@ use super::{Domain, Estimate, FloatMode, Node, Op};
 /// The type of one lane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Scalar {
+    /// Over 64 only while a text is read: a DAG holds such an integer as two.
     pub width: u8,
+    /// It is in the IEEE format of its width, which is how float operators read bits.
     pub is_float: bool,
+    /// It is the high half of an f32. That is only a way to store one, so it is not [`Self::is_float`].
+    pub is_bfloat: bool,
 }
 
 /// The type of a parameter or result.
@@ -21,12 +25,22 @@ pub struct Type {
 }
 
 impl Scalar {
+    pub const BFLOAT: Self = Self { width: 16, is_float: false, is_bfloat: true };
+
+    pub const fn new(width: u8, is_float: bool) -> Self {
+        Self { width, is_float, is_bfloat: false }
+    }
+
     pub const fn int(width: u8) -> Self {
-        Self { width, is_float: false }
+        Self::new(width, false)
     }
 
     pub const fn float(width: u8) -> Self {
-        Self { width, is_float: true }
+        Self::new(width, true)
+    }
+
+    pub const fn is_integer(self) -> bool {
+        !self.is_float && !self.is_bfloat
     }
 }
 
@@ -37,6 +51,11 @@ impl From<Scalar> for Type {
 }
 
 impl Type {
+    /// The same, but with a `bfloat` as the integer of its bits.
+    pub fn as_stored(self) -> Self {
+        Self { element: Scalar { is_bfloat: false, ..self.element }, ..self }
+    }
+
     /// The width of all lanes together.
     pub fn bits(self) -> usize {
         usize::from(self.element.width) * usize::from(self.lanes)

@@ -2,7 +2,7 @@
 
 use super::bits::{mask, sign_bit};
 use super::float::{Format, class, relation};
-use super::{Domain, Op, division};
+use super::{Domain, Op, division, rounding};
 
 /// Builds a term in a domain: `(Op a b)` applies an operator, and `[Op a k]` applies it to `a` and the constant `k`.
 macro_rules! term {
@@ -26,7 +26,7 @@ pub(crate) use term;
 pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) -> D::Value {
     let [a, b, c] = std::array::from_fn(|index| operands[index.min(operands.len() - 1)]);
     let w = d.width(a);
-    let (ones, sign, top) = (mask(w), sign_bit(w), u64::from(w - 1));
+    let (ones, top) = (mask(w), u64::from(w - 1));
     match op {
         Op::Ne => term!(d, [Xor (Eq a b) 1]),
         Op::Ule => term!(d, [Xor (Ult b a) 1]),
@@ -71,8 +71,8 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
             .fold(d.constant(w, 0), |swapped, at| term!(d, (Or swapped [Shl [And [LShr a at] 0xff] top - 7 - at]))),
         Op::UAddSat => term!(d, (Add (UMin a [Xor b ones]) b)),
         Op::USubSat => term!(d, (Sub (UMax a b) b)),
-        Op::SAddSat => term!(d, (Select (SAddOverflow a b) [Xor [AShr a top] ones ^ sign] (Add a b))),
-        Op::SSubSat => term!(d, (Select (SSubOverflow a b) [Xor [AShr a top] ones ^ sign] (Sub a b))),
+        Op::SAddSat => term!(d, (Select (SAddOverflow a b) {limit_toward(d, a)} (Add a b))),
+        Op::SSubSat => term!(d, (Select (SSubOverflow a b) {limit_toward(d, a)} (Sub a b))),
         Op::Carry => term!(d, (Ult (Add a b) a)),
         Op::CarryOn => term!(d, (Select c (Ule [Xor a ones] b) (Carry a b))),
         Op::BorrowOn => term!(d, (Select c (Ule a b) (Ult a b))),
@@ -108,9 +108,9 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
         Op::MulI24 => term!(d, (Mul [AShr [Shl a 8] 8] [AShr [Shl b 8] 8])),
         Op::MulHiI24 => term!(d, (MulHiS [AShr [Shl a 8] 8] [AShr [Shl b 8] 8])),
 
-        Op::FNeg => term!(d, [Xor a sign]),
-        Op::FAbs => term!(d, [And a ones ^ sign]),
-        Op::CopySign => term!(d, (Bfi {d.constant(w, ones ^ sign)} a b)),
+        Op::FNeg => term!(d, [Xor a sign_bit(w)]),
+        Op::FAbs => term!(d, [And a mask(w - 1)]),
+        Op::CopySign => term!(d, (Bfi {d.constant(w, mask(w - 1))} a b)),
         Op::FSub => term!(d, (FAdd a (FNeg b))),
         Op::FMulAdd => term!(d, (FAdd (FMul a b) c)),
         Op::FmaToHalf => fma_to_half(d, [a, b, c]),
@@ -130,6 +130,10 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
             let (rest, half) = (term!(d, (FAbs (FSub a whole))), d.float(w, 0.5));
             let away = d.compare(rest, half, relation::GREATER | relation::EQUAL);
             term!(d, (FAdd whole (CopySign (Select away {d.float(w, 1.0)} {d.constant(w, 0)}) a)))
+        }
+        Op::RoundBf16 => {
+            let (x, nan) = (term!(d, (Canonicalize a)), d.float(32, f64::NAN));
+            rounding::to_bfloat(d, x, Some(nan))
         }
         Op::Fract => {
             let (rest, one) = (term!(d, (FSub a (Floor a))), Format::of(w).encode(1.0));
@@ -164,6 +168,12 @@ pub fn fma_to_half<D: Domain>(d: &mut D, operands: [D::Value; 3]) -> D::Value {
     let is_inexact = d.compare(lost, zero, relation::LESS | relation::GREATER);
     let odd = term!(d, (Select is_inexact [Or (Add sum [AShr (Xor sum lost) u64::from(wide - 1)]) 1] sum));
     d.apply(Op::FpTrunc, 16, &[odd])
+}
+
+/// The least signed value if this one is negative, and else the greatest.
+fn limit_toward<D: Domain>(d: &mut D, value: D::Value) -> D::Value {
+    let width = d.width(value);
+    term!(d, (Xor [AShr value u64::from(width - 1)] [LShr {d.constant(width, u64::MAX)} 1]))
 }
 
 /// The significand or the exponent of a float.

@@ -10,7 +10,7 @@ pub trait Domain {
 
     fn width(&self, value: Self::Value) -> u8;
 
-    /// Bits above the width are ignored.
+    /// Bits above the width are ignored. A domain that has over 64 bits extends these by sign.
     fn constant(&mut self, width: u8, bits: u64) -> Self::Value;
 
     /// A domain handles the core operators itself, and may leave any other to [`define`].

@@ -12,7 +12,9 @@ mod estimate;
 pub mod float;
 mod node;
 mod op;
+pub mod rounding;
 mod spelling;
+pub mod words;
 
 pub use self::core::{Kernel, Shape, estimated, with_core};
 pub use dag::{Convention, Dag, Extension, Flags, Input, Output, Parameter, Promise, Scalar, Type};

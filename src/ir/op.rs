@@ -224,6 +224,8 @@ operators! {
     FpTrunc      "fptrunc"       (OtherFloat)        Float ARITHMETIC;
     /// One lane of `cvt_pkrtz`.
     FpTruncRtz   "fptrunc_rtz"   (F32)               F16   ARITHMETIC;
+    /// The nearest f32 that has only 8 significant bits, ties to even. Its high half is the `bfloat`.
+    RoundBf16    "round.bf16"    (F32)               F32   ARITHMETIC;
     SiToFp       "sitofp"        (OtherInt)          Float ARITHMETIC;
     UiToFp       "uitofp"        (OtherInt)          Float ARITHMETIC;
     /// `(cvt_f32_ubyte x n)` converts byte `n`.

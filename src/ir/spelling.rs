@@ -134,7 +134,8 @@ impl Flags {
 /// As in s-expressions: `i32`, `f16`.
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}{}", if self.is_float { 'f' } else { 'i' }, self.width)
+        let kind = if self.is_float { "f" } else { "i" };
+        if self.is_bfloat { f.write_str("bf16") } else { write!(f, "{kind}{}", self.width) }
     }
 }
 
@@ -149,9 +150,10 @@ impl Type {
     /// As in LLVM IR: `i32`, `<2 x half>`.
     pub fn in_llvm(self) -> impl fmt::Display {
         let element = fmt::from_fn(move |f| match self.element {
-            Scalar { width: 16, is_float: true } => f.write_str("half"),
-            Scalar { width: 32, is_float: true } => f.write_str("float"),
-            Scalar { width: 64, is_float: true } => f.write_str("double"),
+            Scalar { width: 16, is_float: true, .. } => f.write_str("half"),
+            Scalar { width: 32, is_float: true, .. } => f.write_str("float"),
+            Scalar { width: 64, is_float: true, .. } => f.write_str("double"),
+            Scalar::BFLOAT => f.write_str("bfloat"),
             integer => write!(f, "{integer}"),
         });
         fmt::from_fn(

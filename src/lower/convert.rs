@@ -2,8 +2,8 @@
 
 use super::promote::{Held, Promoter};
 use crate::ir::bits::{mask, sign_bit};
-use crate::ir::float::relation;
-use crate::ir::{Domain, Extension, Op, define, term};
+use crate::ir::words::words;
+use crate::ir::{Domain, Extension, Flags, Op, define, rounding, term};
 use crate::pattern::is_graph_shape;
 
 const TWO_TO_32: f64 = 4_294_967_296.0;
@@ -33,7 +33,7 @@ impl Promoter<'_, '_> {
                 self.apply(op, 64, &[single])
             }
             Op::FpTrunc => {
-                let single = self.single_rounded_to_odd(a);
+                let single = rounding::to_odd_single(self, a);
                 self.apply(op, 16, &[single])
             }
             Op::SiToFp | Op::UiToFp => self.float_from_integer(op, width, a, extension),
@@ -41,14 +41,11 @@ impl Promoter<'_, '_> {
         }
     }
 
-    /// With the last bit set where the result is inexact, a second rounding gives what a single one would.
-    fn single_rounded_to_odd(&mut self, a: Held) -> Held {
-        let near = self.apply(Op::FpTrunc, 32, &[a]);
-        let back = self.apply(Op::FpExt, 64, &[near]);
-        let [exact, rounded] = [a, back].map(|value| term!(self, (FAbs value)));
-        let inexact = self.compare(rounded, exact, relation::LESS | relation::GREATER);
-        let too_large = self.compare(rounded, exact, relation::GREATER);
-        term!(self, (Or (Sub near {self.resize(too_large, 32)}) {self.resize(inexact, 32)}))
+    /// Without an instruction, any quiet NaN will do, and all ones is an inline constant.
+    pub(super) fn bfloat_by_bits(&mut self, a: Held, flags: Flags) -> Held {
+        let x = if self.graph.mode().may_flush(32) { term!(self, (Canonicalize a)) } else { a };
+        let nan = (!flags.contains(Flags::NNAN)).then(|| self.constant(32, u64::MAX));
+        rounding::to_bfloat(self, x, nan)
     }
 
     fn float_from_integer(&mut self, op: Op, width: u8, a: Held, extension: Extension) -> Held {
@@ -63,22 +60,18 @@ impl Promoter<'_, '_> {
         }
         let x = self.resized(a, 64, extension);
         if width == 64 {
-            let [low, high] = self.words(x);
+            let [low, high] = words(self, x);
             return term!(self, (FAdd [Ldexp {self.apply(op, 64, &[high])} 32] {self.apply(Op::UiToFp, 64, &[low])}));
         }
         if op == Op::SiToFp {
-            let (size, [_, high]) = (term!(self, (Abs x)), self.words(x));
+            let (size, [_, high]) = (term!(self, (Abs x)), words(self, x));
             return term!(self, (CopySign {self.apply(Op::UiToFp, 32, &[size])} high));
         }
         // Convert the top 32 significant bits, with the rest as a sticky bit.
-        let zeros = term!(self, (Ctlz {self.words(x)[1]}));
+        let zeros = term!(self, (Ctlz {words(self, x)[1]}));
         let normalised = term!(self, (Shl x zeros));
-        let [low, high] = self.words(normalised);
+        let [low, high] = words(self, normalised);
         term!(self, (Ldexp (UiToFp (Or high [UMin low 1])) (Sub {self.constant(32, 32)} zeros)))
-    }
-
-    fn words(&mut self, x: Held) -> [Held; 2] {
-        [Op::Trunc, Op::Hi].map(|half| self.apply(half, 32, &[x]))
     }
 
     fn saturated_integer(&mut self, op: Op, width: u8, a: Held) -> Held {

@@ -3,46 +3,31 @@
 use super::promote::{Held, Promoter};
 use crate::analysis::Facts;
 use crate::ir::bits::{mask, signed};
+use crate::ir::words::words;
 use crate::ir::{Domain, Extension, Op, term};
+use crate::target::Features;
 
 impl Promoter<'_, '_> {
     pub(super) fn divide(&mut self, op: Op, a: Held, b: Held) -> Held {
         let (is_signed, is_remainder) = (matches!(op, Op::SDiv | Op::SRem), matches!(op, Op::URem | Op::SRem));
-        if a.width > 32 {
-            return match b.value.constant() {
-                Some(divisor @ 1..=64) if op == Op::URem => self.wide_remainder(a, divisor),
-                _ => self.refuse(op, a.width),
-            };
-        }
-        let [x, y] =
-            [a, b].map(|operand| self.resized(operand, 32, if is_signed { Extension::Sign } else { Extension::Zero }));
+        let extension = if is_signed { Extension::Sign } else { Extension::Zero };
+        let [x, y] = [a, b].map(|operand| self.resized(operand, a.width.next_multiple_of(32), extension));
         // A remainder does not depend on the divisor's sign.
         let y = if op == Op::SRem && y.value.constant().is_some() { term!(self, (Abs y)) } else { y };
-        let is_signed = is_signed && [x, y].iter().any(|operand| self.graph.facts(operand.value).max() >> 31 != 0);
-        let remainder = |this: &mut Self, quotient| term!(this, (Sub x (Mul quotient y)));
+        let (width, top) = (x.width, u64::from(x.width - 1));
+        let is_signed = is_signed && [x, y].iter().any(|operand| self.graph.facts(operand.value).max() >> top != 0);
         let result = match y.value.constant() {
             Some(0) => y,
-            Some(divisor) if is_remainder && !is_signed && divisor.is_power_of_two() => {
-                term!(self, [And x divisor - 1])
+            Some(divisor) if is_signed => {
+                let quotient = self.signed_by_constant(x, signed(divisor, width));
+                if is_remainder { term!(self, (Sub x (Mul quotient y))) } else { quotient }
             }
-            Some(divisor) if is_remainder && !is_signed => {
-                let quotient = self.by_constant(x, divisor);
-                let rest = remainder(self, quotient);
-                self.graph.assume(rest.value, Facts::at_most(32, divisor - 1));
-                rest
-            }
-            Some(divisor) => {
-                let quotient = if is_signed {
-                    self.signed_by_constant(x, signed(divisor, 32))
-                } else {
-                    self.by_constant(x, divisor)
-                };
-                if is_remainder { remainder(self, quotient) } else { quotient }
-            }
+            Some(divisor) if is_remainder => self.remainder_by_constant(x, divisor),
+            Some(divisor) => self.by_constant(x, divisor),
             None if is_signed => {
                 let [size, divisor] = [x, y].map(|operand| self.magnitude(operand));
                 let size = self.by_variable(size, divisor)[usize::from(is_remainder)];
-                let negative = if is_remainder { term!(self, [AShr x 31]) } else { term!(self, [AShr (Xor x y) 31]) };
+                let negative = if is_remainder { term!(self, [AShr x top]) } else { term!(self, [AShr (Xor x y) top]) };
                 term!(self, (Sub (Xor size negative) negative))
             }
             None => self.by_variable(x, y)[usize::from(is_remainder)],
@@ -52,17 +37,26 @@ impl Promoter<'_, '_> {
 
     /// The absolute value, with the leading zeros that its sign bits imply on record.
     fn magnitude(&mut self, x: Held) -> Held {
-        let (size, bits) = (term!(self, (Abs x)), 33 - self.graph.facts(x.value).sign_bits);
-        self.graph.assume(size.value, Facts::at_most(32, mask(bits)));
+        let (size, bits) = (term!(self, (Abs x)), x.width + 1 - self.graph.facts(x.value).sign_bits);
+        self.graph.assume(size.value, Facts::at_most(x.width, mask(bits)));
         size
     }
 
-    /// What wraps the amount of a shift whose width is over 32 and no power of two.
-    fn wide_remainder(&mut self, a: Held, divisor: u64) -> Held {
-        let x = self.resize(a, 64);
-        let [low, high] = [Op::Trunc, Op::Hi].map(|half| self.apply(half, 32, &[x]));
-        let rest = term!(self, [URem (Add [URem low divisor] [Mul [URem high divisor] (1 << 32) % divisor]) divisor]);
-        self.resize(rest, a.width)
+    /// The value as one word, if it has two and the high one is known to be zero.
+    fn as_word(&mut self, x: Held) -> Option<Held> {
+        (x.width == 64 && self.graph.facts(x.value).max() <= mask(32)).then(|| self.resize(x, 32))
+    }
+
+    fn remainder_by_constant(&mut self, x: Held, divisor: u64) -> Held {
+        if divisor.is_power_of_two() {
+            return term!(self, [And x divisor - 1]);
+        }
+        let quotient = self.by_constant(x, divisor);
+        // A remainder that fits a word needs only the low words.
+        let width = if divisor <= mask(32) { 32 } else { 64 };
+        let rest = term!(self, (Sub {self.resize(x, width)} [Mul {self.resize(quotient, width)} divisor]));
+        self.graph.assume(rest.value, Facts::at_most(width, divisor - 1));
+        self.resize(rest, x.width)
     }
 
     fn by_constant(&mut self, x: Held, divisor: u64) -> Held {
@@ -70,53 +64,110 @@ impl Promoter<'_, '_> {
             return term!(self, [LShr x divisor.ilog2().into()]);
         }
         let (largest, twos) = (self.graph.facts(x.value).max(), u64::from(divisor.trailing_zeros()));
-        let in_one_word = |divisor, largest: u64| {
-            Some(reciprocal(divisor, largest, 0, false))
-                .filter(|&(factor, shift)| factor.saturating_mul(largest) <= mask(32) && shift < 32)
-        };
-        if let Some((factor, shift)) = in_one_word(divisor, largest) {
-            return term!(self, [LShr [Mul x factor] shift]);
+        let (width, all) = (u64::from(x.width), u128::from(mask(x.width)));
+        if divisor > largest / 2 {
+            let fits_once = term!(self, (Ule {self.constant(x.width, divisor)} x));
+            return self.resize(fits_once, x.width);
         }
-        let (factor, shift) = reciprocal(divisor, largest, 32, false);
+        if let Some(word) = self.as_word(x) {
+            let quotient = self.by_constant(word, divisor);
+            return self.resize(quotient, 64);
+        }
+        let in_low_half = |divisor, largest: u64| {
+            Some(reciprocal(divisor, largest, 0, false))
+                .filter(|&(factor, shift)| factor.saturating_mul(largest.into()) <= all && shift < width)
+        };
+        if let Some((factor, shift)) = in_low_half(divisor, largest) {
+            return term!(self, [LShr [Mul x factor as u64] shift]);
+        }
+        let (factor, shift) = reciprocal(divisor, largest, width, false);
         // Shifting out the divisor's twos first leaves room for the factor.
-        if twos > 0 && (factor > mask(32) || in_one_word(divisor >> twos, largest >> twos).is_some()) {
+        if twos > 0 && (factor > all || in_low_half(divisor >> twos, largest >> twos).is_some()) {
             let shifted = term!(self, [LShr x twos]);
             return self.by_constant(shifted, divisor >> twos);
         }
-        match (factor, shift) {
-            (factor @ ..=0xffff_ffff, shift) => term!(self, [LShr [MulHiU x factor] shift - 32]),
-            // A factor of 33 bits: halve the sum with x so that it cannot overflow.
-            (factor, shift) => {
-                let high = term!(self, [MulHiU x factor]);
-                term!(self, [LShr (Add [LShr (Sub x high) 1] high) shift - 33])
-            }
+        let high = term!(self, [MulHiU x factor as u64]);
+        if factor <= all {
+            return term!(self, [LShr high shift - width]);
         }
+        // The factor has one more bit: halve the sum with x so that it cannot overflow.
+        term!(self, [LShr (Add [LShr (Sub x high) 1] high) shift - width - 1])
     }
 
     fn signed_by_constant(&mut self, x: Held, divisor: i64) -> Held {
-        let (size, largest) = (divisor.unsigned_abs(), 1 << (32 - self.graph.facts(x.value).sign_bits));
+        let (size, largest) = (divisor.unsigned_abs(), 1 << (x.width - self.graph.facts(x.value).sign_bits));
+        let (width, top) = (u64::from(x.width), u64::from(x.width - 1));
         let quotient = if size == 1 {
             x
         } else if size.is_power_of_two() {
             let shift = u64::from(size.ilog2());
-            term!(self, [AShr (Add x [LShr [AShr x 31] 32 - shift]) shift])
-        } else if let (factor, shift @ ..32) = reciprocal(size, largest, 0, true)
-            && factor.saturating_mul(largest) < 1 << 31
+            term!(self, [AShr (Add x [LShr [AShr x top] width - shift]) shift])
+        } else if let (factor, shift) = reciprocal(size, largest, 0, true)
+            && shift < width
+            && factor.saturating_mul(largest.into()) < 1 << top
         {
-            term!(self, (Add [AShr [Mul x factor] shift] [LShr x 31]))
+            term!(self, (Add [AShr [Mul x factor as u64] shift] [LShr x top]))
         } else {
-            let (factor, shift) = reciprocal(size, largest, 32, true);
-            let mut high = term!(self, [MulHiS x factor]);
-            if factor >> 31 != 0 {
+            let (factor, shift) = reciprocal(size, largest, width, true);
+            let mut high = term!(self, [MulHiS x factor as u64]);
+            if factor >> top != 0 {
                 high = term!(self, (Add high x));
             }
-            term!(self, (Add [AShr high shift - 32] [LShr x 31]))
+            term!(self, (Add [AShr high shift - width] [LShr x top]))
         };
         if divisor < 0 { self.negate(quotient) } else { quotient }
     }
 
-    /// The quotient and the remainder. Both ways allow for a reciprocal that is one unit in the last place off.
+    /// The quotient and the remainder.
     fn by_variable(&mut self, x: Held, y: Held) -> [Held; 2] {
+        match [x, y].map(|operand| self.as_word(operand)) {
+            [Some(x), Some(y)] => self.word_by_variable(x, y).map(|word| self.resize(word, 64)),
+            _ if x.width == 32 => self.word_by_variable(x, y),
+            // The processors with this instruction are those whose f64 arithmetic runs at the full rate.
+            _ if self.graph.features().contains(Features::FMAC_F64) => self.long_by_doubles(x, y),
+            _ => self.long_by_integers(x, y),
+        }
+    }
+
+    /// Each of two steps finds over 40 bits of the quotient from below, which leaves it at most one short.
+    fn long_by_doubles(&mut self, x: Held, y: Held) -> [Held; 2] {
+        let divisor = term!(self, (UiToFp y));
+        let estimate = term!(self, (Rcp divisor));
+        // A Newton step that aims low by more than all the roundings can add.
+        let error = term!(self, (Fma (FNeg divisor) estimate {self.float(64, 1.0 - 2f64.powi(-48))}));
+        let inverse = term!(self, (Fma error estimate estimate));
+        let rough = term!(self, (FMul (UiToFp x) inverse));
+        let first = self.convert(Op::FpToUi, 64, rough, true);
+        let rest = term!(self, (Sub x (Mul first y)));
+        let rough = term!(self, (FMul (UiToFp rest) inverse));
+        let word = self.apply(Op::FpToUiSat, 32, &[rough]);
+        let second = self.resize(word, 64);
+        let results = [term!(self, (Add first second)), term!(self, (Sub rest (Mul second y)))];
+        self.corrected(results, y)
+    }
+
+    /// As for words, with a second Newton step.
+    fn long_by_integers(&mut self, x: Held, y: Held) -> [Held; 2] {
+        let [low, high] = words(self, y).map(|word| term!(self, (UiToFp word)));
+        let inverse = term!(self, (Rcp (FAdd [Ldexp high 32] low)));
+        let scaled = term!(self, (FMul inverse {self.float(32, 2f64.powi(64) - 2f64.powi(43))}));
+        let (mut estimate, minus_y) = (self.convert(Op::FpToUi, 64, scaled, true), self.negate(y));
+        for _ in 0..2 {
+            estimate = term!(self, (Add estimate (MulHiU estimate (Mul minus_y estimate))));
+        }
+        let quotient = term!(self, (MulHiU x estimate));
+        let results = [quotient, term!(self, (Sub x (Mul quotient y)))];
+        (0..2).fold(results, |results, _| self.corrected(results, y))
+    }
+
+    /// Mends a 64-bit quotient that may be one short.
+    fn corrected(&mut self, [quotient, remainder]: [Held; 2], y: Held) -> [Held; 2] {
+        let short = term!(self, (Ule y remainder));
+        [term!(self, (Add quotient {self.resize(short, 64)})), term!(self, (Select short (Sub remainder y) remainder))]
+    }
+
+    /// Both ways allow for a reciprocal that is one unit in the last place off.
+    fn word_by_variable(&mut self, x: Held, y: Held) -> [Held; 2] {
         let inverse = term!(self, (Rcp (UiToFp y)));
         if self.graph.facts(x.value).max() < 1 << 20 {
             // (x + 1/2) / y is further from a whole number than the rounding errors can carry it.
@@ -140,14 +191,14 @@ impl Promoter<'_, '_> {
 
 /// The factor and the least shift for which `x * factor >> shift` is `x / divisor`, for every x up to `largest`.
 /// If only a negative x can be that large, it may be carried right up to the next quotient, since it rounds the other way.
-fn reciprocal(divisor: u64, largest: u64, least_shift: u64, is_negative: bool) -> (u64, u64) {
+fn reciprocal(divisor: u64, largest: u64, least_shift: u64, is_negative: bool) -> (u128, u64) {
     let factor = |shift: u64| (1u128 << shift).div_ceil(divisor.into());
     let is_exact = |&shift: &u64| {
         (factor(shift) * u128::from(divisor) - (1 << shift)) * u128::from(largest)
             < (1 << shift) + u128::from(is_negative)
     };
-    let shift = (least_shift..64).find(is_exact).unwrap_or(64);
-    (factor(shift) as u64, shift)
+    let shift = (least_shift..128).find(is_exact).expect("a divisor of at most 63 bits needs no greater shift");
+    (factor(shift), shift)
 }
 
 #[cfg(test)]
@@ -159,7 +210,10 @@ mod tests {
         for bits in 0..10 {
             for divisor in (3..600u64).filter(|divisor| !divisor.is_power_of_two()) {
                 let (factor, shift) = reciprocal(divisor, (1 << bits) - 1, 0, false);
-                assert!((0..1 << bits).all(|x| (x * factor) >> shift == x / divisor), "{bits} bits by {divisor}");
+                assert!(
+                    (0..1 << bits).all(|x| (x * factor as u64) >> shift == x / divisor),
+                    "{bits} bits by {divisor}"
+                );
                 let (factor, shift) = reciprocal(divisor, 1 << bits, 0, true);
                 let quotient = |x: i64| ((x * factor as i64) >> shift) + i64::from(x < 0);
                 assert!(

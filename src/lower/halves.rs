@@ -1,4 +1,4 @@
-//! Where a calling convention passes each f16 as an f32, the DAG that the code must really compute.
+//! Where a calling convention passes each f16 and `bfloat` as an f32, the DAG that the code must really compute.
 
 use std::borrow::Cow;
 
@@ -27,8 +27,11 @@ struct Single {
 /// The caller promises that each such parameter is exactly an f16. Values stay in f32 until their bits are read, or
 /// until they need rounding.
 pub fn widen_halves<'d>(dag: Cow<'d, Dag>, interface: &Interface) -> Cow<'d, Dag> {
-    let mut elements = dag.parameters.iter().map(|p| p.ty.element).chain(dag.outputs.iter().map(|o| o.element));
-    if !interface.widens_halves || !elements.any(|element| element == HALF) {
+    if !interface.widens_halves {
+        return dag;
+    }
+    let dag = if passes(&dag, Scalar::BFLOAT) { Cow::Owned(widen_bfloats(&dag)) } else { dag };
+    if !passes(&dag, HALF) {
         return dag;
     }
     let mut singles: Vec<Option<Single>> = Vec::with_capacity(dag.nodes.len());
@@ -64,6 +67,30 @@ pub fn widen_halves<'d>(dag: Cow<'d, Dag>, interface: &Interface) -> Cow<'d, Dag
     // The check's inputs are now any f32s, on which an f16 estimate and its exact value need not be close.
     new.estimates.retain(|estimate| new.nodes[usize::from(estimate.exact)].width != 16);
     Cow::Owned(new)
+}
+
+fn passes(dag: &Dag, element: Scalar) -> bool {
+    dag.parameters.iter().any(|it| it.ty.element == element) || dag.outputs.iter().any(|it| it.element == element)
+}
+
+/// A `bfloat` travels as the f32 whose high half it is.
+fn widen_bfloats(dag: &Dag) -> Dag {
+    let mut new = dag.rewritten(|new, _, node, _| {
+        let number = (node.op == Op::Input).then(|| node.payload() as usize)?;
+        (dag.parameters[dag.inputs[number].parameter].ty.element == Scalar::BFLOAT).then(|| {
+            let single = new.push(Node::input(32, number), Flags::empty());
+            new.apply(Op::Hi, 16, &[single])
+        })
+    });
+    for parameter in new.parameters.iter_mut().filter(|parameter| parameter.ty.element == Scalar::BFLOAT) {
+        (parameter.ty.element, parameter.promise) = (SINGLE, Promise::default());
+    }
+    let (mut outputs, zero) = (std::mem::take(&mut new.outputs), new.constant(16, 0));
+    for output in outputs.iter_mut().filter(|output| output.element == Scalar::BFLOAT) {
+        output.element = SINGLE;
+        output.lanes.iter_mut().flatten().for_each(|lane| *lane = new.apply(Op::Pair, 32, &[zero, *lane]));
+    }
+    Dag { outputs, ..new }
 }
 
 /// The f32 for a node that is a constant or arithmetic, or that only moves values which have one.

@@ -6,6 +6,7 @@ use crate::analysis::Facts;
 use crate::egraph::{Graph, Value};
 use crate::ir::bits::{mask, signed};
 use crate::ir::float::class;
+use crate::ir::words::whole_product;
 use crate::ir::{Domain, Extension, Flags, Op, Promise, Slot, define, term};
 use crate::target::{Features, Processor};
 
@@ -122,6 +123,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
             }
             _ if let Some(result) = self.emulated(op, operands) => result,
             _ if self.is_native(op, own) => self.native(op, width, own, operands),
+            Op::RoundBf16 => self.bfloat_by_bits(a, flags),
             _ if op.is_opaque() => self.refuse(op, width),
             _ => self.promoted(op, width, own, operands, partial).unwrap_or_else(|| define(self, op, width, operands)),
         }
@@ -204,12 +206,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
     fn wide_product_high(&mut self, a: Held, b: Held) -> Held {
         let width = a.width;
         let [x, y] = [a, b].map(|factor| self.resize(factor, 64));
-        let [[x0, x1], [y0, y1]] = [x, y].map(|factor| [Op::Trunc, Op::Hi].map(|half| self.apply(half, 32, &[factor])));
-        let [low, left, right, top] =
-            [[x0, y0], [x1, y0], [x0, y1], [x1, y1]].map(|words| self.apply(Op::MulWideU, 64, &words));
-        let first = term!(self, (Add left [LShr low 32]));
-        let second = term!(self, (Add right [And first mask(32)]));
-        let mut high = term!(self, (Add (Add top [LShr first 32]) [LShr second 32]));
+        let [_, mut high] = whole_product(self, x, y);
         if width < 64 {
             high = term!(self, (Fshr high (Mul x y) {self.constant(32, width.into())}));
         }

@@ -100,9 +100,10 @@ impl Interface {
         }
         let mut supply = Supply { sgprs, vgprs: 0..result_vgprs, what: "results", ..supply };
         for output in &dag.outputs {
-            // Shaders return doubles as they return integers.
-            let is_scalar =
-                dag.convention == Convention::Shader && !(output.element.is_float && output.element.width <= 32);
+            // Shaders return doubles, and packed `bfloat`s, as they return integers.
+            let is_lone_bfloat = output.element.is_bfloat && (output.lanes.len() == 1 || !packs_halves);
+            let is_float = is_lone_bfloat || (output.element.is_float && output.element.width <= 32);
+            let is_scalar = dag.convention == Convention::Shader && !is_float;
             let bank = if is_scalar { Bank::Sgpr } else { Bank::Vgpr };
             supply.place(output.element, output.lanes.len(), bank, &mut interface.outputs)?;
         }

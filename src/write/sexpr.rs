@@ -124,7 +124,7 @@ struct Writer<'d> {
 
 impl Writer<'_> {
     fn type_of(&self, id: Id) -> Scalar {
-        Scalar { width: self.dag[id].width, is_float: self.floats[usize::from(id)] }
+        Scalar::new(self.dag[id].width, self.floats[usize::from(id)])
     }
 
     /// The bits of a constant that is written as a literal.
@@ -134,6 +134,9 @@ impl Writer<'_> {
 
     fn output(&self, output: &Output) -> Sexp {
         let lane = |lane: &Option<Id>| match *lane {
+            Some(id) if output.element.is_bfloat => {
+                list("bitcast", [word(output.element), self.operand(id, false, false)])
+            }
             Some(id) => self.operand(id, output.element.is_float, false),
             None => list(output.element, [word("poison")]),
         };
@@ -196,10 +199,9 @@ impl Writer<'_> {
     fn input(&self, number: usize) -> Sexp {
         let input = self.dag.inputs[number];
         let name = word(&self.parameters[input.parameter]);
-        match self.dag.parameters[input.parameter].ty {
-            Type { lanes: 1, .. } => name,
-            _ => list("extractelement", [name, word(input.lane)]),
-        }
+        let Type { element, lanes } = self.dag.parameters[input.parameter].ty;
+        let lane = if lanes == 1 { name } else { list("extractelement", [name, word(input.lane)]) };
+        if element.is_bfloat { list("bitcast", [word(Scalar::int(16)), lane]) } else { lane }
     }
 }
 
@@ -211,12 +213,12 @@ pub fn literal(bits: u64, ty: Scalar) -> String {
 /// Floats are decimal where that is exact, and small integers too. All else is written as bits.
 fn number(bits: u64, ty: Scalar) -> Sexp {
     match ty {
-        Scalar { is_float: true, width } if !Format::of(width).is_nan(bits) => {
+        Scalar { is_float: true, width, .. } if !Format::of(width).is_nan(bits) => {
             let value = Format::of(width).decode(bits);
             word(if width == 64 { format!("{value:?}") } else { format!("{:?}", value as f32) })
         }
         Scalar { width: 1, .. } => word(bits == 1),
-        Scalar { is_float: false, width } if (-64..=128).contains(&signed(bits, width)) => {
+        Scalar { is_float: false, width, .. } if (-64..=128).contains(&signed(bits, width)) => {
             if bits <= 128 {
                 word(bits)
             } else {

@@ -124,7 +124,7 @@ impl Maker<'_> {
             };
             let mut operand = match limit {
                 Some(limit) => self.dag.constant(width, below(self.g, limit) as u64),
-                None => self.value(Scalar { width, is_float: slot.is_float() }, index > 0),
+                None => self.value(Scalar::new(width, slot.is_float()), index > 0),
             };
             // No code promises anything of a division by zero.
             if matches!(op, Op::UDiv | Op::URem | Op::SDiv | Op::SRem) && index == 1 {
@@ -169,7 +169,7 @@ impl Maker<'_> {
             _ if op.is_access() => false,
             Op::ZExt | Op::SExt | Op::FpExt => widths[0] < result,
             Op::Trunc | Op::FpTrunc => widths[0] > result,
-            Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::Rcp => own <= 32,
+            Op::Rcp => own <= 32,
             Op::Bswap => own.is_multiple_of(8),
             Op::Exp2Estimate | Op::Log2Estimate | Op::SinEstimate | Op::CosEstimate => own < 64,
             _ => own.is_multiple_of(2) || slots().all(|slot| slot != Slot::Half),
@@ -217,7 +217,7 @@ impl Maker<'_> {
 
     fn output(&mut self, id: Id) {
         let width = self.dag.width(id);
-        let element = Scalar { width, is_float: Format::try_of(width).is_some() && one_in(self.g, 2) };
+        let element = Scalar::new(width, Format::try_of(width).is_some() && one_in(self.g, 2));
         let mut lanes = vec![Some(id)];
         if matches!(width, 16 | 32) && one_in(self.g, 4) {
             let other = (!one_in(self.g, 4)).then(|| self.value(element, true));

@@ -36,7 +36,7 @@ pub fn lane_name(dag: &Dag, input: usize) -> String {
 /// `operand` gives the text of an operand that is not a constant, and is told the same of that.
 pub fn operation(nodes: &[Node], node: &Node, is_float: bool, mut operand: impl FnMut(Id, bool) -> String) -> String {
     if let Some(bits) = node.as_constant() {
-        return literal(bits, Scalar { width: node.width, is_float: is_float && node.width > 1 });
+        return literal(bits, Scalar::new(node.width, is_float && node.width > 1));
     }
     let at = |slot: usize| &nodes[usize::from(node[slot])];
     let mut slots: Vec<usize> = (0..node.op.arity()).collect();
@@ -57,9 +57,7 @@ pub fn operation(nodes: &[Node], node: &Node, is_float: bool, mut operand: impl 
         text.push(' ');
         text += &match at(slot).as_constant() {
             Some(set) if (op, slot) == (Op::FCmp, 2) => relation::NAMES[set as usize % 16].to_owned(),
-            Some(_) => {
-                literal(at(slot).payload(), Scalar { width: at(slot).width, is_float: is_float && at(slot).width > 1 })
-            }
+            Some(_) => literal(at(slot).payload(), Scalar::new(at(slot).width, is_float && at(slot).width > 1)),
             None => operand(node[slot], is_float),
         };
     }

@@ -81,7 +81,7 @@ pub(super) fn check(operation: Operation, result: Type, operands: &[Value]) -> R
 fn check_element(slot: Slot, own: Scalar, found: Type, operand: Option<usize>) -> Result<(), Clash> {
     let wanted = match slot {
         Slot::Any => own,
-        _ if slot.is_float() != found.element.is_float => {
+        _ if slot.is_float() == found.element.is_integer() => {
             return Err(Clash::mismatch(operand, if slot.is_float() { "a float" } else { "an integer" }, found));
         }
         Slot::Int | Slot::Float => own,
@@ -104,9 +104,6 @@ fn check_widths(operation: Operation, source: Scalar, result: Scalar) -> Result<
         }
         Operation::Plain(Op::Trunc | Op::FpTrunc) if result.width >= source.width => {
             format!("must narrow, but goes from {source} to {result}")
-        }
-        Operation::Plain(Op::UDiv | Op::URem | Op::SDiv | Op::SRem) if result.width > 32 => {
-            format!("of {result} is not supported: division goes up to 32 bits")
         }
         Operation::Plain(Op::Bswap) if !result.width.is_multiple_of(8) => format!("needs whole bytes, not {result}"),
         Operation::ThreeWay(_) if result.width < 2 => "gives at least two bits".to_owned(),

@@ -1,6 +1,9 @@
-//! Accesses to LDS, and their addresses.
+//! Accesses to LDS, and addresses in any memory.
+
+use std::cmp::Ordering;
 
 use super::{Builder, Clash, Lane, Operation, Value};
+use crate::ir::bits::mask;
 use crate::ir::{Domain, Flags, Node, Op, Scalar, Type};
 
 const WORD: Type = Type { element: Scalar::int(32), lanes: 1 };
@@ -33,26 +36,29 @@ impl Builder {
     /// The base, plus each signed index times its stride, plus the offset.
     ///
     /// `nuw` holds of every step. `nsw` holds only of the scaled indices, since an address is not signed.
-    pub fn address(&mut self, base: Value, indices: &[(Value, u32)], offset: u32, flags: Flags) -> Value {
+    pub fn address(&mut self, base: Value, indices: &[(Value, u64)], offset: u64, flags: Flags) -> Value {
         let (scaling, adding) = (flags & (Flags::NUW | Flags::NSW), flags & Flags::NUW);
-        let mut sum = self.read(self.lanes[base.start], 32);
+        let width = base.ty.element.width;
+        let mut sum = self.read(self.lanes[base.start], width);
         for &(index, stride) in indices {
             let (index, d) = (self.read(self.lanes[index.start], index.ty.element.width), &mut self.dag);
-            let index = match d.width(index) {
-                ..32 => d.apply(Op::SExt, 32, &[index]),
-                32 => index,
-                _ => d.push(Node::new(Op::Trunc, 32, &[index]), scaling),
+            let index = match d.width(index).cmp(&width) {
+                Ordering::Less => d.apply(Op::SExt, width, &[index]),
+                Ordering::Equal => index,
+                Ordering::Greater => d.push(Node::new(Op::Trunc, width, &[index]), scaling),
             };
-            let (op, amount) = if stride.is_power_of_two() { (Op::Shl, stride.ilog2()) } else { (Op::Mul, stride) };
-            let amount = d.constant(32, amount.into());
-            let scaled = d.push(Node::new(op, 32, &[index, amount]), scaling);
-            sum = d.push(Node::new(Op::Add, 32, &[sum, scaled]), adding);
+            let stride = stride & mask(width);
+            let (op, amount) =
+                if stride.is_power_of_two() { (Op::Shl, stride.ilog2().into()) } else { (Op::Mul, stride) };
+            let amount = d.constant(width, amount);
+            let scaled = d.push(Node::new(op, width, &[index, amount]), scaling);
+            sum = d.push(Node::new(Op::Add, width, &[sum, scaled]), adding);
         }
-        if offset != 0 {
-            let offset = self.dag.constant(32, offset.into());
-            sum = self.dag.push(Node::new(Op::Add, 32, &[sum, offset]), adding);
+        if offset & mask(width) != 0 {
+            let offset = self.dag.constant(width, offset);
+            sum = self.dag.push(Node::new(Op::Add, width, &[sum, offset]), adding);
         }
         self.lanes.push(Lane::Defined(sum));
-        Value { ty: WORD, start: self.next_lane() - 1 }
+        Value { ty: base.ty, start: self.next_lane() - 1 }
     }
 }

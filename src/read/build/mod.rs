@@ -1,15 +1,19 @@
 //! Typed operations on scalars and vectors, turned into the scalar nodes of a DAG. Both readers build through this.
 
+mod bfloat;
 mod check;
 mod memory;
 mod operation;
 mod scalar;
 mod vector;
+mod wide;
+mod wide_arithmetic;
 
 pub use check::{Clash, fixed_type};
 pub use operation::{INTEGER_PREDICATES, Operation, Spread};
+pub use wide::{MAX_WIDTH, is_wide, split_constant, stored_lanes};
 
-use crate::ir::{Dag, Domain, Extension, Flags, Id, Node, Op, Output, Parameter, Type, Word};
+use crate::ir::{Dag, Domain, Extension, Flags, Id, Node, Op, Output, Parameter, Promise, Scalar, Type, Word};
 
 /// The most lanes in one vector or aggregate.
 pub const MAX_LANES: usize = 1024;
@@ -66,7 +70,14 @@ impl Builder {
         self.lanes.len()
     }
 
-    pub fn parameter(&mut self, parameter: Parameter) -> Value {
+    pub fn parameter(&mut self, mut parameter: Parameter) -> Value {
+        if is_wide(parameter.ty) {
+            return self.wide_parameter(parameter);
+        }
+        if parameter.ty.element.is_bfloat {
+            // Its classes would be taken for those of an f16.
+            parameter.promise = Promise { never: 0, ..parameter.promise };
+        }
         let value = Value { ty: parameter.ty, start: self.next_lane() };
         self.lanes.extend(self.dag.add_parameter(parameter).into_iter().map(Lane::Defined));
         value
@@ -92,6 +103,9 @@ impl Builder {
     }
 
     pub fn output(&mut self, value: Value, extension: Extension) {
+        if is_wide(value.ty) {
+            return self.wide_output(value, extension);
+        }
         let mut lanes: Vec<_> = self.lanes_of(value).iter().map(|lane| lane.defined()).collect();
         // The bits above an undefined value must still be its extension.
         if extension != Extension::Garbage && self.lanes[value.start] == Lane::Undef {
@@ -128,7 +142,7 @@ impl Builder {
         if !operation.may_be_partial() {
             flags -= Flags::PARTIAL;
         }
-        if !operation.takes_fast_math(ty.element.is_float) {
+        if !operation.takes_fast_math(!ty.element.is_integer()) {
             flags &= Flags::PARTIAL;
         }
         flags &= match operation {
@@ -136,6 +150,9 @@ impl Builder {
             _ => Flags::FAST | Flags::PARTIAL,
         };
         flags |= integer_flags;
+        if is_wide(ty) || operands.iter().any(|operand| is_wide(operand.ty)) {
+            return self.apply_wide(operation, flags, ty, operands);
+        }
         let mut result = Value { ty, start: self.next_lane() };
         match operation {
             Operation::Bitcast if operands[0].ty.lanes == ty.lanes => {
@@ -170,6 +187,7 @@ impl Builder {
 
     #[inline]
     fn lane_by_lane(&mut self, operation: Operation, flags: Flags, ty: Type, operands: &[Value]) -> Result<(), Clash> {
+        let has_bfloat = [ty.element, operands[0].ty.element].contains(&Scalar::BFLOAT);
         for index in 0..usize::from(ty.lanes) {
             let mut lanes = [Lane::Undef; 3];
             for (lane, operand) in lanes.iter_mut().zip(operands) {
@@ -196,9 +214,13 @@ impl Builder {
                     for (index, operand) in operands.iter().enumerate() {
                         ids[index] = self.read(lanes[index], operand.ty.element.width);
                     }
-                    let id = scalar::apply(&mut self.dag, operation, ty.element.width, &mut ids[..operands.len()])?;
-                    self.dag.flags[usize::from(id)] |= flags;
-                    Lane::Defined(id)
+                    let ids = &mut ids[..operands.len()];
+                    Lane::Defined(match has_bfloat {
+                        true => {
+                            bfloat::apply(&mut self.dag, operation, flags, [operands[0].ty.element, ty.element], ids)?
+                        }
+                        false => scalar::apply(&mut self.dag, operation, flags, ty.element.width, ids)?,
+                    })
                 }
             };
             self.lanes.push(lane);
@@ -207,7 +229,7 @@ impl Builder {
     }
 
     pub fn lanes_of(&self, value: Value) -> &[Lane] {
-        &self.lanes[value.start..][..usize::from(value.ty.lanes)]
+        &self.lanes[value.start..][..stored_lanes(value.ty)]
     }
 
     /// The node that code reads for a lane.

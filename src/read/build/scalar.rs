@@ -2,10 +2,24 @@
 
 use super::{Clash, Operation};
 use crate::ir::bits::{mask, sign_bit};
-use crate::ir::{Dag, Domain, Id, Op, Slot, term};
+use crate::ir::{Dag, Domain, Flags, Id, Op, Slot, term};
+
+/// The flags go on the last node.
+#[inline]
+pub(super) fn apply(
+    d: &mut Dag,
+    operation: Operation,
+    flags: Flags,
+    width: u8,
+    operands: &mut [Id],
+) -> Result<Id, Clash> {
+    let id = expand(d, operation, width, operands)?;
+    d.flags[usize::from(id)] |= flags;
+    Ok(id)
+}
 
 #[inline]
-pub(super) fn apply(d: &mut Dag, operation: Operation, width: u8, operands: &mut [Id]) -> Result<Id, Clash> {
+fn expand(d: &mut Dag, operation: Operation, width: u8, operands: &mut [Id]) -> Result<Id, Clash> {
     // Definitions do arithmetic on counts, so a count must be able to hold its operator's width.
     for (index, _) in operation.signature().0.iter().enumerate().filter(|(_, slot)| **slot == Slot::Count) {
         let needed = d.width(operands[0]).min(8).max(d.width(operands[index]));

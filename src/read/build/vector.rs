@@ -42,7 +42,7 @@ impl Builder {
     }
 
     /// Lane `index` of width `new`, from the lanes of width `old` that overlap it.
-    fn field(&mut self, lanes: &[Lane], old: u8, index: usize, new: u8) -> Lane {
+    pub(super) fn field(&mut self, lanes: &[Lane], old: u8, index: usize, new: u8) -> Lane {
         let (step, start) = (usize::from(old), index * usize::from(new));
         let overlapping = start / step..(start + usize::from(new)).div_ceil(step);
         let mut field = without_bits(&lanes[overlapping.clone()]);

@@ -5,6 +5,7 @@ use super::lexer::Lexer;
 use super::types::{IrType, Types};
 use crate::ir::float::class;
 use crate::ir::{Extension, Promise};
+use crate::read::build::is_wide;
 use crate::syntax::Diagnostic;
 
 /// What stands beside the type of a parameter, an argument or a result.
@@ -50,14 +51,19 @@ impl ValueAttributes {
                 lexer.expect("(")?;
                 let start = lexer.next;
                 let element = match types.parse(lexer)? {
-                    IrType::Simple(ty) if !ty.element.is_float => ty.element,
+                    IrType::Simple(ty) if ty.element.is_integer() => ty.element,
                     _ => return Err(start.unexpected("an integer type")),
                 };
-                let low = constant::scalar(lexer.take(), element)?;
+                let low = lexer.take();
                 lexer.expect(",")?;
-                let high = constant::scalar(lexer.take(), element)?;
+                let high = lexer.take();
                 lexer.expect(")")?;
-                self.promise = Promise::range(element.width, low.bits, high.bits);
+                if is_wide(element.into()) {
+                    constant::wide(low, element).and(constant::wide(high, element))?;
+                } else {
+                    let (low, high) = (constant::scalar(low, element)?, constant::scalar(high, element)?);
+                    self.promise = Promise::range(element.width, low.bits, high.bits);
+                }
                 self.range_width = Some(element.width);
             }
             "nofpclass" => {

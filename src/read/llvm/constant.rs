@@ -4,11 +4,11 @@ use std::iter::repeat_n;
 
 use super::instruction::simple;
 use super::lexer::{Lexer, Token};
-use super::types::{IrType, POINTER, Types};
+use super::types::{IrType, Types};
 use crate::ir::bits::mask;
 use crate::ir::float::Format;
 use crate::ir::{Scalar, Type, Word};
-use crate::read::build::Lane;
+use crate::read::build::{Lane, is_wide, split_constant};
 use crate::read::integer_bits;
 use crate::syntax::Diagnostic;
 
@@ -24,14 +24,19 @@ pub fn parse<'t>(
         ("poison", _) => lanes.extend(repeat_n(Lane::Poison, count)),
         ("undef", _) => lanes.extend(repeat_n(Lane::Undef, count)),
         ("zeroinitializer", _) => types.for_each_leaf(ty, &mut |leaf| {
-            lanes.extend(repeat_n(Lane::Defined(Word { bits: 0, width: leaf.element.width }), leaf.lanes.into()));
+            let width = leaf.element.width;
+            lanes.extend(repeat_n(Lane::Defined(Word { bits: 0, width: width.min(64) }), leaf.lanes.into()));
+            lanes.extend(is_wide(leaf).then(|| Lane::Defined(Word { bits: 0, width: width - 64 })));
         }),
-        ("null", IrType::Simple(POINTER)) => lanes.push(Lane::Defined(Word { bits: 0, width: 32 })),
-        ("inttoptr", IrType::Simple(POINTER)) => {
+        (_, IrType::Simple(ty)) if is_wide(ty) => lanes.extend(wide(token, ty.element)?),
+        ("null", IrType::Simple(Type { element, lanes: 1 })) if types.space.is_some() => {
+            lanes.push(Lane::Defined(Word { bits: 0, width: element.width }))
+        }
+        ("inttoptr", IrType::Simple(Type { element, lanes: 1 })) if types.space.is_some() => {
             lexer.expect("(")?;
             let integer = simple(types.parse(lexer)?, token)?.element;
-            let bits = scalar(lexer.take(), Scalar::int(integer.width))?.bits & mask(32);
-            lanes.push(Lane::Defined(Word { bits, width: 32 }));
+            let bits = scalar(lexer.take(), Scalar::int(integer.width.min(64)))?.bits & mask(element.width);
+            lanes.push(Lane::Defined(Word { bits, width: element.width }));
             lexer.expect("to")?;
             member_type(lexer, types, 0, ty)?;
             lexer.expect(")")?;
@@ -97,17 +102,40 @@ pub fn scalar(token: Token, ty: Scalar) -> Result<Word, Diagnostic> {
     let (text, width) = (token.text, ty.width);
     let bits = match text {
         "true" | "false" if width == 1 => Some(u64::from(text == "true")),
-        _ if !ty.is_float && (text.starts_with("u0x") || text.starts_with("s0x")) => {
+        _ if ty.is_integer() && (text.starts_with("u0x") || text.starts_with("s0x")) => {
             hexadecimal(text).and_then(|value| integer_bits(value, width))
         }
         _ if !matches!(token.first(), b'0'..=b'9' | b'-' | b'+') => {
             return Err(token.unexpected("a local value or a plain constant"));
         }
+        _ if ty.is_bfloat => bfloat_bits(text),
         _ if ty.is_float => float_bits(text, Format::of(width)),
         _ => text.parse().ok().and_then(|value| integer_bits(value, width)),
     };
-    let misfit = || token.error(format!("the constant `{text}` does not fit `{}`", Type::from(ty).in_llvm()));
-    Ok(Word { bits: bits.ok_or_else(misfit)?, width })
+    Ok(Word { bits: bits.ok_or_else(|| misfit(token, ty))?, width })
+}
+
+fn misfit(token: Token, ty: Scalar) -> Diagnostic {
+    token.error(format!("the constant `{}` does not fit `{}`", token.text, Type::from(ty).in_llvm()))
+}
+
+/// An integer of over 64 bits.
+pub fn wide(token: Token, ty: Scalar) -> Result<[Lane<Word>; 2], Diagnostic> {
+    let (is_negative, size) = match token.text.strip_prefix("u0x") {
+        Some(digits) => (false, u128::from_str_radix(digits, 16)),
+        None if matches!(token.first(), b'0'..=b'9') => (false, token.text.parse()),
+        None if token.first() == b'-' => (true, token.text[1..].parse()),
+        None => return Err(token.unexpected("a local value or a plain constant")),
+    };
+    size.ok().and_then(|size| split_constant(is_negative, size, ty.width)).ok_or_else(|| misfit(token, ty))
+}
+
+/// `0xR` and its own bits, or a double that it holds exactly.
+fn bfloat_bits(text: &str) -> Option<u64> {
+    match text.strip_prefix("0xR") {
+        Some(digits) => u16::from_str_radix(digits, 16).ok().map(u64::from),
+        None => float_bits(text, Format::of(32)).filter(|bits| bits & mask(16) == 0).map(|bits| bits >> 16),
+    }
 }
 
 /// `u0x...` or `s0x...`. In LLVM the sign of the second is its highest one, so `s0x1` is -1.

@@ -13,7 +13,7 @@ use super::lexer::{Lexer, Token};
 use super::settings::Scope;
 use super::types::{IrType, Types};
 use crate::ir::{Convention, Dag, Flags, FloatMode, Parameter, Type};
-use crate::read::build::{Builder, Clash, Operation, Value};
+use crate::read::build::{Builder, Clash, Operation, Value, stored_lanes};
 use crate::syntax::{Diagnostic, Span, unescape};
 
 /// About how many bytes of text an instruction takes.
@@ -175,7 +175,7 @@ impl<'t> Function<'t> {
         let (mut leaves, mut start) = (SmallVec::new(), local.start);
         self.parser.types.for_each_leaf(local.ty, &mut |ty| {
             leaves.push(Value { ty, start });
-            start += usize::from(ty.lanes);
+            start += stored_lanes(ty);
         });
         leaves
     }

@@ -122,7 +122,7 @@ fn checked(declared: Declared) -> Result<Declared, Diagnostic> {
         IrType::Simple(ty) => Some(ty),
         IrType::Aggregate(_) => None,
     };
-    let integer = ty.filter(|ty| !ty.element.is_float);
+    let integer = ty.filter(|ty| ty.element.is_integer());
     let misfit = if extension != Extension::Garbage && integer.is_none_or(|ty| ty.lanes > 1) {
         "`zeroext` and `signext` need a scalar integer"
     } else if range_width.is_some() && range_width != integer.map(|ty| ty.element.width) {

@@ -14,6 +14,8 @@ use crate::syntax::Diagnostic;
 
 pub struct Operand<'t> {
     pub ty: IrType,
+    /// The address space of a pointer.
+    pub space: Option<usize>,
     /// The name of a local value, or the start of a constant.
     pub token: Token<'t>,
     /// The lanes of a constant, within [`Parser::constants`].
@@ -30,7 +32,7 @@ pub enum Action {
     InsertValue(usize),
     FreezeAggregate,
     /// The first operand, plus each other times its stride in [`Parser::strides`], plus this.
-    Address(u32),
+    Address(u64),
     Return,
     /// A label, a debug record or a hint.
     Nothing,
@@ -50,7 +52,7 @@ pub struct Parser<'t> {
     /// The operands of the last instruction, and the lanes of its constants.
     pub operands: Vec<Operand<'t>>,
     pub constants: Vec<Lane<Word>>,
-    pub strides: Vec<u32>,
+    pub strides: Vec<u64>,
 }
 
 impl<'t> Parser<'t> {
@@ -172,9 +174,10 @@ impl<'t> Parser<'t> {
                 }
             }
             "inttoptr" | "ptrtoint" | "ptrtoaddr" => self.pointer_cast(),
+            "addrspacecast" => self.space_cast(),
             "ret" if self.lexer.next.text == "void" => {
                 let (token, ty) = (self.lexer.next, self.types.result(&mut self.lexer)?);
-                self.operands.push(Operand { ty, token, constant: Some(0..0) });
+                self.operands.push(Operand { ty, space: None, token, constant: Some(0..0) });
                 Ok(Action::Return)
             }
             "ret" => self.typed_operand().map(|_| Action::Return),
@@ -309,7 +312,7 @@ impl<'t> Parser<'t> {
 
     #[inline]
     fn operand(&mut self, ty: IrType) -> Result<(), Diagnostic> {
-        let token = self.lexer.next;
+        let (token, space) = (self.lexer.next, self.types.space);
         let constant = if token.first() == b'%' {
             self.lexer.take();
             None
@@ -318,7 +321,7 @@ impl<'t> Parser<'t> {
             constant::parse(&mut self.lexer, &mut self.types, ty, &mut self.constants)?;
             Some(start..self.constants.len())
         };
-        self.operands.push(Operand { ty, token, constant });
+        self.operands.push(Operand { ty, space, token, constant });
         Ok(())
     }
 

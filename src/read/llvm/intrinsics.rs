@@ -96,7 +96,7 @@ intrinsics! {
 pub fn without_types(mut name: &str) -> &str {
     while let Some(dot) = name.bytes().rposition(|byte| byte == b'.') {
         let (stem, suffix) = (&name[..dot], &name.as_bytes()[dot + 1..]);
-        let is_type = matches!(suffix, [b'i' | b'f' | b'v', b'0'..=b'9', ..]);
+        let is_type = matches!(suffix, [b'i' | b'f' | b'v', b'0'..=b'9', ..] | b"bf16");
         // In `mul.i24` the last part belongs to the name.
         if !is_type
             || (suffix == b"i24" && (stem.ends_with("mulhi") || stem.ends_with("mul") && !stem.contains("reduce")))

@@ -8,10 +8,10 @@ use crate::syntax::Diagnostic;
 /// The most scalars, vectors, arrays and structs that one type may spell, with its named types written out.
 const MAX_PARTS: usize = 4096;
 
-/// Sizes and offsets wrap at 32 bits, as LDS addresses do.
+/// Sizes and offsets wrap, as addresses do.
 pub struct Layout {
-    pub size: u32,
-    alignment: u32,
+    pub size: u64,
+    alignment: u64,
     pub inside: Inside,
 }
 
@@ -19,7 +19,7 @@ pub enum Inside {
     Nothing,
     Elements(Box<Layout>),
     /// Each with its offset.
-    Members(Vec<(u32, Layout)>),
+    Members(Vec<(u64, Layout)>),
 }
 
 pub fn parse<'t>(lexer: &mut Lexer<'t>, types: &mut Types<'t>) -> Result<Layout, Diagnostic> {
@@ -27,11 +27,11 @@ pub fn parse<'t>(lexer: &mut Lexer<'t>, types: &mut Types<'t>) -> Result<Layout,
 }
 
 fn leaf(bits: usize) -> Layout {
-    let size = bits.div_ceil(8).next_power_of_two() as u32;
+    let size = bits.div_ceil(8).next_power_of_two() as u64;
     Layout { size, alignment: size, inside: Inside::Nothing }
 }
 
-fn aligned(offset: u32, alignment: u32) -> u32 {
+fn aligned(offset: u64, alignment: u64) -> u64 {
     offset.wrapping_add(alignment - 1) & !(alignment - 1)
 }
 
@@ -49,7 +49,7 @@ impl<'t> Reader<'_, 't> {
         }
         let is_packed = lexer.rest().starts_with("<{") && lexer.accept("<");
         let mut layout = if lexer.accept("[") {
-            let count = lexer.number()? as u32;
+            let count = lexer.number()? as u64;
             lexer.expect("x")?;
             let element = self.layout(lexer, depth + 1)?;
             lexer.expect("]")?;
@@ -64,12 +64,17 @@ impl<'t> Reader<'_, 't> {
         } else {
             let ty = simple(self.types.parse(lexer)?, first)?;
             let (whole, element) = (leaf(ty.bits()), leaf(ty.element.width.into()));
-            let has_elements = first.text == "<" && element.size * 8 == u32::from(ty.element.width);
-            if has_elements { Layout { inside: Inside::Elements(Box::new(element)), ..whole } } else { whole }
+            let has_elements = first.text == "<" && element.size * 8 == u64::from(ty.element.width);
+            // No integer is aligned to more than 64 bits.
+            let alignment = if first.text == "<" { whole.alignment } else { whole.alignment.min(8) };
+            Layout {
+                alignment,
+                inside: if has_elements { Inside::Elements(Box::new(element)) } else { Inside::Nothing },
+                ..whole
+            }
         };
         while matches!(lexer.next.text, "*" | "addrspace") {
-            self.types.lds_space(lexer, first)?;
-            layout = leaf(32);
+            layout = leaf(self.types.pointer(lexer, first)?.bits());
         }
         Ok(layout)
     }

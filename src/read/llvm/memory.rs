@@ -1,11 +1,11 @@
-//! Parses the instructions that access LDS or compute its addresses. A pointer is read as an `i32`.
+//! Parses the instructions that access LDS or compute addresses.
 
 use super::instruction::{Action, Instruction, Parser, simple};
 use super::layout::{self, Inside};
-use super::types::{IrType, POINTER};
+use super::types::{IrType, LDS};
 use crate::ir::bits::signed;
-use crate::ir::{Flags, Op, Type};
-use crate::read::build::Operation;
+use crate::ir::{Flags, Op, Scalar, Type};
+use crate::read::build::{Operation, is_wide};
 use crate::syntax::Diagnostic;
 
 impl<'t> Parser<'t> {
@@ -21,10 +21,15 @@ impl<'t> Parser<'t> {
                 self.lexer.expect(",")?;
                 self.typed_operands(1).map(|()| (Op::Load, ty))?
             }
-            "store" => self.typed_operands(2).map(|()| (Op::Store, POINTER))?,
-            _ if self.lexer.accept("add") => self.typed_operands(2).map(|()| (Op::AtomicAdd, POINTER))?,
+            "store" => self.typed_operands(2).map(|()| (Op::Store, Scalar::int(32).into()))?,
+            _ if self.lexer.accept("add") => {
+                self.typed_operands(2).map(|()| (Op::AtomicAdd, Scalar::int(32).into()))?
+            }
             _ => return Err(self.lexer.next.error(format!("`atomicrmw {}` is not supported", self.lexer.next.text))),
         };
+        if let Some(address) = self.operands.get(op.address_operand()).filter(|address| address.space != Some(LDS)) {
+            return Err(address.token.error("only accesses to LDS are supported").with_help("LDS is `addrspace(3)`"));
+        }
         if is_atomic {
             if self.lexer.accept("syncscope") {
                 self.lexer.skip_item();
@@ -52,18 +57,19 @@ impl<'t> Parser<'t> {
         }
         let whole = Inside::Elements(Box::new(layout::parse(&mut self.lexer, &mut self.types)?));
         self.lexer.expect(",")?;
-        if self.typed_operand()? != IrType::Simple(POINTER) {
+        self.typed_operand()?;
+        if self.operands[0].space.is_none() {
             return Err(self.operands[0].token.unexpected("one pointer"));
         }
-        let (mut inside, mut offset) = (&whole, 0u32);
+        let (mut inside, mut offset) = (&whole, 0u64);
         self.strides.clear();
         while self.lexer.accept(",") && self.lexer.next.first() != b'!' {
             let (ty, index) = (self.typed_operand()?, &self.operands[self.operands.len() - 1]);
-            if !matches!(ty, IrType::Simple(Type { element, lanes: 1 }) if !element.is_float) {
-                return Err(index.token.unexpected("one integer"));
+            if !matches!(ty, IrType::Simple(ty @ Type { element, lanes: 1 }) if element.is_integer() && !is_wide(ty)) {
+                return Err(index.token.unexpected("one integer of up to 64 bits"));
             }
             let lane = index.constant.as_ref().map(|lanes| self.constants[lanes.start]);
-            let constant = lane.map(|lane| lane.defined().map_or(0, |word| signed(word.bits, word.width) as u32));
+            let constant = lane.map(|lane| lane.defined().map_or(0, |word| signed(word.bits, word.width) as u64));
             let (step, part) = match (inside, constant) {
                 (Inside::Elements(element), Some(index)) => (index.wrapping_mul(element.size), &**element),
                 (Inside::Elements(element), None) => {
@@ -79,6 +85,14 @@ impl<'t> Parser<'t> {
             (inside, offset) = (&part.inside, offset.wrapping_add(step));
         }
         Ok(Action::Address(offset))
+    }
+
+    /// A pointer of 32 bits has a null and an aperture of its own, but those of 64 bits share their addresses.
+    pub(super) fn space_cast(&mut self) -> Result<Action, Diagnostic> {
+        match self.cast(Operation::Bitcast)? {
+            action @ Action::Compute(_, ty) if ty.bits() == 64 && self.simple_type(0)? == ty => Ok(action),
+            _ => Err(self.operands[0].token.error("`addrspacecast` is supported only between pointers of 64 bits")),
+        }
     }
 
     /// `inttoptr` or `ptrtoint`.

@@ -19,8 +19,16 @@ pub(super) struct Machine {
     /// The triple is not `amdgcn`. Arithmetic means the same there, but features and address spaces do not.
     pub is_foreign: bool,
     pub is_big_endian: bool,
-    /// A pointer into address space 3 does not have 32 bits.
+    /// Some pointer has another width than on `amdgcn`.
     pub has_other_pointers: bool,
+}
+
+/// Of a part of a data layout, such as `p3:32:32`. `None` if it is about no address space that is supported.
+fn is_other_pointer(part: &str) -> Option<bool> {
+    let mut fields = part.strip_prefix('p')?.split(':');
+    let space = fields.next().filter(|space| !space.is_empty()).map_or(Some(0), |space| space.parse().ok())?;
+    let usual: &u8 = super::types::POINTER_WIDTHS.get::<usize>(space)?;
+    Some(fields.next()?.parse() != Ok(*usual))
 }
 
 impl Machine {
@@ -31,8 +39,7 @@ impl Machine {
             self.is_foreign = !value.is_empty() && !value.starts_with("amdgcn");
         } else if key == "datalayout" {
             self.is_big_endian = value.split('-').any(|part| part == "E");
-            self.has_other_pointers =
-                value.split('-').any(|part| part.starts_with("p3:") && !part.starts_with("p3:32"));
+            self.has_other_pointers = value.split('-').any(|part| is_other_pointer(part) == Some(true));
         }
     }
 }

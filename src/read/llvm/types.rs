@@ -7,14 +7,17 @@ use smallvec::SmallVec;
 use super::Declarations;
 use super::lexer::{Lexer, Token};
 use crate::ir::{Scalar, Type};
-use crate::read::build::MAX_LANES;
+use crate::read::build::{MAX_LANES, MAX_WIDTH, is_wide, stored_lanes};
 use crate::syntax::Diagnostic;
 
 /// How deep aggregates may nest, which bounds all recursion over types and constants.
 pub const MAX_DEPTH: usize = 16;
 
-/// A pointer into LDS is its address.
-pub const POINTER: Type = Type { element: Scalar::int(32), lanes: 1 };
+/// The address space of LDS.
+pub const LDS: usize = 3;
+
+/// The bits in a pointer, by its address space. A pointer is read as an integer of that width.
+pub const POINTER_WIDTHS: [u8; 7] = [64, 64, 32, 32, 64, 32, 32];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum IrType {
@@ -31,11 +34,15 @@ pub struct Types<'t> {
     aggregates: IndexMap<Members, usize, FxBuildHasher>,
     /// The last aggregate read, which a chain of `insertvalue`s spells again and again.
     recent: Option<(&'t str, IrType)>,
+    /// The address space of the type that was read last, if that is a pointer.
+    pub space: Option<usize>,
+    /// Other pointers than those into LDS are refused.
+    pub only_lds: bool,
 }
 
 impl<'t> Types<'t> {
     pub fn new(declarations: &'t Declarations) -> Self {
-        Self { declarations, aggregates: IndexMap::default(), recent: None }
+        Self { declarations, aggregates: IndexMap::default(), recent: None, space: None, only_lds: false }
     }
 
     /// A scalar or vector has no members.
@@ -49,7 +56,7 @@ impl<'t> Types<'t> {
     #[inline]
     pub fn lanes(&self, ty: IrType) -> usize {
         match ty {
-            IrType::Simple(ty) => ty.lanes.into(),
+            IrType::Simple(ty) => stored_lanes(ty),
             IrType::Aggregate(number) => self.aggregates[number as usize],
         }
     }
@@ -81,14 +88,14 @@ impl<'t> Types<'t> {
     fn nested(&mut self, lexer: &mut Lexer<'t>, depth: usize) -> Result<IrType, Diagnostic> {
         let first = lexer.next;
         let mut ty = match first.first() {
-            b'p' if lexer.accept("ptr") => return self.lds_space(lexer, first).map(|()| IrType::Simple(POINTER)),
+            b'p' if lexer.accept("ptr") => return self.pointer(lexer, first).map(IrType::Simple),
             b'<' if !lexer.rest().starts_with("<{") => IrType::Simple(vector(lexer)?),
             b'<' | b'{' | b'[' | b'%' => self.aggregate(lexer, depth)?,
             _ => IrType::Simple(scalar(lexer.take())?.into()),
         };
+        self.space = None;
         while matches!(lexer.next.text, "*" | "addrspace") {
-            self.lds_space(lexer, first)?;
-            ty = IrType::Simple(POINTER);
+            ty = IrType::Simple(self.pointer(lexer, first)?);
         }
         Ok(ty)
     }
@@ -138,7 +145,7 @@ impl<'t> Types<'t> {
                 }
             }
             // What a pointer points to does not matter.
-            _ if matches!(lexer.next.text, "*" | "addrspace") => return Ok(IrType::Simple(POINTER)),
+            _ if matches!(lexer.next.text, "*" | "addrspace") => return Ok(IrType::Simple(Scalar::int(8).into())),
             _ => return self.named(first, depth),
         }
         let lanes = members.iter().map(|&member| self.lanes(member)).sum();
@@ -158,19 +165,24 @@ impl<'t> Types<'t> {
     }
 
     /// Reads the end of a pointer type that starts with `first`: its address space, and the `*` of LLVM 14.
-    pub fn lds_space(&self, lexer: &mut Lexer, first: Token) -> Result<(), Diagnostic> {
-        if !["addrspace", "(", "3", ")"].into_iter().all(|word| lexer.accept(word)) {
-            let end = if lexer.next.text == "*" { lexer.next.span().end } else { first.span().end };
-            let error = Diagnostic::new(first.start..end, "pointers are not supported, but for those into LDS");
-            return Err(error.with_help("LDS is `addrspace(3)`"));
+    pub fn pointer(&mut self, lexer: &mut Lexer, first: Token) -> Result<Type, Diagnostic> {
+        let mut space = 0;
+        if lexer.accept("addrspace") {
+            lexer.expect("(")?;
+            space = lexer.number()?;
+            lexer.expect(")")?;
         }
+        let Some(&width) = POINTER_WIDTHS.get(space).filter(|_| space == LDS || !self.only_lds) else {
+            return Err(first.error(format!("a pointer into address space {space} is not supported")));
+        };
         if self.declarations.machine.is_foreign || self.declarations.machine.has_other_pointers {
             return Err(
                 first.error("pointers are supported only under the `target triple` and `datalayout` of `amdgcn`")
             );
         }
         lexer.accept("*");
-        Ok(())
+        self.space = Some(space);
+        Ok(Scalar::int(width).into())
     }
 }
 
@@ -182,7 +194,11 @@ fn vector(lexer: &mut Lexer) -> Result<Type, Diagnostic> {
         return Err(count.error(format!("a vector must have from 1 to {MAX_LANES} lanes")));
     }
     lexer.expect("x")?;
-    let element = scalar(lexer.take())?;
+    let name = lexer.take();
+    let element = scalar(name)?;
+    if is_wide(element.into()) {
+        return Err(name.error("vectors of integers of over 64 bits are not supported"));
+    }
     lexer.expect(">")?;
     Ok(Type { element, lanes: lanes as u16 })
 }
@@ -195,12 +211,18 @@ fn scalar(token: Token) -> Result<Scalar, Diagnostic> {
         b"double" => Ok(Scalar::float(64)),
         b"half" => Ok(Scalar::float(16)),
         [b'i', b'0'..=b'9', ..] => match token.text[1..].parse() {
-            Ok(width @ 1..=64) => Ok(Scalar::int(width)),
-            _ => Err(token.error(format!("type `{}` is not supported: integers have 1 to 64 bits", token.text))),
+            Ok(width @ 1..=MAX_WIDTH) => Ok(Scalar::int(width)),
+            _ => {
+                Err(token.error(format!("type `{}` is not supported: integers have 1 to {MAX_WIDTH} bits", token.text)))
+            }
         },
         b"ptr" => Err(token.error("vectors of pointers are not supported")),
-        b"void" | b"bfloat" | b"fp128" | b"x86_fp80" | b"ppc_fp128" | b"metadata" | b"token" | b"target"
-        | b"opaque" => Err(token.error(format!("type `{}` is not supported", token.text))),
-        _ => Err(token.unexpected("a type").suggesting(token.text, ["half", "float", "double", "i16", "i32", "i64"])),
+        b"bfloat" => Ok(Scalar::BFLOAT),
+        b"void" | b"fp128" | b"x86_fp80" | b"ppc_fp128" | b"metadata" | b"token" | b"target" | b"opaque" => {
+            Err(token.error(format!("type `{}` is not supported", token.text)))
+        }
+        _ => Err(token
+            .unexpected("a type")
+            .suggesting(token.text, ["half", "bfloat", "float", "double", "i16", "i32", "i64"])),
     }
 }

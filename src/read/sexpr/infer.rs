@@ -6,7 +6,7 @@ use super::terms::{Kind, Terms, Use};
 use super::unknowns::{Conflict, Known};
 use crate::ir::float::Format;
 use crate::ir::{Op, Scalar, Slot, Type};
-use crate::read::build::{MAX_LANES, Operation, Spread, fixed_type};
+use crate::read::build::{MAX_LANES, MAX_WIDTH, Operation, Spread, fixed_type, is_wide};
 use crate::syntax::{Diagnostic, Form};
 
 /// A constant number of bits, and the term that it is applied to.
@@ -184,7 +184,7 @@ impl<'t> Terms<'t> {
     fn deduce_half(&mut self, half: usize, whole: usize) {
         let elements = &mut self.types.elements;
         match (elements.get(half).size, elements.get(whole).size) {
-            (Some(width), None) => elements.prefer(whole, Known::sized((2 * width).min(64))),
+            (Some(width), None) => elements.prefer(whole, Known::sized((2 * width).min(MAX_WIDTH.into()))),
             (None, Some(width)) => elements.prefer(half, Known::sized(width.div_ceil(2))),
             _ => {}
         }
@@ -204,7 +204,7 @@ impl<'t> Terms<'t> {
                     types.lanes.prefer(other, Known::sized(count as u16));
                 }
                 None => {
-                    let width = (bits / usize::from(other_lanes.lanes())).clamp(1, 64);
+                    let width = (bits / usize::from(other_lanes.lanes())).clamp(1, MAX_WIDTH.into());
                     types.elements.prefer(other, Known::sized(width as u16));
                 }
             }
@@ -244,7 +244,12 @@ impl<'t> Terms<'t> {
         if is_float && Format::try_of(width).is_none() {
             return Err(word.error(format!("`{}` would be a float of {width} bits", word.text())));
         }
-        Ok(Type { element: Scalar { width, is_float }, lanes: self.types.lanes.get(term).lanes() })
+        let element = if element.is_bfloat == Some(true) { Scalar::BFLOAT } else { Scalar::new(width, is_float) };
+        let ty = Type { element, lanes: self.types.lanes.get(term).lanes() };
+        if is_wide(ty) && ty.lanes > 1 {
+            return Err(word.error("vectors of integers of over 64 bits are not supported"));
+        }
+        Ok(ty)
     }
 }
 

@@ -7,6 +7,7 @@ use super::{arguments, keyword, literal, name_of};
 use crate::ir::bits::mask;
 use crate::ir::float::class;
 use crate::ir::{Extension, Parameter, Promise, Scalar, Type};
+use crate::read::build::is_wide;
 use crate::syntax::{Diagnostic, Form};
 
 /// An input as it is written. Its promises are read once its type is known.
@@ -57,7 +58,7 @@ impl<'t> Declared<'t> {
             let known = ["i1", "i8", "i16", "i32", "i64", "f16", "f32", "f64", "half", "float", "double", "uniform"];
             type_named(word.text()).ok_or_else(|| {
                 (word.error(format!("unknown type `{}`", word.text())))
-                    .with_help("the types are i1 to i64, f16, f32, f64, and vectors such as v2f16")
+                    .with_help("the types are i1 to i128, f16, bf16, f32, f64, and vectors such as v2f16")
                     .suggesting(word.text(), known.into_iter().filter(|_| !word.text().contains(char::is_numeric)))
             })
         });
@@ -99,7 +100,7 @@ impl<'t> Declared<'t> {
 }
 
 pub fn checked_extension(extension: Extension, ty: Type, place: Form) -> Result<Extension, Diagnostic> {
-    if extension != Extension::Garbage && (ty.element.is_float || ty.lanes > 1) {
+    if extension != Extension::Garbage && (!ty.element.is_integer() || ty.lanes > 1) {
         return Err(place.error(format!("`zeroext` and `signext` need a scalar integer, not {ty}")));
     }
     Ok(extension)
@@ -109,10 +110,11 @@ fn add_fact(promise: &mut Promise, fact: Fact, form: Form, ty: Scalar) -> Result
     let bits = |word| literal::integer(word, ty.width);
     let mut new = Promise::default();
     match fact {
-        Fact::Range | Fact::SignBits if ty.is_float => {
+        _ if is_wide(ty.into()) => return Err(form.error(format!("a promise about {ty} is not supported"))),
+        Fact::Range | Fact::SignBits if !ty.is_integer() => {
             return Err(form.error(format!("this needs an integer, not {ty}")));
         }
-        Fact::NoClass if !ty.is_float => return Err(form.error(format!("this needs a float, not {ty}"))),
+        Fact::NoClass if ty.is_integer() => return Err(form.error(format!("this needs a float, not {ty}"))),
         Fact::Range => {
             let [low, high] = arguments(form, "(range LOW HIGH)")?;
             // The bound is excluded, so it may be one past the largest value.

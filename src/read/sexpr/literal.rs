@@ -1,8 +1,9 @@
 //! Constants. Their bits depend on the type that is inferred for them.
 
+use crate::ir::bits::sign_bit;
 use crate::ir::float::Format;
-use crate::ir::{Scalar, Word};
-use crate::read::build::Lane;
+use crate::ir::{Concrete, Domain, FloatMode, Op, Scalar, Word, rounding};
+use crate::read::build::{Lane, split_constant};
 use crate::read::integer_bits;
 use crate::syntax::{Diagnostic, Form};
 
@@ -41,11 +42,23 @@ impl Literal {
             Self::Poison => return Ok(Lane::Poison),
             Self::Undef => return Ok(Lane::Undef),
             Self::Truth(truth) => truth.into(),
-            _ if !ty.is_float => integer(form, width)?,
-            _ if radix(text).1 == 10 => float(form, Format::of(width))?,
+            _ if ty.is_integer() => integer(form, width)?,
+            _ if radix(text).1 == 10 => float(form, ty)?,
             _ => integer(form, width).map_err(|error| if number(text).is_some() { misfit(form, ty) } else { error })?,
         };
         Ok(Lane::Defined(Word { bits, width }))
+    }
+
+    /// The same for an integer of over 64 bits.
+    pub fn wide_lanes(self, form: Form, ty: Scalar) -> Result<[Lane<Word>; 2], Diagnostic> {
+        let (text, size) = (form.text(), size(form.text()).flatten());
+        match self {
+            Self::Poison => Ok([Lane::Poison; 2]),
+            Self::Undef => Ok([Lane::Undef; 2]),
+            _ => size
+                .and_then(|size| split_constant(text.starts_with('-'), size, ty.width))
+                .ok_or_else(|| misfit(form, ty)),
+        }
     }
 }
 
@@ -58,12 +71,18 @@ fn radix(text: &str) -> (&str, u32) {
     }
 }
 
-/// A whole number in decimal, hexadecimal or binary. One too large for any type is still a number.
-pub fn number(text: &str) -> Option<i128> {
+/// The size of a whole number in decimal, hexadecimal or binary, which is `None` if it is too large for any type.
+fn size(text: &str) -> Option<Option<u128>> {
     let (digits, base) = radix(text.strip_prefix(['-', '+']).unwrap_or(text));
-    let mut digits = digits.chars().filter(|&digit| digit != '_').map(|digit| digit.to_digit(base).map(i128::from));
+    let mut digits = digits.chars().filter(|&digit| digit != '_').map(|digit| digit.to_digit(base).map(u128::from));
     let first = digits.next()??;
-    let size = digits.try_fold(first, |size, digit| Some(size.saturating_mul(base.into()).saturating_add(digit?)))?;
+    let append = |size: Option<u128>, digit| size?.checked_mul(base.into())?.checked_add(digit);
+    digits.try_fold(Some(first), |size, digit| Some(append(size, digit?)))
+}
+
+/// A whole number. One too large for any type is still a number.
+pub fn number(text: &str) -> Option<i128> {
+    let size = size(text)?.and_then(|size| size.try_into().ok()).unwrap_or(i128::MAX);
     Some(if text.starts_with('-') { -size } else { size })
 }
 
@@ -73,16 +92,25 @@ pub fn integer(form: Form, width: u8) -> Result<u64, Diagnostic> {
 }
 
 /// The nearest float. A number that would round to zero or to infinity does not fit.
-fn float(form: Form, format: Format) -> Result<u64, Diagnostic> {
+fn float(form: Form, ty: Scalar) -> Result<u64, Diagnostic> {
     let text = form.text().replace('_', "");
-    let value = if format.width == 32 { text.parse::<f32>().map(f64::from) } else { text.parse() };
+    let value = if ty.width == 32 { text.parse::<f32>().map(f64::from) } else { text.parse() };
     let value = value.map_err(|_| form.error(format!("`{}` is not a decimal number", form.text())))?;
-    let size = format.encode(value.abs());
+    let (size, infinity) = match Format::of(ty.width) {
+        _ if ty.is_bfloat => (nearest_bfloat(value.abs()), Format::of(32).infinity() >> 16),
+        format => (format.encode(value.abs()), format.infinity()),
+    };
     let mut digits = text.chars().take_while(|character| !character.eq_ignore_ascii_case(&'e'));
-    if (size == 0 || size == format.infinity()) && digits.any(|digit| matches!(digit, '1'..='9')) {
-        return Err(misfit(form, Scalar::float(format.width)));
+    if (size == 0 || size == infinity) && digits.any(|digit| matches!(digit, '1'..='9')) {
+        return Err(misfit(form, ty));
     }
-    Ok(if text.starts_with('-') { size | format.sign() } else { size })
+    Ok(if text.starts_with('-') { size | sign_bit(ty.width) } else { size })
+}
+
+fn nearest_bfloat(value: f64) -> u64 {
+    let mut machine = Concrete(FloatMode::default());
+    let single = rounding::to_odd_single(&mut machine, Word { bits: value.to_bits(), width: 64 });
+    machine.op(Op::RoundBf16, [single]).bits >> 16
 }
 
 fn misfit(form: Form, ty: Scalar) -> Diagnostic {

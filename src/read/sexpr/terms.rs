@@ -9,7 +9,7 @@ use super::input::{Declared, checked_extension};
 use super::literal::{self, Literal};
 use super::unknowns::Unknowns;
 use crate::ir::{Dag, Extension, Flags, Op, Scalar, Type, Word};
-use crate::read::build::{Builder, Clash, Lane, Operation, Value};
+use crate::read::build::{Builder, Clash, Lane, Operation, Value, is_wide};
 use crate::syntax::{Diagnostic, Form};
 
 /// A term, and the place where it is used.
@@ -123,6 +123,10 @@ impl<'t> Terms<'t> {
         for index in 0..self.terms.len() {
             let (Term { kind, word, flags: own_flags, .. }, ty) = (self.terms[index].clone(), self.type_of(index)?);
             let constant = match kind {
+                Kind::Literal(literal) if is_wide(ty) => {
+                    values[index] = Value { ty, start: builder.constants(literal.wide_lanes(word, ty.element)?) };
+                    continue;
+                }
                 Kind::Literal(literal) => literal.lane(word, ty.element)?,
                 Kind::Width(width) => Lane::Defined(Word { bits: width.into(), width: ty.element.width }),
                 Kind::Apply(operation) => {

@@ -10,7 +10,9 @@ use crate::ir::Scalar;
 pub struct Known {
     /// The width, or the number of lanes.
     pub size: Option<u16>,
+    /// A `bfloat` counts as a float here.
     pub is_float: Option<bool>,
+    pub is_bfloat: Option<bool>,
     /// Bounds that guide the guess if nothing fixes the size: it is more than one, and less than the other.
     pub above: u16,
     pub below: Option<u16>,
@@ -34,6 +36,7 @@ impl Known {
         Some(Self {
             size: agreed(self.size, other.size)?,
             is_float: agreed(self.is_float, other.is_float)?,
+            is_bfloat: agreed(self.is_bfloat, other.is_bfloat)?,
             above: self.above.max(other.above),
             below: self.below.into_iter().chain(other.below).min(),
             least: self.least.max(other.least),
@@ -55,7 +58,7 @@ impl Known {
 
 impl From<Scalar> for Known {
     fn from(ty: Scalar) -> Self {
-        Self { is_float: Some(ty.is_float), ..Self::sized(ty.width.into()) }
+        Self { is_float: Some(!ty.is_integer()), is_bfloat: Some(ty.is_bfloat), ..Self::sized(ty.width.into()) }
     }
 }
 
@@ -63,6 +66,7 @@ impl From<Scalar> for Known {
 impl fmt::Display for Known {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match (self.is_float, self.size) {
+            _ if self.is_bfloat == Some(true) => Scalar::BFLOAT.fmt(f),
             (Some(is_float), Some(width)) => write!(f, "{}{width}", if is_float { 'f' } else { 'i' }),
             (Some(is_float), None) => f.write_str(if is_float { "a float" } else { "an integer" }),
             (None, _) => write!(f, "{} bits", self.width()),

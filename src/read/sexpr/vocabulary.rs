@@ -6,7 +6,7 @@ use super::literal::Literal;
 use crate::ir::float::{Format, relation};
 use crate::ir::{Flags, Op, Scalar, Type};
 use crate::read::build::Operation::{self, *};
-use crate::read::build::{INTEGER_PREDICATES, MAX_LANES};
+use crate::read::build::{INTEGER_PREDICATES, MAX_LANES, MAX_WIDTH};
 use crate::read::llvm::intrinsics;
 
 /// What the head of a list stands for.
@@ -138,9 +138,10 @@ pub fn type_named(word: &str) -> Option<Type> {
     };
     let element = match element.as_bytes() {
         b"half" => Scalar::float(16),
+        b"bfloat" | b"bf16" => Scalar::BFLOAT,
         b"float" => Scalar::float(32),
         b"double" => Scalar::float(64),
-        [b'i', b'1'..=b'9', ..] => Scalar::int(element[1..].parse().ok().filter(|&width| width <= 64)?),
+        [b'i', b'1'..=b'9', ..] => Scalar::int(element[1..].parse().ok().filter(|&width| width <= MAX_WIDTH)?),
         [b'f', b'1'..=b'9', ..] => Scalar::float(Format::try_of(element[1..].parse().ok()?)?.width),
         _ => return None,
     };

@@ -10,7 +10,7 @@ use crate::verify::batch::{Column, VECTORS, failing_vectors, members};
 const ROUNDS: usize = 4;
 
 /// The values that are easiest to reason about, easiest first.
-fn plain_values(Scalar { width, is_float }: Scalar) -> Vec<u64> {
+fn plain_values(Scalar { width, is_float, .. }: Scalar) -> Vec<u64> {
     match Format::try_of(width).filter(|_| is_float) {
         Some(format) => [0.0, 1.0, -1.0, 2.0, 0.5, 3.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN]
             .map(|value| format.encode(value))

@@ -53,7 +53,15 @@ impl Body {
         name
     }
 
+    /// A value of some type as one of another, which may be the same.
+    pub fn bitcast(&mut self, name: String, from: Type, to: Type) -> String {
+        if from == to { name } else { self.line(format_args!("bitcast {} {name} to {}", from.in_llvm(), to.in_llvm())) }
+    }
+
+    /// A `bfloat` is held as an integer.
     pub fn named(&mut self, name: String, ty: Scalar) -> Value {
+        let stored = Type::from(ty).as_stored();
+        let (name, ty) = (self.bitcast(name, ty.into(), stored), stored.element);
         let names = if ty.is_float { [None, Some(name)] } else { [Some(name), None] };
         self.values.push(Definition::Named { ty, names });
         Value(self.values.len() - 1)
@@ -76,7 +84,7 @@ impl Body {
     }
 
     pub fn read(&mut self, value: Value, is_float: bool) -> Operand {
-        let ty = Scalar { width: self.width(value), is_float };
+        let ty = Scalar::new(self.width(value), is_float);
         let known = match &self.values[value.0] {
             Definition::Constant(word) => Some(constant(word.bits, ty)),
             Definition::Named { names, .. } => names[usize::from(is_float)].clone(),
@@ -121,7 +129,7 @@ impl Domain for Body {
             Slot::Any => operands.iter().any(|&operand| self.is_float(operand)),
             slot => slot.is_float(),
         };
-        self.operator(op, Flags::empty(), Scalar { width, is_float }, operands)
+        self.operator(op, Flags::empty(), Scalar::new(width, is_float), operands)
     }
 }
 

@@ -19,7 +19,7 @@ pub fn llvm_excerpt(dag: &Dag, excerpt: &Excerpt) -> String {
         let line = match step {
             Step::Instruction(line) => line.clone(),
             Step::Gather { value, base, lanes } => {
-                let lanes = lanes.iter().map(|&lane| Some(read(lane?, value.ty.element, dag, &names, &mut body)));
+                let lanes = lanes.iter().map(|&lane| Some(read(lane?, value.held().element, dag, &names, &mut body)));
                 let lanes: Vec<_> = lanes.collect();
                 gather(value, base.as_deref(), &lanes, &mut body)
             }
@@ -43,11 +43,9 @@ fn read(origin: Origin, element: Scalar, dag: &Dag, names: &[String], body: &mut
         Origin::Constant(bits) => body.constant(element.width, bits),
         Origin::Input(number) => {
             let input = dag.inputs[number];
-            let (mut name, given) = (names[input.parameter].clone(), dag.parameters[input.parameter].ty);
+            let given = dag.parameters[input.parameter].ty;
             let ty = Type { element, ..given };
-            if ty != given {
-                name = body.line(format_args!("bitcast {} {name} to {}", given.in_llvm(), ty.in_llvm()));
-            }
+            let name = body.bitcast(names[input.parameter].clone(), given, ty);
             lane_of(&Named { name, ty, is_pointer: false }, input.lane, body)
         }
     };
@@ -56,11 +54,12 @@ fn read(origin: Origin, element: Scalar, dag: &Dag, names: &[String], body: &mut
 
 /// The line that defines a value.
 fn gather(value: &Named, base: Option<&str>, lanes: &[Option<String>], body: &mut Body) -> String {
-    let (name, ty) = (&value.name, value.ty.in_llvm());
+    let (name, ty) = (&value.name, value.held().in_llvm());
     let whole = match lanes {
         [Some(only)] => only.clone(),
         _ => {
-            let mut whole = base.unwrap_or("undef").to_owned();
+            let mut whole =
+                base.map_or("undef".to_owned(), |base| body.bitcast(base.to_owned(), value.ty, value.held()));
             for (index, lane) in lanes.iter().enumerate().filter_map(|(index, lane)| Some((index, lane.as_ref()?))) {
                 whole = body.line(format_args!("insertelement {ty} {whole}, {lane}, i32 {index}"));
             }
@@ -70,15 +69,16 @@ fn gather(value: &Named, base: Option<&str>, lanes: &[Option<String>], body: &mu
     if value.is_pointer {
         format!("{name} = inttoptr {whole} to {POINTER}")
     } else {
-        format!("{name} = bitcast {whole} to {ty}")
+        format!("{name} = bitcast {whole} to {}", value.ty.in_llvm())
     }
 }
 
 fn lane_of(value: &Named, lane: u16, body: &mut Body) -> Value {
-    let Named { name, ty, is_pointer } = value;
+    let ty = value.held();
+    let name = body.bitcast(value.name.clone(), value.ty, ty);
     match ty.lanes {
-        1 if *is_pointer => body.instruction(ty.element, format_args!("ptrtoint {POINTER} {name} to i32")),
-        1 => body.named(name.clone(), ty.element),
+        1 if value.is_pointer => body.instruction(ty.element, format_args!("ptrtoint {POINTER} {name} to i32")),
+        1 => body.named(name, ty.element),
         _ => body.instruction(ty.element, format_args!("extractelement {} {name}, i32 {lane}", ty.in_llvm())),
     }
 }

@@ -87,7 +87,7 @@ fn range(promise: Promise, ty: Scalar) -> Option<[u64; 2]> {
     let width = ty.width;
     let known = ((promise.zeros | promise.ones) << (64 - width)).leading_ones() as u8;
     let (low, size) = match (known, promise.sign_bits) {
-        _ if ty.is_float => return None,
+        _ if !ty.is_integer() => return None,
         (0, 0 | 1) => return None,
         (0, copies) => (!mask(width - copies), 2 << (width - copies)),
         _ => (promise.ones & !mask(width - known), 1 << (width - known)),
@@ -122,7 +122,7 @@ fn nodes(dag: &Dag, names: &[String], body: &mut Body) -> Vec<Value> {
             }
             _ => {
                 let operands = node.operands().iter().map(|&operand| values[usize::from(operand)]);
-                let ty = Scalar { width: node.width, is_float: floats[index] };
+                let ty = Scalar::new(node.width, floats[index]);
                 body.operator(node.op, dag.flags[index], ty, &operands.collect::<smallvec::SmallVec<[_; 3]>>())
             }
         };
@@ -186,7 +186,7 @@ fn returned(dag: &Dag, values: &[Value], body: &mut Body) -> String {
 fn member(output: &Output, values: &[Value], in_vgprs: bool, is_padded: bool, body: &mut Body) -> (Type, String) {
     let width = output.element.width;
     let padded = if is_padded || (in_vgprs && width != 16) { width.next_multiple_of(32) } else { width };
-    let element = Scalar { width: padded, is_float: output.element.is_float || in_vgprs };
+    let element = Scalar::new(padded, output.element.is_float || in_vgprs);
     let ty = Type { element, lanes: output.lanes.len() as u16 };
 
     let mut whole = "poison".to_owned();
@@ -202,9 +202,13 @@ fn member(output: &Output, values: &[Value], in_vgprs: bool, is_padded: bool, bo
             _ => body.line(format_args!("insertelement {} {whole}, {lane}, i32 {index}", ty.in_llvm())),
         };
     }
+    if output.element.is_bfloat && !in_vgprs {
+        let bfloats = Type { element: output.element, ..ty };
+        return (bfloats, body.bitcast(whole, ty, bfloats));
+    }
     if in_vgprs && padded == 64 {
         let words = Type { element: Scalar::float(32), lanes: 2 * ty.lanes };
-        return (words, body.line(format_args!("bitcast {} {whole} to {}", ty.in_llvm(), words.in_llvm())));
+        return (words, body.bitcast(whole, ty, words));
     }
     (ty, whole)
 }

@@ -63,7 +63,7 @@ impl Body {
                 self.resize(count, ty.width)
             }
             Op::MulHiU => self.high_product(Op::ZExt, operands[0], operands[1]),
-            Op::MulHiS if w <= 32 => self.high_product(Op::SExt, operands[0], operands[1]),
+            Op::MulHiS => self.high_product(Op::SExt, operands[0], operands[1]),
             Op::Carry | Op::SAddOverflow | Op::SSubOverflow | Op::UMulOverflow | Op::SMulOverflow => {
                 let (name, [a, b]) = (
                     if op == Op::Carry { "uadd" } else { &name[..4] },
@@ -137,6 +137,11 @@ impl Body {
             Op::FpExt | Op::FpTrunc | Op::SiToFp | Op::UiToFp => self.cast(step),
             Op::FpToSi | Op::FpToUi if flags.contains(Flags::PARTIAL) => self.cast(step),
             Op::FpToSiSat | Op::FpToUiSat => self.saturating(op == Op::FpToSiSat, a, ty),
+            Op::RoundBf16 => {
+                let operand = self.read(a, true);
+                let short = self.line(format_args!("fptrunc {}{operand} to bfloat", flag_words(step)));
+                self.instruction(ty, format_args!("fpext bfloat {short} to float"))
+            }
             Op::FpTruncRtz => {
                 let operand = self.read(a, true);
                 let both = self.line(format_args!("call <2 x half> @llvm.amdgcn.cvt.pkrtz({operand}, float 0.0)"));
@@ -151,31 +156,21 @@ impl Body {
         let wrapped = match u64::from(width) {
             size if size > mask(self.width(amount)) => amount,
             size if size.is_power_of_two() => term!(self, [And amount size - 1]),
-            size if self.width(amount) <= 32 => term!(self, [URem amount size]),
-            // The reader takes division only up to 32 bits.
-            size => {
-                let [low, high] = [amount, term!(self, [LShr amount 32])].map(|word| self.resize(word, 32));
-                term!(self, [URem (Add [Mul [URem high size] (1 << 32) % size] [URem low size]) size])
-            }
+            size => term!(self, [URem amount size]),
         };
         self.resize(wrapped, width)
     }
 
-    /// No integer is wider than 64 bits, so wide factors are multiplied by halves.
     fn high_product(&mut self, extend: Op, a: Value, b: Value) -> Value {
-        let w = self.width(a);
-        let high = if w <= 32 {
-            let [a, b] = [a, b].map(|factor| self.apply(extend, (2 * w).max(32), &[factor]));
-            term!(self, [LShr (Mul a b) w.into()])
-        } else {
-            let [a, b] = [a, b].map(|factor| self.resize(factor, 64));
-            let a = if w < 64 { term!(self, [Shl a u64::from(64 - w)]) } else { a };
-            let [[a0, a1], [b0, b1]] = [a, b].map(|it| [term!(self, [And it mask(32)]), term!(self, [LShr it 32])]);
-            let first = term!(self, (Add (Mul a1 b0) [LShr (Mul a0 b0) 32]));
-            let second = term!(self, (Add (Mul a0 b1) [And first mask(32)]));
-            term!(self, (Add (Add (Mul a1 b1) [LShr first 32]) [LShr second 32]))
-        };
-        self.resize(high, w)
+        let ty = Scalar::int(self.width(a));
+        let wide = Scalar::int((2 * ty.width).max(32));
+        let [a, b] = [a, b].map(|factor| {
+            let factor = self.read(factor, false);
+            self.line(format_args!("{} {factor} to {wide}", extend.name()))
+        });
+        let product = self.line(format_args!("mul {wide} {a}, {b}"));
+        let high = self.line(format_args!("lshr {wide} {product}, {}", ty.width));
+        self.instruction(ty, format_args!("trunc {wide} {high} to {ty}"))
     }
 
     /// A conversion, and selects for what does not fit, which is how LLVM lowers `fptosi.sat` for this target.

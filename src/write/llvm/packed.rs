@@ -37,7 +37,7 @@ pub fn packed(dag: &Dag, pair: [Id; 2], values: &[Value], body: &mut Body) -> Op
     let is_alike = low.op == high.op && flags == high_flags && low.all(is_ready) && high.all(is_ready);
     let spelling = spelling(low.op).filter(|_| is_alike && sign_operation(dag, low).is_none())?;
 
-    let element = Scalar { width: 16, is_float: low.op.result().is_float() };
+    let element = Scalar::new(16, low.op.result().is_float());
     let vector = Type { element, lanes: 2 };
     let ty = vector.in_llvm();
     let mut operands = Vec::new();

@@ -171,7 +171,7 @@ impl<'w> Cutter<'w> {
         let suits = |other: &State| qualifies(other) && other.uniform == own.uniform;
         let pair = own.pair.filter(|pair| pair.iter().all(|&lane| suits(self.state(lane))));
         let lanes = pair.map_or_else(|| SmallVec::from_slice(&[id]), SmallVec::from);
-        let element = Scalar { width: self.whole[id].width, is_float: own.site.is_float };
+        let element = Scalar::new(self.whole[id].width, own.site.is_float);
         let ty = Type { element, lanes: lanes.len() as u16 };
         (lanes, ty)
     }

@@ -10,7 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::cut::Piece;
 use super::graph::Graph;
 use super::outline::{Definition, Outline};
-use crate::ir::{Id, Op, Type};
+use crate::ir::{Id, Op, Scalar, Type};
+use crate::read::build::{MAX_WIDTH, is_wide};
 use crate::read::llvm::function::Function;
 use crate::read::llvm::lexer::Lexer;
 use crate::read::llvm::types::IrType;
@@ -45,6 +46,16 @@ pub struct Named {
     pub is_pointer: bool,
 }
 
+impl Named {
+    /// The type of its lanes in a DAG.
+    pub fn held(&self) -> Type {
+        match self.ty {
+            ty if is_wide(ty) => Type { element: Scalar::int(64), lanes: 2 },
+            ty => ty.as_stored(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub enum Origin {
     /// By its number among the DAG's inputs.
@@ -54,7 +65,7 @@ pub enum Origin {
 
 /// A value of the function.
 struct Value {
-    /// An aggregate has none.
+    /// An aggregate has none, nor has an integer that is split into unlike lanes.
     ty: Option<Type>,
     lanes: Vec<Option<Id>>,
 }
@@ -68,7 +79,10 @@ impl Values {
         let values = function.locals.iter().map(|(name, &local)| {
             let leaves = function.leaves(local);
             let lanes = leaves.iter().flat_map(|&leaf| function.builder.lanes_of(leaf)).map(|lane| lane.defined());
-            let ty = if let IrType::Simple(ty) = local.ty { Some(ty) } else { None };
+            let ty = match local.ty {
+                IrType::Simple(ty) if !is_wide(ty) || ty.element.width == MAX_WIDTH => Some(ty),
+                _ => None,
+            };
             (name.to_string(), Value { ty, lanes: lanes.collect() })
         });
         Self(values.collect())

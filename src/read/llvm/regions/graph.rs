@@ -72,6 +72,8 @@ impl Graph {
         let count = outline.statements.len();
         let mut function = Function::new(Lexer::new(text, 0..0), Types::new(module), count);
         function.builder.keeps_choices = false;
+        // Other addresses belong with their accesses, which can take a base and an offset apart.
+        function.parser.types.only_lds = true;
         let mode = outline.attributes.mode(outline.is_shader, FloatMode::default());
         let uniformity = Uniformity::of(text, outline);
         let (is_frozen, mut is_built, mut depths) = (outline.frozen(), Vec::with_capacity(count), Depths::default());
@@ -149,7 +151,7 @@ fn execute<'t>(
         instruction.flags -= Flags::POISONING;
     }
     for index in 0..function.parser.operands.len() {
-        if let Operand { ty, token, constant: None } = function.parser.operands[index] {
+        if let Operand { ty, token, constant: None, .. } = function.parser.operands[index] {
             if !function.locals.contains_key(token.name()) {
                 add_input(function, outline, uniformity, token, ty)?;
             }

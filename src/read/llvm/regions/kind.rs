@@ -3,6 +3,14 @@
 use crate::read::llvm::intrinsics;
 use crate::read::llvm::lexer::Lexer;
 
+/// The starts of the names of the `llvm.amdgcn` intrinsics that depend on other lanes, or on which lane runs them.
+#[rustfmt::skip]
+const CROSS_LANE: &[&str] = &[
+    "readfirstlane", "readlane", "writelane", "ballot", "inverse.ballot", "icmp", "fcmp", "mbcnt", "wave.", "permlane",
+    "ds.swizzle", "ds.permute", "ds.bpermute", "mov.dpp", "update.dpp", "set.inactive", "wqm", "softwqm", "wwm", "strict.",
+    "mfma", "smfmac", "wmma", "swmmac",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// Depends on its operands alone. It may be supported.
@@ -16,7 +24,7 @@ pub enum Kind {
     WorkitemId,
     Phi,
     Load,
-    /// A store, a call, or anything else that must stay in order with loads.
+    /// A store, a call, an exchange among lanes, or anything else that must stay in order with loads.
     Effect,
     Branch,
     Return,
@@ -53,6 +61,7 @@ impl Kind {
             Some("workgroup.id.x" | "workgroup.id.y" | "workgroup.id.z") => Self::WorkgroupId,
             Some("workitem.id.x" | "workitem.id.y" | "workitem.id.z") => Self::WorkitemId,
             Some(name) if ["buffer.", "image.", ".ptr"].iter().any(|word| name.contains(word)) => Self::Effect,
+            Some(name) if CROSS_LANE.iter().any(|start| name.starts_with(start)) => Self::Effect,
             _ if result.ends_with("void ") || takes_pointer() => Self::Effect,
             _ => Self::Intrinsic,
         }
