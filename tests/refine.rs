@@ -123,6 +123,15 @@ fn proofs_agree_with_trying_every_input() {
 }
 
 #[test]
+fn a_product_with_a_power_of_two_is_told_from_its_neighbours() {
+    let dag = |result: &str| read(&format!("(dag f (in (x f64) (c i1) (n i32)) (out {result}))"));
+    let product = dag("(fmul x (select c 0.25 1.0))");
+    assert_eq!(query(&product, &dag("(ldexp x (select c -2 0))")).prove(PATIENCE), Verdict::Proved);
+    let rarely_wrong = dag("(ldexp x (select c (select (eq (mul n 0x10193) 0x5bd1e995) -1 -2) 0))");
+    assert!(matches!(query(&product, &rarely_wrong).prove(PATIENCE), Verdict::Wrong(_)));
+}
+
+#[test]
 fn random_code_is_never_refuted() {
     fn property(RandomDag(dag): RandomDag) -> bool {
         let options = Options { proof_time: Some(Duration::from_millis(100)), ..Options::default() };

@@ -4,18 +4,25 @@ use super::smt::{self, Detail, Script, Value};
 use super::{Answer, Outcome, Solver, SolverError};
 use crate::verify::rule::Claim;
 
+fn query(claim: &Claim, detail: Detail) -> String {
+    let (script, _, formulas) = negation(claim, detail);
+    script.query(&formulas, &[])
+}
+
+/// Whether it has products, quotients or float sums, once its operators are defined.
+pub(super) fn has_costly_operators(claim: &Claim) -> bool {
+    query(claim, Detail::Abstract) != query(claim, Detail::Exact)
+}
+
 /// Tries abstraction first. Only the last, exact query can refute.
 pub(super) fn decide(claim: &Claim, solver: &mut Solver) -> Result<Outcome, SolverError> {
-    let (script, terms, formulas) = negation(claim, Detail::Exact);
-    let (exact, rough) = (script.query(&formulas, &[]), negation(claim, Detail::Abstract));
-    let rough = rough.0.query(&rough.2, &[]);
-    // The two differ just if the claim has costly operators.
-    if rough != exact && solver.check(&rough, &[])? == Answer::Unsat {
+    if has_costly_operators(claim) && solver.check(&query(claim, Detail::Abstract), &[])? == Answer::Unsat {
         return Ok(Outcome::Holds);
     }
+    let (script, terms, formulas) = negation(claim, Detail::Exact);
     // Asking for values from the start would make the solver relate every float to its bits.
     let names: Vec<String> = terms.iter().map(Value::to_string).collect();
-    Ok(match solver.check(&exact, &[])? {
+    Ok(match solver.check(&script.query(&formulas, &[]), &[])? {
         Answer::Unsat => Outcome::Holds,
         Answer::Unknown => Outcome::Unknown,
         Answer::Sat(_) => match solver.check(&script.query(&formulas, &names), &names)? {

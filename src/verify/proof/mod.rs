@@ -24,8 +24,8 @@ use crate::rules::Rule;
 /// Assignments tried on a claim that was left undecided.
 const TRIALS: u32 = 300_000;
 
-/// The built-in prover's first try gets the timeout over this. Most claims need far less, and the rest other means.
-const FIRST_TRY: u32 = 10;
+/// How long the built-in prover's first try takes at most. Most claims need far less, and the rest other means.
+const FIRST_TRY: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
@@ -141,11 +141,13 @@ impl Prover {
         let built_in =
             |deadline: Instant| if is_built_in { sat::prove(claim, deadline).into() } else { Outcome::Unknown };
 
-        match built_in(deadline_after(timeout / FIRST_TRY)) {
+        match built_in(deadline_after(timeout.min(FIRST_TRY))) {
             Outcome::Unknown => {}
             outcome => return Ok(outcome),
         }
-        if products::by_algebra(claim, deadline_after(timeout)) {
+        // Algebra goes through shifts case by case, which a solver need not.
+        let tries_algebra = external::has_costly_operators(claim) || self.solver().is_none();
+        if tries_algebra && products::by_algebra(claim, deadline_after(timeout)) {
             return Ok(Outcome::Holds);
         }
         if let Some(solver) = self.solver() {

@@ -81,7 +81,7 @@ pub struct Counterexample {
     pub expected: u64,
     /// The bits of `expected` that may be anything.
     pub open: u64,
-    /// `None` is poison.
+    /// `None` is poison, or a value that the target's own semantics leave open.
     pub found: Option<u64>,
 }
 
@@ -93,7 +93,7 @@ impl fmt::Display for Counterexample {
         }
         match self.found {
             Some(found) => write!(out, ", but is {found:#x}"),
-            None => out.write_str(", but is poison"),
+            None => out.write_str(", but is poison or left open"),
         }
     }
 }

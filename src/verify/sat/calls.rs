@@ -40,6 +40,18 @@ pub struct Calls {
 }
 
 impl Calls {
+    /// One result for two applications that are known to be equal, so that either is found under the other's name.
+    pub fn make_equal(&mut self, circuit: &mut Circuit, first: Application, second: Application) -> Word {
+        if self.numbers.contains_key(&second) {
+            return self.make(circuit, second);
+        }
+        let result = self.make(circuit, first);
+        if let Gate::Result(number) = circuit.gates[result[0].gate()] {
+            self.numbers.insert(second, number as usize);
+        }
+        result
+    }
+
     /// The result of an operator with denormals kept.
     pub fn make(&mut self, circuit: &mut Circuit, (op, width, mut operands): Application) -> Word {
         operands.iter_mut().flatten().for_each(|bit| *bit = circuit.representative(*bit));

@@ -5,7 +5,7 @@
 use super::Blaster;
 use super::aig::{Bit, Circuit};
 use super::rounding::fields;
-use super::words::{Word, constant, top};
+use super::words::{Word, constant, resized, top};
 use crate::ir::float::{Flushing, Format};
 use crate::ir::{FloatMode, Op};
 
@@ -78,6 +78,14 @@ impl Circuit {
         ];
         let kinds = kinds.map(|conditions| self.all(&conditions));
         self.any(&kinds)
+    }
+
+    /// The exponent of a finite size, if the gates show that it is a normal power of two.
+    fn power_of_two(&mut self, size: &[Bit]) -> Option<Word> {
+        let (fraction, exponent) = fields(size);
+        let is_power = fraction.iter().all(|&bit| bit == Bit::ZERO) && self.any(exponent) == Bit::ONE;
+        let bias = (1 << (exponent.len() - 1)) - 1;
+        is_power.then(|| self.add_constant(&resized(exponent, 32), -bias))
     }
 
     /// Whether one float that is no NaN is below another, with -0 below +0.
@@ -207,7 +215,7 @@ impl Blaster<'_> {
     /// An integer's size is extended to 64 bits, so that every width and signedness makes the same call.
     fn converted(&mut self, op: Op, width: usize, integer: &[Bit]) -> Outcome {
         let sign = if op == Op::SiToFp { top(integer) } else { Bit::ZERO };
-        let size = super::words::resized(&self.circuit.negated_if(sign, integer), 64);
+        let size = resized(&self.circuit.negated_if(sign, integer), 64);
         let size = self.merged_word(&size);
         let is_zero = !self.circuit.any(integer);
         Outcome {
@@ -232,7 +240,11 @@ impl Blaster<'_> {
 
     fn keeping_sign(&mut self, op: Op, width: usize, a: &Float, others: &[Word]) -> Outcome {
         let own = if matches!(op, Op::Floor | Op::Ceil) { with_sign(&a.size, a.sign) } else { a.size.clone() };
-        let size = self.call(op, width, [own].into_iter().chain(others.iter().cloned()).collect());
+        let mut size = self.call(op, width, [own].into_iter().chain(others.iter().cloned()).collect());
+        if op == Op::Ldexp {
+            let scales = self.circuit.any(&others[0]);
+            size = self.circuit.choose(scales, &size, &a.size);
+        }
         let has_no_root = self.circuit.all(&[Bit::constant(op == Op::Sqrt), a.sign, !a.is_zero]);
         let is_nan = self.circuit.or(a.is_nan, has_no_root);
         Outcome { is_nan, is_infinite: a.is_infinite, is_zero: a.is_zero, sign: a.sign, size }
@@ -273,7 +285,15 @@ impl Blaster<'_> {
     fn product(&mut self, a: &Float, b: &Float) -> Outcome {
         let [a, b] = ordered(a, b);
         let one = float_constant(a.size.len(), 1.0);
-        let mut size = self.call(Op::FMul, one.len(), vec![a.size.clone(), b.size.clone()]);
+        let product = (Op::FMul, one.len() as u8, vec![a.size.clone(), b.size.clone()]);
+        let scaling = [(a, b), (b, a)].into_iter().find_map(|(factor, other)| {
+            let power = self.circuit.power_of_two(&factor.size)?;
+            Some((Op::Ldexp, product.1, vec![other.size.clone(), power]))
+        });
+        let mut size = match scaling {
+            Some(scaling) => self.calls.make_equal(&mut self.circuit, product, scaling),
+            None => self.calls.make(&mut self.circuit, product),
+        };
         for (factor, other) in [(b, a), (a, b)] {
             let is_one = self.circuit.equal(&factor.size, &one);
             size = self.circuit.choose(is_one, &other.size, &size);
