@@ -95,7 +95,8 @@ fn without_the_built_in_rules_the_added_ones_still_fire() {
 fn a_rule_that_is_wrong_on_rare_values_is_refused_even_on_trust() {
     let text = "
         (rule half-fma (fptrunc:16 (fma:32 (fpext ?a:16) (fpext ?b:16) (fpext ?c:16))) (fma ?a ?b ?c) :if (keeps-denormals ?a))
-        (rule mixed (umin:32 (xor (add ?x (xor (shl ?x 7) (lshr ?x 3))) 0x5bd1e995) 1) 1)";
+        (define (mix ?v) (xor ?v (lshr ?v 3)))
+        (rule mixed (umin:32 (xor (mix (bitreverse (mix ?x))) 0x5bd1e995) 1) 1)";
     let arguments = ["opt", "-e", "(add a b)", "--rules", "own.rules", "--trust-rules"];
     let (status, out, errors) = run(&arguments, &[("own.rules", text.as_bytes())]);
     assert_eq!((status, out), (1, run(&arguments[..3], &[]).1));

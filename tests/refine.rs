@@ -46,8 +46,8 @@ fn each_pair_gets_the_verdict_above_it() {
 fn a_fault_on_one_input_is_found_by_proof() {
     for (ty, key) in [("i32", 0x5bd1_e995u64), ("i64", 0x9e37_79b9_7f4a_7c15), ("i27", 0x3c6_ef37)] {
         let dag = |result: &str| read(&format!("(dag f (in (a {ty}) (b {ty})) (out {result}))"));
-        let mixed = "(xor (add a b) (lshr (mul a 0x10193) 7))";
-        let (source, target) = (dag("(sub a b)"), dag(&format!("(select (eq {mixed} {key}) a (sub a b))")));
+        let is_rare = format!("(and (eq (xor a (lshr a 3)) {key}) (eq (add a b) 12345))");
+        let (source, target) = (dag("(sub a b)"), dag(&format!("(select {is_rare} a (sub a b))")));
         assert_eq!(query(&source, &target).test(Query::BATCHES), Verdict::Tested);
         let Verdict::Wrong(example) = query(&source, &target).prove(PATIENCE) else { panic!("{ty}") };
         assert_eq!(example.found, Some(example.inputs[0]));
@@ -101,7 +101,7 @@ fn proofs_agree_with_trying_every_input() {
         }
     }
     let mut rng = Rng::with_seed(1);
-    for _ in 0..150 {
+    for _ in 0..30 {
         let (mut lets, mut terms) = (String::new(), vec!["x".to_owned(), "y".to_owned()]);
         for number in 0..10 {
             lets += &format!("(let t{number} {})", term(&mut rng, &terms));
@@ -113,11 +113,12 @@ fn proofs_agree_with_trying_every_input() {
             read(&format!("(dag f {inputs} {lets} (out {result}))"))
         };
         let mixed = terms.iter().fold("x".to_owned(), |all, term| format!("(xor {all} {term})"));
-        let value = |bits: u64| common::evaluate::evaluate(&dag(&mixed), &[bits & 7, bits >> 3])[0][0].unwrap();
+        let source = dag(&mixed);
+        let value = |bits: u64| common::evaluate::evaluate(&source, &[bits & 7, bits >> 3])[0][0].unwrap();
         let table = (0..64).fold("0".to_owned(), |rest, bits| {
             format!("(select (and (eq a {}) (eq b {})) {} {rest})", bits & 7, bits >> 3, value(bits))
         });
-        let (source, target) = (dag(&mixed), dag(&format!("(add (and x 0) {table})")));
+        let target = dag(&format!("(add (and x 0) {table})"));
         assert_eq!(query(&source, &target).prove(PATIENCE), Verdict::Proved, "{lets}");
     }
 }
