@@ -116,6 +116,8 @@ fn padding_suits_the_worst_neighbour() {
         ("gfx90a", "(load p)", [19, 0], [3, 0]),
         ("gfx942", PRODUCT, [19, 2], [3, 1]),
         ("gfx942", DOT, [19, 3], [3, 3]),
+        ("gfx950", PRODUCT, [20, 2], [3, 2]),
+        ("gfx9-4-generic", PRODUCT, [20, 2], [3, 2]),
         ("gfx803", "(load p)", [0, 1], [0, 1]),
         ("gfx1030", CHOICE, [0, 0], [0, 0]),
     ] {

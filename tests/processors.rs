@@ -9,7 +9,7 @@ use gcnsat::internals::lower::prepare;
 use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
 use gcnsat::internals::read::{Format, read_all};
 use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::{PROCESSORS, Processor};
+use gcnsat::internals::target::{Features, PROCESSORS, Processor};
 use gcnsat::internals::verify::{Values, output};
 
 fn read(text: &str) -> Dag {
@@ -40,6 +40,60 @@ fn names_are_distinct_and_aliases_resolve() {
         assert!(processor.names().all(|name| std::ptr::eq(Processor::named(name).unwrap(), processor)));
     }
     assert_eq!(Processor::named("Fiji").unwrap().name, "gfx803");
+}
+
+#[test]
+fn a_target_id_sets_only_what_its_processor_has() {
+    let name = |id| Processor::named(id).map(|processor| processor.name);
+    assert_eq!(name("gfx942:sramecc+:xnack-"), Some("gfx942"));
+    assert_eq!(name("GFX90A:XNACK+"), Some("gfx90a"));
+    assert_eq!(name("gfx9-4-generic:xnack-:sramecc-"), Some("gfx9-4-generic"));
+    for id in ["gfx900:sramecc+", "gfx1100:xnack-", "gfx942:xnack", "gfx942:xnack+:xnack-", "gfx942:dot+", "gfx942:"] {
+        assert_eq!(name(id), None, "{id}");
+    }
+}
+
+#[test]
+fn a_generic_target_has_its_members_hazards_and_only_their_instructions() {
+    let hazards = Features::all().iter_names().filter(|(name, _)| name.contains("HAZARD") || *name == "XNACK");
+    let hazards: Features = hazards.map(|(_, feature)| feature).collect();
+    for generic in &PROCESSORS {
+        assert_eq!(generic.name.ends_with("-generic"), !generic.members().is_empty());
+        for member in generic.members().iter().filter_map(|name| Processor::named(name)) {
+            assert!(generic.has(member.features & hazards), "{}", member.name);
+            assert!(member.has(generic.features - hazards), "{}", member.name);
+        }
+    }
+}
+
+#[test]
+fn every_bitwise_function_of_three_values_is_at_most_one_instruction_on_gfx950() {
+    let options = Options { processor: Processor::named("gfx950"), ..Options::default() };
+    let optimiser = Optimiser::new(Rules::built_in(), options);
+    for (table, ty) in (1..255).zip(["i32", "i16"].into_iter().cycle()) {
+        let product = |entry: u8| {
+            let [a, b, c] = [("a", 4), ("b", 2), ("c", 1)]
+                .map(|(name, bit)| if entry & bit == 0 { format!("(xor {name} -1)") } else { name.to_owned() });
+            format!("(and (and {a} {b}) {c})")
+        };
+        let products = (0..8).filter(|entry| table >> entry & 1 == 1).map(product);
+        let sum = products.reduce(|sum, product| format!("(or {sum} {product})")).unwrap();
+        let text = format!("(dag f (in (a {ty}) (b {ty}) (c {ty})) (out {sum}))");
+        let code = optimiser.optimise(&read(&text)).unwrap().code.to_string();
+        assert!(code.lines().count() <= 1, "{text} gives\n{code}");
+    }
+}
+
+#[test]
+fn gfx950_packs_and_passes_nans_on() {
+    gives("gfx950", "(f32 (minimum (minimum a b) c))", &["v_minimum3_f32"]);
+    gives("gfx950", "(f32 (maximum a b))", &["v_maximum3_f32"]);
+    gives("gfx950", "(f16 (maximum a b))", &["v_pk_maximum3_f16"]);
+    gives("gfx950", "(v2f16 (minimum (minimum a b) c))", &["v_pk_minimum3_f16"]);
+    gives("gfx950", "(dag f (in (a v2f32)) (out (v2f16 (fptrunc a))))", &["v_cvt_pk_f16_f32 v0, v0, v1"]);
+    gives("gfx950", "(dag f (in (a v2f32)) (out (v2bf16 (fptrunc a))))", &["v_cvt_pk_bf16_f32 v0, v0, v1"]);
+    let pair = "(i16 (trunc (i32 (or (smin (smax (ashr a c) 0) 255) (shl (smin (smax (ashr b c) 0) 255) 8)))))";
+    gives("gfx950", pair, &["v_ashr_pk_u8_i32"]);
 }
 
 #[test]

@@ -70,6 +70,7 @@ fn forms(row: &'static Row, processor: &Processor) -> Vec<Placed> {
         for sources in common::shapes::combinations(choices) {
             let mut plain = Inst::new(row, &sources.into_iter().map(Operand::from).collect::<Vec<_>>());
             plain.preserved = row.has(Traits::WRITES_HIGH).then_some(RESULT);
+            plain.immediate = if row.has(Traits::TRUTH_TABLE) { 0x4b } else { 0 };
             let mut variants = vec![plain];
             let mut vary = |change: &dyn Fn(&mut Inst<u16>)| {
                 variants.push(plain);

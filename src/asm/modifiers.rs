@@ -21,6 +21,7 @@ pub(super) struct Modifiers {
     pub pads: bool,
     pub src_sel: [Field; 2],
     pub offset: Option<u16>,
+    pub truth_table: u8,
 }
 
 pub(super) fn is_modifier(word: &str) -> bool {
@@ -49,6 +50,7 @@ impl Modifiers {
                 ("src0_sel", value) => all.src_sel[0] = field(value)?,
                 ("src1_sel", value) => all.src_sel[1] = field(value)?,
                 ("offset", value) => all.offset = Some(integer(value)?.try_into().ok()?),
+                ("bitop3", value) => all.truth_table = integer(value)?.try_into().ok()?,
                 _ => return None,
             }
             all.is_sdwa |= name.starts_with("dst_") || name.starts_with("src");

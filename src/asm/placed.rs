@@ -54,6 +54,7 @@ pub(super) fn placed(row: &'static Row, written: Written, processor: &Processor)
     }
     inst.clamp = modifiers.clamp && !row.has(Traits::SATURATES);
     inst.scale = modifiers.scale;
+    inst.immediate = modifiers.truth_table;
     let is_sdwa = modifiers.is_sdwa || written.encoding == Some(Encoding::Sdwa);
     let picks_high = row.has(Traits::WRITES_HIGH)
         || half == Some(Field::Word(1))
@@ -94,6 +95,7 @@ fn takes_modifiers(row: &Row, modifiers: &Modifiers) -> bool {
         && (modifiers.op_sel == 0 || has_two_selects || row.has(Traits::OP_SEL))
         && (modifiers.op_sel_hi.is_none() || has_two_selects)
         && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && row.result.is_float()) || says_signs)
+        && (modifiers.truth_table == 0 || row.has(Traits::TRUTH_TABLE))
         && (modifiers.offset.is_none() || row.form == Form::Ds)
 }
 

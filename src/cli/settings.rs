@@ -1,10 +1,11 @@
 //! The options that say how to optimise, which mean the same in every command.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::time::Duration;
 
-use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args, Command};
 use gcnsat::internals::cost::{CostModel, Objective};
 use gcnsat::internals::optimise::{Effort, Method, Options};
 use gcnsat::internals::read;
@@ -67,8 +68,24 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn processors() -> impl TypedValueParser<Value = &'static Processor> {
-    PossibleValuesParser::new(PROCESSORS.iter().flat_map(Processor::names))
-        .try_map(|name| Processor::named(&name).ok_or("unknown processor"))
+    Processors(PossibleValuesParser::new(PROCESSORS.iter().flat_map(Processor::names)))
+}
+
+/// Takes target ids too, but lists and suggests only the plain names.
+#[derive(Clone)]
+struct Processors(PossibleValuesParser);
+
+impl TypedValueParser for Processors {
+    type Value = &'static Processor;
+
+    fn parse_ref(&self, command: &Command, argument: Option<&Arg>, value: &OsStr) -> Result<Self::Value, clap::Error> {
+        let listed = self.0.clone().try_map(|name| Processor::named(&name).ok_or("unknown processor"));
+        value.to_str().and_then(Processor::named).map_or_else(|| listed.parse_ref(command, argument, value), Ok)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        self.0.possible_values()
+    }
 }
 
 pub fn cost_model(name: &str) -> Result<CostModel, String> {

@@ -1,10 +1,12 @@
 //! The e-graph: egg's, with our analyses, and a matcher that tries all patterns of an operator at once.
 
+mod cut;
 mod graph;
 mod journal;
 mod trie;
 mod view;
 
+pub use cut::{Cut, INPUTS, Truth};
 pub use graph::{Graph, Lowering, Value};
 pub use journal::{Entry, Event, Journal, Site};
 pub use trie::{Bindings, Trie};

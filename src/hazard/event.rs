@@ -196,7 +196,7 @@ impl Event {
         let mut event = Self::of_kinds(Kinds::of_opaque(opaque, &text, footprint));
         event.subject = subject(&opaque.mnemonic);
         if event.kinds.contains(Kinds::MFMA) {
-            let (unit, passes) = mfma_timing(&opaque.mnemonic, processor);
+            let (unit, passes) = mfma_timing(&opaque.mnemonic, &text, processor);
             (event.kinds, event.passes) = (event.kinds | unit, passes);
         }
         if event.kinds.intersects(Kinds::SETREG | Kinds::GETREG) {

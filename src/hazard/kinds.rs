@@ -71,6 +71,15 @@ bitflags::bitflags! {
 }
 
 impl Kinds {
+    /// Matrix instructions, and the moves to and from their accumulation registers.
+    pub const MATRICES: Self = Self::MFMA
+        .union(Self::XDL)
+        .union(Self::SGEMM)
+        .union(Self::DGEMM_4X4)
+        .union(Self::DGEMM_16X16)
+        .union(Self::TWO_PASSES)
+        .union(Self::AGPR_READ)
+        .union(Self::AGPR_WRITE);
     pub(super) const WORKING_VECTOR: Self = Self::VECTOR.union(Self::VECTOR_WORK);
 
     /// Those of an instruction that has a row, whatever its registers.
@@ -159,10 +168,16 @@ fn of_vector_modifiers(mnemonic: &str, text: &str) -> Kinds {
     let is_mix = mnemonic.contains("_mix");
     let is_packed = mnemonic.starts_with("v_pk_") || (mnemonic.starts_with("v_dot") && !is_accumulating(mnemonic));
     let selects_high = switches("op_sel_hi:[").map_or(is_packed, |mut switches| switches.next() == Some(true));
-    let picks_field = switches("op_sel:[").is_some_and(|mut switches| match mnemonic.starts_with("v_cvt_sr_") {
-        true => switches.skip(2).any(|is_set| is_set),
-        false => !is_packed && !is_mix && switches.next_back() == Some(true),
-    });
+    let is_scaled = mnemonic.starts_with("v_cvt_scalef32_");
+    let makes = |formats: &[&str]| is_scaled && formats.iter().any(|format| mnemonic.contains(format));
+    let picks_byte = mnemonic.starts_with("v_cvt_sr_") || makes(&["sr_fp8_", "sr_bf8_"]);
+    // Two 4-bit results fill only a byte, whichever it is.
+    let is_byte = makes(&["pk_fp4_"]);
+    let picks_field = is_byte
+        || switches("op_sel:[").is_some_and(|mut switches| match picks_byte {
+            true => switches.skip(2).any(|is_set| is_set),
+            false => !is_packed && !is_mix && switches.next_back() == Some(true),
+        });
     those([
         (Kinds::DPP, ["quad_perm:", " row_", " wave_", "dpp8:"].iter().any(|control| text.contains(control))),
         (Kinds::WRITES_FIELD, picks_field || text.contains("dst_sel:byte") || text.contains("dst_sel:word")),
@@ -174,9 +189,23 @@ fn of_vector_modifiers(mnemonic: &str, text: &str) -> Kinds {
 pub(super) fn is_accumulating(mnemonic: &str) -> bool {
     let family = mnemonic.split('_').nth(1).unwrap_or_default();
     let adds = family.ends_with("mac") || (family.starts_with("dot") && family.ends_with('c'));
-    adds || ["_fmac_", "_mixhi_", "_mixlo_", "fp8_f32", "bf8_f32", "writelane", "permlane", "swap"]
-        .iter()
-        .any(|it| mnemonic.contains(it))
+    adds || [
+        "_fmac_",
+        "_mixhi_",
+        "_mixlo_",
+        "fp8_f32",
+        "bf8_f32",
+        "8_f16",
+        "8_bf16",
+        "fp4_",
+        "_sr_f16",
+        "_sr_bf16",
+        "writelane",
+        "permlane",
+        "swap",
+    ]
+    .iter()
+    .any(|it| mnemonic.contains(it))
 }
 
 fn of_access(mnemonic: &str, text: &str, footprint: &Footprint) -> Kinds {
@@ -200,8 +229,8 @@ fn of_access(mnemonic: &str, text: &str, footprint: &Footprint) -> Kinds {
 }
 
 /// The unit that runs an MFMA, and how many passes it takes. Its name gives its shape, as in `32x32x8`, and its types.
-pub(super) fn mfma_timing(mnemonic: &str, processor: &Processor) -> (Kinds, u8) {
-    let shape = mnemonic.split('_').nth(3).unwrap_or_default();
+pub(super) fn mfma_timing(mnemonic: &str, text: &str, processor: &Processor) -> (Kinds, u8) {
+    let shape = mnemonic.split('_').find(|part| part.starts_with(|it: char| it.is_ascii_digit())).unwrap_or_default();
     let mut sizes = shape.split(|it: char| !it.is_ascii_digit()).map(|size| size.parse::<u8>().unwrap_or(0));
     let (side, depth) = (sizes.next().unwrap_or(0), sizes.nth(1).unwrap_or(0));
     if mnemonic.starts_with("v_mfma_f64") {
@@ -209,7 +238,7 @@ pub(super) fn mfma_timing(mnemonic: &str, processor: &Processor) -> (Kinds, u8) 
     }
     let is_third_generation = processor.has(Features::FORWARDING_HAZARDS);
     let is_short_f32 = mnemonic.ends_with("xf32");
-    let is_doubled = is_third_generation && (depth >= 8 || is_short_f32);
+    let is_doubled = is_third_generation && (depth >= 8 || is_short_f32) && !has_wide_factor(mnemonic, text);
     let unit =
         if is_third_generation && mnemonic.ends_with("f32") && !is_short_f32 { Kinds::SGEMM } else { Kinds::XDL };
     match side {
@@ -217,4 +246,10 @@ pub(super) fn mfma_timing(mnemonic: &str, processor: &Processor) -> (Kinds, u8) 
         16 => (unit, if is_doubled { 4 } else { 8 }),
         _ => (unit, if is_doubled { 8 } else { 16 }),
     }
+}
+
+/// Whether an MFMA that takes 4, 6 or 8 bits is given 8, which halves its rate. Formats 0 and 1 are those.
+fn has_wide_factor(mnemonic: &str, text: &str) -> bool {
+    let is_narrow = |name| text.split_once(name).is_some_and(|(_, format)| format.starts_with(['2', '3', '4']));
+    mnemonic.ends_with("f8f6f4") && !(is_narrow("cbsz:") && is_narrow("blgp:"))
 }

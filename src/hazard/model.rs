@@ -79,7 +79,7 @@ impl Model {
     /// Only the rules that can matter in code which has no other kinds of instruction than these.
     pub fn among(self, present: Kinds) -> Self {
         let may_occur = |side: Side| present.intersects(side.any) && present.contains(side.all);
-        self.keeping(|rule| may_occur(rule.first) && may_occur(rule.second))
+        self.keeping(|rule| may_occur(rule.first) && may_occur(rule.second) && rule.via.is_none_or(may_occur))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -122,6 +122,20 @@ impl Model {
         };
         let states = |rule: &&Rule| if let Life::States(states) = rule.life { states } else { 0 };
         self.rules.iter().filter(applies).map(states).max().unwrap_or(0)
+    }
+
+    /// For inline assembly: the wait states that the event needs after any instruction, and before any. Those that the
+    /// compiler provides are left out.
+    pub fn states_around(&self, event: &Event) -> [u8; 2] {
+        let longest = |side: fn(&Rule) -> Side| {
+            let applies = |rule: &&&Rule| {
+                let Side { ports, .. } = side(rule);
+                let has_register = ports.is_empty() || event.spans(ports).any(|span| span.overlaps(rule.registers));
+                !rule.is_seen_in_asm && side(rule).admits(event.kinds) && has_register
+            };
+            self.rules.iter().filter(applies).map(|rule| rule.most_states()).max().unwrap_or(0)
+        };
+        [longest(|rule| rule.second), longest(|rule| rule.first)]
     }
 
     /// Every hazard, given that each is waited for where it is found.

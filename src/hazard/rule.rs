@@ -94,6 +94,8 @@ pub(super) struct Rule {
     pub kept_by: Kinds,
     /// Not every release of LLVM waits for it, so correct code from a compiler may break it.
     pub is_cautious: bool,
+    /// LLVM waits for it even where one of the two is inline assembly.
+    pub is_seen_in_asm: bool,
 }
 
 impl Rule {
@@ -112,6 +114,7 @@ impl Rule {
             ended_by: Kinds::empty(),
             kept_by: Kinds::empty(),
             is_cautious: false,
+            is_seen_in_asm: false,
         }
     }
 
@@ -145,6 +148,20 @@ impl Rule {
 
     pub const fn cautious(self) -> Self {
         Self { is_cautious: true, ..self }
+    }
+
+    pub const fn seen_in_asm(self) -> Self {
+        Self { is_seen_in_asm: true, ..self }
+    }
+
+    /// The most wait states that it can ask for. A hazard that is counted otherwise asks for none.
+    pub fn most_states(&self) -> u8 {
+        const MOST_PASSES: u8 = 16;
+        match self.life {
+            Life::States(states) => states,
+            Life::Passes(more) => MOST_PASSES.saturating_add_signed(more),
+            Life::Counted(..) => 0,
+        }
     }
 
     /// What is left of the hazard just after the first instruction, on each of its two counts.

@@ -18,6 +18,9 @@ pub(super) static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         of(F::DOT_HAZARD, F::empty(), dot_products()),
         of(F::DOT_HAZARD, F::empty(), matrices_from_gfx90a()),
         of(F::FORWARDING_HAZARDS, F::empty(), forwarding()),
+        of(F::GFX950, F::empty(), of_gfx950()),
+        // LLVM's code for gfx9-4-generic waits only as long as gfx942 needs.
+        of(F::GFX950_HAZARDS, F::GFX950, of_gfx950().into_iter().map(Rule::cautious).collect()),
         of(F::GFX10, F::empty(), from_gfx10()),
     ];
     groups.into_iter().flatten().collect()
@@ -77,9 +80,9 @@ fn before_gfx10() -> Vec<Rule> {
         rule(FRESH_EXEC, vector, Span::EXEC, is(K::VECTOR_MEMORY), States(5)).has(F::GFX8),
         rule(FRESH_SGPR, vector, Span::SGPRS, lane, States(4)),
         rule(FRESH_SGPR, vector, Span::VCC, is(K::DIV_FMAS), States(4)),
-        rule(FRESH_VGPR, writes(K::VECTOR.union(MEMORY)), Span::VGPRS, reads(K::DPP), States(2)),
+        rule(FRESH_VGPR, writes(K::VECTOR.union(MEMORY)), Span::VGPRS, reads(K::DPP), States(2)).seen_in_asm(),
         rule(FRESH_EXEC, vector, Span::EXEC, is(K::DPP), States(5)),
-        rule(STORED_DATA, store, Span::VECTORS, vector, States(1)).has(F::GFX8),
+        rule(STORED_DATA, store, Span::VECTORS, vector, States(1)).has(F::GFX8).seen_in_asm(),
         rule(FRESH_M0, writes(K::SCALAR), Span::M0, is(K::MESSAGE), States(1)).has(F::GFX8),
         rule(FRESH_M0, writes(K::SCALAR), Span::M0, is(K::INDEXED_BY_M0), States(1)).has(F::GFX9),
         rule(HARDWARE_REGISTER, is(K::SETREG), Span::ALL, is(K::GETREG), States(2)).subjects(Same),
@@ -183,6 +186,30 @@ fn matrices_from_gfx90a() -> Vec<Rule> {
     rules
 }
 
+/// Where gfx950 waits longer than gfx942, whose rules it has too.
+#[rustfmt::skip]
+fn of_gfx950() -> Vec<Rule> {
+    let rule = Rule::new;
+    let result = |first, second, life| rule(MATRIX_RESULT, first, Span::VECTORS, second, life);
+    let (long, double) = (writes(K::XDL).but(K::TWO_PASSES), writes(K::DGEMM_16X16));
+    let mut rules = vec![
+        rule(FRESH_EXEC, writes(K::VECTOR), Span::EXEC, is(K::PERMLANE), States(4)),
+        rule(FRESH_VGPR, writes(K::VECTOR), Span::VGPRS, reads(K::PERMLANE), States(2)),
+        result(long, touches(K::VECTOR | MEMORY).but(K::MFMA), Passes(4)),
+        result(long, multiplies(K::MFMA), Passes(4)),
+        result(double, reads(K::VECTOR).but(K::MFMA), States(19)),
+        result(double, multiplies(K::MFMA), States(19)),
+    ];
+    for overlap in [
+        result(writes(K::XDL), adds(K::XDL), Passes(2)),
+        result(long, adds(K::SGEMM | DGEMM), Passes(2)),
+        result(double, adds(K::SGEMM | DGEMM), States(17)),
+    ] {
+        rules.extend([overlap.extents(Other), overlap.extents(Same).subjects(Other).cautious()]);
+    }
+    rules
+}
+
 /// gfx942 runs vector instructions so close together that some results reach the next too late.
 #[rustfmt::skip]
 fn forwarding() -> Vec<Rule> {
@@ -217,6 +244,6 @@ fn from_gfx10() -> Vec<Rule> {
         transcendental.ended_by(K::VECTOR_WAIT).cautious(),
         rule(FRESH_EXEC, writes(K::VECTOR), Span::EXEC, is(K::PERMLANE), until(K::VECTOR_WORK, Remedy::Move)).has(F::GFX11),
         rule(MATRIX_RESULT, writes(K::WMMA), Span::VGPRS, multiplies(K::WMMA), until(K::VECTOR, Remedy::VectorNop)),
-        rule("must follow an s_nop", is(K::all()), Span::ALL, is(K::FREES_VGPRS), States(1)).has(F::GFX11).cautious(),
+        rule("must follow an s_nop", is(K::all()), Span::ALL, is(K::FREES_VGPRS), States(1)).has(F::GFX11).cautious().seen_in_asm(),
     ]
 }

@@ -132,9 +132,12 @@ impl Function {
     /// Stops a compilation for another processor, or for waves of another size. HIP's pass for the host has neither.
     fn guard(&self, name: &str) -> String {
         let processor = self.processor.name;
-        let (mut misfit, mut target) = (format!("!defined(__{processor}__)"), processor.to_owned());
+        let fitting = std::iter::once(processor).chain(self.processor.members().iter().copied());
+        let tests: Vec<_> = fitting.map(|name| format!("!defined(__{}__)", name.replace('-', "_"))).collect();
+        let (mut misfit, mut target) = (tests.join(" && "), processor.to_owned());
         if self.processor.has(Features::WAVE32) {
             // No macro gives the size of a wave.
+            misfit = if tests.len() > 1 { format!("({misfit})") } else { misfit };
             misfit = format!("({misfit} || !__has_builtin(__builtin_amdgcn_ballot_w32))");
             target += ", with waves of 32";
         }

@@ -152,6 +152,10 @@ impl Optimised {
 /// Made when a processor is first used.
 type PerProcessor<T> = [OnceLock<T>; PROCESSORS.len()];
 
+fn none_made<T>() -> PerProcessor<T> {
+    std::array::from_fn(|_| OnceLock::new())
+}
+
 fn made_for<'t, T>(all: &'t PerProcessor<T>, processor: &Processor, make: impl FnOnce() -> T) -> &'t T {
     all[PROCESSORS.iter().position(|known| std::ptr::eq(known, processor)).unwrap_or(0)].get_or_init(make)
 }
@@ -171,13 +175,13 @@ pub struct Optimiser {
 impl Optimiser {
     pub fn new(rules: Rules, options: Options) -> Self {
         let (lowering, matcher) = (Lowering::new(&rules), Matcher::new(&rules));
-        let (selectors, models) = (Default::default(), vec![(options.cost.clone(), Default::default())]);
+        let (selectors, models) = (none_made(), vec![(options.cost.clone(), none_made())]);
         Self { rules, options, lowering, matcher, selectors, models }
     }
 
     /// Adds cost models that [`Saturated::select`] can use. They are numbered from 1.
     pub fn with_models(mut self, models: &[CostModel]) -> Self {
-        self.models.extend(models.iter().map(|model| (model.clone(), Default::default())));
+        self.models.extend(models.iter().map(|model| (model.clone(), none_made())));
         self
     }
 

@@ -6,6 +6,7 @@ use super::Selector;
 use super::goals::{Goals, Key};
 use super::reads::Reads;
 use super::selector::{Feed, Recipe};
+use super::truth::{Cuts, all_cuts};
 use super::writes::Write;
 use crate::cost::Prices;
 use crate::egraph::{Bindings, Graph, Trie, View};
@@ -74,6 +75,8 @@ pub(super) struct Builder<'b> {
     pub shared_words: Vec<u32>,
     /// By class: whether its own register is the only way for the vector unit to read it.
     pub is_plain: Vec<bool>,
+    /// By class, where an instruction takes a truth table.
+    pub cuts: Vec<Cuts>,
     inputs: &'b [(Bank, u16)],
     pub accesses: &'b [Access],
     duals: Vec<Dual>,
@@ -97,6 +100,7 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         cost,
         goals: Goals::new(view.id_limit()),
         is_plain: (0..view.id_limit()).map(|class| super::reads::is_plain(view, class.into())).collect(),
+        cuts: selector.truth_table.map(|_| all_cuts(view)).unwrap_or_default(),
         shared_words: super::constants::shared_words(selector.processor, view),
         inputs: &imported.inputs,
         accesses: &imported.accesses,
@@ -248,6 +252,7 @@ impl<'b> Builder<'b> {
         if bank == Bank::Vgpr {
             self.partial_write_candidates(class);
             self.packed_candidates(class);
+            self.truth_table_candidates(class);
             if view.has(class, Op::Load.bit()) {
                 self.access_candidates(class);
             }
@@ -357,16 +362,20 @@ impl<'b> Builder<'b> {
 
     /// Offers the recipe with each combination of the given operands.
     pub fn offer_all(&mut self, recipe: &Recipe, ways: &[Reads; 3], write: Write) {
-        let unused = [Operand::from(Source::Exec)];
-        let [first, second, third] =
-            [0, 1, 2].map(|index| if index < recipe.feeds.len() { &ways[index][..] } else { &unused });
         let mut inst = Inst::new(recipe.row, &[]);
         write.apply(&mut inst);
+        self.offer_with_operands(inst, recipe.using, ways);
+    }
+
+    #[inline]
+    pub fn offer_with_operands(&mut self, mut inst: Inst<Goal>, using: &'static Use, ways: &[Reads; 3]) {
+        let (unused, arity) = ([Operand::from(Source::Exec)], using.operands.len());
+        let [first, second, third] = [0, 1, 2].map(|index| if index < arity { &ways[index][..] } else { &unused });
         for &a in first {
             for &b in second {
                 for &c in third {
                     inst.set_operands([a, b, c]);
-                    self.offer_instruction(&inst, recipe.using);
+                    self.offer_instruction(&inst, using);
                 }
             }
         }

@@ -10,6 +10,7 @@ mod memory;
 mod packed;
 mod reads;
 mod selector;
+mod truth;
 mod unflushed;
 mod writes;
 

@@ -32,6 +32,10 @@ fn homes(view: &View, lane: Id, kind: Kind) -> SmallVec<[Home; 8]> {
 impl Builder<'_> {
     pub fn packed_candidates(&mut self, class: Id) {
         let view = self.view;
+        // These have no instruction for one f16, so it goes through both lanes.
+        if view.width(class) == 16 && view.has(class, Op::Minimum.bit() | Op::Maximum.bit()) {
+            self.lanewise(class, class, Write::WHOLE);
+        }
         for pair in view.nodes_of(class, Op::Pair).filter(|pair| pair.width == 32) {
             self.lanewise(pair[0], pair[1], Write::WHOLE);
             for (low, high) in view.nodes_of(pair[0], Op::Clamp).zip(view.nodes_of(pair[1], Op::Clamp)) {

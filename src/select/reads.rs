@@ -30,7 +30,7 @@ pub(super) struct Part {
 /// More forms of one operand than this add time and nothing else.
 const MAX_FORMS: usize = 4;
 
-const LOGIC: u128 = Op::And.bit() | Op::Or.bit() | Op::Xor.bit();
+pub(super) const LOGIC: u128 = Op::And.bit() | Op::Or.bit() | Op::Xor.bit();
 
 /// The class itself, and the classes that sign modifiers turn into it.
 pub(super) fn signed_forms(view: &View, class: Id) -> SmallVec<[Signed; MAX_FORMS]> {

@@ -77,14 +77,21 @@ pub struct Selector {
     pub(super) moves: [Vec<u16>; 3],
     /// Recipes that are one operator on their operands, and can make a constant from a cheaper one.
     pub(super) constant_makers: Vec<u16>,
+    /// The row that computes any bitwise function. No pattern matches it.
+    pub(super) truth_table: Option<&'static Row>,
 }
 
 impl Selector {
     pub fn new(processor: &'static Processor) -> Self {
         let (recipes, tries, packed, flags, moves, constant_makers) = Default::default();
-        let mut selector = Self { processor, recipes, tries, packed, flags, moves, constant_makers };
+        let is_selected_table = |row: &&Row| row.has(Traits::TRUTH_TABLE) && !row.has(Traits::UNSELECTED);
+        let truth_table = processor.table().rows.iter().find(is_selected_table);
+        let mut selector = Self { processor, recipes, tries, packed, flags, moves, constant_makers, truth_table };
         let is_matched = |row: &&Row| {
-            !row.has(Traits::UNSELECTED) && row.shrinks.is_none() && !row.is_packed_f32() && row.form != Form::Ds
+            !row.has(Traits::UNSELECTED | Traits::TRUTH_TABLE)
+                && row.shrinks.is_none()
+                && !row.is_packed_f32()
+                && row.form != Form::Ds
         };
         for row in processor.table().rows.iter().filter(is_matched) {
             if let Some(flag) = row.flag.filter(|_| row.has(Traits::SELECTS_FLAG)) {

@@ -89,6 +89,9 @@ impl<R: Copy> Inst<R> {
         if self.row.has(Traits::READS_VCC) {
             variables[3] = registers[3];
         }
+        if self.row.has(Traits::TRUTH_TABLE) {
+            variables[3] = Some(d.constant(32, self.immediate.into()));
+        }
         if is_signed_by_neg {
             [variables[3], variables[4]] = [0, 1].map(|index| Some(d.constant(1, self.operands()[index].neg.into())));
         }

@@ -17,6 +17,14 @@ bitflags::bitflags! {
         /// `v_minmax`, and 16-bit logic.
         const GFX11 = 1 << 4;
 
+        // gfx950, and what target ids can say.
+        /// `v_bitop3`, `v_ashr_pk`, `v_minimum3`, and packed conversions that round to nearest.
+        const GFX950 = 1 << 36;
+        /// Matrix results come later than on gfx942, and `v_permlane` reads its operands early.
+        const GFX950_HAZARDS = 1 << 37;
+        /// A target id can say whether memory corrects errors. That bears on no code that gcnsat writes.
+        const SRAMECC = 1 << 38;
+
         // Encodings.
         const SDWA = 1 << 8;
         /// SDWA can read scalar registers and inline constants, and a compare can write any lane mask.

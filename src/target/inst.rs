@@ -16,6 +16,8 @@ pub struct Inst<R> {
     /// Limits a float result to the range from 0 to 1.
     pub clamp: bool,
     pub scale: Option<Scale>,
+    /// Bits of the instruction itself that are no operand: see [`Traits::TRUTH_TABLE`].
+    pub immediate: u8,
 }
 
 /// The output modifier: a factor of an f32 result, which also turns -0 into +0.
@@ -44,7 +46,7 @@ impl<R: Copy> Inst<R> {
     pub fn new(row: &'static Row, operands: &[Operand<R>]) -> Self {
         let slots = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Source::Exec.into()));
         let field = if row.has(Traits::WRITES_HIGH) { Field::Word(1) } else { Field::Dword };
-        Self { row, slots, field, preserved: None, clamp: false, scale: None }
+        Self { row, slots, field, preserved: None, clamp: false, scale: None, immediate: 0 }
     }
 
     #[inline]
@@ -83,7 +85,7 @@ impl<R: Copy> Inst<R> {
 
     #[inline]
     pub fn map<S>(&self, mut rename: impl FnMut(R) -> S) -> Inst<S> {
-        let Self { row, field, clamp, scale, .. } = *self;
+        let Self { row, field, clamp, scale, immediate, .. } = *self;
         Inst {
             row,
             slots: self.slots.map(|operand| operand.map(&mut rename)),
@@ -91,6 +93,7 @@ impl<R: Copy> Inst<R> {
             preserved: self.preserved.map(rename),
             clamp,
             scale,
+            immediate,
         }
     }
 
@@ -233,6 +236,9 @@ impl Placed {
         if row.form == Form::Vop3p {
             self.write_switches(out, "neg_lo", false, None, |operand| operand.neg)?;
             self.write_switches(out, "neg_hi", false, None, |operand| operand.neg_high)?;
+        }
+        if inst.immediate != 0 {
+            write!(out, " bitop3:{:#x}", inst.immediate)?;
         }
         if row.has(Traits::OP_SEL) && !row.has(Traits::NAMES_HALVES) {
             self.write_switches(out, "op_sel", false, Some(inst.field == Field::Word(1)), is_high)?;

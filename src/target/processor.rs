@@ -89,13 +89,15 @@ const GFX810: Features = features!(GFX803 + XNACK);
 const VEGA: Features = features!(GFX801 + GFX9 + SCALAR_SDWA + FLUSHING_MIN_MAX);
 const GFX900: Features = features!(VEGA + MAD_MIX);
 const GFX904: Features = features!(VEGA + FMA_MIX);
-const GFX906: Features = features!(GFX904 + FMAC + DOT + MORE_DOTS);
+const GFX906: Features = features!(GFX904 + FMAC + DOT + MORE_DOTS + SRAMECC);
 const GFX908: Features = features!(GFX906 + MATRIX + TIED_DOTS);
 const CDNA2: Features = features!(GFX908 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS + PACKED_IDS + DOT_HAZARD);
 const GFX90A: Features = features!(CDNA2 + SHIFT64_HAZARD);
 const GFX942: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);
+const GFX9_4: Features = features!(GFX942 + GFX950_HAZARDS);
+const GFX950: Features = features!(GFX9_4 + GFX950);
 const GFX1030: Features =
-    features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16 - XNACK);
+    features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16 - XNACK - SRAMECC);
 const GFX1102: Features = features!(
     GFX1030 + GFX11 + TRUE16 + PACKED_IDS + DUAL_ISSUE + FLAT_SCRATCH + TRANSCENDENTAL_HAZARD + DUAL_PARITY_HAZARD
         - SDWA
@@ -128,7 +130,7 @@ const fn processor(
 
 /// The first is the default.
 #[rustfmt::skip]
-pub static PROCESSORS: [Processor; 28] = [
+pub static PROCESSORS: [Processor; 33] = [
     //        name       features cycles          SGPRs aliases
     processor("gfx900",  GFX900,  cycles::GCN,    102, &[]),
     processor("gfx600",  GFX600,  cycles::TAHITI, 104, &["tahiti"]),
@@ -148,6 +150,7 @@ pub static PROCESSORS: [Processor; 28] = [
     processor("gfx90a",  GFX90A,  cycles::CDNA2,  102, &[]),
     processor("gfx90c",  GFX900,  cycles::GCN,    102, &[]),
     processor("gfx942",  GFX942,  cycles::CDNA2,  102, &[]),
+    processor("gfx950",  GFX950,  cycles::CDNA2,  102, &[]),
     processor("gfx1030", GFX1030, cycles::RDNA2,  106, &[]),
     processor("gfx1031", GFX1030, cycles::RDNA2,  106, &[]),
     processor("gfx1032", GFX1030, cycles::RDNA2,  106, &[]),
@@ -159,12 +162,41 @@ pub static PROCESSORS: [Processor; 28] = [
     processor("gfx1101", GFX1100, cycles::RDNA3,  106, &[]),
     processor("gfx1102", GFX1102, cycles::RDNA3,  106, &[]),
     processor("gfx1103", GFX1102, cycles::RDNA3,  106, &[]),
+    // Each has the instructions that its members share, and the hazards of them all.
+    processor("gfx9-generic",    VEGA,    cycles::GCN,   102, &[]),
+    processor("gfx9-4-generic",  GFX9_4,  cycles::CDNA2, 102, &[]),
+    processor("gfx10-3-generic", GFX1030, cycles::RDNA2, 106, &[]),
+    processor("gfx11-generic",   GFX1102, cycles::RDNA3, 106, &[]),
+];
+
+/// The processors that run the code of each generic target.
+const MEMBERS: &[(&str, &[&str])] = &[
+    ("gfx9-generic", &["gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c"]),
+    ("gfx9-4-generic", &["gfx942", "gfx950"]),
+    ("gfx10-3-generic", &["gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"]),
+    ("gfx11-generic", &["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153"]),
 ];
 
 impl Processor {
-    /// The processor with this name or alias, in any letter case.
-    pub fn named(name: &str) -> Option<&'static Processor> {
-        PROCESSORS.iter().find(|processor| processor.names().any(|known| known.eq_ignore_ascii_case(name)))
+    /// The processor with this name, alias or target id, in any letter case.
+    ///
+    /// An id such as `gfx942:sramecc+:xnack-` sets features of the processor, each at most once. Its code is right
+    /// under any setting.
+    pub fn named(id: &str) -> Option<&'static Processor> {
+        let mut parts = id.split(':');
+        let name = parts.next()?;
+        let processor = PROCESSORS.iter().find(|it| it.names().any(|known| known.eq_ignore_ascii_case(name)))?;
+        let mut unset = processor.features & (Features::SRAMECC | Features::XNACK);
+        for setting in parts {
+            let feature = Features::spelled(setting.strip_suffix(['+', '-'])?)?;
+            unset = unset.contains(feature).then(|| unset - feature)?;
+        }
+        Some(processor)
+    }
+
+    /// The names of the processors that a generic target stands for. Any other has none.
+    pub fn members(&self) -> &'static [&'static str] {
+        MEMBERS.iter().find(|(name, _)| *name == self.name).map_or(&[], |(_, members)| members)
     }
 
     /// Its name, and then its aliases.

@@ -14,6 +14,7 @@ use crate::ir::{Domain, Id, Node, Op};
 use crate::optimise::Choice;
 use crate::pattern::Pattern;
 use crate::select::{Action, Key};
+use crate::target::Traits;
 
 /// An instruction's meaning and modifiers are no deeper than this.
 const MAX_DEPTH: u8 = 10;
@@ -47,6 +48,8 @@ pub(super) fn terms_of_goals(history: &mut History, Choice { selection, cover, .
             (Key::Class(class, _) | Key::Unflushed(class), action) => {
                 let meaning = match action {
                     Action::Execute(inst, _) if is_flag => inst.row.flag.map(|flag| (&inst.row.meaning.pattern, flag)),
+                    // The meaning speaks of every truth table at once, so no term of the graph has its shape.
+                    Action::Execute(inst, _) if inst.row.has(Traits::TRUTH_TABLE) => None,
                     Action::Execute(_, using) => Some((&using.pattern, using.term)),
                     _ => None,
                 };

@@ -5,14 +5,10 @@ use std::sync::LazyLock;
 use smallvec::SmallVec;
 
 use super::Skeleton;
-use crate::egraph::{Graph, Value};
+use crate::egraph::{Cut, Graph, INPUTS, Truth, Value};
 use crate::ir::{Domain, Id, Op, term};
 use crate::saturate::Rewriter;
 
-/// Bit `n` is the function's value where the inputs are the bits of `n`.
-type Truth = u8;
-
-const INPUTS: [Truth; 3] = [0xaa, 0xcc, 0xf0];
 /// How many cuts a node keeps, and how many formulas a function.
 const MAX_CUTS: usize = 5;
 const MAX_FORMULAS: usize = 3;
@@ -73,32 +69,6 @@ static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(|| {
     functions
 });
 
-/// A class as a function of up to three others.
-#[derive(Debug, Clone, Copy, Default)]
-struct Cut {
-    leaves: [Id; 3],
-    count: usize,
-    truth: Truth,
-    /// The operations between the class and the leaves, and how many of those nothing else needs.
-    size: u32,
-    private: u32,
-}
-
-impl Cut {
-    /// Both cuts' truth tables over their leaves together, if those are at most three.
-    fn joined(&self, other: &Self) -> Option<(Self, Truth)> {
-        let (mut cut, mut places) = (*self, [0; 3]);
-        for (place, leaf) in places.iter_mut().zip(&other.leaves[..other.count]) {
-            *place = cut.leaves[..cut.count].iter().position(|own| own == leaf).unwrap_or(cut.count);
-            *cut.leaves.get_mut(*place)? = *leaf;
-            cut.count = cut.count.max(*place + 1);
-        }
-        let row = |own: u8| (0..other.count).fold(0, |row, leaf| row | (own >> places[leaf] & 1) << leaf);
-        (cut.size, cut.private) = (self.size + other.size, self.private + other.private);
-        Some((cut, (0..8).fold(0, |truth, own| truth | (other.truth >> row(own) & 1) << own)))
-    }
-}
-
 pub(super) fn three_input_logic(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     let view = rewriter.view;
     let is_logic = |class: Id| matches!(skeleton.node(class).op, Op::And | Op::Or | Op::Xor);
@@ -106,11 +76,7 @@ pub(super) fn three_input_logic(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     for &class in skeleton.order.iter().filter(|&&class| is_logic(class)) {
         let node = skeleton.node(class);
         let [left, right] = [node[0], node[1]].map(|operand| {
-            let (facts, range) = (view.facts(operand), ranges[usize::from(operand)].clone());
-            let own = match facts.as_constant() {
-                Some(_) if facts.zeros == 0 => Cut { truth: Truth::MAX, ..Cut::default() },
-                _ => Cut { leaves: [operand; 3], count: 1, truth: INPUTS[0], size: 0, private: 0 },
-            };
+            let (own, range) = (Cut::trivial(view, operand), ranges[usize::from(operand)].clone());
             let inner = cuts[range.start as usize..range.end as usize].iter();
             let inner =
                 inner.map(|&cut| Cut { private: if skeleton.is_private(operand) { cut.private } else { 0 }, ..cut });

@@ -22,6 +22,7 @@ impl Table {
             include_str!("integer.table"),
             include_str!("float.table"),
             include_str!("estimate.table"),
+            include_str!("gfx950.table"),
             include_str!("lds.table"),
         ];
         let check = |result: Result<(), Diagnostic>, text| {

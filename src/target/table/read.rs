@@ -37,9 +37,13 @@ use crate::target::{Guard, Kind, Processor};
 
 const OPERANDS: [&str; 3] = ["?a", "?b", "?c"];
 
-/// The one-bit variables that a trait adds after the operands.
-const IMPLIED: [(Traits, &str); 3] =
-    [(Traits::READS_VCC, "?vcc"), (Traits::SIGNED_BY_NEG, "?signed-a"), (Traits::SIGNED_BY_NEG, "?signed-b")];
+/// The variables that a trait adds after the operands, and their widths.
+const IMPLIED: [(Traits, &str, u8); 4] = [
+    (Traits::READS_VCC, "?vcc", 1),
+    (Traits::SIGNED_BY_NEG, "?signed-a", 1),
+    (Traits::SIGNED_BY_NEG, "?signed-b", 1),
+    (Traits::TRUTH_TABLE, "?table", 32),
+];
 
 pub(super) fn rows(text: &str, processor: &Processor, rows: &mut Vec<Row>) -> Result<(), Diagnostic> {
     let mut macros = Macros::over_prelude();
@@ -192,9 +196,9 @@ impl<'t> Reader<'_, 't> {
     ) -> Result<(Draft, SmallVec<[Id; 3]>), Diagnostic> {
         let mut draft = Draft::default();
         let variables = OPERANDS[..arity].iter().map(|name| draft.declare(name, place)).collect::<Result<_, _>>()?;
-        for (_, name) in IMPLIED.into_iter().filter(|&(implying, _)| traits.contains(implying)) {
+        for (_, name, width) in IMPLIED.into_iter().filter(|&(implying, ..)| traits.contains(implying)) {
             let variable = draft.declare(name, place)?;
-            draft.restrict(variable, [1]);
+            draft.restrict(variable, [width]);
         }
         draft.close();
         Ok((draft, variables))

@@ -70,6 +70,9 @@ bitflags::bitflags! {
         const NO_INLINE_FLOATS = 1 << 14;
         /// A literal in its last operand has only 16 bits.
         const SHORT_AMOUNT = 1 << 15;
+        /// Its immediate field is a truth table, which the meaning calls `?table`. The first operand is the highest
+        /// bit of an entry's number. It is selected for any bitwise function of three values.
+        const TRUTH_TABLE = 1 << 19;
         /// Can be either half of a dual issue.
         const DUAL = 1 << 20;
         /// Can be only the second half.
