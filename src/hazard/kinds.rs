@@ -170,9 +170,9 @@ fn of_vector_modifiers(mnemonic: &str, text: &str) -> Kinds {
     let selects_high = switches("op_sel_hi:[").map_or(is_packed, |mut switches| switches.next() == Some(true));
     let is_scaled = mnemonic.starts_with("v_cvt_scalef32_");
     let makes = |formats: &[&str]| is_scaled && formats.iter().any(|format| mnemonic.contains(format));
-    let picks_byte = mnemonic.starts_with("v_cvt_sr_") || makes(&["sr_fp8_", "sr_bf8_"]);
-    // Two 4-bit results fill only a byte, whichever it is.
-    let is_byte = makes(&["pk_fp4_"]);
+    let picks_byte = mnemonic.starts_with("v_cvt_sr_") || makes(&["sr_fp8_", "sr_bf8_", "pk_fp4_"]);
+    // LLVM waits after these even for the lowest byte.
+    let is_byte = makes(&["sr_pk_fp4_"]);
     let picks_field = is_byte
         || switches("op_sel:[").is_some_and(|mut switches| match picks_byte {
             true => switches.skip(2).any(|is_set| is_set),
