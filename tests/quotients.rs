@@ -153,6 +153,50 @@ fn inexact_quotients_and_roots_are_within_their_allowance() {
 }
 
 #[test]
+fn library_functions_are_within_their_bounds() {
+    let mut values = Values::new(7, &[]);
+    let names = ["exp2", "exp", "exp10", "log2", "log", "log10", "sin", "cos"];
+    let forms = ["(f32 (# a))", "(f32 (# afn a))", "(f16 (# a))"];
+    let expressions: Vec<_> = names.iter().flat_map(|name| forms.map(|form| form.replace('#', name))).collect();
+    for_each_code(&expressions, |dag, code, name| {
+        let (root, format) = (dag.roots().next().unwrap(), Format::of(dag.outputs[0].element.width));
+        for _ in 0..VECTORS / 10 {
+            let moderate = format.encode((values.rng.f64() - 0.5) * [2.0, 40.0, 320.0][values.rng.usize(..3)]);
+            let x = if values.rng.bool() { values.any(format.width) } else { moderate };
+            let found = run(code, [x, 0], Error::OneFloat, &mut values.rng);
+            let estimate = Estimate { value: root, exact: root };
+            assert!(estimate.allows(dag, [x, x], found), "{name}: {x:x} gives {found:x}");
+        }
+    });
+}
+
+#[test]
+fn the_bound_of_a_library_function_refuses_a_result_outside_it() {
+    let dag = read_all("(f32 (exp a))", read::Format::Sexpr, Default::default()).remove(0).unwrap();
+    let (root, one, e) = (dag.roots().next().unwrap(), 0x3f80_0000, 0x402d_f854);
+    let allowed = [e - 2, e - 1, e, e + 2, e + 3]
+        .map(|found| Estimate { value: root, exact: root }.allows(&dag, [one; 2], found));
+    assert_eq!(allowed, [false, true, true, true, false]);
+}
+
+#[test]
+fn long_quotients_and_remainders_are_exact() {
+    let mut values = Values::new(8, &[]);
+    let divisors = ["b", "7", "768", "-5", "0x123456789abcd", "0x7fffffffffffffff"];
+    let with_divisors = |op| divisors.map(|divisor| format!("(i64 ({op} a {divisor}))"));
+    for_each_code(&["udiv", "urem", "sdiv", "srem"].map(with_divisors).concat(), |dag, code, name| {
+        for _ in 0..VECTORS / 20 {
+            let [a, b] = [(); 2].map(|()| values.integer(64) >> (values.rng.u8(..64) * values.rng.u8(..2)));
+            let divisor = operation(dag, [a, b.max(1)]).2[1];
+            // Just at a multiple of the divisor, or just below one.
+            let a = [a, a / divisor * divisor, (a / divisor * divisor).wrapping_sub(1)][values.rng.usize(..3)];
+            let [wanted, found] = [dag, code].map(|dag| run(dag, [a, b.max(1)], Error::OneFloat, &mut values.rng));
+            assert_eq!(found, wanted, "{name}: {a:x}, {b:x}");
+        }
+    });
+}
+
+#[test]
 fn the_output_check_holds_an_estimate_to_its_allowance() {
     let dag = read_all("(fadd (fdiv ulp2.5 a b) c)", read::Format::Sexpr, Default::default()).remove(0).unwrap();
     let it = Optimiser::new(Rules::built_in(), Options::default()).optimise(&dag).unwrap();

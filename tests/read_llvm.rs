@@ -328,7 +328,7 @@ fn errors_name_the_place_and_cost_only_one_function() {
         (body("bitcast i32 %left to double"), "bitcast", "differs in size"),
         (body("icmp ugtt i32 1, 2"), "ugtt", "did you mean `ugt`?"),
         (body("call i32 @llvm.umin.i32(i32 1)"), "@llvm.umin.i32", "takes 2 operands, not 1"),
-        (body("call float @llvm.sin.f32(float %x)"), "@llvm.sin.f32", "intrinsic `llvm.sin.f32` is not supported"),
+        (body("call float @llvm.tan.f32(float %x)"), "@llvm.tan.f32", "intrinsic `llvm.tan.f32` is not supported"),
         (body("fneg float %x"), "%result", "has type `float`, not `i32`"),
         (function("i32", "i32 addrspace(7)* %p", ""), "i32", "address space 7 is not supported"),
         (function("i32", "ptr addrspace(3) byval(i32) %p", ""), "byval", "attribute `byval` is not supported"),

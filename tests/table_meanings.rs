@@ -50,6 +50,10 @@ fn probes(processor: &Processor) -> Vec<Dag> {
     let mode = |flushes| FloatMode { flush_f32: flushes, flush_f16_f64: flushes, ..FloatMode::default() };
     let has_own_ir = |op: &Op| op.arity() > 0 && !matches!(op, Op::FCmp | Op::CvtUbyte | Op::DivFma | Op::DivFmaBack);
     for op in Op::ALL.iter().copied().filter(has_own_ir) {
+        // The meaning of these depends on the processor.
+        if op == Op::Dot2F || op.converts_fp8() || gcnsat::internals::ir::library_function(op).is_some() {
+            continue;
+        }
         // A 64-bit division branches.
         let divides = matches!(op, Op::UDiv | Op::URem | Op::SDiv | Op::SRem);
         for (width, widths) in common::shapes::of(op, if divides { &[16, 32] } else { &[16, 32, 64] }) {

@@ -70,6 +70,8 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
             return Some(Facts { never, ..Facts::unknown(width) });
         }
         _ if op.is_opaque() => ALL & !SIGNALLING,
+        Op::Dot2F => ALL & !SIGNALLING,
+        Op::Fp8Widen => ALL & !(SIGNALLING | DENORMAL),
         Op::CvtUbyte => POS_ZERO | POS_NORMAL,
         Op::SiToFp | Op::UiToFp => {
             let negative = op == Op::SiToFp && operands[0].signed_range().0 < 0;

@@ -20,6 +20,8 @@ pub(super) struct Modifiers {
     /// `UNUSED_PAD`, where the assembler's default is `UNUSED_PRESERVE`.
     pub pads: bool,
     pub src_sel: [Field; 2],
+    /// `byte_sel` has set the first of those.
+    pub picks_byte: bool,
     pub offset: Option<u16>,
     pub truth_table: u8,
 }
@@ -49,6 +51,9 @@ impl Modifiers {
                 ("dst_unused", "unused_preserve") => {}
                 ("src0_sel", value) => all.src_sel[0] = field(value)?,
                 ("src1_sel", value) => all.src_sel[1] = field(value)?,
+                ("byte_sel", byte @ ("0" | "1" | "2" | "3")) => {
+                    (all.src_sel[0], all.picks_byte) = (Field::Byte(byte.parse().ok()?), true)
+                }
                 ("offset", value) => all.offset = Some(integer(value)?.try_into().ok()?),
                 ("bitop3", value) => all.truth_table = integer(value)?.try_into().ok()?,
                 _ => return None,

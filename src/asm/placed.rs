@@ -20,7 +20,9 @@ pub(super) struct Written<'w> {
 
 /// `None` if the text is not an instruction of this row.
 pub(super) fn placed(row: &'static Row, written: Written, processor: &Processor) -> Option<Placed> {
-    let Written { operands, modifiers, .. } = written;
+    let Written { operands, mut modifiers, .. } = written;
+    // What the row says of signs, the text must say too.
+    modifiers.neg_lo ^= Switches::from(row.has(Traits::SIGNED_A)) | Switches::from(row.has(Traits::SIGNED_B)) << 1;
     if !takes_modifiers(row, &modifiers) {
         return None;
     }
@@ -96,6 +98,8 @@ fn takes_modifiers(row: &Row, modifiers: &Modifiers) -> bool {
         && (modifiers.op_sel_hi.is_none() || has_two_selects)
         && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && row.result.is_float()) || says_signs)
         && (modifiers.truth_table == 0 || row.has(Traits::TRUTH_TABLE))
+        && (!modifiers.picks_byte || row.has(Traits::PICKS_BYTE))
+        && !(row.has(Traits::PICKS_BYTE) && matches!(modifiers.src_sel[0], Field::Word(_)))
         && (modifiers.offset.is_none() || row.form == Form::Ds)
 }
 

@@ -165,6 +165,7 @@ fn with_float<const WIDTH: u8, K: Kernel>(op: Op, shape: Shape, kernel: K) -> Op
             let narrowed = |value: f64| if WIDTH == 16 { f64::from(value as f32) } else { value };
             kernel.run(|a, _, _| unit.write(narrowed(function(unit.read(a)))))
         }
+        _ if let Some(function) = library_function(op) => kernel.run(|a, _, _| write(function(read(a)))),
         Op::FCmp => kernel.run(|a, b, set| u64::from(relation_of(read(a), read(b)) & set != 0)),
         _ => return None,
     })
@@ -180,6 +181,21 @@ pub fn estimated(op: Op) -> Option<fn(f64) -> f64> {
         Op::Log2Estimate => libm::log2,
         Op::SinEstimate => |x| libm::sin(x % 1.0 * std::f64::consts::TAU),
         Op::CosEstimate => |x| libm::cos(x % 1.0 * std::f64::consts::TAU),
+        _ => return None,
+    })
+}
+
+/// The function that an operator stands for, if it is one that takes several steps around an estimate.
+pub fn library_function(op: Op) -> Option<fn(f64) -> f64> {
+    Some(match op {
+        Op::Exp2 => libm::exp2,
+        Op::Exp => libm::exp,
+        Op::Exp10 => libm::exp10,
+        Op::Log2 => libm::log2,
+        Op::Log => libm::log,
+        Op::Log10 => libm::log10,
+        Op::Sin => libm::sin,
+        Op::Cos => libm::cos,
         _ => return None,
     })
 }

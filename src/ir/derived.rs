@@ -1,8 +1,9 @@
 //! Each operator outside the core, defined once as a term over simpler ones.
 
 use super::bits::{mask, sign_bit};
+use super::dot::Dot;
 use super::float::{Format, class, relation};
-use super::{Domain, Op, division, rounding};
+use super::{Domain, Op, division, fp8, rounding};
 
 /// Builds a term in a domain: `(Op a b)` applies an operator, and `[Op a k]` applies it to `a` and the constant `k`.
 macro_rules! term {
@@ -143,6 +144,25 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
         Op::DivScale => division::scale(d, a, b, c),
         Op::DivMoves => division::moves_quotient(d, a, b),
         Op::DivFixup => division::fixup(d, a, b, c),
+        Op::Fp8Widen => fp8::widened(d, a, b),
+        Op::Fp8WidenPair => {
+            let word = d.resize(a, 32);
+            let singles = [word, term!(d, [LShr word 8])].map(|byte| d.apply(Op::Fp8Widen, 32, &[byte, b]));
+            d.apply(Op::Pair, 64, &singles)
+        }
+        Op::Fp8Narrow => {
+            let bytes = [a, b].map(|single| fp8::narrowed(d, single, c));
+            d.apply(Op::Pair, 16, &bytes)
+        }
+        // Its steps are opaque, so that no proof takes it for two `fma`s.
+        Op::Dot2F => [Op::Trunc, Op::Hi].into_iter().fold(c, |sum, half| {
+            let [x, y] = [a, b].map(|word| {
+                let half = d.apply(half, 16, &[word]);
+                d.apply(Op::FpExt, 32, &[half])
+            });
+            term!(d, (DivFma x y sum))
+        }),
+        _ if let Some(dot) = Dot::of(op) => dot.sum(d, [a, b], 32),
         Op::CvtUbyte => term!(d, (UiToFp [And (LShr a [Shl b 3]) 0xff])),
         Op::FpToSi | Op::FpToUi => {
             let saturating = if op == Op::FpToSi { Op::FpToSiSat } else { Op::FpToUiSat };

@@ -8,15 +8,17 @@ mod dag;
 mod derived;
 mod division;
 mod domain;
+pub mod dot;
 mod estimate;
 pub mod float;
+pub mod fp8;
 mod node;
 mod op;
 pub mod rounding;
 mod spelling;
 pub mod words;
 
-pub use self::core::{Kernel, Shape, estimated, with_core};
+pub use self::core::{Kernel, Shape, estimated, library_function, with_core};
 pub use dag::{Convention, Dag, Extension, Flags, Input, Output, Parameter, Promise, Scalar, Type};
 pub(crate) use derived::term;
 pub use derived::{define, fma_to_half};

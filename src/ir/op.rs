@@ -18,7 +18,9 @@ pub enum Slot {
     /// A float of a width of its own.
     OtherFloat,
     Bit,
+    I16,
     I32,
+    I64,
     F16,
     F32,
 }
@@ -237,7 +239,7 @@ operators! {
     FpToSiSat    "fptosi.sat"    (OtherFloat)        Int;
     FpToUiSat    "fptoui.sat"    (OtherFloat)        Int;
 
-    // No pattern looks for the operators from here on, so they can share a bit. See `Op::bit`.
+    // The operators from here on are rare in an e-graph, so they can share a bit. See `Op::bit`.
     /// Correctly rounded, unless its flags allow an error.
     FDiv         "fdiv"          (Float Float)       Float ARITHMETIC;
     Sqrt         "sqrt"          (Float)             Float ARITHMETIC;
@@ -249,6 +251,35 @@ operators! {
     DivFma       "div.fma"       (Float Float Float) Float COMMUTES ARITHMETIC OPAQUE;
     /// The same, but it moves the quotient back before it rounds.
     DivFmaBack   "div.fma.back"  (Float Float Float) Float COMMUTES ARITHMETIC OPAQUE;
+    /// Library functions, from here to the cosine. [`Estimate`](super::Estimate) says how near their code comes.
+    Exp2         "exp2"          (Float)             Float ARITHMETIC OPAQUE;
+    Exp          "exp"           (Float)             Float ARITHMETIC OPAQUE;
+    Exp10        "exp10"         (Float)             Float ARITHMETIC OPAQUE;
+    Log2         "log2"          (Float)             Float ARITHMETIC OPAQUE;
+    Log          "log"           (Float)             Float ARITHMETIC OPAQUE;
+    Log10        "log10"         (Float)             Float ARITHMETIC OPAQUE;
+    Sin          "sin"           (Float)             Float ARITHMETIC OPAQUE;
+    Cos          "cos"           (Float)             Float ARITHMETIC OPAQUE;
+
+    /// The sum of the products of two words' halves, bytes or nibbles: unsigned, signed, or signed only in the first.
+    Dot2U        "dot2.u"        (I32 I32)           I32   COMMUTES;
+    Dot2S        "dot2.s"        (I32 I32)           I32   COMMUTES;
+    Dot4U        "dot4.u"        (I32 I32)           I32   COMMUTES;
+    Dot4S        "dot4.s"        (I32 I32)           I32   COMMUTES;
+    Dot4SU       "dot4.su"       (I32 I32)           I32;
+    Dot8U        "dot8.u"        (I32 I32)           I32   COMMUTES;
+    Dot8S        "dot8.s"        (I32 I32)           I32   COMMUTES;
+    Dot8SU       "dot8.su"       (I32 I32)           I32;
+    /// Adds the products of two words' f16 halves to an f32. How it rounds is the hardware's own affair.
+    Dot2F        "dot2.f"        (I32 I32 F32)       F32   ARITHMETIC;
+
+    /// The value of a word's low byte. The last operand of these three numbers a [format](super::fp8).
+    Fp8Widen     "fp8.widen"     (I32 I32)           F32   ARITHMETIC;
+    /// The f32 values of two bytes.
+    Fp8WidenPair "fp8.widen_pair" (I16 I32)          I64;
+    /// The bytes that are nearest to the two f32 values with these bits. Too large a value does not saturate.
+    Fp8Narrow    "fp8.narrow"    (I32 I32 I32)       I16;
+
     /// The word at an address in LDS. Accesses, from here on, happen in the order of their nodes.
     Load         "load"          (I32)               I32;
     /// `(store value address)`. Nothing reads its node.
@@ -327,10 +358,17 @@ impl Op {
         usize::from(self == Op::Store)
     }
 
-    /// This operator as a member of a set of operators. The last few are one member.
+    /// Whether its last operand numbers a format of 8-bit floats.
+    pub fn converts_fp8(self) -> bool {
+        matches!(self, Op::Fp8Widen | Op::Fp8WidenPair | Op::Fp8Narrow)
+    }
+
+    /// This operator as a member of a set of operators. The rare ones are one member, and the accesses another.
     #[inline]
     pub const fn bit(self) -> u128 {
-        const { assert!((Op::FDiv as u8) < 128) };
-        1 << if (self as u8) < Op::FDiv as u8 { self as u8 } else { Op::FDiv as u8 }
+        const RARE: u8 = Op::FDiv as u8;
+        const { assert!(RARE < 127) };
+        let number = self as u8;
+        1 << if number < RARE { number } else { RARE + (number >= Op::Load as u8) as u8 }
     }
 }

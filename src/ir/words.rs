@@ -14,7 +14,7 @@ pub fn whole_product<D: Domain>(d: &mut D, a: D::Value, b: D::Value) -> [D::Valu
     let [low, left, right, top] = [[a0, b0], [a1, b0], [a0, b1], [a1, b1]].map(|pair| d.apply(Op::MulWideU, 64, &pair));
     let first = term!(d, (Add left [LShr low 32]));
     let second = term!(d, (Add right [And first mask(32)]));
-    let high = term!(d, (Add (Add top [LShr first 32]) [LShr second 32]));
+    let high = term!(d, (Add top (Add [LShr first 32] [LShr second 32])));
     let low_words = [low, second].map(|sum| d.resize(sum, 32));
     [d.apply(Op::Pair, 64, &low_words), high]
 }

@@ -50,7 +50,7 @@ impl Imported {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("`{}` is not supported at {width} bits", op.name())]
+#[error("`{}` is not supported at {width} bits on this processor", op.name())]
 pub struct Unsupported {
     pub op: Op,
     pub width: u8,

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 
 use super::approximate::approximate;
+use super::fp8::settle_fp8;
 use super::fuse::resolve_fusion;
 use super::halves::widen_halves;
+use super::library::expand_functions;
 use super::mode::{IrregularMode, check_mode};
 use crate::ir::Dag;
 use crate::target::{Interface, Misfit, Processor};
@@ -26,15 +28,22 @@ pub enum Unfit {
     Mode(#[from] IrregularMode),
 }
 
-/// Chooses the code for inexact quotients, which multiply-adds are fused, and how f16 values are passed.
+/// Chooses the code for inexact operations, the family of fp8, which multiply-adds are fused, and how f16 is passed.
 pub fn prepare<'d>(dag: &'d Dag, processor: &'static Processor) -> Result<Prepared<'d>, Unfit> {
     check_mode(dag, processor)?;
-    let dag = match approximate(dag) {
-        Cow::Borrowed(dag) => resolve_fusion(dag, processor),
-        Cow::Owned(dag) => Cow::Owned(resolve_fusion(&dag, processor).into_owned()),
-    };
+    let dag = then(settle_fp8(dag, processor), |dag| expand_functions(dag, processor));
+    let dag = then(dag, approximate);
+    let dag = then(dag, |dag| resolve_fusion(dag, processor));
     let interface = Interface::of(&dag, processor)?;
     Ok(Prepared { dag: widen_halves(dag, &interface), processor, interface })
+}
+
+/// Runs a pass that may leave the DAG as it is.
+fn then<'d>(dag: Cow<'d, Dag>, pass: impl Fn(&Dag) -> Cow<'_, Dag>) -> Cow<'d, Dag> {
+    match pass(&dag) {
+        Cow::Owned(changed) => Cow::Owned(changed),
+        Cow::Borrowed(_) => dag,
+    }
 }
 
 impl Prepared<'_> {

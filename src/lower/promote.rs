@@ -121,10 +121,11 @@ impl<'g, 'r> Promoter<'g, 'r> {
             Op::CvtUbyte if operands[1].value.constant().is_none_or(|index| index > 3) => {
                 define(self, op, width, operands)
             }
+            _ if op.converts_fp8() => self.convert_fp8(op, width, operands),
             _ if let Some(result) = self.emulated(op, operands) => result,
             _ if self.is_native(op, own) => self.native(op, width, own, operands),
             Op::RoundBf16 => self.bfloat_by_bits(a, flags),
-            _ if op.is_opaque() => self.refuse(op, width),
+            _ if op.is_opaque() || op == Op::Dot2F => self.refuse(op, width),
             _ => self.promoted(op, width, own, operands, partial).unwrap_or_else(|| define(self, op, width, operands)),
         }
     }

@@ -30,7 +30,8 @@ pub fn is_graph_shape(op: Op, result: u8, operands: &[u8]) -> bool {
         Slot::Count => width == own.min(32),
         Slot::Half => width * 2 == own,
         Slot::Bit => width == 1,
-        Slot::F16 => width == 16,
+        Slot::I16 | Slot::F16 => width == 16,
+        Slot::I64 => width == 64,
         Slot::I32 | Slot::F32 => width == 32,
         Slot::OtherInt | Slot::OtherFloat => match op {
             Op::ZExt | Op::SExt => width * 2 == own || (width == 1 && own <= 32),

@@ -6,6 +6,7 @@ pub enum Procedure {
     RegroupChain,
     TraceBytes,
     ThreeInputLogic,
+    GatherDots,
     SkipUnreadBits,
 }
 
@@ -26,6 +27,7 @@ impl Procedure {
                 "follows each byte of a word to its source, and builds the word by permutes and inserts"
             }
             Self::ThreeInputLogic => "rebuilds a bitwise function of up to three values from its truth table",
+            Self::GatherDots => "finds dot products of halves, bytes and nibbles among the terms of a sum",
             Self::SkipUnreadBits => "lets an operation read past whatever changes only bits that it ignores",
         }
     }

@@ -180,7 +180,10 @@ impl Builder<'_> {
     ) {
         self.register_reads(class, &modify, ways);
         let has_sdwa = row.has_sdwa();
-        if has_sdwa || (kind.width() == 16 && (row.has(Traits::OP_SEL) || row.operands[0] == Kind::Mix)) {
+        if has_sdwa
+            || row.has(Traits::PICKS_BYTE)
+            || (kind.width() == 16 && (row.has(Traits::OP_SEL) || row.operands[0] == Kind::Mix))
+        {
             for Part { whole, field, sext } in parts(self.view, class) {
                 // A float operand has no `sext` bit.
                 if !sext || (has_sdwa && !kind.is_float()) {

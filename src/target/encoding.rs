@@ -54,6 +54,20 @@ impl<R: Copy + PartialEq> Inst<R> {
         if row.writes_carry() && operands.iter().any(|operand| operand.abs) {
             return None;
         }
+        if row.has(Traits::PICKS_BYTE) {
+            let Operand { field, sext, source, .. } = operands[0];
+            if self.field != Field::Dword
+                || self.clamp
+                || self.scale.is_some()
+                || sext
+                || matches!(field, Field::Word(_))
+            {
+                return None;
+            }
+            if field != Field::Dword && !row.has_sdwa() {
+                return source.is_vgpr().then_some(Encoding::Long);
+            }
+        }
         let has_masks_for_short = masks_in_vcc || !self.touches_mask();
         if self.field != Field::Dword || operands.iter().any(|operand| operand.field != Field::Dword) {
             if row.has_sdwa() {
@@ -186,7 +200,7 @@ impl<R: Copy + PartialEq> Inst<R> {
         row.form.has_short_encoding()
             && !self.clamp
             && self.scale.is_none()
-            && !row.has(Traits::SATURATES)
+            && !row.has(Traits::SATURATES | Traits::NEVER_SHORT)
             && self.operands().iter().zip(&row.operands).enumerate().all(fits)
     }
 

@@ -74,6 +74,9 @@ bitflags::bitflags! {
         const MATRIX = 1 << 46;
         /// Two short vector instructions can be issued as one.
         const DUAL_ISSUE = 1 << 41;
+        /// Conversions of 8-bit floats, in OCP's formats unless the next says otherwise.
+        const FP8 = 1 << 62;
+        const FP8_FNUZ = 1 << 63;
 
         /// No processor has this, but the e-graph of a DAG that accesses memory does. Others are spared its rules.
         const ADDRESSES = 1 << 47;

@@ -243,6 +243,13 @@ impl Placed {
         if row.has(Traits::OP_SEL) && !row.has(Traits::NAMES_HALVES) {
             self.write_switches(out, "op_sel", false, Some(inst.field == Field::Word(1)), is_high)?;
         }
+        if row.has(Traits::SIGNED_A | Traits::SIGNED_B) {
+            let [a, b] = [Traits::SIGNED_A, Traits::SIGNED_B].map(|signed| u8::from(row.has(signed)));
+            write!(out, " neg_lo:[{a},{b},0]")?;
+        }
+        if let (Some(Field::Byte(byte)), Encoding::Long) = (inst.operands().first().map(|it| it.field), self.encoding) {
+            write!(out, " byte_sel:{byte}")?;
+        }
         if inst.clamp || row.has(Traits::SATURATES) {
             out.write_str(" clamp")?;
         }
@@ -250,7 +257,7 @@ impl Placed {
             out.write_str([" div:2", " mul:2", " mul:4"][scale as usize])?;
         }
         if self.encoding == Encoding::Sdwa {
-            if row.form != Form::Vopc {
+            if row.form != Form::Vopc && !row.has(Traits::PICKS_BYTE) {
                 let unused = if inst.preserved.is_some() { "PRESERVE" } else { "PAD" };
                 write!(out, " dst_sel:{} dst_unused:UNUSED_{unused}", inst.field)?;
             }

@@ -93,9 +93,10 @@ const GFX906: Features = features!(GFX904 + FMAC + DOT + MORE_DOTS + SRAMECC);
 const GFX908: Features = features!(GFX906 + MATRIX + TIED_DOTS);
 const CDNA2: Features = features!(GFX908 + FMAC_F64 + PACKED_F32 + EVEN_VGPRS + PACKED_IDS + DOT_HAZARD);
 const GFX90A: Features = features!(CDNA2 + SHIFT64_HAZARD);
-const GFX942: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);
-const GFX9_4: Features = features!(GFX942 + GFX950_HAZARDS);
-const GFX950: Features = features!(GFX9_4 + GFX950);
+const CDNA3: Features = features!(CDNA2 + FMAAK + LSHL_ADD_U64 + FLAT_SCRATCH + FORWARDING_HAZARDS - MAD_F32);
+const GFX942: Features = features!(CDNA3 + FP8 + FP8_FNUZ);
+const GFX9_4: Features = features!(CDNA3 + GFX950_HAZARDS);
+const GFX950: Features = features!(GFX9_4 + GFX950 + FP8);
 const GFX1030: Features =
     features!(GFX906 + GFX10 + FMAAK + LONG_LITERAL + WIDE_BUS + WAVE32 - MAD_F32 - MAD_F16 - XNACK - SRAMECC);
 const GFX1102: Features = features!(

@@ -159,7 +159,8 @@ impl Maker<'_> {
             Slot::Half => own / 2,
             Slot::OtherInt | Slot::OtherFloat => self.width(slot.is_float()),
             Slot::Bit => 1,
-            Slot::F16 => 16,
+            Slot::I16 | Slot::F16 => 16,
+            Slot::I64 => 64,
             Slot::I32 | Slot::F32 => 32,
         }))
         .collect();
@@ -167,6 +168,8 @@ impl Maker<'_> {
         let is_valid = match op {
             Op::Const | Op::Input | Op::DivFma | Op::DivFmaBack => false,
             _ if op.is_access() => false,
+            // The meaning of these depends on the processor.
+            _ if op == Op::Dot2F || op.converts_fp8() || gcnsat::internals::ir::library_function(op).is_some() => false,
             Op::ZExt | Op::SExt | Op::FpExt => widths[0] < result,
             Op::Trunc | Op::FpTrunc => widths[0] > result,
             Op::Rcp => own <= 32,

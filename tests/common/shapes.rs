@@ -1,6 +1,6 @@
 //! The widths at which an operator can be applied.
 
-use gcnsat::internals::ir::{Op, Slot};
+use gcnsat::internals::ir::{Op, Slot, library_function};
 
 /// Each result width with its operands' widths, where integers have the given widths.
 pub fn of(op: Op, integers: &[u8]) -> Vec<(u8, Vec<u8>)> {
@@ -19,6 +19,7 @@ pub fn of(op: Op, integers: &[u8]) -> Vec<(u8, Vec<u8>)> {
                 Op::Bswap => own % 16 == 0,
                 Op::Exp2Estimate | Op::Log2Estimate | Op::SinEstimate | Op::CosEstimate => own < 64,
                 _ if op.is_access() => false,
+                _ if library_function(op).is_some() => own < 64,
                 _ => own % 2 == 0 || !slots.contains(&Slot::Half),
             };
             let width = |slot: &Slot| match slot {
@@ -27,7 +28,8 @@ pub fn of(op: Op, integers: &[u8]) -> Vec<(u8, Vec<u8>)> {
                 Slot::Half => own / 2,
                 Slot::OtherInt | Slot::OtherFloat => other,
                 Slot::Bit => 1,
-                Slot::F16 => 16,
+                Slot::I16 | Slot::F16 => 16,
+                Slot::I64 => 64,
                 Slot::I32 | Slot::F32 => 32,
             };
             shapes.extend(fits.then(|| (width(&op.result()), op.operands().iter().map(width).collect())));

@@ -3,7 +3,7 @@
 use super::{Clash, Operation, scalar};
 use crate::ir::bits::mask;
 use crate::ir::float::relation;
-use crate::ir::{Dag, Domain, Flags, Id, Node, Op, Scalar, rounding, term};
+use crate::ir::{Dag, Domain, Flags, Id, Node, Op, Scalar, library_function, rounding, term};
 
 /// The significant bits of an f32.
 const PRECISION: u8 = 24;
@@ -42,6 +42,7 @@ pub(super) fn apply(
         }
         // An f32 has over twice the precision, so for these a second rounding does no harm.
         FAdd | FSub | FMul | FDiv | Sqrt | Ldexp => scalar::apply(d, operation, flags, 32, operands)?,
+        _ if library_function(op).is_some() => scalar::apply(d, operation, flags, 32, operands)?,
         FMulAdd => {
             let product = term!(d, (FMul a {operands[1]}));
             let product = rounded(d, product);

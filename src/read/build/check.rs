@@ -1,7 +1,7 @@
 //! Whether an operation fits the types of its operands and result. Nothing ill-typed gets into a DAG.
 
 use super::{Operation, Spread, Value};
-use crate::ir::{Op, Scalar, Slot, Type};
+use crate::ir::{Op, Scalar, Slot, Type, library_function};
 
 /// Why an operation cannot be built. The message reads on from the operation's name.
 #[derive(Debug)]
@@ -33,7 +33,9 @@ impl Clash {
 pub fn fixed_type(slot: Slot) -> Option<Scalar> {
     match slot {
         Slot::Bit => Some(Scalar::int(1)),
+        Slot::I16 => Some(Scalar::int(16)),
         Slot::I32 => Some(Scalar::int(32)),
+        Slot::I64 => Some(Scalar::int(64)),
         Slot::F16 => Some(Scalar::float(16)),
         Slot::F32 => Some(Scalar::float(32)),
         _ => None,
@@ -55,12 +57,13 @@ pub(super) fn check(operation: Operation, result: Type, operands: &[Value]) -> R
     let own = own.map_or(result.element, |(_, operand)| operand.ty.element);
     for (index, operand) in operands.iter().enumerate() {
         check_element(slots[index.min(slots.len() - 1)], own, operand.ty, Some(index))?;
-        if operand.ty.lanes > 1 || result.lanes > 1 || operation == Operation::Shuffle {
+        if operand.ty.lanes > 1 || result.lanes > 1 || matches!(operation, Operation::Shuffle | Operation::Packed(_)) {
             let lanes = match operation.spread(index) {
                 Spread::AsResultOrOne if operand.ty.lanes == 1 => 1,
                 Spread::AsResult | Spread::AsResultOrOne => result.lanes,
                 Spread::AsFirst => operands[0].ty.lanes,
                 Spread::One => 1,
+                Spread::Two => 2,
                 Spread::Free => operand.ty.lanes,
             };
             if lanes != operand.ty.lanes {
@@ -102,8 +105,11 @@ fn check_widths(operation: Operation, source: Scalar, result: Scalar) -> Result<
         Operation::Plain(Op::ZExt | Op::SExt | Op::FpExt) if result.width <= source.width => {
             format!("must widen, but goes from {source} to {result}")
         }
-        Operation::Plain(Op::Trunc | Op::FpTrunc) if result.width >= source.width => {
+        Operation::Plain(Op::Trunc | Op::FpTrunc) | Operation::Narrow(_) if result.width >= source.width => {
             format!("must narrow, but goes from {source} to {result}")
+        }
+        Operation::Plain(op) if result.width == 64 && library_function(op).is_some() => {
+            "of f64 is not supported".to_owned()
         }
         Operation::Plain(Op::Bswap) if !result.width.is_multiple_of(8) => format!("needs whole bytes, not {result}"),
         Operation::ThreeWay(_) if result.width < 2 => "gives at least two bits".to_owned(),

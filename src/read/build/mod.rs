@@ -2,15 +2,18 @@
 
 mod bfloat;
 mod check;
+mod float;
 mod memory;
 mod operation;
+mod packed;
 mod scalar;
 mod vector;
 mod wide;
 mod wide_arithmetic;
 
 pub use check::{Clash, fixed_type};
-pub use operation::{INTEGER_PREDICATES, Operation, Spread};
+pub use operation::{INTEGER_PREDICATES, Operation, Spread, Toward};
+pub use packed::Packed;
 pub use wide::{MAX_WIDTH, is_wide, split_constant, stored_lanes};
 
 use crate::ir::{Dag, Domain, Extension, Flags, Id, Node, Op, Output, Parameter, Promise, Scalar, Type, Word};
@@ -147,6 +150,8 @@ impl Builder {
         }
         flags &= match operation {
             Operation::Plain(Op::FDiv | Op::Sqrt) => Flags::FAST | Flags::FPMATH,
+            // These are several steps, and the other flags speak only of the whole.
+            Operation::ReduceFrom(_) | Operation::Power => Flags::CONTRACT | Flags::AFN | Flags::ARCP,
             _ => Flags::FAST | Flags::PARTIAL,
         };
         flags |= integer_flags;
@@ -169,12 +174,16 @@ impl Builder {
                     self.lane_by_lane(Operation::Plain(Op::FpTruncRtz), flags, Type { lanes: 1, ..ty }, lane)?;
                 }
             }
-            Operation::Reduce(op) => {
-                let lane = |index| Value { ty, start: operands[0].start + index };
-                result = (1..usize::from(operands[0].ty.lanes)).try_fold(lane(0), |total, index| {
-                    self.apply(Operation::Plain(op), flags, ty, &[total, lane(index)])
-                })?;
+            Operation::Reduce(op) | Operation::ReduceFrom(op) => {
+                let vector = operands[operands.len() - 1];
+                let lanes = (0..usize::from(vector.ty.lanes)).map(|index| Value { ty, start: vector.start + index });
+                let mut terms = operands[..operands.len() - 1].iter().copied().chain(lanes);
+                let first = terms.next().expect("a vector has a lane");
+                result =
+                    terms.try_fold(first, |total, term| self.apply(Operation::Plain(op), flags, ty, &[total, term]))?;
             }
+            Operation::Splat => (0..ty.lanes).for_each(|_| self.lanes.push(self.lanes[operands[0].start])),
+            Operation::Packed(packed) => self.packed(packed, operands)?,
             _ => self.lane_by_lane(operation, flags, ty, operands)?,
         }
         if ty.lanes > 1 && ty.element.width == 16 {

@@ -1,5 +1,6 @@
 //! The operations that source languages have, and their signatures.
 
+use super::Packed;
 use crate::ir::{Flags, Op, Slot, float::relation};
 
 /// An operation on scalars or vectors. Each becomes a few [`Op`]s for every lane.
@@ -36,6 +37,24 @@ pub enum Operation {
     PackRtz,
     /// Combines all lanes.
     Reduce(Op),
+    /// Combines a first value with each lane in turn.
+    ReduceFrom(Op),
+    /// A vector with one value in every lane.
+    Splat,
+    /// A float to a whole power.
+    Power,
+    /// `fptrunc` that rounds some other way than to nearest.
+    Narrow(Toward),
+    /// A minimum or a maximum that gives NaN for a signalling operand.
+    Signalling(Op),
+    Packed(Packed),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Toward {
+    Zero,
+    Up,
+    Down,
 }
 
 /// How many lanes an operand has.
@@ -46,6 +65,7 @@ pub enum Spread {
     AsResultOrOne,
     AsFirst,
     One,
+    Two,
     Free,
 }
 
@@ -60,8 +80,11 @@ impl Operation {
         relation::NAMES.iter().position(|&name| name == predicate).map(|set| Self::Compare(set as u8))
     }
 
-    /// The two members of the result of `NAME.with.overflow`.
-    pub fn with_overflow(name: &str) -> Option<[Self; 2]> {
+    /// The two members of the result of `frexp`, or of `NAME.with.overflow`.
+    pub fn two_results(name: &str) -> Option<[Self; 2]> {
+        if name == "frexp" {
+            return Some([Op::FrexpMant, Op::FrexpExp].map(Self::Plain));
+        }
         let operators = match name.strip_suffix(".with.overflow")? {
             "uadd" => [Op::Add, Op::Carry],
             "sadd" => [Op::Add, Op::SAddOverflow],
@@ -80,10 +103,14 @@ impl Operation {
     pub fn signature(self) -> (&'static [Slot], Slot) {
         use Slot::*;
         match self {
-            Self::Plain(Op::Ldexp) => (&[Float, OtherInt], Float),
+            Self::Plain(Op::Ldexp) | Self::Power => (&[Float, OtherInt], Float),
             Self::Plain(Op::Load) => (&[I32], Any),
             Self::Plain(Op::Store) => (&[Any, I32], I32),
-            Self::Plain(op) | Self::Swapped(op) => (op.operands(), op.result()),
+            Self::Narrow(_) => (&[OtherFloat], Float),
+            Self::Packed(packed) => packed.signature(),
+            Self::Plain(op) | Self::Swapped(op) | Self::ReduceFrom(op) | Self::Signalling(op) => {
+                (op.operands(), op.result())
+            }
             Self::Compare(_) => (&[Float, Float], Bit),
             Self::ThreeWay(_) => (&[Int, Int], OtherInt),
             Self::ShlSat(_) | Self::Rotate(_) | Self::SextInReg => (&[Int, Count], Int),
@@ -91,7 +118,7 @@ impl Operation {
             Self::AlignByte => (&[I32, I32, I32], I32),
             Self::Ubyte(_) => (&[I32], F32),
             Self::WideProduct(..) => (&[I32, I32], Int),
-            Self::Freeze | Self::Bitcast | Self::Build => (&[Any], Any),
+            Self::Freeze | Self::Bitcast | Self::Build | Self::Splat => (&[Any], Any),
             Self::Extract => (&[Any, OtherInt], Any),
             Self::Insert => (&[Any, Any, OtherInt], Any),
             Self::Shuffle => (&[Any, Any, I32], Any),
@@ -104,7 +131,9 @@ impl Operation {
     pub fn spread(self, operand: usize) -> Spread {
         match (self, operand) {
             (Self::Bitcast | Self::Extract | Self::Shuffle | Self::Reduce(_), 0) => Spread::Free,
-            (Self::Plain(Op::Store), 0) => Spread::Free,
+            (Self::Plain(Op::Store), 0) | (Self::ReduceFrom(_), 1) => Spread::Free,
+            (Self::Packed(packed), 0 | 1) if packed.takes_pairs() => Spread::Two,
+            (Self::Packed(_) | Self::ReduceFrom(_) | Self::Splat, _) => Spread::One,
             (Self::Plain(Op::Load | Op::Store | Op::AtomicAdd), _) => Spread::One,
             (Self::Shuffle, 1) => Spread::AsFirst,
             (Self::Insert, 0) | (Self::Shuffle, _) => Spread::AsResult,
@@ -120,6 +149,8 @@ impl Operation {
     #[inline]
     pub fn result_lanes(self, operands: usize) -> Option<usize> {
         match self {
+            Self::Packed(Packed::WidenPair(_)) => Some(2),
+            Self::Packed(_) | Self::ReduceFrom(_) => Some(1),
             Self::Extract | Self::Reduce(_) | Self::Plain(Op::Store | Op::AtomicAdd) => Some(1),
             Self::Build | Self::PackRtz => Some(operands),
             _ => None,
@@ -130,7 +161,7 @@ impl Operation {
     #[inline]
     pub fn takes_fast_math(self, gives_float: bool) -> bool {
         match self {
-            Self::Compare(_) => true,
+            Self::Compare(_) | Self::ReduceFrom(_) | Self::Power => true,
             Self::Plain(op) => op.takes_fast_math(gives_float),
             _ => false,
         }

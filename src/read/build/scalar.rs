@@ -1,6 +1,6 @@
 //! One lane of an operation, as operators.
 
-use super::{Clash, Operation};
+use super::{Clash, Operation, float};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::{Dag, Domain, Flags, Id, Op, Slot, term};
 
@@ -13,13 +13,13 @@ pub(super) fn apply(
     width: u8,
     operands: &mut [Id],
 ) -> Result<Id, Clash> {
-    let id = expand(d, operation, width, operands)?;
+    let id = expand(d, operation, flags, width, operands)?;
     d.flags[usize::from(id)] |= flags;
     Ok(id)
 }
 
 #[inline]
-fn expand(d: &mut Dag, operation: Operation, width: u8, operands: &mut [Id]) -> Result<Id, Clash> {
+fn expand(d: &mut Dag, operation: Operation, flags: Flags, width: u8, operands: &mut [Id]) -> Result<Id, Clash> {
     // Definitions do arithmetic on counts, so a count must be able to hold its operator's width.
     for (index, _) in operation.signature().0.iter().enumerate().filter(|(_, slot)| **slot == Slot::Count) {
         let needed = d.width(operands[0]).min(8).max(d.width(operands[index]));
@@ -47,6 +47,12 @@ fn expand(d: &mut Dag, operation: Operation, width: u8, operands: &mut [Id]) -> 
             term!(d, (Select (Eq {d.op(back, [shifted, b])} a) shifted limit))
         }
         Operation::Rotate(op) => d.op(op, [a, a, b]),
+        Operation::Power => {
+            let power = if d[b].op == Op::Const { b } else { exponent(d, b) };
+            float::power(d, a, power, flags)?
+        }
+        Operation::Narrow(toward) => float::narrowed(d, a, width, toward),
+        Operation::Signalling(op) => float::signalling(d, op, a, b),
         Operation::Not => d.not(a),
         Operation::Negate => d.negate(a),
         Operation::AlignByte => {

@@ -33,6 +33,32 @@ const EXPANSIONS: &[(&str, &[&str])] = &[
     ("smul_lohi", &["(mul $0 $1)", "(mulhs $0 $1)"]),
     ("udivrem", &["(udiv $0 $1)", "(urem $0 $1)"]),
     ("sdivrem", &["(sdiv $0 $1)", "(srem $0 $1)"]),
+    ("abdu", &["(sub (umax $0 $1) (umin $0 $1))"]),
+    ("abds", &["(sub (smax $0 $1) (smin $0 $1))"]),
+    ("ffrexp", &["(frexp.mant $0)", "(frexp.exp $0)"]),
+    ("fsincos", &["(sin $0)", "(cos $0)"]),
+    // AMDGPU's own, which may have `AMDGPUISD::` before them.
+    ("EXP", &["(amdgcn.exp2 $0)"]),
+    ("LOG", &["(amdgcn.log $0)"]),
+    ("CARRY", &["(zext (carry $0 $1))"]),
+    ("BORROW", &["(zext (ult $0 $1))"]),
+    ("BFM", &["(shl (sub (shl 1 $0) 1) $1)"]),
+    ("FFBH_I32", &["(ffbh (xor $0 (ashr $0 31)))"]),
+    ("MAD_U24", &["(add (mul.u24 $0 $1) $2)"]),
+    ("MAD_I24", &["(add (mul.i24 $0 $1) $2)"]),
+    ("MAD_U64_U32", &["(add (umul_wide $0 $1) $2)", "(carry (umul_wide $0 $1) $2)"]),
+    ("MAD_I64_I32", &["(add (smul_wide $0 $1) $2)", "(xor (slt (add (smul_wide $0 $1) $2) 0) (sadd.overflow (smul_wide $0 $1) $2))"]),
+    ("FMIN_LEGACY", &["(select (fcmp olt $0 $1) $0 $1)"]),
+    ("FMAX_LEGACY", &["(select (fcmp oge $0 $1) $0 $1)"]),
+    ("FMUL_LEGACY", &["(select (or (fcmp oeq $0 0) (fcmp oeq $1 0)) 0 (fmul $0 $1))"]),
+    ("FMIN3", &["(fminnum_ieee (fminnum_ieee $0 $1) $2)"]),
+    ("FMAX3", &["(fmaxnum_ieee (fmaxnum_ieee $0 $1) $2)"]),
+    ("FMINIMUM3", &["(minimum (minimum $0 $1) $2)"]),
+    ("FMAXIMUM3", &["(maximum (maximum $0 $1) $2)"]),
+    ("SMIN3", &["(smin (smin $0 $1) $2)"]),
+    ("SMAX3", &["(smax (smax $0 $1) $2)"]),
+    ("UMIN3", &["(umin (umin $0 $1) $2)"]),
+    ("UMAX3", &["(umax (umax $0 $1) $2)"]),
 ];
 
 /// A node's name, and the number of one of its results.
@@ -166,7 +192,8 @@ impl<'n, 't> Translator<'n, 't> {
             return Err(error(format!("expected an operand such as `t5` or `Constant:i32<8>`, found `{word}`")));
         }
         let ty = checked_type(node.types.get(result).ok_or_else(|| missing("result", result))?, &node.span)?;
-        if let Some((_, templates)) = EXPANSIONS.iter().find(|(opcode, _)| opcode.eq_ignore_ascii_case(node.opcode)) {
+        let own_name = node.opcode.trim_start_matches("AMDGPUISD::");
+        if let Some((_, templates)) = EXPANSIONS.iter().find(|(opcode, _)| opcode.eq_ignore_ascii_case(own_name)) {
             let mut pieces = templates.get(result).ok_or_else(|| missing("result", result))?.split('$');
             let mut text = pieces.next().unwrap_or_default().to_owned();
             for piece in pieces {

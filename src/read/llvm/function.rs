@@ -116,7 +116,7 @@ impl<'t> Function<'t> {
                 let operands = self.simple_operands()?;
                 Local { ty: IrType::Simple(ty), start: self.apply(name, operation, flags, ty, &operands)? }
             }
-            Action::WithOverflow(operations, types, ty) => {
+            Action::TwoResults(operations, types, ty) => {
                 let operands = self.simple_operands()?;
                 let start = self.apply(name, operations[0], flags, types[0], &operands)?;
                 self.apply(name, operations[1], flags, types[1], &operands)?;

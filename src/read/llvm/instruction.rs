@@ -25,7 +25,7 @@ pub struct Operand<'t> {
 pub enum Action {
     Compute(Operation, Type),
     /// Two operations on the same operands, whose results make a struct of these types.
-    WithOverflow([Operation; 2], [Type; 2], IrType),
+    TwoResults([Operation; 2], [Type; 2], IrType),
     /// Reads the member of this type that starts at this lane.
     ExtractValue(usize, IrType),
     /// Replaces the member that starts at this lane.
@@ -232,22 +232,21 @@ impl<'t> Parser<'t> {
             let ty = simple(ty?, callee)?;
             self.arguments()?;
             Action::Compute(self.settle(operation, ty, instruction)?, ty)
-        } else if let Some(operations) = Operation::with_overflow(name) {
+        } else if let Some(operations) = Operation::two_results(name) {
             let ty = ty?;
             let &[IrType::Simple(value), IrType::Simple(overflow)] = self.types.members(ty) else {
-                return Err(callee.error(format!("`{}` gives a struct of a value and a flag", callee.text)));
+                return Err(callee.error(format!("`{}` gives a struct of two values", callee.text)));
             };
             self.arguments()?;
-            Action::WithOverflow(operations, [value, overflow], ty)
+            Action::TwoResults(operations, [value, overflow], ty)
+        } else if name == "fptrunc.round" {
+            Action::Compute(self.rounding()?, simple(ty?, callee)?)
         } else if intrinsics::is_hint(name) {
             self.lexer.skip_item();
             Action::Nothing
         } else {
             let error = callee.error(format!("intrinsic `{}` is not supported", callee.name()));
-            return Err(match intrinsics::instead_of(name) {
-                Some(advice) => error.with_help(advice),
-                None => error.suggesting(name, intrinsics::near(name)),
-            });
+            return Err(error.suggesting(name, intrinsics::near(name)));
         };
         // Attributes and operand bundles.
         while self.lexer.continues_line()
@@ -281,17 +280,37 @@ impl<'t> Parser<'t> {
         }
     }
 
+    /// The arguments of `fptrunc.round`.
+    fn rounding(&mut self) -> Result<Operation, Diagnostic> {
+        self.lexer.expect("(")?;
+        self.argument()?;
+        self.lexer.expect(",")?;
+        self.lexer.expect("metadata")?;
+        let first = self.lexer.next;
+        while self.lexer.next.text != ")" && self.lexer.continues_line() {
+            self.lexer.take();
+        }
+        let mode = if first.text == ")" { "" } else { self.lexer.since(first.start) }.trim_matches(['!', '"', ' ']);
+        self.lexer.expect(")")?;
+        let operation = mode.strip_prefix("round.").and_then(intrinsics::rounding);
+        operation.ok_or_else(|| first.error(format!("the rounding mode `{mode}` is not supported")))
+    }
+
     fn arguments(&mut self) -> Result<(), Diagnostic> {
         self.lexer.expect("(")?;
         while !self.lexer.accept(")") {
             if !self.operands.is_empty() {
                 self.lexer.expect(",")?;
             }
-            let ty = self.types.parse(&mut self.lexer)?;
-            ValueAttributes::parse(&mut self.lexer, &mut self.types)?;
-            self.operand(ty)?;
+            self.argument()?;
         }
         Ok(())
+    }
+
+    fn argument(&mut self) -> Result<(), Diagnostic> {
+        let ty = self.types.parse(&mut self.lexer)?;
+        ValueAttributes::parse(&mut self.lexer, &mut self.types)?;
+        self.operand(ty)
     }
 
     /// Reads the indices into the first operand, and gives that member's first lane and its type.

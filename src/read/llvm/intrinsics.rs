@@ -2,6 +2,11 @@
 
 use crate::ir::Op;
 use crate::read::build::Operation::{self, *};
+use crate::read::build::Packed::*;
+use crate::read::build::Toward;
+
+const FP8: u8 = 0;
+const BF8: u8 = crate::ir::fp8::BF8 as u8;
 
 macro_rules! intrinsics {
     ($($($name:literal)|+ => $operation:expr,)*) => {
@@ -53,6 +58,15 @@ intrinsics! {
     "round" => Plain(Op::Round),
     "ldexp" | "amdgcn.ldexp" => Plain(Op::Ldexp),
     "is.fpclass" | "amdgcn.class" => Plain(Op::Class),
+    "exp2" => Plain(Op::Exp2),
+    "exp" => Plain(Op::Exp),
+    "exp10" => Plain(Op::Exp10),
+    "log2" => Plain(Op::Log2),
+    "log" => Plain(Op::Log),
+    "log10" => Plain(Op::Log10),
+    "sin" => Plain(Op::Sin),
+    "cos" => Plain(Op::Cos),
+    "powi" => Power,
     "fptosi.sat" => Plain(Op::FpToSiSat),
     "fptoui.sat" => Plain(Op::FpToUiSat),
 
@@ -67,6 +81,10 @@ intrinsics! {
     "vector.reduce.smax" => Reduce(Op::SMax),
     "vector.reduce.fmin" => Reduce(Op::FMin),
     "vector.reduce.fmax" => Reduce(Op::FMax),
+    "vector.reduce.fminimum" => Reduce(Op::Minimum),
+    "vector.reduce.fmaximum" => Reduce(Op::Maximum),
+    "vector.reduce.fadd" => ReduceFrom(Op::FAdd),
+    "vector.reduce.fmul" => ReduceFrom(Op::FMul),
 
     "amdgcn.ubfe" => Plain(Op::Ubfe),
     "amdgcn.sbfe" => Plain(Op::Sbfe),
@@ -90,6 +108,21 @@ intrinsics! {
     "amdgcn.frexp.exp" => Plain(Op::FrexpExp),
     "amdgcn.div.fixup" => Plain(Op::DivFixup),
     "amdgcn.cvt.pkrtz" => PackRtz,
+    "amdgcn.udot2" => Packed(Dot(Op::Dot2U)),
+    "amdgcn.sdot2" => Packed(Dot(Op::Dot2S)),
+    "amdgcn.udot4" => Packed(Dot(Op::Dot4U)),
+    "amdgcn.sdot4" => Packed(Dot(Op::Dot4S)),
+    "amdgcn.udot8" => Packed(Dot(Op::Dot8U)),
+    "amdgcn.sdot8" => Packed(Dot(Op::Dot8S)),
+    "amdgcn.fdot2" => Packed(Dot(Op::Dot2F)),
+    "amdgcn.sudot4" => Packed(MixedDot(8)),
+    "amdgcn.sudot8" => Packed(MixedDot(4)),
+    "amdgcn.cvt.f32.fp8" => Packed(Widen(FP8)),
+    "amdgcn.cvt.f32.bf8" => Packed(Widen(BF8)),
+    "amdgcn.cvt.pk.f32.fp8" => Packed(WidenPair(FP8)),
+    "amdgcn.cvt.pk.f32.bf8" => Packed(WidenPair(BF8)),
+    "amdgcn.cvt.pk.fp8" => Packed(NarrowPair(FP8)),
+    "amdgcn.cvt.pk.bf8" => Packed(NarrowPair(BF8)),
 }
 
 /// A name without the types that overloading adds, as in `.v2f16.i32`.
@@ -113,16 +146,15 @@ pub fn near(name: &str) -> impl Iterator<Item = &str> {
     NAMES.iter().copied().filter(move |known| strsim::osa_distance(name, known) == 1)
 }
 
-/// For a library function that the hardware only estimates, advice that names the estimate.
-pub fn instead_of(name: &str) -> Option<String> {
-    let (estimate, meaning) = match name {
-        "exp" | "exp2" | "exp10" => ("exp2", "2 to a power"),
-        "log" | "log2" | "log10" => ("log", "the logarithm to base 2"),
-        "sin" => ("sin", "the sine of an angle in whole turns"),
-        "cos" => ("cos", "the cosine of an angle in whole turns"),
+/// `fptrunc.round`, by what follows `round.` in its last argument.
+pub fn rounding(mode: &str) -> Option<Operation> {
+    Some(match mode {
+        "tonearest" => Plain(Op::FpTrunc),
+        "towardzero" => Narrow(Toward::Zero),
+        "upward" => Narrow(Toward::Up),
+        "downward" => Narrow(Toward::Down),
         _ => return None,
-    };
-    Some(format!("`llvm.amdgcn.{estimate}` is the hardware's less exact estimate of {meaning}"))
+    })
 }
 
 /// Whether a call only informs the optimiser or the debugger.

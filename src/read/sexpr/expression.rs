@@ -9,7 +9,6 @@ use super::terms::{Kind, Terms, Use};
 use super::vocabulary::{self, Head, lowercase, type_named};
 use crate::ir::{Flags, Op, Type};
 use crate::read::build::{Clash, MAX_LANES, Operation};
-use crate::read::llvm::intrinsics;
 use crate::syntax::{Diagnostic, Form};
 
 /// A list whose operands are still being read.
@@ -110,11 +109,11 @@ impl<'t> Terms<'t> {
                 self.push(Kind::Apply(Operation::Plain(op)), word, flags | Flags::PARTIAL, operands)?
             }
             Head::Overloaded(integer, float) => self.push(Kind::Overloaded(integer, float), word, flags, operands)?,
-            Head::WithOverflow(operations) => self.push(Kind::WithOverflow(operations), word, flags, operands)?,
+            Head::TwoResults(operations) => self.push(Kind::TwoResults(operations), word, flags, operands)?,
             Head::Type(ty) => self.state(operands[0], ty).map(|()| operands[0].term)?,
             Head::ExtractValue => {
                 let [whole, member] = [operands[0], operands[1]];
-                let Kind::WithOverflow(operations) = self.terms[whole.term].kind else {
+                let Kind::TwoResults(operations) = self.terms[whole.term].kind else {
                     return Err(whole.form.error("expected the result of an operator such as `uadd.with.overflow`"));
                 };
                 let operation = member.form.text().parse().ok().and_then(|index: usize| operations.get(index));
@@ -132,9 +131,11 @@ impl<'t> Terms<'t> {
 fn arity(head: Head) -> Option<usize> {
     match head {
         Head::Operation(Operation::Build) => None,
-        Head::Operation(operation) | Head::Overloaded(operation, _) => Some(operation.signature().0.len()),
+        Head::Operation(operation) | Head::Overloaded(operation, _) | Head::TwoResults([operation, _]) => {
+            Some(operation.signature().0.len())
+        }
         Head::Partial(_) | Head::Type(_) => Some(1),
-        Head::WithOverflow(_) | Head::ExtractValue => Some(2),
+        Head::ExtractValue => Some(2),
         Head::Comparison(_) => Some(3),
     }
 }
@@ -201,9 +202,6 @@ fn unknown_operator(word: Form) -> Diagnostic {
     }
     if CLAUSES.iter().any(|(clause, _)| *clause == name) {
         return word.error(format!("`{text}` belongs directly in a `(dag NAME ...)`"));
-    }
-    if let Some(advice) = intrinsics::instead_of(name.trim_start_matches("llvm.")) {
-        return word.error(format!("operator `{text}` is not supported")).with_help(advice);
     }
     if name == "frem" {
         return word.error(format!("operator `{text}` is not supported"));

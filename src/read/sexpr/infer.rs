@@ -31,7 +31,7 @@ impl<'t> Terms<'t> {
             Kind::Literal(Literal::Truth(_)) => self.types.elements.prefer(term, Scalar::int(1).into()),
             Kind::Width(_) => self.types.elements.prefer(term, Scalar::int(32).into()),
             Kind::Apply(Operation::Bitcast) | Kind::Input | Kind::Literal(_) => {}
-            Kind::Apply(operation) | Kind::WithOverflow([operation, _]) => {
+            Kind::Apply(operation) | Kind::TwoResults([operation, _]) => {
                 self.constrain_elements(term, operation)?;
                 self.constrain_lanes(term, operation)?;
             }
@@ -82,6 +82,7 @@ impl<'t> Terms<'t> {
                 Spread::AsResult | Spread::AsResultOrOne => lanes.unify(operand.term, term),
                 Spread::AsFirst => lanes.unify(operand.term, operands[0].term),
                 Spread::One => lanes.require(operand.term, Known::sized(1)),
+                Spread::Two => lanes.require(operand.term, Known::sized(2)),
                 Spread::Free => Ok(()),
             };
             outcome.map_err(|Conflict { wanted, found }| {
@@ -163,7 +164,7 @@ impl<'t> Terms<'t> {
         match (operation, operation.signature()) {
             (Operation::Bitcast, _) => self.deduce_bitcast(term, source),
             (Operation::Plain(Op::ZExt | Op::SExt | Op::FpExt), _) => self.deduce_order(source, term),
-            (Operation::Plain(Op::Trunc | Op::FpTrunc), _) => self.deduce_order(term, source),
+            (Operation::Plain(Op::Trunc | Op::FpTrunc) | Operation::Narrow(_), _) => self.deduce_order(term, source),
             (_, (_, Slot::Half)) => self.deduce_half(term, source),
             (_, ([Slot::Half, ..], _)) => self.operands(term).iter().for_each(|half| self.deduce_half(half.term, term)),
             _ => {}

@@ -29,7 +29,7 @@ pub enum Kind {
     /// An operation on integers or one on floats, until inference says which.
     Overloaded(Operation, Operation),
     /// A struct of two results, which only `extractvalue` can read.
-    WithOverflow([Operation; 2]),
+    TwoResults([Operation; 2]),
 }
 
 #[derive(Debug, Clone)]
@@ -104,7 +104,7 @@ impl<'t> Terms<'t> {
 
     pub fn refuse_struct(&self, value: Use) -> Result<(), Diagnostic> {
         match self.terms[value.term].kind {
-            Kind::WithOverflow(_) => {
+            Kind::TwoResults(_) => {
                 Err(value.form.error("this is a struct: read it with `(extractvalue STRUCT 0)` or 1"))
             }
             _ => Ok(()),

@@ -19,7 +19,7 @@ pub enum Head {
     Overloaded(Operation, Operation),
     /// A comparison with a predicate among its operands.
     Comparison(fn(&str) -> Option<Head>),
-    WithOverflow([Operation; 2]),
+    TwoResults([Operation; 2]),
     ExtractValue,
     /// States the type of its one operand.
     Type(Type),
@@ -55,6 +55,10 @@ const HEADS: &[(&str, Head)] = &[
     ("shufflevector", Head::Operation(Shuffle)),
     ("vector_shuffle", Head::Operation(Shuffle)),
     ("build_vector", Head::Operation(Build)),
+    ("splat_vector", Head::Operation(Splat)),
+    ("fpowi", Head::Operation(Power)),
+    ("fminnum_ieee", Head::Operation(Signalling(Op::FMin))),
+    ("fmaxnum_ieee", Head::Operation(Signalling(Op::FMax))),
 ];
 
 pub fn lowercase(word: &str) -> Cow<'_, str> {
@@ -64,11 +68,17 @@ pub fn lowercase(word: &str) -> Cow<'_, str> {
 pub fn head(word: &str) -> Option<Head> {
     let word = lowercase(word);
     let intrinsic = |name: &str| {
-        (intrinsics::named(name).map(Head::Operation))
-            .or_else(|| Operation::with_overflow(name).map(Head::WithOverflow))
+        (intrinsics::named(name).map(Head::Operation)).or_else(|| Operation::two_results(name).map(Head::TwoResults))
     };
     if let Some(name) = word.trim_start_matches('@').strip_prefix("llvm.") {
         return intrinsic(name);
+    }
+    if let Some(mode) = word.strip_prefix("fptrunc.") {
+        return intrinsics::rounding(mode).map(Head::Operation);
+    }
+    // These two nodes are the hardware's estimates, to base 2.
+    if let Some(name @ ("exp" | "log")) = word.strip_prefix("amdgpuisd::") {
+        return Some(Head::Operation(Plain(if name == "exp" { Op::Exp2Estimate } else { Op::Log2Estimate })));
     }
     let name = word.rsplit_once("isd::").map_or(&*word, |(_, name)| name);
     (HEADS.iter().find(|(known, _)| *known == name).map(|&(_, head)| head))
@@ -76,7 +86,7 @@ pub fn head(word: &str) -> Option<Head> {
         .or_else(|| type_named(name).map(Head::Type))
         .or_else(|| Operation::integer_compare(name).map(Head::Operation))
         .or_else(|| intrinsic(name))
-        .or_else(|| intrinsic(&format!("amdgcn.{name}")).filter(|_| intrinsics::instead_of(name).is_none()))
+        .or_else(|| intrinsic(&format!("amdgcn.{name}")))
 }
 
 /// The heads to suggest for one that is unknown.

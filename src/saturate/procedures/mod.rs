@@ -1,6 +1,7 @@
-//! Rewrites in Rust. Three read the input's own structure once; the fourth looks at every new node.
+//! Rewrites in Rust. Most read the input's own structure once; the last looks at every new node.
 
 mod bytes;
+mod dots;
 mod logic;
 mod regroup;
 mod skeleton;
@@ -20,6 +21,7 @@ pub(super) fn on_input(rewriter: &mut Rewriter, roots: &[Id]) {
             Procedure::RegroupChain => regroup::regroup_chains(rewriter, &skeleton),
             Procedure::TraceBytes => bytes::trace_bytes(rewriter, &skeleton),
             Procedure::ThreeInputLogic => logic::three_input_logic(rewriter, &skeleton),
+            Procedure::GatherDots => dots::gather_dots(rewriter, &skeleton),
             Procedure::SkipUnreadBits => {}
         });
     }

@@ -24,6 +24,7 @@ impl Table {
             include_str!("estimate.table"),
             include_str!("gfx950.table"),
             include_str!("lds.table"),
+            include_str!("narrow.table"),
         ];
         let check = |result: Result<(), Diagnostic>, text| {
             result.unwrap_or_else(|error| panic!("{}", error.render("the instruction table", text)));

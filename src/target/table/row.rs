@@ -92,6 +92,13 @@ bitflags::bitflags! {
         /// `neg_lo` negates nothing: it says that an operand's fields are signed. The meaning calls those bits
         /// `?signed-a` and `?signed-b`.
         const SIGNED_BY_NEG = 1 << 29;
+        /// The meaning is that of the instruction with `neg_lo` set for its first operand, or for its second.
+        const SIGNED_A = 1 << 16;
+        const SIGNED_B = 1 << 17;
+        /// Its only modifier picks a byte of its operand: by SDWA where there is that, and else by `byte_sel`.
+        const PICKS_BYTE = 1 << 30;
+        /// Its short encoding is unreliable.
+        const NEVER_SHORT = 1 << 31;
         /// Its 16-bit operands are written `v0.l` and `v0.h`, in the short encoding too. The processor implies this.
         const NAMES_HALVES = 1 << 11;
         /// Its lane masks are one register. The processor implies this.

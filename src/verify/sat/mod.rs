@@ -263,7 +263,9 @@ mod tests {
                 Slot::Half => own / 2,
                 Slot::Bit => 1,
                 Slot::F16 => 16,
+                Slot::I16 => 16,
                 Slot::I32 | Slot::F32 => 32,
+                Slot::I64 => 64,
             };
             let mut slots = op.operands().iter().copied().chain([op.result()]);
             let is_typed = match op {

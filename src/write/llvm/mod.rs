@@ -2,6 +2,7 @@
 
 mod body;
 mod excerpt;
+mod fields;
 mod memory;
 mod operators;
 mod packed;

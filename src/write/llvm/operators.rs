@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::body::{Body, Operand, Value};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::{Format, class, relation};
-use crate::ir::{Domain, Flags, Op, Scalar, Type, Word, define, fold, term};
+use crate::ir::{Domain, Flags, Op, Scalar, Type, Word, define, fold, library_function, term};
 use crate::write::kinds::reads_float;
 
 /// One operator being written.
@@ -21,6 +21,9 @@ impl Body {
     pub fn operator(&mut self, op: Op, flags: Flags, ty: Scalar, operands: &[Value]) -> Value {
         if op.is_access() {
             return self.access(op, flags, operands);
+        }
+        if let Some(value) = self.packed_intrinsic(op, operands) {
+            return value;
         }
         let constants: Option<SmallVec<[Word; 3]>> = operands.iter().map(|&it| self.as_constant(it)).collect();
         if let Some(bits) = constants.and_then(|words| fold(op, ty.width, &words, self.mode)) {
@@ -107,6 +110,7 @@ impl Body {
             Op::FMed3 if ty.width == 32 => self.overloaded("amdgcn.fmed3", step),
             Op::FDiv => self.binary(name, "", step),
             Op::Sqrt => self.overloaded(name, step),
+            _ if library_function(op).is_some() => self.overloaded(name, step),
             Op::FrexpExp => {
                 let own = Scalar::int(source.width.min(32));
                 let exponent = self.call(&format!("amdgcn.{name}.{own}.{source}"), Step { ty: own, ..step }, "");

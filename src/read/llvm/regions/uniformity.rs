@@ -20,7 +20,7 @@ const LANE_BLIND: &[&str] = &[
     "workgroup.id.", "dispatch.", "implicitarg.ptr", "implicit.buffer.ptr", "kernarg.segment.ptr", "queue.ptr",
     "wavefrontsize", "groupstaticsize", "s.getpc", "s.getreg", "s.memtime", "s.memrealtime", "is.shared", "is.private",
     "make.buffer.rsrc", "s.buffer.load", "raw.buffer.load", "raw.ptr.buffer.load", "struct.buffer.load",
-    "struct.ptr.buffer.load", "sdot", "udot", "sudot", "fdot2", "sad.", "msad.", "lerp", "sffbh", "cube", "cvt.pk",
+    "struct.ptr.buffer.load", "fdot2", "sad.", "msad.", "lerp", "sffbh", "cube", "cvt.pk",
     "div.", "trig.preop", "fmul.legacy", "fma.legacy", "rcp.legacy", "rsq.",
 ];
 
