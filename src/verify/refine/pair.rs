@@ -167,7 +167,7 @@ impl<'d> Pair<'d> {
         words.extend(loaded.map(|(access, bits)| format!("{bits:#x} read by access {access}")));
         match words.len() {
             0 => "no inputs".to_owned(),
-            ..=SHOWN_INPUTS => words.join(", "),
+            1..=SHOWN_INPUTS => words.join(", "),
             count => format!("{} and {} more inputs", words[..SHOWN_INPUTS].join(", "), count - SHOWN_INPUTS),
         }
     }

@@ -334,11 +334,12 @@ mod tests {
 
     /// Makes the last operand about the opposite of the rest, in half of the cases.
     fn nearly_cancel(op: Op, width: u8, columns: &mut [[u64; CASES]], values: &mut Values) {
-        for case in 0..CASES / 2 {
-            let [a, b] = [0, 1].map(|slot| ir::Word { bits: columns[slot][case], width });
+        let (last, others) = columns.split_last_mut().expect("it has operands");
+        for (case, last) in last.iter_mut().enumerate().take(CASES / 2) {
+            let [a, b] = [0, others.len() - 1].map(|slot| ir::Word { bits: others[slot][case], width });
             let rest = if op == Op::Fma { Concrete(FloatMode::default()).op(Op::FMul, [a, b]) } else { a };
             let near = (rest.bits ^ ir::bits::sign_bit(width)).wrapping_add(values.rng.u64(..5)).wrapping_sub(2);
-            columns[op.arity() - 1][case] = near & ir::bits::mask(width);
+            *last = near & ir::bits::mask(width);
         }
     }
 }
