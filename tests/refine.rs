@@ -181,7 +181,10 @@ fn check_writes_a_verdict_for_each_pair() {
     let (status, out, _) = run(&["check", "in.ll", "--prove", "--timeout", "600", "--format", "json"], &text);
     let lines = [
         r#"{"name":"src","verdict":"proved"}"#,
-        r#"{"name":"src.2","verdict":"wrong","input":"x = 0xff","result":"result 1","expected":"0x0","actual":"0xff"}"#,
+        concat!(
+            r#"{"name":"src.2","verdict":"wrong","reason":"with x = 0xff, result 1 should be 0x0, but is 0xff","#,
+            r#""input":"x = 0xff","result":"result 1","expected":"0x0","actual":"0xff"}"#
+        ),
         r#"{"name":"src_alone","verdict":"undecided","reason":"there is no `@tgt_alone`"}"#,
     ];
     assert_eq!((status, out.lines().collect::<Vec<_>>()), (1, lines.to_vec()));
