@@ -27,13 +27,14 @@ pub fn assembly(dag: &Dag, optimised: &Optimised) -> String {
 
 /// The cost, any remarks, and the float mode.
 pub(crate) fn comments(dag: &Dag, optimised: &Optimised) -> impl Iterator<Item = String> {
+    let running = optimised.processor.running_mode(dag.mode);
     let switch = |on| if on { "on" } else { "off" };
     let mode = format!(
         "f32 denormals {}, f16 and f64 denormals {}, IEEE mode {}, DX10 clamp {}",
         dag.mode.flushing(32),
         dag.mode.flushing(64),
-        switch(dag.mode.ieee),
-        switch(dag.mode.dx10_clamp),
+        switch(running.ieee),
+        switch(running.dx10_clamp),
     );
     remarks(dag, optimised).chain([mode])
 }

@@ -67,7 +67,7 @@ double f(gcnsat_v3f16 x, unsigned char k, bool c, __UINT64_TYPE__ u, double d, g
 
 #[test]
 fn clang_assembles_it_for_its_own_processor_only() {
-    for processor in ["gfx600", "gfx900", "gfx90a", "gfx1100"] {
+    for processor in ["gfx600", "gfx900", "gfx90a", "gfx1100", "gfx1201"] {
         let source = functions(processor, DAGS) + CALLER;
         for language in LANGUAGES {
             let Some(listing) = clang(language, processor, &["-S", "-Wall", "-Werror"], &source) else { return };
@@ -161,6 +161,14 @@ fn an_access_waits_for_those_that_the_compiler_cannot_tie_to_it() {
 }
 
 #[test]
+fn gfx12_hides_its_use_of_sgprs_from_the_code_around() {
+    has("gfx1201", "(select (ult a b) c d)", &["s_wait_alu 0xf1fc", "s_wait_alu 0xfffd", "ds_nop"]);
+    has("gfx1201", "(load fenced p)", &["s_wait_loadcnt_dscnt 0x0", "s_wait_storecnt 0x0", "global_inv"]);
+    let plain = functions("gfx1201", "(add a b)");
+    assert!(!plain.contains("s_wait") && !plain.contains("ds_nop"), "{plain}");
+}
+
+#[test]
 fn the_cost_is_that_of_the_statements_as_written() {
     let cost = |arguments: &str| {
         let record: serde_json::Value =
@@ -218,7 +226,7 @@ fn scalar_operands_get_scalar_registers_without_optimisation() {
         "{DAGS} (dag both (in (a i32 uniform) b (c i64) (d i64)) (out (xor (add a 77) b) (select (ult c d) (mul c d) (add c d))))"
     );
     let second = "kernel void k(global unsigned *p) { *p = gcnsat_both(p[0], p[1], p[2], p[3]).r1; }";
-    for processor in ["gfx600", "gfx900", "gfx942", "gfx1100"] {
+    for processor in ["gfx600", "gfx900", "gfx942", "gfx1100", "gfx1201"] {
         let source = functions(processor, &dags) + CALLER + second;
         let Some(object) = clang(LANGUAGES[0], processor, &["-O0", "-c"], &source) else { return };
         object.unwrap_or_else(|errors| panic!("{errors}\n{source}"));

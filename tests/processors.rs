@@ -313,3 +313,26 @@ fn the_check_of_an_output_misses_no_wait() {
         assert!(fault.to_string().contains("too soon"), "{fault}");
     }
 }
+
+#[test]
+fn later_generations_compute_more_on_the_scalar_unit() {
+    let shader = |ty: &str, body: &str| {
+        format!("define amdgpu_ps {ty} @f({ty} inreg %a, {ty} inreg %b) {{\n{body}\nret {ty} %r\n}}")
+    };
+    let wide = shader("i64", "%p = mul i64 %a, %b\n%r = sub i64 %p, %b");
+    gives("gfx1201", &wide, &["s_mul_u64", "s_sub_nc_u64"]);
+    let float = shader("i32", "%x = uitofp i32 %a to float\n%y = fmul float %x, -0.25\n%r = bitcast float %y to i32");
+    for processor in ["gfx1150", "gfx1201"] {
+        gives(processor, &float, &["s_cvt_f32_u32", "s_mul_f32 s0, s0, 0xbe800000"]);
+    }
+}
+
+#[test]
+fn gfx12_has_its_own_extremes_and_waits() {
+    gives("gfx1201", "(maximum (minimum a b) c)", &["v_minimummaximum_f32"]);
+    gives("gfx1201", "(minnum a b)", &["v_min_num_f32_e32"]);
+    gives("gfx1201", "(load p)", &["ds_load_b32", "s_wait_dscnt 0x0"]);
+    gives("gfx1201", "(select (ult a b) c d)", &["v_cmp", "s_wait_alu 0xfffd", "v_cndmask_b32"]);
+    let code = assembly("gfx1201", "define i32 @f(i32 %x) {\n ret i32 %x\n}");
+    assert!(code.starts_with("\ts_wait_loadcnt_dscnt 0x0\n") && !code.contains("s_waitcnt"), "{code}");
+}

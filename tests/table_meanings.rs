@@ -19,7 +19,8 @@ use gcnsat::internals::target::{Processor, Traits};
 use gcnsat::internals::write;
 
 /// One processor of each generation, and of each set of added instructions.
-const GENERATIONS: [&str; 8] = ["gfx600", "gfx803", "gfx900", "gfx906", "gfx942", "gfx950", "gfx1030", "gfx1100"];
+const GENERATIONS: [&str; 10] =
+    ["gfx600", "gfx803", "gfx900", "gfx906", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
 
 /// The probes that `llc` gets wrong, by how their names start. `files/llc-miscompiles.ll` has each fault.
 const MISCOMPILED: [(&str, &str); 0] = [];
@@ -69,7 +70,7 @@ fn probes(processor: &Processor) -> Vec<Dag> {
         let mode = mode(row.mnemonic.starts_with("v_ma"));
         for using in row.also.iter().chain([&row.meaning]) {
             let widths = &using.pattern.variable_widths[..row.operands.len()];
-            let probe = dag(widths, row.form.is_scalar(), mode, |d, operands| {
+            let probe = dag(widths, row.form.is_scalar() || row.has(Traits::SCALAR_OPERANDS), mode, |d, operands| {
                 // This function changes if any two of its operands trade places.
                 let table = row.has(Traits::TRUTH_TABLE).then(|| d.constant(32, 0x4b));
                 using.pattern.evaluate(d, using.term, &[operands, table.as_slice()].concat())

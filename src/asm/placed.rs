@@ -139,7 +139,9 @@ impl Reader<'_> {
         let (row, modifiers) = (self.row, self.modifiers);
         let is_set = |switches: Switches| switches >> index & 1 == 1;
         let word = unwrapped(self.words.next()?);
-        if (word.neg || word.abs) && (!kind.is_float() || row.form == Form::Vop3p) || word.sext && kind.is_float() {
+        if (word.neg || word.abs) && (!kind.is_float() || row.form == Form::Vop3p || row.form.is_scalar())
+            || word.sext && kind.is_float()
+        {
             return None;
         }
         let select_high = modifiers.op_sel_hi.map_or(row.form == Form::Vop3p, is_set);

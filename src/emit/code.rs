@@ -14,6 +14,8 @@ pub struct Code {
     pub instructions: Vec<Placed>,
     /// One for each instruction.
     pub issues: Vec<Issue>,
+    /// When the return, or the code after this, may start.
+    pub ending: Issue,
     pub memory: Protocol,
     pub convention: Convention,
     /// For each step of the program, how many instructions there are once it is done.
@@ -28,6 +30,8 @@ pub enum Issue {
     AfterNops(u8),
     /// Once every earlier vector instruction has written its result.
     AfterVectorResults,
+    /// Once the writes to SGPRs that these counters cover have landed.
+    AfterSgprs(Counters),
     /// Together with the instruction before, as the other half of a dual issue.
     Alongside,
 }
@@ -38,6 +42,7 @@ impl Issue {
             Issue::InTurn | Issue::Alongside => None,
             Issue::AfterNops(states) => Some(Wait::Nops(states)),
             Issue::AfterVectorResults => Some(Wait::Drain(Counters::VA_VDST)),
+            Issue::AfterSgprs(counters) => Some(Wait::Alu(counters)),
         }
     }
 }
@@ -99,8 +104,9 @@ impl Code {
                 issues[next] = Issue::Alongside;
             }
         }
-        insert_waits(&instructions, &mut issues, processor);
+        let ending = insert_waits(&instructions, &mut issues, processor, convention);
         Self {
+            ending,
             memory: Protocol::new(&instructions, &issues, processor, is_fenced),
             instructions,
             issues,
@@ -111,7 +117,7 @@ impl Code {
 
     /// The first instruction that breaks a hazard's rule, and how, as the end of a sentence.
     pub fn first_hazard(&self, processor: &Processor) -> Option<(&Placed, &'static str)> {
-        first_hazard(&self.instructions, &self.issues, processor)
+        first_hazard(self, processor)
     }
 
     pub(super) fn has_nops(&self) -> bool {
@@ -164,8 +170,7 @@ impl Display for Code {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let is_callable = self.convention == Convention::Callable;
         if is_callable {
-            // The caller need not have waited for the loads of the arguments.
-            out.write_str("\ts_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n")?;
+            self.memory.write_entry(out)?;
         }
         self.memory.write_start(out)?;
         for (index, (placed, issue)) in self.instructions.iter().zip(&self.issues).enumerate() {
@@ -180,6 +185,7 @@ impl Display for Code {
             }
         }
         self.memory.write_end(out, self.instructions.len())?;
+        self.ending.fmt(out)?;
         if is_callable { out.write_str("\ts_setpc_b64 s[30:31]\n") } else { Ok(()) }
     }
 }

@@ -15,6 +15,8 @@ pub struct Protocol {
     pub sets_limit: Option<u8>,
     /// From gfx10 on, a wait for LDS does not order other memory.
     is_fenced: bool,
+    /// From gfx12 on, each kind of access has a counter and a wait of its own.
+    has_split_counters: bool,
     /// Before the instruction with this index, wait until at most so many accesses are unfinished. In order of index;
     /// the last is for the end of the code.
     pub waits: Vec<(usize, u8)>,
@@ -22,8 +24,9 @@ pub struct Protocol {
 
 impl Protocol {
     pub(super) fn new(code: &[Placed], issues: &[Issue], processor: &Processor, is_fenced: bool) -> Self {
+        let has_split_counters = processor.has(Features::GFX12);
         let Some(first) = code.iter().position(|placed| placed.inst.row.form == Form::Ds) else {
-            return Self::default();
+            return Self { has_split_counters, ..Self::default() };
         };
         // Accesses finish in order. For each that may not have, the register that it will write.
         let (mut running, mut waits) = (VecDeque::new(), Vec::new());
@@ -49,7 +52,7 @@ impl Protocol {
             waits.push((code.len(), 0));
         }
         let sets_limit = (!processor.has(Features::GFX9)).then(|| processor.cycles(Rate::Scalar));
-        Self { sets_limit, is_fenced: is_fenced && processor.has(Features::GFX10), waits }
+        Self { sets_limit, is_fenced: is_fenced && processor.has(Features::GFX10), has_split_counters, waits }
     }
 
     /// How many accesses may be unfinished at this index, if the code waits there.
@@ -58,20 +61,43 @@ impl Protocol {
         self.waits.binary_search_by_key(&index, |&(at, _)| at).ok().map(|found| self.waits[found].1)
     }
 
+    /// The caller of a function need not have waited for the loads of the arguments.
+    pub fn write_entry(&self, out: &mut Formatter) -> fmt::Result {
+        if !self.has_split_counters {
+            return out.write_str("\ts_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n");
+        }
+        let counters = ["loadcnt_dscnt", "expcnt", "samplecnt", "bvhcnt", "kmcnt"];
+        counters.iter().try_for_each(|counter| writeln!(out, "\ts_wait_{counter} 0x0"))
+    }
+
     pub fn write_start(&self, out: &mut Formatter) -> fmt::Result {
         if self.is_fenced {
-            out.write_str("\ts_waitcnt_vscnt null, 0x0\n")?;
+            out.write_str(if self.has_split_counters {
+                "\ts_wait_storecnt 0x0\n"
+            } else {
+                "\ts_waitcnt_vscnt null, 0x0\n"
+            })?;
         }
         self.sets_limit.map_or(Ok(()), |_| out.write_str("\ts_mov_b32 m0, -1\n"))
     }
 
     #[inline]
     pub fn write_wait(&self, out: &mut Formatter, index: usize) -> fmt::Result {
-        self.wait_before(index).map_or(Ok(()), |count| writeln!(out, "\ts_waitcnt lgkmcnt({count})"))
+        self.wait_before(index).map_or(Ok(()), |count| self.write_count(out, count))
+    }
+
+    /// The wait until at most so many accesses are unfinished.
+    pub fn write_count(&self, out: &mut Formatter, count: u8) -> fmt::Result {
+        if self.has_split_counters {
+            writeln!(out, "\ts_wait_dscnt {count:#x}")
+        } else {
+            writeln!(out, "\ts_waitcnt lgkmcnt({count})")
+        }
     }
 
     pub fn write_end(&self, out: &mut Formatter, length: usize) -> fmt::Result {
         self.write_wait(out, length)?;
-        if self.is_fenced { out.write_str("\tbuffer_gl0_inv\n") } else { Ok(()) }
+        let invalidation = if self.has_split_counters { "global_inv scope:SCOPE_SE" } else { "buffer_gl0_inv" };
+        if self.is_fenced { writeln!(out, "\t{invalidation}") } else { Ok(()) }
     }
 }

@@ -114,9 +114,9 @@ impl Pipes {
             dependences = dependences_on(&self.results.extract_if(.., is_read).collect::<Vec<_>>());
             for (index, (_, span)) in named(Ports::RESULT).enumerate() {
                 // A carry is ready as soon as a scalar result would be.
-                let is_scalar = pipe == Pipe::Scalar || (index > 0 && span.overlaps(Span::SGPRS));
-                let cycles_left =
-                    processor.time(if is_scalar { Rate::Scalar } else { rate.unwrap_or(Rate::Full) }).latency;
+                let is_scalar = index > 0 && span.overlaps(Span::SGPRS);
+                let usual = if pipe == Pipe::Scalar { Rate::Scalar } else { Rate::Full };
+                let cycles_left = processor.time(if is_scalar { Rate::Scalar } else { rate.unwrap_or(usual) }).latency;
                 self.results.retain(|it| !span.halves().contains(&it.half));
                 let result = |half| Awaited { half, pipe, cycles_left, vectors: 0, transcendentals: 0 };
                 self.results.extend(span.halves().map(result));

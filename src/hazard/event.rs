@@ -95,6 +95,8 @@ pub struct Event {
     pub(super) subject: u32,
     pub(super) operands: SmallVec<[(Ports, Span); 6]>,
     pub(super) flaw: Option<Flaw>,
+    /// The counters that it waits to reach zero.
+    pub(super) drained: Counters,
 }
 
 fn subject(name: &str) -> u32 {
@@ -106,8 +108,10 @@ impl From<Wait> for Event {
         let plain = Self::of_kinds;
         match wait {
             Wait::Nops(states) => Self { states, ..Self::default() },
-            Wait::Drain(counters) if counters.contains(Counters::VA_VDST) => plain(Kinds::VECTOR_WAIT),
-            Wait::Drain(_) => plain(Kinds::empty()),
+            Wait::Drain(drained) | Wait::Alu(drained) => {
+                let kinds = if drained.contains(Counters::VA_VDST) { Kinds::VECTOR_WAIT } else { Kinds::empty() };
+                Self { drained, ..plain(kinds) }
+            }
             Wait::VectorNop => plain(Kinds::VECTOR),
             Wait::Move(first) => {
                 let mut event = plain(Kinds::WORKING_VECTOR);
@@ -121,6 +125,11 @@ impl From<Wait> for Event {
 impl Event {
     fn of_kinds(kinds: Kinds) -> Self {
         Self { kinds, states: 1, ..Self::default() }
+    }
+
+    /// The end of code that returns, or runs on into other code.
+    pub fn leaving() -> Self {
+        Self::of_kinds(Kinds::SCALAR | Kinds::LEAVES)
     }
 
     pub fn of(instruction: &Instruction, processor: &Processor) -> Self {
@@ -182,7 +191,7 @@ impl Event {
             self.add(Ports::SOURCE | Ports::IMPLIED, vcc, None);
         }
         for run in placed.written_runs() {
-            let is_mask = run.bank == Bank::Sgpr && !row.has(Traits::FIRST_LANE);
+            let is_mask = run.bank == Bank::Sgpr && !row.has(Traits::FIRST_LANE | Traits::SCALAR_OPERANDS);
             self.add(
                 Ports::RESULT | implied(is_mask),
                 run,

@@ -67,6 +67,10 @@ bitflags::bitflags! {
         const VECTOR_WAIT = 1 << 48;
         /// The message that gives a wave's VGPRs back before it ends.
         const FREES_VGPRS = 1 << 49;
+        /// A call, a return or another jump to an address in SGPRs.
+        const LEAVES = 1 << 56;
+        /// An access to memory that waits for every write to an SGPR. Global, flat and scratch ones do not.
+        const AWAITS_SGPRS = 1 << 57;
     }
 }
 
@@ -125,6 +129,7 @@ impl Kinds {
             Class::Export => Self::EXPORT,
             Class::Wait if mnemonic.starts_with("s_waitcnt") => Self::MEMORY_WAIT,
             Class::Wait | Class::Unknown => Self::empty(),
+            Class::Call | Class::Jump => Self::SCALAR | Self::LEAVES,
             _ => Self::SCALAR | of_scalar(mnemonic, text),
         }
     }
@@ -222,6 +227,7 @@ fn of_access(mnemonic: &str, text: &str, footprint: &Footprint) -> Kinds {
         (Kinds::FLOAT_ATOMIC, is_atomic && is_float),
         (Kinds::OVERWRITES_SOURCE, footprint.reads.iter().any(is_overwritten)),
         (Kinds::BUFFER, is_buffer),
+        (Kinds::AWAITS_SGPRS, is_buffer || mnemonic.starts_with("s_") || mnemonic.starts_with("image_")),
         (Kinds::SCALAR_OFFSET, is_buffer && has_scalar_offset),
         (Kinds::MESSAGE, has_modifier("gds") || mnemonic.starts_with("ds_gws") || mnemonic == "ds_ordered_count"),
         (Kinds::INDEXED_BY_M0, goes_to_lds || mnemonic.starts_with("ds_") && mnemonic.contains("_addtid_")),

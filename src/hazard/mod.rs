@@ -13,6 +13,7 @@ mod model;
 mod placement;
 mod rule;
 mod rules;
+mod sgprs;
 mod state;
 mod wait;
 

@@ -7,6 +7,7 @@ use super::event::{Ports, Span};
 use super::placement::used_vgprs;
 use super::rule::{Life, Likeness, Rule, Side};
 use super::rules::RULES;
+use super::sgprs::{self, Sgprs};
 use super::state::State;
 use super::{Event, Kinds, Wait};
 use crate::asm::Instruction;
@@ -50,6 +51,8 @@ pub struct Hazard {
 #[derive(Debug, Clone)]
 pub struct Model {
     rules: Vec<&'static Rule>,
+    /// Where the processor has gfx12's hazard, how the SGPRs stand at the start.
+    sgprs: Option<Sgprs>,
 }
 
 impl Model {
@@ -61,7 +64,13 @@ impl Model {
     /// Also those that only some release waits for. Write code to these.
     pub fn cautious(processor: &Processor) -> Self {
         let applies = |rule: &&Rule| processor.has(rule.has) && !processor.features.intersects(rule.lacks);
-        Self { rules: RULES.iter().filter(applies).collect() }
+        let sgprs = processor.has(Features::SGPR_READ_HAZARD).then_some(Sgprs::ALL_EXPOSED);
+        Self { rules: RULES.iter().filter(applies).collect(), sgprs }
+    }
+
+    /// For a kernel or a shader, before which its wave has run nothing.
+    pub fn starting_a_wave(self) -> Self {
+        Self { sgprs: self.sgprs.map(|_| Sgprs::default()), ..self }
     }
 
     /// For code whose target says `xnack-`, so that no access is replayed.
@@ -72,8 +81,11 @@ impl Model {
     /// Without the cautious rules that this function breaks, so that a rewrite of it need be no more careful than it is.
     pub fn obeyed_by(self, blocks: &[Block]) -> Self {
         let present = kinds_in(blocks);
-        let is_obeyed = |rule| Self { rules: vec![rule] }.among(present).run(blocks).is_empty();
-        self.keeping(|rule| !rule.is_cautious || is_obeyed(rule))
+        let is_obeyed = |rule| Self { rules: vec![rule], sgprs: None }.among(present).run(blocks).is_empty();
+        // A shader cannot be told from a callable function, except by its waits.
+        let could_be_called = Self { rules: Vec::new(), ..self }.run(blocks).is_empty();
+        let model = if could_be_called { self } else { self.starting_a_wave() };
+        model.keeping(|rule| !rule.is_cautious || is_obeyed(rule))
     }
 
     /// Only the rules that can matter in code which has no other kinds of instruction than these.
@@ -83,7 +95,7 @@ impl Model {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.rules.is_empty()
+        self.rules.is_empty() && self.sgprs.is_none()
     }
 
     fn keeping(mut self, keep: impl Fn(&'static Rule) -> bool) -> Self {
@@ -146,7 +158,10 @@ impl Model {
         if self.is_empty() {
             return Vec::new();
         }
-        let mut starts = vec![State::default(); blocks.len()];
+        let mut starts = vec![(State::default(), Sgprs::default()); blocks.len()];
+        if let Some(((_, first), sgprs)) = starts.first_mut().zip(self.sgprs) {
+            *first = sgprs;
+        }
         let mut found = vec![Vec::new(); blocks.len()];
         let mut stale: BTreeSet<usize> = (0..blocks.len()).collect();
         let mut next = 0;
@@ -154,14 +169,15 @@ impl Model {
         while let Some(&number) = stale.range(next..).next().or(stale.first()) {
             stale.remove(&number);
             next = number + 1;
-            let mut state = starts[number].clone();
-            found[number] = self.run_block(number, &blocks[number].events, &mut state);
-            stale.extend(blocks[number].successors.iter().filter(|&&successor| starts[successor].join(&state)));
+            let (mut state, mut sgprs) = starts[number].clone();
+            found[number] = self.run_block(number, &blocks[number].events, &mut state, &mut sgprs);
+            let grows = |&&successor: &&usize| starts[successor].0.join(&state) | starts[successor].1.join(&sgprs);
+            stale.extend(blocks[number].successors.iter().filter(grows));
         }
         found.concat()
     }
 
-    fn run_block(&self, block: usize, events: &[Event], state: &mut State) -> Vec<Hazard> {
+    fn run_block(&self, block: usize, events: &[Event], state: &mut State, sgprs: &mut Sgprs) -> Vec<Hazard> {
         let mut found = Vec::new();
         for (at, event) in positioned(block, events) {
             while let Some(hazard @ Hazard { wait: Some(wait), .. }) = state.hazard(event, at) {
@@ -169,6 +185,14 @@ impl Model {
                 state.advance(&wait.into(), at, &self.rules);
             }
             state.advance(event, at, &self.rules);
+            if self.sgprs.is_some() {
+                let counters = sgprs.awaited_by(event);
+                if !counters.is_empty() {
+                    found.push(Hazard { at, cause: None, fault: sgprs::FAULT, wait: Some(Wait::Alu(counters)) });
+                    sgprs.advance(&Wait::Alu(counters).into());
+                }
+                sgprs.advance(event);
+            }
         }
         found
     }

@@ -6,7 +6,7 @@ use crate::asm::Instruction;
 
 bitflags::bitflags! {
     /// The counters of `s_waitcnt_depctr`, each as its field of the immediate.
-    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
     pub struct Counters: u16 {
         /// Vector instructions that have yet to write a VGPR.
         const VA_VDST = 0xf000;
@@ -19,12 +19,19 @@ bitflags::bitflags! {
     }
 }
 
+impl Counters {
+    /// Those that cover every write to an SGPR.
+    pub const SGPRS: Self = Self::VA_SDST.union(Self::VA_VCC).union(Self::SA_SDST);
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wait {
     /// One `s_nop`, of so many wait states.
     Nops(u8),
     /// Until these counters are zero.
     Drain(Counters),
+    /// The same under gfx12's name.
+    Alu(Counters),
     /// `v_nop`, where only a vector instruction will do.
     VectorNop,
     /// A move of this VGPR to itself, where the hardware would discard a `v_nop`.
@@ -47,7 +54,8 @@ impl Wait {
                     Some(immediate) => immediate as u16 & counter.bits() == 0,
                     None => text.contains(&format!("DEPCTR_{name}(0)")),
                 };
-                Some(Wait::Drain(Counters::all().iter_names().filter(is_drained).map(|(_, it)| it).collect()))
+                let counters = Counters::all().iter_names().filter(is_drained).map(|(_, it)| it).collect();
+                Some(if &*opaque.mnemonic == "s_wait_alu" { Wait::Alu(counters) } else { Wait::Drain(counters) })
             }
             _ => None,
         }
@@ -60,6 +68,7 @@ impl Display for Wait {
             Wait::Nops(states) => write!(out, "s_nop {}", states - 1),
             // Every release of the assembler reads the number.
             Wait::Drain(counters) => write!(out, "s_waitcnt_depctr {:#x}", !counters.bits()),
+            Wait::Alu(counters) => write!(out, "s_wait_alu {:#x}", !counters.bits()),
             Wait::VectorNop => out.write_str("v_nop"),
             Wait::Move(register) => write!(out, "v_mov_b32_e32 v{register}, v{register}"),
         }

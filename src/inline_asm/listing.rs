@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use super::padding::{Neighbours, Padding};
+use super::padding::{Neighbours, Padding, SGPR_WAIT};
 use super::statements::{Part, Statement, divide};
 use crate::emit::{Code, Cost, Issue};
 use crate::optimise::Optimised;
@@ -28,6 +28,8 @@ enum Extra {
     MemoryWait(&'static str),
     Copy(String),
     Scalar(&'static str),
+    /// An access to LDS that does nothing.
+    LdsNop,
 }
 
 impl Listing {
@@ -74,6 +76,7 @@ impl Listing {
                 Extra::Wait(_) | Extra::MemoryWait(_) => {}
                 Extra::Copy(_) => cost.copies += 1,
                 Extra::Scalar(_) => scalars += 1,
+                Extra::LdsNop => cost.nops += 1,
             }
         }
         cost.cycles += scalars * u64::from(self.processor.cycles(Rate::Scalar));
@@ -98,7 +101,7 @@ impl Listing {
             if has_accesses {
                 // The compiler takes an output to be there when the statement ends.
                 if code.memory.wait_before(code.instructions.len()).is_none() {
-                    writeln!(out, "s_waitcnt lgkmcnt(0)")?;
+                    code.memory.write_count(out, 0)?;
                 }
                 code.memory.write_end(out, code.instructions.len())?;
             }
@@ -130,7 +133,17 @@ impl Listing {
             // A message, or an indexed move, may not read `m0` at once.
             after.extend(padding.after.is_empty().then_some(Extra::Wait(Issue::AfterNops(1))));
         }
+        // The moves above read and write SGPRs themselves.
+        if self.processor.has(Features::SGPR_READ_HAZARD) {
+            for (extras, moves) in [(&mut before, receives.any()), (&mut after, passes.any())] {
+                if moves {
+                    extras.insert(0, Extra::Wait(SGPR_WAIT));
+                    extras.push(Extra::Wait(SGPR_WAIT));
+                }
+            }
+        }
         after.extend(padding.after.into_iter().map(Extra::Wait));
+        after.extend((0..padding.lds_nops).map(|_| Extra::LdsNop));
         [before, after]
     }
 
@@ -139,6 +152,9 @@ impl Listing {
         // A load from global memory straight into LDS has no register to name.
         let loads_into_lds = self.processor.has(Features::GFX9) && !self.processor.has(Features::GFX11);
         match (self.is_fenced, loads_into_lds) {
+            (true, _) if self.processor.has(Features::GFX12) => {
+                Some("s_wait_loadcnt_dscnt 0x0\ns_wait_samplecnt 0x0\ns_wait_bvhcnt 0x0")
+            }
             (true, _) if self.processor.has(Features::GFX9) => Some("s_waitcnt vmcnt(0) lgkmcnt(0)"),
             (true, _) => Some("s_waitcnt lgkmcnt(0)"),
             (false, true) => Some("s_waitcnt vmcnt(0)"),
@@ -153,6 +169,7 @@ impl fmt::Display for Extra {
             Extra::Wait(issue) => issue.fmt(out),
             Extra::MemoryWait(line) | Extra::Scalar(line) => writeln!(out, "{line}"),
             Extra::Copy(line) => writeln!(out, "{line}"),
+            Extra::LdsNop => writeln!(out, "ds_nop"),
         }
     }
 }

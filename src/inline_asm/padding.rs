@@ -5,8 +5,8 @@
 //! statement's temporaries any register, so every register counts, and not only inputs and results.
 
 use crate::emit::Issue;
-use crate::hazard::{Event, Kinds, Model, Wait};
-use crate::target::{Features, Placed, Processor};
+use crate::hazard::{Counters, Event, Kinds, Model, Wait};
+use crate::target::{Bank, Features, Placed, Processor};
 
 /// What the kernel around a statement may hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -17,10 +17,17 @@ pub enum Neighbours {
     NoMatrix,
 }
 
+/// So many `ds_nop` in a row make gfx12 forget which SGPRs the vector unit has read, for each 32 lanes of a wave.
+const FORGETTING_NOPS: u8 = 4;
+/// On gfx12, until every write to an SGPR has landed.
+pub const SGPR_WAIT: Issue = Issue::AfterSgprs(Counters::SGPRS);
+
 /// What stands before a statement's instructions, and what after.
 pub struct Padding {
     pub before: Vec<Issue>,
     pub after: Vec<Issue>,
+    /// How many `ds_nop` come last.
+    pub lds_nops: u8,
 }
 
 impl Padding {
@@ -35,7 +42,18 @@ impl Padding {
             before.extend(has(Kinds::VECTOR).then_some(Issue::AfterVectorResults));
             after.extend(has(Kinds::TRANSCENDENTAL).then_some(Issue::AfterVectorResults));
         }
-        Self { before, after }
+        let mut lds_nops = 0;
+        if processor.has(Features::SGPR_READ_HAZARD) {
+            let reads_sgpr = |placed: &Placed| placed.read().any(|(bank, _)| bank == Bank::Sgpr);
+            let writes_sgpr = |placed: &Placed| placed.written().any(|(bank, _)| bank == Bank::Sgpr);
+            before.extend(code.iter().any(|placed| reads_sgpr(placed) || writes_sgpr(placed)).then_some(SGPR_WAIT));
+            after.extend(code.iter().any(writes_sgpr).then_some(SGPR_WAIT));
+            // The compiler does not see these reads, so it would not wait for its own later writes to those SGPRs.
+            if code.iter().any(|placed| Kinds::of(&placed.inst).contains(Kinds::VECTOR) && reads_sgpr(placed)) {
+                lds_nops = FORGETTING_NOPS * (processor.lanes() / 32);
+            }
+        }
+        Self { before, after, lds_nops }
     }
 }
 

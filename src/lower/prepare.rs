@@ -33,7 +33,11 @@ pub fn prepare<'d>(dag: &'d Dag, processor: &'static Processor) -> Result<Prepar
     check_mode(dag, processor)?;
     let dag = then(settle_fp8(dag, processor), |dag| expand_functions(dag, processor));
     let dag = then(dag, approximate);
-    let dag = then(dag, |dag| resolve_fusion(dag, processor));
+    let mut dag = then(dag, |dag| resolve_fusion(dag, processor));
+    let mode = processor.running_mode(dag.mode);
+    if mode != dag.mode {
+        dag.to_mut().mode = mode;
+    }
     let interface = Interface::of(&dag, processor)?;
     Ok(Prepared { dag: widen_halves(dag, &interface), processor, interface })
 }

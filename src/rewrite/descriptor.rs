@@ -61,7 +61,7 @@ impl Descriptor {
         let number = |field: &str, default: u16| fields.get(field).map_or(Some(default), |value| value.parse().ok());
         Self {
             is_kernel: true,
-            mode: mode(number),
+            mode: mode(number).map(|mode| processor.running_mode(mode)),
             work_item_ids: work_item_ids(number("system_vgpr_workitem_id", 0), processor),
             preloads_arguments: number("user_sgpr_kernarg_preload_length", 0) != Some(0),
             usable: up_to_the_highest(function) & general_registers(processor),

@@ -47,7 +47,8 @@ struct Rewriter<'r, 'l> {
 }
 
 pub fn rewritten<'l>(file: &File, blocks: &Blocks<'l>, descriptor: &Descriptor) -> Result<Outcome<'l>, Obstacle> {
-    let waits = Waits::of(blocks, file.hazards.clone(), file.processor)?;
+    let hazards = if descriptor.is_kernel { file.hazards.clone().starting_a_wave() } else { file.hazards.clone() };
+    let waits = Waits::of(blocks, hazards, file.processor)?;
     let rewriter = Rewriter { file, blocks, descriptor, flow: Flow::of(blocks, descriptor, file.processor), waits };
     let results: Vec<_> = (0..blocks.blocks.len()).into_par_iter().map(|block| rewriter.block(block)).collect();
 

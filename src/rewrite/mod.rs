@@ -23,7 +23,7 @@ use crate::asm::{Class, Function, Item, Listing, Parser, target_of};
 use crate::hazard::Model;
 use crate::optimise::Optimiser;
 use crate::syntax::{Diagnostic, Span};
-use crate::target::{Processor, Traits};
+use crate::target::Processor;
 use descriptor::{Descriptor, Fields};
 use flow::{Blocks, branch_targets};
 use text::Edit;
@@ -168,10 +168,9 @@ fn require_whole(listing: &Listing, text: &str, kernels: &FxHashMap<&str, Fields
 fn names_halves(listing: &Listing, text: &str) -> bool {
     let mut entries = listing.functions.iter().flat_map(|function| &function.entries);
     entries.any(|entry| {
-        let parts = entry.instruction().map_or(&[][..], |instruction| instruction.parts());
+        let is_vector = entry.instruction().is_some_and(|instruction| instruction.footprint.class == Class::Vector);
         let words = &text[entry.span.clone()];
-        parts.iter().any(|part| part.inst.row.has(Traits::NAMES_HALVES))
-            && (words.contains(".l") || words.contains(".h"))
+        is_vector && !words.contains('@') && (words.contains(".l") || words.contains(".h"))
     })
 }
 

@@ -36,21 +36,26 @@ pub fn is_hint(instruction: &Instruction) -> bool {
 }
 
 fn is_wait(instruction: &Instruction) -> bool {
-    matches!(Wait::of(instruction), Some(Wait::Nops(_) | Wait::Drain(_)))
+    matches!(Wait::of(instruction), Some(Wait::Nops(_) | Wait::Drain(_) | Wait::Alu(_)))
 }
 
 /// The wait states of some waits, and the counters that they drain.
 fn total(waits: impl Iterator<Item = Wait>) -> (u32, Counters) {
     waits.fold((0, Counters::empty()), |(states, drained), wait| match wait {
         Wait::Nops(more) => (states + u32::from(more), drained),
-        Wait::Drain(more) => (states, drained | more),
+        Wait::Drain(more) | Wait::Alu(more) => (states, drained | more),
         Wait::VectorNop | Wait::Move(_) => (states + 1, drained),
     })
 }
 
 /// What some waits cost a search. To drain a counter takes no issue cycle, but it is no gain to need more of them.
 pub fn burden(waits: impl Iterator<Item = Wait>) -> u32 {
-    waits.map(|wait| if let Wait::Nops(states) = wait { states.into() } else { 1 }).sum()
+    waits.filter(|&wait| is_local(wait)).map(|wait| if let Wait::Nops(states) = wait { states.into() } else { 1 }).sum()
+}
+
+/// Which SGPRs need gfx12's waits depends on the whole function, so the search of one block cannot count those.
+fn is_local(wait: Wait) -> bool {
+    !matches!(wait, Wait::Alu(_))
 }
 
 fn events<'i, C>(blocks: &Blocks, code: impl Fn(usize) -> C, processor: &Processor) -> Vec<hazard::Block>
@@ -189,7 +194,8 @@ impl Surroundings<'_> {
             let code = blocks.code(previous);
             all.push(hazard::Block::new(code[code.len().saturating_sub(REACH)..].iter().copied(), vec![0], processor));
         }
-        let needed = waits.model.repair(&all);
+        let mut needed = waits.model.repair(&all);
+        needed.retain(|&(_, wait)| is_local(wait));
         needed.iter().all(|(position, _)| position.block == 0).then(|| burden(needed.iter().map(|&(_, wait)| wait)))
     }
 }

@@ -82,7 +82,7 @@ impl Builder<'_> {
         // Sources disagree on what an inline float gives a mixed operand, unless it is read as an f16.
         let select_high = kind == Kind::Mix && matches!(source, Some(Source::Inline(Inline::Float(_))));
         ways.extend(source.map(|source| Operand { select_high, ..source.into() }));
-        let has_modifiers = kind.is_float() && kind.width() == width;
+        let has_modifiers = kind.is_float() && kind.width() == width && !row.form.is_scalar();
         let opposite = bits ^ sign_bit(width);
         let negate = |operand| Operand { neg: true, ..operand };
         let banks: &[Bank] = match (kind, source) {

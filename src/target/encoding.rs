@@ -33,6 +33,9 @@ impl<R: Copy + PartialEq> Inst<R> {
         if row.form == Form::Ds {
             return self.fits_access().then_some(Encoding::Long);
         }
+        if row.has(Traits::SCALAR_OPERANDS) && operands[0].source.is_vgpr() {
+            return None;
+        }
         let has_wide_bus = processor.has(Features::WIDE_BUS) && !row.has(Traits::NARROW_BUS);
         if self.constant_bus_reads() + usize::from(row.has(Traits::READS_VCC)) > 1 + usize::from(has_wide_bus) {
             return None;
@@ -183,6 +186,10 @@ impl<R: Copy + PartialEq> Inst<R> {
         let (operands, literal) = (self.operands(), self.literal());
         let is_register = |index: usize| operands[index].source.register().is_some();
         operands.iter().all(|operand| !matches!(operand.source, Source::Literal(_)) || Some(operand.source) == literal)
+            && operands.iter().all(|&operand| operand == operand.source.into())
+            && !self.clamp
+            && self.scale.is_none()
+            && self.row.literal.is_none_or(|index| matches!(operands[index].source, Source::Literal(_)))
             && self.row.tied.is_none_or(is_register)
             && (self.row.form != Form::Sopk || operands.len() == 1 || is_register(0))
     }
@@ -246,7 +253,7 @@ impl Placed {
     }
 
     pub fn needs_low_vgprs(&self) -> bool {
-        self.encoding == Encoding::Short && self.inst.row.has(Traits::NAMES_HALVES)
+        self.encoding == Encoding::Short && self.inst.row.has(Traits::NUMBERS_HALVES)
     }
 
     /// Whether a short instruction has a long encoding, on a processor where that can take a literal.

@@ -94,6 +94,14 @@ bitflags::bitflags! {
         const DUAL_PARITY_HAZARD = 1 << 56;
         /// Accesses to memory may be replayed after a page fault, unless the code's target says `xnack-`.
         const XNACK = 1 << 57;
+
+        // The generations after gfx11.
+        /// gfx1150's floats on the scalar unit.
+        const GFX11_5 = 1 << 58;
+        /// Scalar 64-bit sums and products, `v_minimum`, a wait for each kind of access, and no IEEE mode.
+        const GFX12 = 1 << 59;
+        /// A write to an SGPR must be waited for, once the vector unit has read that register: see `hazard::sgprs`.
+        const SGPR_READ_HAZARD = 1 << 60;
     }
 }
 

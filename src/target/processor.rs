@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use strum::EnumCount;
 
 use super::{Features, Kind, Source, Table};
+use crate::ir::FloatMode;
 
 /// Groups of instructions that take the same time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::EnumCount)]
@@ -29,6 +30,10 @@ pub enum Rate {
     /// `v_div_scale` and `v_div_fmas`.
     Divide,
     DoubleDivide,
+    /// Floats on the scalar unit.
+    ScalarFloat,
+    /// A transcendental from one SGPR to another.
+    ScalarTranscendental,
 }
 
 /// How long an instruction takes, in cycles of a full-rate one.
@@ -59,17 +64,17 @@ mod cycles {
         Cycles { issue: cycles, latency: cycles }
     }
 
-    //                                      scalar full multiply transcendental convert fma wide double double-convert double-transcendental lds divide double-divide
-    pub const TAHITI: Cycles = unpipelined([1,     1,   4,       4,             4,      1,  2,   2,     4,             4,                    5,  1,     4 ]);
-    pub const GCN: Cycles = unpipelined([   1,     1,   4,       4,             4,      1,  2,   8,     4,             16,                   5,  16,    16]);
-    pub const CDNA2: Cycles = unpipelined([ 1,     1,   1,       4,             4,      1,  1,   1,     1,             4,                    5,  1,     1 ]);
+    //                                      scalar full multiply transcendental convert fma wide double double-convert double-transcendental lds divide double-divide scalar-float scalar-transcendental
+    pub const TAHITI: Cycles = unpipelined([1,     1,   4,       4,             4,      1,  2,   2,     4,             4,                    5,  1,     4,            1,           1]);
+    pub const GCN: Cycles = unpipelined([   1,     1,   4,       4,             4,      1,  2,   8,     4,             16,                   5,  16,    16,           1,           1]);
+    pub const CDNA2: Cycles = unpipelined([ 1,     1,   1,       4,             4,      1,  1,   1,     1,             4,                    5,  1,     1,            1,           1]);
     pub const RDNA2: Cycles = Cycles {
-        issue: [                            1,     1,   4,       4,             1,      1,  2,   16,    16,            16,                   1,  1,     16],
-        latency: [                          2,     5,   8,       10,            5,      5,  6,   22,    22,            24,                   20, 5,     22],
+        issue: [                            1,     1,   4,       4,             1,      1,  2,   16,    16,            16,                   1,  1,     16,           1,           1],
+        latency: [                          2,     5,   8,       10,            5,      5,  6,   22,    22,            24,                   20, 5,     22,           4,           7],
     };
     pub const RDNA3: Cycles = Cycles {
-        issue: [                            1,     1,   4,       4,             1,      1,  2,   32,    32,            32,                   1,  1,     32],
-        latency: [                          2,     5,   8,       10,            5,      5,  6,   38,    38,            40,                   20, 5,     38],
+        issue: [                            1,     1,   4,       4,             1,      1,  2,   32,    32,            32,                   1,  1,     32,           1,           1],
+        latency: [                          2,     5,   8,       10,            5,      5,  6,   38,    38,            40,                   20, 5,     38,           4,           7],
     };
 }
 
@@ -106,6 +111,10 @@ const GFX1102: Features = features!(
         - MORE_DOTS
 );
 const GFX1100: Features = features!(GFX1102 + LARGE_VGPR_FILE);
+const GFX1150: Features = features!(GFX1102 + GFX11_5 - TRANSCENDENTAL_HAZARD - DUAL_PARITY_HAZARD);
+const GFX1151: Features = features!(GFX1150 + LARGE_VGPR_FILE);
+/// The hardware has named halves, but LLVM 22's assembler takes them for gfx12 only when it is asked to.
+const GFX1200: Features = features!(GFX1151 + GFX12 + FP8 + SGPR_READ_HAZARD - TRUE16);
 
 #[derive(Debug)]
 pub struct Processor {
@@ -131,7 +140,7 @@ const fn processor(
 
 /// The first is the default.
 #[rustfmt::skip]
-pub static PROCESSORS: [Processor; 33] = [
+pub static PROCESSORS: [Processor; 40] = [
     //        name       features cycles          SGPRs aliases
     processor("gfx900",  GFX900,  cycles::GCN,    102, &[]),
     processor("gfx600",  GFX600,  cycles::TAHITI, 104, &["tahiti"]),
@@ -163,11 +172,18 @@ pub static PROCESSORS: [Processor; 33] = [
     processor("gfx1101", GFX1100, cycles::RDNA3,  106, &[]),
     processor("gfx1102", GFX1102, cycles::RDNA3,  106, &[]),
     processor("gfx1103", GFX1102, cycles::RDNA3,  106, &[]),
+    processor("gfx1150", GFX1150, cycles::RDNA3,  106, &[]),
+    processor("gfx1151", GFX1151, cycles::RDNA3,  106, &[]),
+    processor("gfx1152", GFX1150, cycles::RDNA3,  106, &[]),
+    processor("gfx1153", GFX1150, cycles::RDNA3,  106, &[]),
+    processor("gfx1200", GFX1200, cycles::RDNA3,  106, &[]),
+    processor("gfx1201", GFX1200, cycles::RDNA3,  106, &[]),
     // Each has the instructions that its members share, and the hazards of them all.
     processor("gfx9-generic",    VEGA,    cycles::GCN,   102, &[]),
     processor("gfx9-4-generic",  GFX9_4,  cycles::CDNA2, 102, &[]),
     processor("gfx10-3-generic", GFX1030, cycles::RDNA2, 106, &[]),
     processor("gfx11-generic",   GFX1102, cycles::RDNA3, 106, &[]),
+    processor("gfx12-generic",   GFX1200, cycles::RDNA3, 106, &[]),
 ];
 
 /// The processors that run the code of each generic target.
@@ -176,6 +192,7 @@ const MEMBERS: &[(&str, &[&str])] = &[
     ("gfx9-4-generic", &["gfx942", "gfx950"]),
     ("gfx10-3-generic", &["gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"]),
     ("gfx11-generic", &["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153"]),
+    ("gfx12-generic", &["gfx1200", "gfx1201"]),
 ];
 
 impl Processor {
@@ -217,6 +234,11 @@ impl Processor {
 
     pub fn time(&self, rate: Rate) -> Time {
         Time { issue: self.cycles(rate), latency: self.cycles.latency[rate as usize] }
+    }
+
+    /// The mode that code runs in when it asks for this one. gfx12 has no IEEE mode, and its clamp always turns NaN into 0.
+    pub fn running_mode(&self, mode: FloatMode) -> FloatMode {
+        if self.has(Features::GFX12) { FloatMode { ieee: false, dx10_clamp: true, ..mode } } else { mode }
     }
 
     /// How many lanes a wave has, and so how many bits a lane mask.

@@ -52,7 +52,9 @@ struct Sight<'c> {
 fn is_event(instruction: &Instruction) -> bool {
     let footprint = &instruction.footprint;
     match footprint.class {
-        Class::Wait => !["s_nop", "s_delay_alu", "s_waitcnt_depctr", "v_nop"].contains(&instruction.mnemonic()),
+        Class::Wait => {
+            !["s_nop", "s_delay_alu", "s_waitcnt_depctr", "s_wait_alu", "v_nop"].contains(&instruction.mnemonic())
+        }
         class => !class.is_alu() || instruction.parts().is_empty() || footprint.writes_exec(),
     }
 }

@@ -119,3 +119,21 @@ fn waits_are_read_as_they_are_written() {
     assert_eq!(Wait::of(&parser.instruction(named)), Some(both));
     assert_eq!(Wait::of(&parser.instruction("s_waitcnt vmcnt(0)")), None);
 }
+
+#[test]
+fn gfx12_waits_for_writes_to_the_sgprs_that_the_vector_unit_has_read() {
+    let in_kernel = |code: &str| waits_by(Model::starting_a_wave, "gfx1201", code);
+    let chain = "s_mov_b32 s1, 1 / s_add_co_i32 s2, s1, s1";
+    assert!(in_kernel(chain).is_empty());
+    assert_eq!(in_kernel(&format!("v_mov_b32 v0, s0 / {chain}")), ["s_wait_alu 0xfffe / s_add_co_i32"]);
+    assert!(in_kernel(&format!("v_mov_b32 v0, s4 / {chain}")).is_empty());
+    // The read that exposes the pair comes later in a loop.
+    assert_eq!(in_kernel(&format!(".L: / {chain} / v_mov_b32 v0, s0 / s_cbranch_scc1 .L")).len(), 1);
+    // A caller may have read any.
+    needs("gfx1201", chain, &["s_wait_alu 0xfffe / s_add_co_i32"]);
+    needs("gfx1151", chain, &[]);
+    let (compare, select) = ("v_cmp_eq_u32 vcc_lo, v0, v1", "v_cndmask_b32 v0, v0, v1, vcc_lo");
+    needs("gfx1201", &format!("{compare} / {select}"), &["s_wait_alu 0xfffd / v_cndmask_b32"]);
+    needs("gfx1201", &format!("{compare} / s_cmp_eq_u32 vcc_lo, 0 / {select}"), &[]);
+    needs("gfx1201", "v_readfirstlane_b32 s0, v0 / s_setpc_b64 s[30:31]", &["s_wait_alu 0xf1ff / s_setpc_b64"]);
+}

@@ -114,7 +114,10 @@ fn the_model_needs_the_waits_of_llvm_and_no_others() {
         return;
     }
     let mut all = Vec::new();
-    for name in ["gfx600", "gfx803", "gfx810", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100"] {
+    for name in [
+        "gfx600", "gfx803", "gfx810", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100",
+        "gfx1151", "gfx1201",
+    ] {
         let (faults, waits) = disagreements(name, &compiled(name, false));
         assert!(waits > 0);
         all.extend(faults.into_iter().take(4));

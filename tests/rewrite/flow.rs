@@ -173,3 +173,12 @@ fn debug_lines_stay_with_their_instructions() {
     assert!(new.contains(".loc 1 12 3; v_xad_u32") && new.contains(".loc 1 11 2; global_load"), "{new}");
     assert_eq!(result.functions()[0].changes[0].source.as_deref(), Some("a.hip:10"));
 }
+
+#[test]
+fn gfx12_keeps_the_distances_that_an_address_counts() {
+    let address = "s_getpc_b64 s[0:1]; s_wait_alu 0xfffe; s_sext_i32_i16 s1, s1; s_add_co_u32 s0, s0, g@rel32@lo+12; \
+                   s_wait_alu 0xfffe; s_add_co_ci_u32 s1, s1, g@rel32@hi+24";
+    let code = format!("v_lshlrev_b32 v1, 2, v0; v_add_nc_u32 v1, s0, v1; {address}; global_store_b32 v1, v0, s[0:1]");
+    let after = after("gfx1201", &code);
+    assert!(after.contains("v_lshl_add_u32") && after.contains(address), "{after}");
+}

@@ -53,10 +53,12 @@ pub fn require_preserved(program: &Program, lifted: &Lifted, mode: FloatMode) ->
     }
 }
 
-pub fn require_waits(program: &Program) -> Checked<()> {
+pub fn require_waits(program: &Program, convention: Convention) -> Checked<()> {
     let instructions = program.statements.iter().map(|statement| statement.instruction);
     let block = Block::new(instructions, Vec::new(), program.processor);
-    match Model::agreed(program.processor).check(&[block]) {
+    let model = Model::agreed(program.processor);
+    let model = if convention == Convention::Callable { model } else { model.starting_a_wave() };
+    match model.check(&[block]) {
         Some(hazard) => Err(program.wrong(hazard.at.index, hazard.fault)),
         None => require_lds_protocol(program),
     }
@@ -95,7 +97,16 @@ fn require_lds_protocol(program: &Program) -> Checked<()> {
 
 /// How many accesses to LDS may still be outstanding after a wait.
 fn lds_wait(instruction: &Instruction) -> Option<usize> {
-    let wait = instruction.as_opaque().filter(|opaque| &*opaque.mnemonic == "s_waitcnt")?;
+    /// gfx12's waits have the count in their low bits.
+    const DSCNT: i64 = 0x3f;
+    let wait = instruction.as_opaque()?;
+    match &*wait.mnemonic {
+        "s_waitcnt" => {}
+        "s_wait_dscnt" | "s_wait_loadcnt_dscnt" | "s_wait_storecnt_dscnt" => {
+            return Some((wait.number(0)? & DSCNT) as usize);
+        }
+        _ => return None,
+    }
     if wait.number(0) == Some(0) {
         return Some(0);
     }

@@ -81,7 +81,7 @@ impl<'t> Assembly<'t> {
 
     fn check_function(&self, source: &Dag, function: &Function, proof_time: Option<Duration>) -> Judgement {
         let mut weakest = Judgement::Proved;
-        for mode in source.mode.possibilities() {
+        for mode in self.processor.running_mode(source.mode).possibilities() {
             let source =
                 if mode == source.mode { Cow::Borrowed(source) } else { Cow::Owned(Dag { mode, ..source.clone() }) };
             match self.check_in_mode(&source, function, proof_time) {
@@ -102,7 +102,7 @@ impl<'t> Assembly<'t> {
         let steps = program.steps().map(|(_, step)| step);
         let lifted = lift(steps, &source, &interface, self.processor, Fidelity::Exact);
         convention::require_preserved(&program, &lifted, source.mode)?;
-        convention::require_waits(&program)?;
+        convention::require_waits(&program, source.convention)?;
         let verdict = results(&source, &program, &lifted, &interface, proof_time)?;
         program.require_encodings()?;
         Ok(verdict)

@@ -96,9 +96,7 @@ fn is_allowed(inst: &Inst<Goal>, context: &Context) -> bool {
     // With no lane active, these two would give the scalar unit garbage.
     let reads_lanes = row.has(Traits::FIRST_LANE) || inst.operands().iter().any(|it| it.source == Source::Exec);
     let needs_mode = computes_floats(row) || inst.clamp || inst.scale.is_some();
-    !reads_lanes
-        && (context.names_halves || !row.has(Traits::NAMES_HALVES))
-        && (context.entry.mode.is_some() || !needs_mode)
+    !reads_lanes && row.suits_assembler(context.names_halves) && (context.entry.mode.is_some() || !needs_mode)
 }
 
 /// The words of a goal, and of its second result.

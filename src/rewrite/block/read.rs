@@ -204,7 +204,7 @@ impl Reader<'_> {
         let smallest = placed.smallest_encoding(self.context.processor);
         // Without SDWA, the same operation would keep the high half that this one clears.
         let needs_sdwa = placed.encoding == Encoding::Sdwa && smallest != Some(placed.encoding);
-        smallest.is_some() && !needs_sdwa && (self.context.names_halves || !row.has(Traits::NAMES_HALVES))
+        smallest.is_some() && !needs_sdwa && row.suits_assembler(self.context.names_halves)
     }
 
     fn written(&mut self, run: Run, live_after: &Live) -> Site {

@@ -13,6 +13,8 @@ pub const MAX_LENGTH: usize = 320;
 
 /// The additions that complete a long branch's address are among so many instructions before it.
 const LONG_BRANCH: usize = 5;
+/// `s_getpc_b64`, a sign extension and two additions, each with a wait and a hint.
+const LONGEST_POSITION_SEQUENCE: usize = 12;
 
 #[derive(Debug, Clone)]
 pub struct Block {
@@ -95,6 +97,10 @@ impl<'l> Blocks<'l> {
             }
         }
 
+        for sequence in this.spread_position_sequences() {
+            starts.extend([sequence.start, sequence.end]);
+            fixed[sequence].fill(true);
+        }
         let jumps = this.jumps()?;
         starts.extend(jumps.values());
         starts.extend(this.labels.iter().filter(|(label, _)| label.starts_with(".LBB")).map(|(_, &start)| start));
@@ -133,6 +139,17 @@ impl<'l> Blocks<'l> {
             }
         }
         Ok(jumps)
+    }
+
+    /// On gfx12, waits and a sign extension stand between `s_getpc_b64` and the additions whose offsets count them.
+    fn spread_position_sequences(&self) -> Vec<Range<usize>> {
+        let sequence = |start: usize| {
+            let mut following = self.instructions[start..].iter().take(LONGEST_POSITION_SEQUENCE);
+            let last = following.position(|instruction| instruction.mnemonic() == "s_add_co_ci_u32")?;
+            Some(start..start + last + 1)
+        };
+        let is_position = |&index: &usize| self.instructions[index].footprint.marks.contains(Marks::POSITION);
+        (0..self.instructions.len()).filter(is_position).filter_map(sequence).collect()
     }
 
     /// The assembler works out a symbol's distance afresh, but not a number.

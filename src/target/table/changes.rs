@@ -47,16 +47,22 @@ pub(super) fn apply(text: &str, processor: &Processor, rows: &mut [Row]) -> Resu
             row.traits |= change.traits;
         }
         row.traits |= implied_traits(row, processor);
+        if processor.has(Features::GFX12) {
+            // Its minimum and maximum take a signalling NaN as they do a quiet one.
+            row.traits -= Traits::QUIET;
+        }
     }
     Ok(())
 }
 
 /// What a feature changes about all rows of a kind.
 fn implied_traits(row: &Row, processor: &Processor) -> Traits {
-    let is_plain_vector = !row.form.is_scalar() && !matches!(row.form, Form::Vop3p | Form::Mix | Form::Ds);
+    let is_vector = !row.form.is_scalar() && !row.has(Traits::SCALAR_OPERANDS);
+    let is_plain_vector = is_vector && !matches!(row.form, Form::Vop3p | Form::Mix | Form::Ds);
     let has_half = row.operands.iter().chain([&row.result]).any(|kind| kind.stored_width() == 16);
     let mut traits = Traits::empty();
-    traits.set(Traits::KEEPS_HIGH, processor.has(Features::GFX10) && row.result.width() == 16);
+    traits.set(Traits::KEEPS_HIGH, processor.has(Features::GFX10) && is_vector && row.result.width() == 16);
+    traits.set(Traits::NUMBERS_HALVES, processor.has(Features::GFX11) && is_plain_vector && has_half);
     traits.set(Traits::NAMES_HALVES | Traits::OP_SEL, processor.has(Features::TRUE16) && is_plain_vector && has_half);
     traits.set(Traits::WAVE32, processor.has(Features::WAVE32));
     traits.set(Traits::NO_SDWA, !processor.has(Features::SDWA));

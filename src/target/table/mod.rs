@@ -25,6 +25,7 @@ impl Table {
             include_str!("gfx950.table"),
             include_str!("lds.table"),
             include_str!("narrow.table"),
+            include_str!("rdna4.table"),
         ];
         let check = |result: Result<(), Diagnostic>, text| {
             result.unwrap_or_else(|error| panic!("{}", error.render("the instruction table", text)));

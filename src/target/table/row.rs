@@ -99,6 +99,11 @@ bitflags::bitflags! {
         const PICKS_BYTE = 1 << 30;
         /// Its short encoding is unreliable.
         const NEVER_SHORT = 1 << 31;
+        /// A vector instruction that reads no VGPR and writes an SGPR, whatever lanes are active.
+        const SCALAR_OPERANDS = 1 << 18;
+        /// It has 16-bit operands, and its short encoding spends a bit of their numbers on which half. The processor
+        /// implies this.
+        const NUMBERS_HALVES = 1 << 23;
         /// Its 16-bit operands are written `v0.l` and `v0.h`, in the short encoding too. The processor implies this.
         const NAMES_HALVES = 1 << 11;
         /// Its lane masks are one register. The processor implies this.
@@ -194,7 +199,7 @@ impl Row {
         match self.result {
             Kind::Scc => Bank::Scc,
             Kind::Mask => Bank::Sgpr,
-            _ if self.form.is_scalar() || self.has(Traits::FIRST_LANE) => Bank::Sgpr,
+            _ if self.form.is_scalar() || self.has(Traits::FIRST_LANE | Traits::SCALAR_OPERANDS) => Bank::Sgpr,
             _ => Bank::Vgpr,
         }
     }
@@ -219,6 +224,11 @@ impl Row {
     /// Whether the result is a 16-bit value with zeros above it.
     pub fn clears_high(&self) -> bool {
         self.result.width() == 16 && !self.has(Traits::KEEPS_HIGH | Traits::OP_SEL | Traits::WRITES_HIGH)
+    }
+
+    /// Whether an assembler reads it as it is printed, given whether that wants halves to be named, as in `v0.l`.
+    pub fn suits_assembler(&self, names_halves: bool) -> bool {
+        !self.has(Traits::NUMBERS_HALVES) || self.has(Traits::NAMES_HALVES) == names_halves
     }
 
     pub fn is_move(&self) -> bool {
