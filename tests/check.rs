@@ -45,6 +45,7 @@ fn code_is_read_however_it_is_typed() {
         "(sub a b)",
         &[
             ("v_sub_u32 v0, v0, v1", "tested"),
+            ("v_ldexp_f32 v7, s0, s0 / v_sub_u32 v0, v0, v1", "tested"),
             ("F: / V_SUBREV_U32_E64 V0, V1, V0 ; a comment\r\n", "tested"),
             ("g: / v_nop / f: v_sub_co_u32 v0 v0 v1 / h: / v_mov_b32 v0, 0", "tested"),
             ("v_swap_b32 v0, v1 / v_sub_u32 v0, v1, v0", "tested"),
@@ -65,6 +66,7 @@ fn what_cannot_be_read_never_passes() {
         ".long 0x7e000280",
         "v_add_u32 v7, s0, s1",
         "v_add_u32_e32 v7, v1, s1",
+        "v_add_u32_sdwa v7, 0x12345, v1 dst_sel:WORD_1",
         "v_add_u32_e64 v7, 0x12345, v1",
         "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 4), 3",
     ];

@@ -15,15 +15,22 @@ use gcnsat::internals::ir::{
     Convention, Dag, Domain, Extension, FloatMode, Id, Op, Output, Parameter, Promise, Scalar, Type,
 };
 use gcnsat::internals::read::{Format, units};
-use gcnsat::internals::target::{Processor, Traits};
+use gcnsat::internals::target::{Processor, Row, Traits};
 use gcnsat::internals::write;
 
 /// One processor of each generation, and of each set of added instructions.
 const GENERATIONS: [&str; 10] =
     ["gfx600", "gfx803", "gfx900", "gfx906", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
 
-/// The probes that `llc` gets wrong, by how their names start. `files/llc-miscompiles.ll` has each fault.
-const MISCOMPILED: [(&str, &str); 0] = [];
+/// The probes that `llc` gets wrong, by how the names of the processor and the probe start.
+/// `files/llc-miscompiles.ll` has each fault.
+const MISCOMPILED: [(&str, &str); 5] = [
+    ("gfx", "ffbh.16"),
+    ("gfx600", "ceil.64"),
+    ("gfx600", "rint.64"),
+    ("gfx600", "round.bf16"),
+    ("gfx803", "v_subrev_u32"),
+];
 
 /// A DAG whose one result is built from parameters of these widths.
 fn dag(widths: &[u8], uniform: bool, mode: FloatMode, build: impl FnOnce(&mut Dag, &[Id]) -> Id) -> Dag {
@@ -43,6 +50,47 @@ fn dag(widths: &[u8], uniform: bool, mode: FloatMode, build: impl FnOnce(&mut Da
     let element = Scalar::int(dag.width(result));
     dag.outputs.push(Output { element, extension: Extension::Garbage, lanes: vec![Some(result)] });
     dag
+}
+
+/// `llc` uses reversed operands, immediate fields and some compares only for constants.
+fn with_constants(row: &Row, mode: FloatMode) -> impl Iterator<Item = Dag> {
+    let is_special = ["cmp", "rev_", "k_"].iter().any(|part| row.mnemonic.contains(part));
+    let (pattern, count) = (&row.meaning.pattern, row.operands.len());
+    (0..count).filter(move |_| is_special).map(move |fixed| {
+        dag(&pattern.variable_widths[..count], row.form.is_scalar(), mode, |d, x| {
+            let (mut operands, width) = (x.to_vec(), d.width(x[fixed]));
+            operands[fixed] =
+                if row.operands[fixed].is_float() { d.float(width, 12.5) } else { d.constant(width, 0x1235) };
+            pattern.evaluate(d, row.meaning.term, &operands)
+        })
+    })
+}
+
+/// A packed row's meaning on vectors of two lanes.
+fn packed(row: &Row, mode: FloatMode) -> Option<Dag> {
+    let element = if row.result.is_float() { Scalar::float(16) } else { Scalar::int(16) };
+    let mut dag = Dag { mode, convention: Convention::Callable, ..Dag::default() };
+    let parameter = |number| {
+        let (name, ty) = (format!("a{number}"), Type { element, lanes: 2 });
+        dag.add_parameter(Parameter {
+            name,
+            ty,
+            uniform: false,
+            extension: Extension::Garbage,
+            promise: Promise::default(),
+        })
+    };
+    let is_packed = row.has_two_lanes() && row.result.width() == 16;
+    let parameters: Vec<_> = is_packed.then_some(0..row.operands.len())?.map(parameter).collect();
+    let first = dag.nodes.len();
+    let lanes = [0, 1].map(|lane| {
+        let operands: Vec<_> = parameters.iter().map(|lanes| lanes[lane]).collect();
+        Some(row.meaning.pattern.evaluate(&mut dag, row.meaning.term, &operands))
+    });
+    let size = (dag.nodes.len() - first) / 2;
+    dag.lane_pairs = (first..first + size).map(|low| [low, low + size].map(Id::from)).collect();
+    dag.outputs.push(Output { element, extension: Extension::Garbage, lanes: lanes.to_vec() });
+    Some(dag)
 }
 
 /// Each operator by itself, and each term that a row computes.
@@ -77,6 +125,9 @@ fn probes(processor: &Processor) -> Vec<Dag> {
             });
             dags.push(Dag { name: row.mnemonic.clone(), ..probe });
         }
+        dags.extend(
+            with_constants(row, mode).chain(packed(row, mode)).map(|probe| Dag { name: row.mnemonic.clone(), ..probe }),
+        );
     }
     dags.iter_mut().enumerate().for_each(|(number, dag)| dag.name += &format!(".{number}"));
     dags
@@ -102,7 +153,11 @@ fn llvm_uses_instructions_as_the_table_says() {
     for processor in GENERATIONS.into_iter().filter(|_| has_llvm()).filter_map(Processor::named) {
         let mut confirmed = BTreeSet::new();
         for (name, Finding { verdict, listing }) in findings(processor, &probes(processor)) {
-            let is_known = MISCOMPILED.iter().any(|&(on, start)| on == processor.name && name.starts_with(start));
+            let is_known =
+                MISCOMPILED.iter().any(|(on, start)| processor.name.starts_with(on) && name.starts_with(start));
+            // What gfx6's `v_fract` gives is not known, nor which bits of a NaN its conversions keep.
+            let is_unknown = processor.name == "gfx600"
+                && (listing.contains("v_fract") || name.starts_with("copysign.16") || name.starts_with("div.scale.16"));
             match verdict {
                 Judgement::Proved | Judgement::Tested => {
                     let listing = Listing::read(&listing, processor);
@@ -111,13 +166,14 @@ fn llvm_uses_instructions_as_the_table_says() {
                     confirmed.extend(parts.map(|placed| placed.inst.row.mnemonic.as_str()));
                 }
                 Judgement::Wrong(_) if is_known => {}
+                Judgement::Undecided(..) if is_unknown => {}
                 verdict => failures += &format!("`{name}` on {}: {verdict}\n{listing}", processor.name),
             }
         }
         let all: BTreeSet<_> = processor.table().rows.iter().map(|row| row.mnemonic.as_str()).collect();
         let (name, unused) = (processor.name, &all - &confirmed);
         println!("{name}: {} of {} mnemonics confirmed; `llc` did not use {unused:?}", confirmed.len(), all.len());
-        assert!(2 * confirmed.len() > all.len(), "{name}");
+        assert!(4 * confirmed.len() > 3 * all.len(), "{name}");
     }
     assert!(failures.is_empty(), "{failures}");
 }

@@ -6,7 +6,8 @@ use super::constant::constant;
 use super::modifiers::{Modifiers, Switches};
 use super::words::{register, unwrapped};
 use crate::target::{
-    Bank, EXEC, Encoding, Field, Form, Inline, Inst, Kind, NULL, Operand, Placed, Processor, Row, Source, Traits, VCC,
+    Bank, EXEC, Encoding, Features, Field, Form, Inline, Inst, Kind, NULL, Operand, Placed, Processor, Row, Source,
+    Traits, VCC,
 };
 
 /// An instruction's text, taken apart.
@@ -67,14 +68,15 @@ pub(super) fn placed(row: &'static Row, written: Written, processor: &Processor)
     } else if picks_high {
         inst.field = Field::Word(1);
         inst.preserved = Some(result);
-        inst.tie_to_field();
     }
     if inst.field != Field::Dword && (row.tied.is_some() && is_sdwa || row.result_bank() != Bank::Vgpr) {
         return None;
     }
     let mut placed = Placed { inst, result, carry, encoding: Encoding::Short };
     placed.encoding = match written.encoding {
-        _ if is_sdwa => Some(Encoding::Sdwa).filter(|_| row.form.has_short_encoding() && !row.has(Traits::NO_SDWA))?,
+        _ if is_sdwa => {
+            Some(Encoding::Sdwa).filter(|_| row.form.has_short_encoding() && processor.has(Features::SDWA))?
+        }
         _ if row.form.is_scalar() => Encoding::Short,
         _ if !row.form.has_short_encoding() => Encoding::Long,
         Some(encoding) => encoding,

@@ -231,7 +231,6 @@ impl<W: Wave> Machine<W> {
     /// What an instruction computes from the registers as they are.
     pub fn evaluate(&mut self, placed: &Placed) -> Outcome<W::Value> {
         let (mut inst, row) = (placed.inst, placed.inst.row);
-        inst.tie_to_field();
         if inst.scale.is_some() && self.wave.mode_register().is_some_and(|mode| !scales(*mode)) {
             inst.scale = None;
         }

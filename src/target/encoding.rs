@@ -165,9 +165,14 @@ impl<R: Copy + PartialEq> Inst<R> {
     #[inline]
     fn constant_bus_reads(&self) -> usize {
         let (operands, kinds) = (self.operands(), &self.row.operands);
+        // A register is fetched once, whether it is read as a float or as an integer.
+        let is_read_alike = |one: Kind, other: Kind, index: usize| {
+            one == other || (operands[index].source.register().is_some() && one.width() == other.width())
+        };
         let is_new = |index: usize| {
-            let same =
-                |earlier: usize| operands[earlier].source == operands[index].source && kinds[earlier] == kinds[index];
+            let same = |earlier: usize| {
+                operands[earlier].source == operands[index].source && is_read_alike(kinds[earlier], kinds[index], index)
+            };
             matches!(operands[index].source, Source::Register(Bank::Sgpr, _) | Source::Literal(_))
                 && !(0..index).any(same)
         };

@@ -71,13 +71,6 @@ impl<R: Copy> Inst<R> {
         self.slots.iter().filter_map(|operand| operand.source.register()).chain(self.preserved)
     }
 
-    /// An operand that is the destination's old value is the part of it that is written.
-    pub fn tie_to_field(&mut self) {
-        if let (Some(tied), Field::Word(1)) = (self.row.tied, self.field) {
-            self.slots[tied].field = self.field;
-        }
-    }
-
     /// The register that the destination must be.
     pub fn tied(&self) -> Option<R> {
         self.preserved.or_else(|| self.slots[self.row.tied?].source.register())

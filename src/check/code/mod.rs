@@ -135,7 +135,8 @@ fn results(
     if proof_time.is_some() && query.test(Query::BATCHES).passes() {
         return Ok(Judgement::Tested);
     }
-    let reason = format!("it may be wrong, depending on other lanes or on the order of accesses: {example}");
+    let reason =
+        format!("it may be wrong, depending on other lanes, the bits of a NaN or the order of accesses: {example}");
     Err(Judgement::Undecided(reason, None).into())
 }
 

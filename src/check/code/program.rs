@@ -4,7 +4,7 @@ use super::{Checked, Fault, Judgement, Line};
 use crate::asm::{Class, Entry, Function, Instruction, Item, Operation};
 use crate::ir::FloatMode;
 use crate::machine::Step;
-use crate::target::{Encoding, Features, Placed, Processor};
+use crate::target::{Encoding, Features, Field, Placed, Processor};
 use crate::verify::output::require_real_registers;
 
 /// Straight-line code of which every instruction is understood.
@@ -105,12 +105,20 @@ fn line_of(text: &str, entry: &Entry) -> Line {
 }
 
 fn fits_encoding(placed: &Placed, processor: &Processor) -> bool {
-    let Some(smallest) = placed.smallest_encoding(processor) else { return false };
-    let has_literal = placed.inst.has_literal_word();
-    match placed.encoding {
-        encoding if encoding == smallest => true,
-        Encoding::Short => false,
-        Encoding::Long => !has_literal || processor.has(Features::LONG_LITERAL),
-        Encoding::Sdwa => !has_literal,
+    let (row, has_literal) = (placed.inst.row, placed.inst.has_literal_word());
+    if placed.encoding == Encoding::Sdwa {
+        // It has no more limits than these beyond those of the plain instruction.
+        let mut plain = *placed;
+        plain.inst.field = Field::Dword;
+        plain.inst.operands_mut().iter_mut().for_each(|operand| operand.field = Field::Dword);
+        let reads_vgprs = placed.inst.operands().iter().take(2).all(|operand| operand.source.is_vgpr());
+        let is_narrow = row.result.width() < 64 && row.operands[0].width() < 64;
+        let fits_sources = !has_literal && (reads_vgprs || processor.has(Features::SCALAR_SDWA));
+        return is_narrow && fits_sources && plain.smallest_encoding(processor).is_some();
+    }
+    match placed.smallest_encoding(processor) {
+        Some(smallest) if smallest == placed.encoding => true,
+        Some(Encoding::Short) => !has_literal || processor.has(Features::LONG_LITERAL),
+        _ => false,
     }
 }

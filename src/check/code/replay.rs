@@ -11,7 +11,7 @@ use crate::target::{Bank, Interface, Kind, Register, Run};
 use crate::verify::batch::{Batch, Column, LANES, Vectors, members, vectors_where};
 use crate::verify::inputs::Inputs;
 use crate::verify::interpret::{Expected, Interpreter, walk};
-use crate::verify::output::{Memory, Simulator};
+use crate::verify::output::{Memory, Nans, Simulator};
 use crate::verify::refine::{Counterexample, Fusions, Place, Side};
 use crate::verify::{Semantics, Values};
 
@@ -45,13 +45,15 @@ impl Replay<'_> {
             // At first a whole wave has the input. Later one lane of it does, among others.
             let failing: Vectors =
                 if seed % 8 == 0 { mask(LANES as u8) as Vectors } else { 1 << (seed as usize % LANES) };
-            let trial = self.run(&source, example, failing, seed);
+            let run = |nans| self.run(&source, example, failing, seed, nans);
             let Place::Result { result, lane, .. } = example.place else {
                 // Several accesses may rightly be made in another order.
                 let is_alone = source.nodes.iter().filter(|node| node.op.is_access()).count() == 1;
-                return (is_alone && trial.accesses_differ).then(|| Fault::Value(example.clone(), None));
+                return (is_alone && run(Nans::Clear).accesses_differ).then(|| Fault::Value(example.clone(), None));
             };
-            self.wrong_result(&source, example, [result, lane], failing, trial)
+            // A compiler may know which NaNs the hardware makes, so the code must be wrong whichever they are.
+            let fault = |nans| self.wrong_result(&source, example, [result, lane], failing, run(nans));
+            fault(Nans::Set).and_then(|_| fault(Nans::Clear))
         })
     }
 
@@ -88,7 +90,7 @@ impl Replay<'_> {
         })
     }
 
-    fn run(&self, source: &Dag, example: &Counterexample, failing: Vectors, seed: u64) -> Trial {
+    fn run(&self, source: &Dag, example: &Counterexample, failing: Vectors, seed: u64, nans: Nans) -> Trial {
         let (code, processor) = (&self.lifted.dag, self.program.processor);
         let mut values = Values::new(seed, &source.nodes);
         let mut inputs = Inputs::draw(code, &mut values);
@@ -115,6 +117,7 @@ impl Replay<'_> {
         let allowed = evaluate(source, live.collect(), Semantics::Llvm);
 
         let mut machine = Machine::new(Simulator::new(&mut batch, &mut values.rng, processor), processor);
+        machine.wave.nans = nans;
         for &(register, id) in &self.lifted.initial {
             machine.set(register, initial[usize::from(id)].expect("it is wanted").bits);
         }
