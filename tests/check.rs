@@ -108,6 +108,25 @@ fn halves_of_registers_are_followed() {
 }
 
 #[test]
+fn poison_allows_anything() {
+    let source = |poison: bool| {
+        let abs = format!("%s = call i32 @llvm.abs.i32(i32 %a, i1 {poison})");
+        format!("define i32 @f(i32 %a) {{\n {abs}\n %r = lshr i32 %s, 31\n ret i32 %r\n}}")
+    };
+    let zero = "v_mov_b32 v0, 0 / s_setpc_b64 s[30:31]";
+    expect("gfx900", &source(true), &[(zero, "tested")]);
+    expect("gfx900", &source(false), &[(zero, "wrong: with a = 0x80000000")]);
+}
+
+#[test]
+fn gfx6_passes_sixteen_bit_floats_as_f32() {
+    for ty in ["half", "bfloat"] {
+        let source = format!("define amdgpu_ps {ty} @f({ty} %a) {{\n %r = fneg {ty} %a\n ret {ty} %r\n}}");
+        expect("gfx600", &source, &[("v_xor_b32 v0, 0x80000000, v0", "tested"), ("v_xor_b32 v0, 0x8000, v0", "wrong")]);
+    }
+}
+
+#[test]
 fn garbage_and_other_lanes_count() {
     expect(
         "gfx900",

@@ -147,7 +147,7 @@ bitflags::bitflags! {
         const ARCP = 32;
         const AFN = 64;
         /// The result is poison outside the operator's usual domain: for a shift by the width or more,
-        /// `ctlz` or `cttz` of zero, and `fptosi` or `fptoui` of a value that does not fit.
+        /// `ctlz` or `cttz` of zero, `abs` of the least integer, and `fptosi` or `fptoui` of a value that does not fit.
         const PARTIAL = 128;
         /// The error of an `fdiv` or a `sqrt` may be 1, or 2.5, units in the last place, as under LLVM's `!fpmath`.
         const ULP1 = 256;

@@ -46,11 +46,11 @@ impl<W: Wave> Machine<W> {
 
     /// One lane of a result, converted back if it travels as another type.
     pub fn fetch_result(&mut self, place: &Place, element: Scalar, interface: &Interface, mode: FloatMode) -> W::Value {
-        if !interface.widens_halves || element != HALF {
+        if !interface.widens_halves || ![HALF, Scalar::BFLOAT].contains(&element) {
             return self.fetch(place, element.width);
         }
         let single = self.fetch(place, 32);
-        passed_half(&mut self.wave, mode, single)
+        if element == HALF { passed_half(&mut self.wave, mode, single) } else { self.wave.apply(Op::Hi, 16, &[single]) }
     }
 
     /// The low bits of what is in a result's place.

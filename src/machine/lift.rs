@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Fidelity, HALF, Machine, Step, Symbol, Symbolic, Wave};
 use crate::ir::float::Flushing;
-use crate::ir::{Dag, Extension, Flags, FloatMode, Id, Op};
+use crate::ir::{Dag, Domain, Extension, Flags, FloatMode, Id, Op, Scalar};
 use crate::lower::passed_single;
 use crate::target::{Bank, Interface, Outcome, Processor, Register, RegisterSet, Row, Run};
 
@@ -45,8 +45,14 @@ pub fn lift<'c>(
     let lanes: Vec<Symbol> = source.parameters.iter().flat_map(|it| machine.wave.parameter(it.clone())).collect();
     for ((input, place), lane) in source.inputs.iter().zip(&interface.inputs).zip(lanes) {
         let parameter = &source.parameters[input.parameter];
-        let is_widened = interface.widens_halves && parameter.ty.element == HALF;
-        let value = if is_widened { passed_single(&mut machine.wave, source.mode, lane) } else { lane };
+        let value = match parameter.ty.element {
+            HALF if interface.widens_halves => passed_single(&mut machine.wave, source.mode, lane),
+            Scalar::BFLOAT if interface.widens_halves => {
+                let zero = machine.wave.constant(16, 0);
+                machine.wave.apply(Op::Pair, 32, &[zero, lane])
+            }
+            _ => lane,
+        };
         let named = machine.wave.dag.parameters.len();
         machine.load(parameter, place, value);
         name_garbage(&mut machine.wave.dag, named, || format!("the garbage around {}", parameter.name));

@@ -97,6 +97,7 @@ impl<D: Logic> Step<'_, D> {
                 term!(d, (Ule {d.constant(d.width(b), width.into())} b))
             }
             Op::Ctlz | Op::Cttz | Op::UDiv | Op::URem => term!(d, [Eq b 0]),
+            Op::Abs => term!(d, [Eq a sign_bit(width)]),
             Op::SDiv | Op::SRem => term!(d, (Or [Eq b 0] (And [Eq a sign_bit(width)] [Eq b mask(width)]))),
             Op::FpToSi | Op::FpToUi => {
                 let size = 2f64.powi(width.into());

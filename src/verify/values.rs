@@ -30,7 +30,8 @@ impl Values {
     pub fn integer(&mut self, width: u8) -> u64 {
         let (random, place, nudge) = (self.rng.u64(..), self.rng.u8(..width), self.nudge());
         let bits = match self.rng.u8(..12) {
-            0 | 1 => random,
+            0 => random,
+            1 => near_tie(random, width),
             2 => nudge,
             3 => sign_bit(width).wrapping_add(nudge),
             4 | 5 => place.into(),
@@ -85,4 +86,13 @@ impl Values {
     fn constant(&mut self) -> u64 {
         if self.constants.is_empty() { 0 } else { self.constants[self.rng.usize(..self.constants.len())] }
     }
+}
+
+/// An integer beside one that lies halfway between two floats, where rounding twice goes wrong.
+fn near_tie(random: u64, width: u8) -> u64 {
+    const PRECISIONS: [u8; 4] = [8, 11, 24, 53];
+    let top = (width - 1).saturating_sub((random >> 2) as u8 % 8);
+    let Some(half) = top.checked_sub(PRECISIONS[random as usize % PRECISIONS.len()]) else { return random };
+    let tie: u64 = 1 << top | (random >> 8 & mask(top) & !mask(half)) | 1 << half;
+    if random >> 5 & 1 == 0 { tie.wrapping_add(1) } else { tie - 1 }
 }

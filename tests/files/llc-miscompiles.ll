@@ -890,3 +890,170 @@ define <4 x i8> @lost_addend(<4 x i16> %wide, <4 x i8> %x) {
 ;>   v_and_b32_e32 v4, 0xff, v7
 ;>   v_bcnt_u32_b32_e32 v3, v4, v3
 ;>   s_setpc_b64 s[30:31]
+
+; gfx900, both: it rounds to float and then to bfloat.
+define bfloat @integer_rounded_twice(i32 %x) {
+  %r = sitofp i32 %x to bfloat
+  ret bfloat %r
+}
+;> --mcpu gfx900: cycles 19 -> 18
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_sub_u32_e32 v1, 0, v0
+;>   v_max_i32_e32 v1, v0, v1
+;>   v_ffbh_u32_e32 v1, v1
+;>   v_min_u32_e32 v1, 32, v1
+;>   s_movk_i32 s4, 0xff
+;>   v_lshrrev_b32_e64 v1, v1, s4
+;>   v_and_b32_e32 v2, v0, v1
+;>   v_add_u32_e32 v2, v1, v2
+;>   v_or_b32_e32 v0, v0, v2
+;>   v_bfi_b32 v0, v1, 0, v0
+;>   v_cvt_f32_i32_e32 v0, v0
+;>   v_and_b32_sdwa v1, 1, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:WORD_1
+;>   s_movk_i32 s4, 0x7fff
+;>   v_add3_u32 v0, v0, v1, s4
+;>   v_lshrrev_b32_e32 v0, 16, v0
+;>   s_setpc_b64 s[30:31]
+;> --mcpu fiji: cycles 19 -> 18
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_sub_u32_e32 v1, vcc, 0, v0
+;>   v_max_i32_e32 v1, v0, v1
+;>   v_ffbh_u32_e32 v1, v1
+;>   v_min_u32_e32 v1, 32, v1
+;>   s_movk_i32 s4, 0xff
+;>   v_lshrrev_b32_e64 v1, v1, s4
+;>   v_and_b32_e32 v2, v0, v1
+;>   v_add_u32_e32 v2, vcc, v1, v2
+;>   v_or_b32_e32 v0, v0, v2
+;>   v_bfi_b32 v0, v1, 0, v0
+;>   v_cvt_f32_i32_e32 v0, v0
+;>   v_bfe_u32 v1, v0, 16, 1
+;>   v_add_u32_e32 v0, vcc, v0, v1
+;>   v_add_u32_e32 v0, vcc, 0x7fff, v0
+;>   v_lshrrev_b32_e32 v0, 16, v0
+;>   s_setpc_b64 s[30:31]
+;> --mcpu tahiti: cycles 19 -> 18
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_sub_i32_e32 v1, vcc, 0, v0
+;>   v_max_i32_e32 v1, v0, v1
+;>   v_ffbh_u32_e32 v1, v1
+;>   v_min_u32_e32 v1, 32, v1
+;>   v_lshr_b32_e32 v1, 0xff, v1
+;>   v_and_b32_e32 v2, v0, v1
+;>   v_add_i32_e32 v2, vcc, v1, v2
+;>   v_or_b32_e32 v0, v0, v2
+;>   v_bfi_b32 v0, v1, 0, v0
+;>   v_cvt_f32_i32_e32 v0, v0
+;>   v_bfe_u32 v1, v0, 16, 1
+;>   v_add_i32_e32 v0, vcc, v0, v1
+;>   v_add_i32_e32 v0, vcc, 0x7fff, v0
+;>   v_lshrrev_b32_e32 v0, 16, v0
+;>   v_lshlrev_b32_e32 v0, 16, v0
+;>   s_setpc_b64 s[30:31]
+
+; gfx900, both: the fused sum is rounded twice.
+define bfloat @fma_rounded_twice(bfloat %a, bfloat %b, bfloat %c) {
+  %r = call bfloat @llvm.fma.bf16(bfloat %a, bfloat %b, bfloat %c)
+  ret bfloat %r
+}
+;> --mcpu gfx900: cycles 19 -> 18
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_lshlrev_b32_e32 v2, 16, v2
+;>   v_lshlrev_b32_e32 v1, 16, v1
+;>   v_lshlrev_b32_e32 v0, 16, v0
+;>   v_fma_f32 v3, v0, v1, v2
+;>   v_fma_f32 v0, v0, v1, -v3
+;>   v_add_f32_e32 v1, v2, v0
+;>   v_xor_b32_e32 v1, v3, v1
+;>   v_ashrrev_i32_e32 v1, 31, v1
+;>   v_add_u32_e32 v1, v3, v1
+;>   v_or_b32_e32 v1, 1, v1
+;>   v_cmp_lg_f32_e64 vcc, v0, -v2
+;>   v_cndmask_b32_e32 v0, v3, v1, vcc
+;>   v_and_b32_sdwa v1, 1, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:WORD_1
+;>   s_movk_i32 s4, 0x7fff
+;>   v_add3_u32 v1, v0, v1, s4
+;>   v_cmp_o_f32_e32 vcc, v0, v0
+;>   v_cndmask_b32_e32 v0, -1, v1, vcc
+;>   v_lshrrev_b32_e32 v0, 16, v0
+;>   s_setpc_b64 s[30:31]
+;> --mcpu fiji: cycles 19 -> 18
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_lshlrev_b32_e32 v2, 16, v2
+;>   v_lshlrev_b32_e32 v1, 16, v1
+;>   v_lshlrev_b32_e32 v0, 16, v0
+;>   v_fma_f32 v3, v0, v1, v2
+;>   v_fma_f32 v0, v0, v1, -v3
+;>   v_add_f32_e32 v1, v2, v0
+;>   v_xor_b32_e32 v1, v3, v1
+;>   v_ashrrev_i32_e32 v1, 31, v1
+;>   v_add_u32_e32 v1, vcc, v3, v1
+;>   v_or_b32_e32 v1, 1, v1
+;>   v_cmp_lg_f32_e64 vcc, v0, -v2
+;>   v_cndmask_b32_e32 v0, v3, v1, vcc
+;>   v_bfe_u32 v1, v0, 16, 1
+;>   v_add_u32_e32 v1, vcc, v0, v1
+;>   v_add_u32_e32 v1, vcc, 0x7fff, v1
+;>   v_cmp_o_f32_e32 vcc, v0, v0
+;>   v_cndmask_b32_e32 v0, -1, v1, vcc
+;>   v_lshrrev_b32_e32 v0, 16, v0
+;>   s_setpc_b64 s[30:31]
+;> --mcpu tahiti: cycles 23 -> 22
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_lshrrev_b32_e32 v2, 16, v2
+;>   v_lshlrev_b32_e32 v2, 16, v2
+;>   v_lshrrev_b32_e32 v1, 16, v1
+;>   v_lshlrev_b32_e32 v1, 16, v1
+;>   v_lshrrev_b32_e32 v0, 16, v0
+;>   v_lshlrev_b32_e32 v0, 16, v0
+;>   v_fma_f32 v3, v0, v1, v2
+;>   v_fma_f32 v0, v0, v1, -v3
+;>   v_add_f32_e32 v1, v2, v0
+;>   v_xor_b32_e32 v1, v3, v1
+;>   v_ashrrev_i32_e32 v1, 31, v1
+;>   v_add_i32_e32 v1, vcc, v3, v1
+;>   v_or_b32_e32 v1, 1, v1
+;>   v_cmp_lg_f32_e64 vcc, v0, -v2
+;>   v_cndmask_b32_e32 v0, v3, v1, vcc
+;>   v_bfe_u32 v1, v0, 16, 1
+;>   v_add_i32_e32 v1, vcc, v0, v1
+;>   v_add_i32_e32 v1, vcc, 0x7fff, v1
+;>   v_cmp_o_f32_e32 vcc, v0, v0
+;>   v_cndmask_b32_e32 v0, -1, v1, vcc
+;>   v_lshrrev_b32_e32 v0, 16, v0
+;>   v_lshlrev_b32_e32 v0, 16, v0
+;>   s_setpc_b64 s[30:31]
+
+; tahiti, both: it truncates where it should round.
+define bfloat @bfloat_not_rounded(float %x) {
+  %r = fptrunc float %x to bfloat
+  ret bfloat %r
+}
+;> --mcpu gfx900: cycles 7 -> 6
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_and_b32_sdwa v1, 1, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:WORD_1
+;>   s_movk_i32 s4, 0x7fff
+;>   v_add3_u32 v1, v0, v1, s4
+;>   v_cmp_o_f32_e32 vcc, v0, v0
+;>   v_cndmask_b32_e32 v0, -1, v1, vcc
+;>   v_lshrrev_b32_e32 v0, 16, v0
+;>   s_setpc_b64 s[30:31]
+;> --mcpu fiji: cycles 7 -> 6
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_bfe_u32 v1, v0, 16, 1
+;>   v_add_u32_e32 v1, vcc, v0, v1
+;>   v_add_u32_e32 v1, vcc, 0x7fff, v1
+;>   v_cmp_o_f32_e32 vcc, v0, v0
+;>   v_cndmask_b32_e32 v0, -1, v1, vcc
+;>   v_lshrrev_b32_e32 v0, 16, v0
+;>   s_setpc_b64 s[30:31]
+;> --mcpu tahiti: cycles 8 -> 7
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_bfe_u32 v1, v0, 16, 1
+;>   v_add_i32_e32 v1, vcc, v0, v1
+;>   v_add_i32_e32 v1, vcc, 0x7fff, v1
+;>   v_cmp_o_f32_e32 vcc, v0, v0
+;>   v_cndmask_b32_e32 v0, -1, v1, vcc
+;>   v_lshrrev_b32_e32 v0, 16, v0
+;>   v_lshlrev_b32_e32 v0, 16, v0
+;>   s_setpc_b64 s[30:31]

@@ -83,7 +83,11 @@ impl Replay<'_> {
             let format = Format::try_of(output.element.width).filter(|_| output.element.is_float);
             let difference = difference(&example, format);
             let register = place.high.filter(|_| difference as u32 == 0).unwrap_or(place.low);
-            (difference != 0).then(|| {
+            // A `bfloat` that travels as an f32 may be converted on its way, which keeps no NaN's bits.
+            let is_nan = |bits: u64| Format::of(32).is_nan(bits << 16 & mask(32));
+            let is_converted = output.element.is_bfloat && self.interface.widens_halves;
+            let is_excused = is_converted && is_nan(example.expected) && example.found.is_some_and(is_nan);
+            (difference != 0 && !is_excused).then(|| {
                 let statement = departure(source, &trial.allowed, &trial.batch, &trial.written, register, at);
                 Fault::Value(example, statement.map(|number| self.program.line(number)))
             })

@@ -179,7 +179,8 @@ impl Operation {
     /// Whether the operation has a form that is poison outside its usual domain.
     #[inline]
     pub fn may_be_partial(self) -> bool {
-        matches!(self, Self::Plain(Op::Shl | Op::LShr | Op::AShr | Op::Ctlz | Op::Cttz | Op::FpToSi | Op::FpToUi))
+        use Op::*;
+        matches!(self, Self::Plain(Shl | LShr | AShr | Ctlz | Cttz | Abs | FpToSi | FpToUi))
     }
 }
 
