@@ -41,7 +41,8 @@ pub(crate) fn comments(dag: &Dag, optimised: &Optimised) -> impl Iterator<Item =
 
 /// The cost; then the source line, the score and what extraction can promise, where there is something to say.
 fn remarks(dag: &Dag, optimised: &Optimised) -> impl Iterator<Item = String> {
-    let cost = format!("{}: {}", optimised.processor.name, optimised.after);
+    let lanes = if optimised.processor.is_widened() { ", wave64" } else { "" };
+    let cost = format!("{}{lanes}: {}", optimised.processor.name, optimised.after);
     let Extraction { extractor, optimal, lower_bound, approximate } = optimised.extraction;
     let score = optimised.model.as_ref().map(|name| format!("cost {} by {name:?}", optimised.score.value()));
     let proof = (extractor == Method::Exact).then(|| match lower_bound {

@@ -97,6 +97,12 @@ fn gfx950_packs_and_passes_nans_on() {
 }
 
 #[test]
+fn a_wave_of_64_has_lane_masks_of_two_registers() {
+    let code = assembly("gfx1030", "(dag f (wave-size 64) (in a b c d) (out (select (and (ult a b) (ult c d)) a c)))");
+    assert!(code.contains("s_and_b64") && !code.contains("vcc_lo"), "{code}");
+}
+
+#[test]
 fn a_function_may_name_its_processor() {
     let function = |cpu: &str| format!("define i32 @f(i32 %x) \"target-cpu\"=\"{cpu}\" {{\n ret i32 %x\n}}");
     assert_eq!(compile(None, &function("tahiti")).unwrap().processor.name, "gfx600");

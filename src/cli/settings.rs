@@ -17,6 +17,9 @@ pub struct Settings {
     /// The processor [default: a function's `target-cpu`, or else gfx900]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = processors())]
     mcpu: Option<&'static Processor>,
+    /// Make code for waves of 64 lanes, on a processor that usually has 32
+    #[arg(long)]
+    wave64: bool,
     /// How long to look for cheaper code
     #[arg(long, ignore_case = true, default_value_t, value_parser = one_of::<Effort>())]
     effort: Effort,
@@ -108,7 +111,8 @@ where
 impl Settings {
     pub fn options(&self, measure_before: bool) -> Options {
         let Self { mcpu: processor, effort, extractor, .. } = *self;
-        Options { processor, effort, cost: self.cost.clone(), extractor, measure_before, ..self.limits.options() }
+        let (wave_size, cost) = (self.wave64.then_some(64), self.cost.clone());
+        Options { processor, wave_size, effort, cost, extractor, measure_before, ..self.limits.options() }
     }
 }
 

@@ -135,11 +135,12 @@ impl Function {
         let fitting = std::iter::once(processor).chain(self.processor.members().iter().copied());
         let tests: Vec<_> = fitting.map(|name| format!("!defined(__{}__)", name.replace('-', "_"))).collect();
         let (mut misfit, mut target) = (tests.join(" && "), processor.to_owned());
-        if self.processor.has(Features::WAVE32) {
+        if self.processor.has(Features::GFX10) {
             // No macro gives the size of a wave.
             misfit = if tests.len() > 1 { format!("({misfit})") } else { misfit };
-            misfit = format!("({misfit} || !__has_builtin(__builtin_amdgcn_ballot_w32))");
-            target += ", with waves of 32";
+            let not = if self.processor.is_widened() { "" } else { "!" };
+            misfit = format!("({misfit} || {not}__has_builtin(__builtin_amdgcn_ballot_w32))");
+            target += &format!(", with waves of {}", self.processor.lanes());
         }
         let is_device = "(!defined(__HIP__) || defined(__HIP_DEVICE_COMPILE__))";
         format!("#if {misfit} && {is_device}\n#error \"{name} is code for {target}\"\n#endif\n")

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::ir::Op;
-use crate::target::{Form, PROCESSORS, Processor, Row, Traits};
+use crate::target::{Form, Processor, Row, Traits};
 
 /// For each operator, its [own widths](Op::own_width), which are powers of two, added up.
 #[derive(Debug)]
@@ -11,9 +11,8 @@ pub(super) struct Natives([u8; Op::ALL.len()]);
 
 impl Natives {
     pub fn of(processor: &Processor) -> &'static Self {
-        static ALL: [OnceLock<Natives>; PROCESSORS.len()] = [const { OnceLock::new() }; PROCESSORS.len()];
-        let number = PROCESSORS.iter().position(|known| known.name == processor.name);
-        ALL[number.expect("every processor is listed")].get_or_init(|| Self::read(processor))
+        static ALL: [OnceLock<Natives>; Processor::LIMIT] = [const { OnceLock::new() }; Processor::LIMIT];
+        ALL[processor.number()].get_or_init(|| Self::read(processor))
     }
 
     fn read(processor: &Processor) -> Self {

@@ -69,6 +69,8 @@ impl std::fmt::Debug for OwnExtractor {
 pub struct Options {
     /// Without one, the processor that a DAG names, or else gfx900.
     pub processor: Option<&'static Processor>,
+    /// The lanes in a wave, for a DAG that does not say. Without it, the processor's usual number.
+    pub wave_size: Option<u8>,
     pub effort: Effort,
     pub cost: CostModel,
     /// Without one, the effort's.
@@ -150,14 +152,14 @@ impl Optimised {
 }
 
 /// Made when a processor is first used.
-type PerProcessor<T> = [OnceLock<T>; PROCESSORS.len()];
+type PerProcessor<T> = [OnceLock<T>; Processor::LIMIT];
 
 fn none_made<T>() -> PerProcessor<T> {
     std::array::from_fn(|_| OnceLock::new())
 }
 
 fn made_for<'t, T>(all: &'t PerProcessor<T>, processor: &Processor, make: impl FnOnce() -> T) -> &'t T {
-    all[PROCESSORS.iter().position(|known| std::ptr::eq(known, processor)).unwrap_or(0)].get_or_init(make)
+    all[processor.number()].get_or_init(make)
 }
 
 /// Rules and options, ready to optimise any number of DAGs from any number of threads.
@@ -206,11 +208,12 @@ impl Optimiser {
     }
 
     pub fn processor_for(&self, dag: &Dag) -> Result<&'static Processor, Error> {
-        match (self.options.processor, &dag.processor) {
-            (Some(chosen), _) => Ok(chosen),
-            (None, Some(name)) => Processor::named(name).ok_or_else(|| Error::UnknownProcessor(name.clone())),
-            (None, None) => Ok(&PROCESSORS[0]),
-        }
+        let processor = match (self.options.processor, &dag.processor) {
+            (Some(chosen), _) => chosen,
+            (None, Some(name)) => Processor::named(name).ok_or_else(|| Error::UnknownProcessor(name.clone()))?,
+            (None, None) => &PROCESSORS[0],
+        };
+        Ok(processor.with_lanes(dag.wave_size.or(self.options.wave_size)).map_err(Unfit::from)?)
     }
 
     fn selector(&self, processor: &'static Processor) -> &Selector {

@@ -70,9 +70,16 @@ impl Descriptor {
     }
 }
 
+/// Whether some kernel of a file says that its waves have 64 lanes. The file cannot be read before that is known.
+pub fn states_wave64(text: &str) -> bool {
+    let values = text.split(".amdhsa_wavefront_size32").skip(1);
+    values.filter_map(|rest| rest.split_ascii_whitespace().next()).any(|value| value == "0")
+}
+
 /// Whether a kernel's lane masks have another width than the table's.
 pub fn has_other_wave_size(fields: &Fields, processor: &Processor) -> bool {
-    processor.has(Features::WAVE32) && fields.get("wavefront_size32").is_some_and(|&value| value != "1")
+    let own = if processor.is_widened() { "0" } else { "1" };
+    processor.has(Features::GFX10) && fields.get("wavefront_size32").is_some_and(|&value| value != own)
 }
 
 fn occupancy(number: impl Fn(&str, u16) -> Option<u16>, processor: &Processor) -> Option<u16> {
@@ -83,6 +90,8 @@ fn occupancy(number: impl Fn(&str, u16) -> Option<u16>, processor: &Processor) -
         features if features.contains(Features::EVEN_VGPRS) => (8, 512, 8),
         _ => (10, 256, 4),
     };
+    // The figures from gfx10 on are for 32 lanes.
+    let (vgprs, step) = if processor.is_widened() { (vgprs / 2, step / 2) } else { (vgprs, step) };
     let by_vgprs = vgprs / number("next_free_vgpr", 0)?.max(1).checked_next_multiple_of(step)?;
     // The most SGPRs for ten waves, for nine, and so on. From gfx10 on there are always enough.
     let limits: &[u16] = match processor.features {

@@ -84,6 +84,11 @@ struct File<'f> {
 
 pub fn rewrite(text: &str, optimiser: &Optimiser, options: Options) -> Result<Rewritten, Error> {
     let processor = processor_of(text, optimiser.options().processor)?;
+    let stated = descriptor::states_wave64(text).then_some(64);
+    // Where such waves are not supported, each function is left alone with that reason.
+    let processor = processor.with_lanes(stated).unwrap_or(processor);
+    let processor = processor.with_lanes(optimiser.options().wave_size);
+    let processor = processor.map_err(|misfit| Diagnostic::new(0..0, misfit.to_string()))?;
     let listing = Listing::read(text, processor);
     let kernels = descriptor::kernels(&listing, text).map_err(|span| cut_short(span, "this descriptor"))?;
     require_whole(&listing, text, &kernels)?;

@@ -1,10 +1,10 @@
 //! Processors, as features and rates.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use strum::EnumCount;
 
-use super::{Features, Kind, Source, Table};
+use super::{Features, Kind, Misfit, Source, Table};
 use crate::ir::FloatMode;
 
 /// Groups of instructions that take the same time.
@@ -48,7 +48,7 @@ pub struct Time {
 /// Cycles for each [`Rate`].
 type ByRate = [u8; Rate::COUNT];
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 struct Cycles {
     issue: ByRate,
     latency: ByRate,
@@ -186,6 +186,18 @@ pub static PROCESSORS: [Processor; 40] = [
     processor("gfx12-generic",   GFX1200, cycles::RDNA3, 106, &[]),
 ];
 
+/// The processors whose waves have 32 lanes unless they are asked for 64, as they are then. On gfx11 such waves have
+/// hazards that the model lacks.
+static WIDENED: LazyLock<Vec<Processor>> = LazyLock::new(|| {
+    let is_gfx11 = |it: &Processor| it.has(Features::GFX11) && !it.has(Features::GFX12);
+    let widened = |it: &Processor| Processor {
+        features: it.features - Features::WAVE32 - Features::DUAL_ISSUE,
+        table: OnceLock::new(),
+        ..*it
+    };
+    PROCESSORS.iter().filter(|it| it.has(Features::WAVE32) && !is_gfx11(it)).map(widened).collect()
+});
+
 /// The processors that run the code of each generic target.
 const MEMBERS: &[(&str, &[&str])] = &[
     ("gfx9-generic", &["gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c"]),
@@ -210,6 +222,31 @@ impl Processor {
             unset = unset.contains(feature).then(|| unset - feature)?;
         }
         Some(processor)
+    }
+
+    /// Every [`Self::number`] is below this.
+    pub const LIMIT: usize = 2 * PROCESSORS.len();
+
+    /// Each processor, with each size of wave that it can have.
+    pub fn all() -> impl Iterator<Item = &'static Processor> {
+        PROCESSORS.iter().chain(WIDENED.iter())
+    }
+
+    /// Its place in [`Self::all`].
+    pub fn number(&self) -> usize {
+        Self::all().position(|known| std::ptr::eq(known, self)).expect("every processor is listed")
+    }
+
+    /// The same processor with waves of so many lanes, if any are asked for.
+    pub fn with_lanes(&'static self, wanted: Option<u8>) -> Result<&'static Processor, Misfit> {
+        let Some(wanted) = wanted else { return Ok(self) };
+        let found = Self::all().find(|it| it.name == self.name && it.lanes() == wanted);
+        found.ok_or(Misfit::WaveSize { wanted, processor: self.name, lanes: self.lanes() })
+    }
+
+    /// Whether its waves have 64 lanes, where 32 are usual.
+    pub fn is_widened(&self) -> bool {
+        self.has(Features::GFX10) && !self.has(Features::WAVE32)
     }
 
     /// The names of the processors that a generic target stands for. Any other has none.

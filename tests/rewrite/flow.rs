@@ -141,8 +141,10 @@ fn what_is_not_understood_is_named_with_its_line() {
     assert_eq!((opaque.mnemonic.as_str(), opaque.line, result.functions()[0].changed_blocks), ("v_cubeid_f32", 4, 1));
 
     let wide =
-        super::kernel_with("gfx1030", ".amdhsa_wavefront_size32 0", "v_xor_b32 v4, v2, v3; v_xor_b32 v4, v4, v3");
+        super::kernel_with("gfx1100", ".amdhsa_wavefront_size32 0", "v_xor_b32 v4, v2, v3; v_xor_b32 v4, v4, v3");
     assert_eq!(rewritten(&wide).assembly(), wide);
+    let wide = wide.replace("gfx1100", "gfx1030");
+    assert_ne!(rewritten(&wide).assembly(), wide);
 }
 
 #[test]

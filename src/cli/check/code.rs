@@ -36,10 +36,10 @@ impl Check {
         let stated = target_of(&text).map(|(name, _)| name).filter(|name| self.mcpu.is_none() && !name.is_empty());
         let stated = stated.map(named_processor).transpose().map_err(|cause| in_file(&cause))?;
         // Each function may name a processor of its own.
-        let assemblies = PROCESSORS.each_ref().map(|processor| (processor.name, OnceLock::new()));
+        let assemblies = [const { OnceLock::new() }; Processor::LIMIT];
         let judge = |task: &Task| -> Result<Judgement, String> {
             let (dag, processor) = self.read(task, self.mcpu.or(stated))?;
-            let (_, assembly) = assemblies.iter().find(|(name, _)| *name == processor.name).expect("it is one of them");
+            let assembly = &assemblies[processor.number()];
             Ok(assembly.get_or_init(|| Assembly::read(&text, processor)).check(&dag, self.proving.time()))
         };
         let record = |task: &Task| {
@@ -74,12 +74,12 @@ impl Check {
             Record { selector: Some(selector), ..Record::new(task.name.clone(), Judgement::Undecided(reason, None)) }
         };
         let mut records: Vec<Record> = tasks.iter().zip(functions).map(record).collect();
-        for processor in &PROCESSORS {
+        for processor in Processor::all() {
             let own = functions.iter().enumerate().filter_map(|(number, function)| {
                 function
                     .as_ref()
                     .ok()
-                    .filter(|(_, its)| its.name == processor.name)
+                    .filter(|(_, its)| std::ptr::eq(*its, processor))
                     .map(|(function, _)| (number, function))
             });
             let (numbers, own): (Vec<usize>, Vec<&Function>) = own.unzip();
@@ -109,6 +109,8 @@ impl Check {
             (None, Some(name)) => named_processor(name)?,
             (None, None) => &PROCESSORS[0],
         };
+        let wave_size = dag.wave_size.or(self.wave64.then_some(64));
+        let processor = processor.with_lanes(wave_size).map_err(|misfit| misfit.to_string())?;
         Ok((Dag { name: task.name.clone(), ..dag }, processor))
     }
 

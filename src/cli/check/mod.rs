@@ -42,6 +42,9 @@ pub struct Check {
     /// The processor [default: the one that the assembly names, or a function's `target-cpu`, or else gfx900]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = processors())]
     mcpu: Option<&'static Processor>,
+    /// The assembly is for waves of 64 lanes, on a processor that usually has 32
+    #[arg(long, conflicts_with = "llc")]
+    wave64: bool,
     #[command(flatten)]
     proving: Proving,
     /// Take only the functions whose names match

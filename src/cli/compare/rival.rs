@@ -51,7 +51,7 @@ pub fn compete(
         let mut by_processor = IndexMap::<_, (_, Vec<usize>)>::new();
         for (row, challenge) in challenges.iter().enumerate() {
             if let Some(processor) = challenge.processors[first] {
-                by_processor.entry(processor.name).or_insert((processor, Vec::new())).1.push(row);
+                by_processor.entry(processor.number()).or_insert((processor, Vec::new())).1.push(row);
             }
         }
         let mut spent = [Duration::ZERO; 2];

@@ -40,7 +40,8 @@ impl Selector {
     /// What `llc` is run with.
     pub fn options(self, processor: &Processor) -> String {
         let choice = if self == Self::GlobalIsel { " -global-isel -global-isel-abort=2" } else { "" };
-        format!("-O3 -mtriple=amdgcn-- -mcpu={}{choice}", processor.name)
+        let lanes = if processor.is_widened() { " -mattr=+wavefrontsize64" } else { "" };
+        format!("-O3 -mtriple=amdgcn-- -mcpu={}{lanes}{choice}", processor.name)
     }
 }
 
