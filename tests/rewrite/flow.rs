@@ -148,6 +148,12 @@ fn what_is_not_understood_is_named_with_its_line() {
 }
 
 #[test]
+fn nothing_is_assumed_of_the_high_half_after_v_ashr_pk() {
+    let code = "v_mov_b32 v4, -1; v_ashr_pk_u8_i32 v4, v2, v3, 1; v_lshrrev_b32 v4, 16, v4; global_store_dword v[0:1], v4, off";
+    assert_stays("gfx950", code);
+}
+
+#[test]
 fn a_callee_keeps_its_results_and_writes_no_new_register() {
     let callee = |code: &str| {
         kernel("gfx900", &format!("{code}; s_setpc_b64 s[30:31]")).replace(".amdhsa_kernel k", ".amdhsa_kernel other")

@@ -43,6 +43,7 @@ pub fn computes_floats(row: &Row) -> bool {
 pub fn is_exact(placed: &Placed, mode: Option<FloatMode>) -> bool {
     let inst = &placed.inst;
     match mode {
+        _ if inst.row.has(Traits::DISPUTED_HIGH) && placed.keeps_high_half() => false,
         None => !computes_floats(inst.row) && !inst.clamp && inst.scale.is_none(),
         Some(mode) => {
             let can_scale = mode.flush_f32 && !mode.ieee;

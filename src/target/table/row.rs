@@ -42,7 +42,7 @@ impl Form {
 bitflags::bitflags! {
     /// Options of a row, written `:keeps-scc` and so on.
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-    pub struct Traits: u32 {
+    pub struct Traits: u64 {
         const KEEPS_SCC = 1;
         /// A 16-bit result leaves the high half of its register as it was. Others clear it.
         const KEEPS_HIGH = 1 << 1;
@@ -73,6 +73,8 @@ bitflags::bitflags! {
         /// Its immediate field is a truth table, which the meaning calls `?table`. The first operand is the highest
         /// bit of an entry's number. It is selected for any bitwise function of three values.
         const TRUTH_TABLE = 1 << 19;
+        /// Sources differ on whether it keeps the high half, and some code counts on zeros there. `rewrite` assumes neither.
+        const DISPUTED_HIGH = 1 << 40;
         /// Can be either half of a dual issue.
         const DUAL = 1 << 20;
         /// Can be only the second half.
