@@ -184,7 +184,10 @@ impl Event {
         let writes_half = processor.has(Features::TRUE16) && row.result.width() == 16 && row.form != Form::Vop3p;
         let is_mixed_half = row.form == Form::Mix && row.result.width() == 16;
         if let Some(first) = inst.preserved.or(is_mixed_half.then_some(placed.result)).filter(|_| !writes_half) {
-            self.add(Ports::SOURCE, Run { bank: Bank::Vgpr, first, count: 1 }, None);
+            // Only for these does LLVM count what is kept among the operands.
+            let is_operand = is_mixed_half || row.mnemonic.starts_with("v_cvt_");
+            let ports = if is_operand { Ports::SOURCE | Ports::ADDEND } else { Ports::SOURCE };
+            self.add(ports, Run { bank: Bank::Vgpr, first, count: 1 }, None);
         }
         if row.has(Traits::READS_VCC) {
             let vcc = Run { bank: Bank::Sgpr, first: VCC, count: row.registers(Kind::Mask) };

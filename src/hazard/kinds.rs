@@ -194,23 +194,11 @@ fn of_vector_modifiers(mnemonic: &str, text: &str) -> Kinds {
 pub(super) fn is_accumulating(mnemonic: &str) -> bool {
     let family = mnemonic.split('_').nth(1).unwrap_or_default();
     let adds = family.ends_with("mac") || (family.starts_with("dot") && family.ends_with('c'));
-    adds || [
-        "_fmac_",
-        "_mixhi_",
-        "_mixlo_",
-        "fp8_f32",
-        "bf8_f32",
-        "8_f16",
-        "8_bf16",
-        "fp4_",
-        "_sr_f16",
-        "_sr_bf16",
-        "writelane",
-        "permlane",
-        "swap",
-    ]
-    .iter()
-    .any(|it| mnemonic.contains(it))
+    let makes_part =
+        |made: &str| ["_f32", "_f16", "_bf16"].iter().any(|from| mnemonic.contains(&[made, from].concat()));
+    let converts_to_part = family == "cvt" && ["fp8", "bf8", "fp4", "sr_f16", "sr_bf16"].into_iter().any(makes_part);
+    let others = ["_fmac_", "_mixhi_", "_mixlo_", "writelane", "permlane", "swap"];
+    adds || converts_to_part || others.iter().any(|it| mnemonic.contains(it))
 }
 
 fn of_access(mnemonic: &str, text: &str, footprint: &Footprint) -> Kinds {

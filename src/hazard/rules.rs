@@ -216,11 +216,14 @@ fn forwarding() -> Vec<Rule> {
     const FIELD: &str = "uses a VGPR too soon after a part of it was written";
     let rule = Rule::new;
     let (vector, store) = (writes(K::VECTOR), is(K::STORE).by(Ports::WIDE_DATA));
+    let plain = is(K::VECTOR).but(K::TRANSCENDENTAL);
     vec![
         rule(FRESH_SGPR, vector, Span::SGPRS, reads(K::VECTOR), States(2)),
         rule(FRESH_VGPR, vector, Span::VGPRS, reads(K::LANE_READ), States(1)),
         rule(FRESH_EXEC, vector, Span::EXEC, is(LANE), States(4)),
-        rule(TRANSCENDENTAL, writes(K::TRANSCENDENTAL), Span::VGPRS, reads(K::VECTOR).but(K::TRANSCENDENTAL), States(1)),
+        rule(TRANSCENDENTAL, writes(K::TRANSCENDENTAL), Span::VGPRS, plain.by(Ports::FACTOR | Ports::ADDEND), States(1)),
+        // Also by one that keeps a part of the register.
+        rule(TRANSCENDENTAL, writes(K::TRANSCENDENTAL), Span::VGPRS, plain.by(Ports::SOURCE), States(1)).cautious(),
         rule(FIELD, writes(K::WRITES_FIELD), Span::VGPRS, touches(K::VECTOR), States(1)),
         rule(FIELD, writes(K::MAY_WRITE_FIELD), Span::VGPRS, touches(K::VECTOR), States(1)).cautious(),
         rule(STORED_DATA, store.but(K::SCALAR_OFFSET), Span::VECTORS, vector, States(2)),
