@@ -316,7 +316,12 @@ fn execute(inst: &Inst<u16>, values: &[u64]) -> (u64, Option<u64>) {
 fn scalar_rows_say_what_they_leave_in_scc() {
     for row in common::distinct_processors().flat_map(|processor| &processor.table().rows) {
         let is_defined = row.flag.is_some() || row.result == Kind::Scc;
-        assert_eq!(row.writes_scc() && !is_defined, row.mnemonic.starts_with("s_max_"), "{}", row.mnemonic);
+        assert_eq!(
+            row.writes_scc() && !is_defined,
+            matches!(&*row.mnemonic, "s_max_i32" | "s_max_u32"),
+            "{}",
+            row.mnemonic
+        );
     }
     assert_eq!(run("gfx900", "s_add_i32", &[0x7fff_ffff, 1]), (0x8000_0000, Some(1)));
     assert_eq!(run("gfx900", "s_add_i32", &[0xffff_ffff, 1]), (0, Some(0)));

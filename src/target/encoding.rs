@@ -44,6 +44,10 @@ impl<R: Copy + PartialEq> Inst<R> {
         if has_literal && has_wide_bus && !self.has_one_literal() {
             return None;
         }
+        // The assembler takes a pair of 8-bit floats for an f16, and may make it an inline constant of other bits.
+        if has_literal && row.result == Kind::B64 && row.operands[0] == Kind::I16 {
+            return None;
+        }
         let is_inline_float = |operand: &Operand<R>| matches!(operand.source, Source::Inline(Inline::Float(_)));
         if (row.has(Traits::NO_INLINE_FLOATS) && operands.iter().any(is_inline_float))
             || (row.has(Traits::SHORT_AMOUNT) && matches!(operands[2].source, Source::Literal(0x10000..)))
