@@ -38,6 +38,11 @@ fn run(dag: &Dag, inputs: [u64; 2], error: Error, rng: &mut Rng) -> u64 {
             let truth = function(format.decode(operands[0].bits));
             let step = match error {
                 _ if width == 64 => rng.i64(-1..=1) << 29,
+                // No refinement mends an error here, so the hardware's own sequence must rely on there being none.
+                _ if dag[node[0]].op == Op::DivScale && !operands[0].bits & mask(format.fraction_bits) == 0 => 0,
+                _ if dag[node[0]].op == Op::DivScale => {
+                    rng.i64(0..=1) * truth.abs().total_cmp(&format.decode(bits).abs()) as i64
+                }
                 Error::OneFloat => rng.i64(-1..=1),
                 Error::Faithful => rng.i64(0..=1) * truth.abs().total_cmp(&format.decode(bits).abs()) as i64,
             };
@@ -269,7 +274,7 @@ fn divided_in_steps(mode: FloatMode, a: Word, b: Word) -> Word {
         let rest = fma(minus_d, quotient, n);
         quotient = fma(rest, inverse, quotient);
     }
-    let last = if machine.op(Op::DivMoves, [b, a]).bits == 1 { Op::DivFmaBack } else { Op::DivFma };
+    let last = if machine.op(Op::DivMoves, [a, b, a]).bits == 1 { Op::DivFmaBack } else { Op::DivFma };
     quotient = machine.op(last, [fma(minus_d, quotient, n), inverse, quotient]);
     machine.op(Op::DivFixup, [quotient, b, a])
 }

@@ -260,6 +260,17 @@ fn float_operations_of_several_steps_give_known_values() {
 }
 
 #[test]
+fn single_quotients_use_the_scaling_instructions_where_those_are_quick() {
+    let quotients = "(fadd (select (fcmp olt a b) (fdiv a b) (fdiv b a)) (fdiv 3.0 (fneg c)))";
+    for (processor, mode, count) in
+        [("gfx942", "ieee", 3), ("gfx1100", "ieee", 3), ("gfx900", "ieee", 0), ("gfx942", "flush", 0)]
+    {
+        let text = format!("(dag f (denormals {mode}) (in a b (c f32 uniform)) (out {quotients}))");
+        assert_eq!(code(&text, processor).unwrap().matches("v_div_fmas_f32").count(), count, "{processor}, {mode}");
+    }
+}
+
+#[test]
 fn dump_nodes_give_known_values() {
     let cases: [(&str, &[u64], &[u64]); 7] = [
         ("t3: f32 = fmaxnum_ieee t1, t2", &[0x7f80_0001, 0], &[0x7fc0_0000]),

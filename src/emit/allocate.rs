@@ -314,12 +314,15 @@ impl<'a> Allocator<'a> {
         let mask_operand = (row.operands.last() == Some(&Kind::Mask)).then(|| row.operands.len() - 1);
         let needs_vcc = inst.needs_vcc(processor);
         if needs_vcc {
-            let mask = mask_operand.and_then(|index| inst.operands()[index].source.register());
+            let mask =
+                mask_operand.and_then(|index| inst.operands()[index].source.register()).or(inst.implied_mask.take());
             if mask != Some(VCC) || row.writes_carry() {
                 self.vacate_vcc()?;
             }
-            if let (Some(index), Some(mask)) = (mask_operand, mask) {
+            if let Some(mask) = mask {
                 self.copy(Bank::Sgpr, row.registers(Kind::Mask), VCC, mask);
+            }
+            if let Some(index) = mask_operand.filter(|_| mask.is_some()) {
                 inst.operands_mut()[index].source = Source::Register(Bank::Sgpr, VCC);
             }
         }

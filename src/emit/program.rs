@@ -179,7 +179,7 @@ impl Program {
                 && inst.needs_vcc(processor)
             {
                 let mask_read = inst.operands().last().filter(|_| inst.row.operands.last() == Some(&Kind::Mask));
-                let read = mask_read.and_then(|operand| operand.source.register());
+                let read = mask_read.and_then(|operand| operand.source.register()).or(inst.implied_mask);
                 let written = if step.is_mask && !inst.row.writes_carry() { step.result } else { step.flag };
                 for words in read.into_iter().chain([written]).filter(|&words| words != Words::NONE) {
                     needs_vcc[words.first() as usize] = true;

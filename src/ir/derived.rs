@@ -142,7 +142,7 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
         }
         Op::FrexpMant | Op::FrexpExp => split_float(d, op, width, a),
         Op::DivScale => division::scale(d, a, b, c),
-        Op::DivMoves => division::moves_quotient(d, a, b),
+        Op::DivMoves => division::moves_quotient(d, b, c),
         Op::DivFixup => division::fixup(d, a, b, c),
         Op::Fp8Widen => fp8::widened(d, a, b),
         Op::Fp8WidenPair => {

@@ -245,9 +245,9 @@ operators! {
     Sqrt         "sqrt"          (Float)             Float ARITHMETIC;
     /// `(div.scale x b a)`: `x`, which is `a` or `b`, moved by a power of two so that no step toward `a / b` is denormal.
     DivScale     "div.scale"     (Float Float Float) Float ARITHMETIC;
-    /// `(div.moves b a)`: whether `div.scale` moves only one of the two, and so their quotient.
-    DivMoves     "div.moves"     (Float Float)       Bit;
-    /// An `fma` that does not flush its operands. It and the next are only simulated: no code is made for them.
+    /// `(div.moves x b a)`, which ignores `x`: whether `div.scale` moves only one of the two, and so their quotient.
+    DivMoves     "div.moves"     (Float Float Float) Bit;
+    /// An `fma` that does not flush its operands. It and the next have code only as the two arms of a `select`.
     DivFma       "div.fma"       (Float Float Float) Float COMMUTES ARITHMETIC OPAQUE;
     /// The same, but it moves the quotient back before it rounds.
     DivFmaBack   "div.fma.back"  (Float Float Float) Float COMMUTES ARITHMETIC OPAQUE;

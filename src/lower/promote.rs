@@ -8,7 +8,7 @@ use crate::ir::bits::{mask, signed};
 use crate::ir::float::class;
 use crate::ir::words::whole_product;
 use crate::ir::{Domain, Extension, Flags, Op, Promise, Slot, define, term};
-use crate::target::{Features, Processor};
+use crate::target::{Features, Processor, Rate};
 
 /// A value of any width, in the low bits of a graph value of 1, 16, 32 or 64 bits. The bits above it mean nothing.
 #[derive(Debug, Clone, Copy)]
@@ -28,12 +28,15 @@ fn container(width: u8) -> u8 {
 pub(super) struct Promoter<'g, 'r> {
     pub graph: &'g mut Graph<'r>,
     natives: &'static Natives,
+    /// `v_div_scale` and `v_div_fmas` run at the full rate.
+    pub divides_quickly: bool,
     refused: Option<Unsupported>,
 }
 
 impl<'g, 'r> Promoter<'g, 'r> {
     pub fn new(graph: &'g mut Graph<'r>, processor: &Processor) -> Self {
-        Self { graph, natives: Natives::of(processor), refused: None }
+        let divides_quickly = processor.has(Features::GFX8) && processor.cycles(Rate::Divide) == 1;
+        Self { graph, natives: Natives::of(processor), divides_quickly, refused: None }
     }
 
     pub fn finish(self) -> Result<(), Unsupported> {

@@ -2,6 +2,7 @@
 //!
 //! Each finds a result that is at most one float off, and lets an exact residual choose between it and its neighbour.
 //! So nothing rests on the last bit of an estimate, and the code never changes the denormal mode.
+//! The exception is the hardware's own sequence for an f32 quotient, which relies on its own estimate.
 
 use super::promote::{Held, Promoter};
 use crate::ir::bits::mask;
@@ -25,6 +26,9 @@ impl Promoter<'_, '_> {
         }
         if a.width == 16 {
             return self.half_quotient(a, b);
+        }
+        if let Some(quotient) = self.scaled_quotient(a, b) {
+            return quotient;
         }
         // Both significands are from 1/2 to 1, so no step overflows or meets a denormal. Zeros, infinities and NaNs
         // give garbage, which the last instruction replaces.
@@ -61,6 +65,25 @@ impl Promoter<'_, '_> {
             nearest = term!(self, (Canonicalize nearest));
         }
         term!(self, (DivFixup nearest b a))
+    }
+
+    /// The sequence that `v_div_scale` and `v_div_fmas` were made for, where it is cheaper. Its steps need denormals.
+    /// In f64 it can break a tie between two denormals the wrong way.
+    fn scaled_quotient(&mut self, a: Held, b: Held) -> Option<Held> {
+        if !self.divides_quickly || a.width != 32 || self.graph.mode().may_flush(32) {
+            return None;
+        }
+        let (graph, a, b) = (&mut *self.graph, a.value, b.value);
+        // A mask that is known already would leave no `select` for the instruction to match.
+        let is_moved = Some(term!(graph, (DivMoves a b a))).filter(|mask| mask.constant().is_none())?;
+        let (n, d) = (term!(graph, (DivScale a b a)), term!(graph, (DivScale b b a)));
+        let (estimate, minus_d) = (term!(graph, (Rcp d)), term!(graph, [Xor d Format::of(32).sign()]));
+        let inverse = term!(graph, (Fma (Fma minus_d estimate {graph.float(32, 1.0)}) estimate estimate));
+        let rough = term!(graph, (FMul n inverse));
+        let near = term!(graph, (Fma (Fma minus_d rough n) inverse rough));
+        let rest = term!(graph, (Fma minus_d near n));
+        let nearest = term!(graph, (Select is_moved (DivFmaBack rest inverse near) (DivFma rest inverse near)));
+        Some(Held { value: term!(graph, (DivFixup nearest b a)), width: 32 })
     }
 
     /// A quotient of halves is at a tie, or further from one than an f32 can err once it is corrected.

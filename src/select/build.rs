@@ -334,6 +334,7 @@ impl<'b> Builder<'b> {
         if let Some((plain, encoding)) = &recipe.plain
             && write == Write::WHOLE
             && !self.keeps_denormals
+            && !row.has(Traits::READS_VCC)
             && plain.reads().all(|variable| self.is_plain[usize::from(bindings[variable])])
         {
             let view = self.view;
@@ -357,7 +358,8 @@ impl<'b> Builder<'b> {
                 return;
             }
         }
-        self.offer_all(recipe, &ways, write);
+        let implied_mask = row.has(Traits::READS_VCC).then(|| self.goal(bindings[row.operands.len()], Bank::Sgpr));
+        self.offer_all(recipe, &ways, write.implying(implied_mask));
     }
 
     /// Offers the recipe with each combination of the given operands.

@@ -135,7 +135,7 @@ impl<R: Copy + PartialEq> Inst<R> {
     /// Whether it has no encoding unless its lane masks are VCC.
     #[inline]
     pub fn needs_vcc(&self, processor: &Processor) -> bool {
-        self.touches_mask() && self.encoding(processor, false).is_none()
+        self.implied_mask.is_some() || (self.touches_mask() && self.encoding(processor, false).is_none())
     }
 
     #[inline]

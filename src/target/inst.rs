@@ -13,6 +13,8 @@ pub struct Inst<R> {
     pub field: Field,
     /// The VGPR whose other bits are kept, and which is therefore the destination. Without one they are cleared.
     pub preserved: Option<R>,
+    /// Until allocation, the lane mask that a row with [`Traits::READS_VCC`] must find in VCC.
+    pub implied_mask: Option<R>,
     /// Limits a float result to the range from 0 to 1.
     pub clamp: bool,
     pub scale: Option<Scale>,
@@ -46,7 +48,7 @@ impl<R: Copy> Inst<R> {
     pub fn new(row: &'static Row, operands: &[Operand<R>]) -> Self {
         let slots = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Source::Exec.into()));
         let field = if row.has(Traits::WRITES_HIGH) { Field::Word(1) } else { Field::Dword };
-        Self { row, slots, field, preserved: None, clamp: false, scale: None, immediate: 0 }
+        Self { row, slots, field, preserved: None, implied_mask: None, clamp: false, scale: None, immediate: 0 }
     }
 
     #[inline]
@@ -65,10 +67,10 @@ impl<R: Copy> Inst<R> {
         self.slots = slots;
     }
 
-    /// Every register that is read.
+    /// Every register that is read. No row both preserves a register and implies one.
     #[inline]
     pub fn reads(&self) -> impl Iterator<Item = R> {
-        self.slots.iter().filter_map(|operand| operand.source.register()).chain(self.preserved)
+        self.slots.iter().filter_map(|operand| operand.source.register()).chain(self.preserved.or(self.implied_mask))
     }
 
     /// The register that the destination must be.
@@ -83,7 +85,8 @@ impl<R: Copy> Inst<R> {
             row,
             slots: self.slots.map(|operand| operand.map(&mut rename)),
             field,
-            preserved: self.preserved.map(rename),
+            preserved: self.preserved.map(&mut rename),
+            implied_mask: self.implied_mask.map(rename),
             clamp,
             scale,
             immediate,
