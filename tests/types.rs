@@ -6,10 +6,11 @@ use common::evaluate::evaluate;
 use gcnsat::internals::ir::{Dag, FloatMode};
 use gcnsat::internals::lower::prepare;
 use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::read::{Format, read_all};
+use gcnsat::internals::read::{Format, read_all, units};
 use gcnsat::internals::rules::Rules;
 use gcnsat::internals::target::{Features, PROCESSORS, Processor};
-use gcnsat::internals::verify::Values;
+use gcnsat::internals::verify::refine::{Query, Side};
+use gcnsat::internals::verify::{Semantics, Values};
 use gcnsat::internals::write;
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Single};
 use rustc_apfloat::{Float, FloatConvert};
@@ -81,6 +82,22 @@ fn wide_integers_agree_with_native_ones() {
                     assert_eq!(found, halves(meaning(a, b) & all), "{text} of {a:x}, {b:x}");
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn flags_on_wide_integers_leave_poison_open_to_a_check() {
+    let function = |name: &str, body: &str| format!("define i1 @{name}(i128 %a, i128 %b) {{\n{body}\nret i1 %r\n}}\n");
+    let as_written =
+        |text: &str| units(text, Format::Llvm).next().unwrap().read_as_written(FloatMode::default()).unwrap();
+    let target = as_written(&function("tgt", "%r = add i1 true, false"));
+    for (flag, holds) in [("nuw", true), ("", false)] {
+        for step in ["add", "shl"] {
+            let source =
+                as_written(&function("src", &format!("%s = {step} {flag} i128 %a, %b\n%r = icmp uge i128 %s, %a")));
+            let [source, target] = [&source, &target].map(|dag| Side { dag, semantics: Semantics::Llvm });
+            assert_eq!(Query { source, target }.test(Query::BATCHES).passes(), holds, "{step} {flag}");
         }
     }
 }

@@ -30,7 +30,9 @@ pub(super) fn apply(
         floats.for_each(|(operand, _)| *operand = widened(d, *operand));
     }
     let a = operands[0];
-    let rounded = |d: &mut Dag, single| d.push(Node::new(RoundBf16, 32, &[single]), flags & Flags::NNAN);
+    // Nothing is fused here, but `contract` tells a check of others' code that this rounding may be missing there.
+    let fusable = if op == FMulAdd { Flags::CONTRACT } else { flags & Flags::CONTRACT };
+    let rounded = |d: &mut Dag, single| d.push(Node::new(RoundBf16, 32, &[single]), flags & Flags::NNAN | fusable);
     let single = match op {
         FpExt if result.width == 32 => return Ok(a),
         FpExt | FCmp | Class | FrexpExp | FpToSi | FpToUi | FpToSiSat | FpToUiSat => {

@@ -53,7 +53,7 @@ impl Builder {
         self.output(high, extension);
     }
 
-    /// An operation whose result or some operand is wide. LLVM's integer flags are dropped.
+    /// An operation whose result or some operand is wide. Its flags become a `select` of poison.
     pub(super) fn apply_wide(
         &mut self,
         operation: Operation,
@@ -82,8 +82,20 @@ impl Builder {
             _ => {
                 let numbers: SmallVec<[Number; 3]> = operands.iter().map(|&operand| self.number(operand)).collect();
                 let found = Wide(&mut self.dag).operation(operation, flags, ty.element.width, &numbers);
-                let Number { low, high } = found.ok_or_else(unsupported)?;
-                self.lanes.extend([low].into_iter().chain(high).map(Lane::Defined));
+                let found = found.ok_or_else(unsupported)?;
+                let breaches = match operation {
+                    Operation::Plain(op) | Operation::Swapped(op) if self.keeps_choices => {
+                        Wide(&mut self.dag).breaches(op, flags, &numbers, found)
+                    }
+                    _ => Vec::new(),
+                };
+                for part in [found.low].into_iter().chain(found.high) {
+                    let lane = breaches.iter().fold(part, |part, breach| {
+                        let poison = self.read(Lane::Poison, self.dag.width(part));
+                        self.dag.op(Op::Select, [breach.low, poison, part])
+                    });
+                    self.lanes.push(Lane::Defined(lane));
+                }
             }
         }
         Ok(result)

@@ -47,6 +47,33 @@ impl Wide<'_> {
         })
     }
 
+    /// The conditions under which an operation's flags make its result poison.
+    pub fn breaches(&mut self, op: Op, flags: Flags, operands: &[Number], result: Number) -> Vec<Number> {
+        let (a, b) = (operands[0], operands[operands.len() - 1]);
+        let width = self.width(a);
+        let breach = |flag: Flags| {
+            let (is_signed, d) = (flag == Flags::NSW, &mut *self);
+            let either = |signed, unsigned| if is_signed { signed } else { unsigned };
+            Some(match op {
+                Op::Shl | Op::LShr | Op::AShr if flag == Flags::PARTIAL => {
+                    term!(d, (Ule {d.constant(width, width.into())} {d.resize(b, width)}))
+                }
+                Op::Ctlz | Op::Cttz => term!(d, [Eq a 0]),
+                Op::Add => d.op(either(Op::SAddOverflow, Op::Carry), [a, b]),
+                Op::Sub => d.op(either(Op::SSubOverflow, Op::Ult), [a, b]),
+                Op::Mul => d.op(either(Op::SMulOverflow, Op::UMulOverflow), [a, b]),
+                Op::Shl => term!(d, (Ne {d.shifted(either(Op::AShr, Op::LShr), result, b.low)} a)),
+                Op::LShr | Op::AShr => term!(d, (Ne {d.shifted(Op::Shl, result, b.low)} a)),
+                Op::Trunc => term!(d, (Ne {d.apply(either(Op::SExt, Op::ZExt), width, &[result])} a)),
+                Op::Or => term!(d, [Ne (And a b) 0]),
+                Op::ZExt => term!(d, [Slt a 0]),
+                _ if flag == Flags::SAMESIGN => term!(d, [Slt (Xor a b) 0]),
+                _ => return None,
+            })
+        };
+        flags.iter().filter_map(breach).collect()
+    }
+
     /// `extend` is `zext` or `sext`.
     fn extended(&mut self, x: Number, extend: Op) -> Halves {
         let d = &mut *self.0;

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use super::Semantics;
 use crate::ir::float::Flushing;
-use crate::ir::{Dag, Flags, FloatMode, Op};
+use crate::ir::{Dag, Flags, FloatMode, Op, library_function};
 use pair::Pair;
 
 /// The most ways of fusing the source, and the target, that are tried one by one.
@@ -129,17 +129,22 @@ impl Query<'_> {
         right.unwrap_or_else(|| Verdict::Wrong(failures.swap_remove(0)))
     }
 
-    /// A difference proves nothing where flags allow another value and do not say which.
+    /// A difference proves nothing where flags, or a library function, allow another value and do not say which.
     fn unless_inexact(&self, example: Counterexample) -> Verdict {
         let dag = self.source.dag;
         let uses = match example.place {
             Place::Result { result, lane, .. } => dag.use_counts_from(dag.outputs[result].lanes[lane].into_iter()),
             Place::Address(_) | Place::Data(_) => dag.use_counts(),
         };
+        let mut read = (0..dag.nodes.len()).filter(|&index| uses[index] > 0).map(|index| dag.nodes[index].op);
+        if let Some(op) = read.find(|&op| library_function(op).is_some()) {
+            return Verdict::Undecided(format!("`{}` has no one right value: {example}", op.name()));
+        }
         let inexact = (0..dag.nodes.len()).filter(|&index| uses[index] > 0).find_map(|index| {
             let op = dag.nodes[index].op;
             let allowing = match op {
                 Op::FDiv | Op::Sqrt => Flags::REASSOC | Flags::ARCP | Flags::AFN | Flags::CONTRACT | Flags::FPMATH,
+                Op::RoundBf16 => Flags::CONTRACT,
                 _ => Flags::REASSOC,
             };
             Some((op, (dag.flags[index] & allowing).words().next()?))
