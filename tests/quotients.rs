@@ -168,7 +168,7 @@ fn library_functions_are_within_their_bounds() {
         for _ in 0..VECTORS / 10 {
             let moderate = format.encode((values.rng.f64() - 0.5) * [2.0, 40.0, 320.0][values.rng.usize(..3)]);
             let x = if values.rng.bool() { values.any(format.width) } else { moderate };
-            let found = run(code, [x, 0], Error::OneFloat, &mut values.rng);
+            let found = run(code, [x, 0], Error::Faithful, &mut values.rng);
             let estimate = Estimate { value: root, exact: root };
             assert!(estimate.allows(dag, [x, x], found), "{name}: {x:x} gives {found:x}");
         }

@@ -54,7 +54,7 @@ impl Estimate {
         is_near(format, truth, result, units) || (flushes && found == 0.0 && may_be_denormal(format, truth, units))
     }
 
-    /// The bounds hold if each of the hardware's estimates is within one float of the nearest.
+    /// The bounds hold if each of the hardware's estimates is one of the two floats around the true value.
     fn allows_of_function(self, dag: &Dag, x: f64, truth: f64, result: u64) -> bool {
         let (node, is_loose) = (dag[self.exact], dag.flags[usize::from(self.exact)].contains(Flags::AFN));
         let (format, may_flush) = (Format::of(node.width), is_loose || dag.mode.may_flush(node.width));
