@@ -136,7 +136,7 @@ fn errors_name_the_place_and_cost_only_one_form() {
         ("(fmul (f16 a) 70000)", "70000", "does not fit f16"),
         ("(fmul a 1e-60)", "1e-60", "does not fit f32"),
         ("(zext i8 (i16 a))", "zext", "must widen"),
-        ("(udiv (i64 a) b)", "udiv", "up to 32 bits"),
+        ("(udiv (i128 a) b)", "udiv", "of i128 is not supported"),
         ("(icmp ultt a b)", "ultt", "did you mean `ult`?"),
         ("(extractelement (v2f16 v) 2)", "2", "has no lane 2"),
         ("(sext_inreg x n)", "n", "constant width"),
