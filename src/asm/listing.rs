@@ -156,7 +156,7 @@ fn has_prefix(text: &str, prefix: &str) -> bool {
 /// A label's name, without the quotes and escapes that the assembler needs.
 fn symbol(label: &str) -> String {
     match label.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(quoted) => unescape(&quoted.replace("\\\\", "\\")).into(),
+        Some(quoted) => unescape(&quoted.replace("\\\\", "\\")),
         None => label.to_owned(),
     }
 }

@@ -123,7 +123,7 @@ fn misfit(token: Token, ty: Scalar) -> Diagnostic {
 pub fn wide(token: Token, ty: Scalar) -> Result<[Lane<Word>; 2], Diagnostic> {
     let (is_negative, size) = match token.text.strip_prefix("u0x") {
         Some(digits) => (false, u128::from_str_radix(digits, 16)),
-        None if matches!(token.first(), b'0'..=b'9') => (false, token.text.parse()),
+        None if token.first().is_ascii_digit() => (false, token.text.parse()),
         None if token.first() == b'-' => (true, token.text[1..].parse()),
         None => return Err(token.unexpected("a local value or a plain constant")),
     };
