@@ -15,6 +15,9 @@ use gcnsat::internals::write;
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Single};
 use rustc_apfloat::{Float, FloatConvert};
 
+type WideMeaning<'m> = dyn Fn(u128, u128) -> u128 + 'm;
+type BfloatMeaning<'m> = dyn Fn([u64; 4]) -> BFloat + 'm;
+
 fn read(text: &str) -> Dag {
     let dag = read_all(text, Format::of_text(text).unwrap(), FloatMode::default()).remove(0);
     dag.unwrap_or_else(|error| panic!("{}", error.render("test", text)))
@@ -48,7 +51,7 @@ fn wide_integers_agree_with_native_ones() {
         let (all, spare) = (u128::MAX >> (128 - width), 128 - width);
         let signed = |x: u128| (x << spare) as i128 >> spare;
         let amount = |x: u128| (x % u128::from(width)) as u32;
-        let cases: [(&str, &dyn Fn(u128, u128) -> u128); 16] = [
+        let cases: [(&str, &WideMeaning); 16] = [
             ("(add a b)", &u128::wrapping_add),
             ("(sub a b)", &u128::wrapping_sub),
             ("(mul a b)", &u128::wrapping_mul),
@@ -132,7 +135,7 @@ fn a_cross_lane_call_cuts_a_function() {
 fn bfloat_arithmetic_rounds_once() {
     let mut values = Values::new(2, &[]);
     let bfloat = |bits: u64| BFloat::from_bits(bits.into());
-    let cases: [(&str, &dyn Fn([u64; 4]) -> BFloat); 8] = [
+    let cases: [(&str, &BfloatMeaning); 8] = [
         ("(fadd a b)", &|[a, b, ..]| (bfloat(a) + bfloat(b)).value),
         ("(fmul a b)", &|[a, b, ..]| (bfloat(a) * bfloat(b)).value),
         ("(fdiv a b)", &|[a, b, ..]| (bfloat(a) / bfloat(b)).value),
