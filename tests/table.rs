@@ -403,3 +403,10 @@ fn sixteen_bit_results_clear_the_high_half_only_where_the_hardware_does() {
     assert_eq!(clears("v_mac_f16"), [Some(true), Some(false), None, None]);
     assert_eq!(clears("v_sat_pk_u8_i16"), [None, Some(true), Some(false), Some(false)]);
 }
+
+#[test]
+fn a_float_for_a_pair_of_halves_is_not_read_as_an_f32() {
+    let mut parser = Parser::new(Processor::named("gfx950").unwrap());
+    assert!(parser.instruction("v_dot2_f32_f16 v0, 1.0, v1, v2").as_opaque().is_some());
+    assert!(parser.instruction("v_dot2_f32_f16 v0, 0, v1, v2").as_opaque().is_none());
+}

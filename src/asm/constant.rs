@@ -15,7 +15,9 @@ pub(super) fn constant(word: &str, row: &Row, kind: Kind, processor: &Processor)
         return None;
     }
     let width = kind.stored_width();
-    let takes_floats = kind.is_float() || matches!(kind, Kind::B32 | Kind::B64);
+    // A word that holds two f16 values takes `1.0` as an f16.
+    let is_plain_word = matches!(kind, Kind::B32 | Kind::B64) && !row.has(Traits::NO_INLINE_FLOATS);
+    let takes_floats = kind.is_float() || is_plain_word;
     let bits = Format::try_of(width).filter(|_| takes_floats)?.encode(word.parse().ok()?);
     match processor.immediate(kind, bits) {
         Some(Source::Literal(_)) if kind == Kind::B64 => None,
