@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Time each command, format and processor on one DAG, on many small ones and on one huge one.
+"""Time each command, format and processor on one DAG, on many small ones and on one huge one, and
+`rewrite` on a million instructions.
 
 Prints CPU seconds and peak memory on one thread, and exits 1 if a target is missed.
 """
@@ -17,6 +18,7 @@ from pathlib import Path
 
 PROCESSORS = ["gfx600", "gfx803", "gfx900", "gfx906", "gfx90a", "gfx942", "gfx1030", "gfx1100"]
 INPUTS = 8
+EXAMPLE = Path(__file__).parent.parent / "examples" / "sha256.s"
 Operation = tuple[str, str, str, str]  # name, operator, operands
 
 
@@ -46,6 +48,18 @@ def llvm(name: str, count: int, seed: int) -> str:
     inputs = ", ".join(f"i32 %a{number}" for number in range(INPUTS))
     body = "".join(f"  {value} = {op} i32 {a}, {b}\n" for value, op, a, b in operations(count, seed, "%"))
     return f"define i32 @{name}({inputs}) {{\n{body}  ret i32 %t{count - 1}\n}}\n"
+
+
+def kernel(path: Path, instructions: int, each: int) -> Path:
+    """The example's loop, over and over: in a row within functions of about `each` instructions."""
+    text = EXAMPLE.read_text()
+    loop = text[text.index(".LBB0_1:") : text.index("\ts_cbranch_scc1")].splitlines(keepends=True)[1:]
+    body = "".join(loop) * (each // len(loop))
+    with path.open("w") as file:
+        file.write(text.splitlines(keepends=True)[0])
+        for number in range(instructions // each):
+            file.write(f"\t.type f{number},@function\nf{number}:\n{body}\ts_setpc_b64 s[30:31]\n")
+    return path
 
 
 @dataclass(frozen=True)
@@ -86,6 +100,9 @@ def targets(binary: str, llc: str, folder: Path, files: list[Path]) -> bool:
     def opt(path: Path, threads: int = 1) -> Usage:
         return measure(binary, "opt", "-j", str(threads), path)
 
+    def rewrite(path: Path) -> Usage:
+        return measure(binary, "rewrite", "-j", "1", "--report", os.devnull, path)
+
     def least(*command: str) -> float:
         return min(measure(*command).seconds for _ in range(20))
 
@@ -101,8 +118,16 @@ def targets(binary: str, llc: str, folder: Path, files: list[Path]) -> bool:
         ("time on two threads over one", opt(files[1], 2).wall / many.wall, 1 / 1.7),
         ("one expression over llc's start-up", start_up, 1 / 3),
     ]
+    for shape, each in (("1,000 functions", 1_000), ("one function", 1_000_000)):
+        tenth = rewrite(kernel(folder / "tenth.s", 100_000, min(each, 100_000)))
+        whole = rewrite(kernel(folder / "whole.s", 1_000_000, each))
+        checks += [
+            (f"a million instructions in {shape}, seconds", whole.seconds, 60.0),
+            ("  MB", whole.megabytes, 1024.0),
+            ("  time over that for a tenth", whole.seconds / tenth.seconds, 15.0),
+        ]
     for name, value, limit in checks:
-        print(f"{name:44}{value:10.2f}   at most {limit:<8.2f}{'' if value <= limit else 'MISSED'}")
+        print(f"{name:52}{value:10.2f}   at most {limit:<8.2f}{'' if value <= limit else 'MISSED'}")
     return all(value <= limit for _, value, limit in checks)
 
 

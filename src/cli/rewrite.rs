@@ -60,9 +60,10 @@ enum Format {
 }
 
 impl Rewriting {
-    pub fn optimiser(&self) -> (Optimiser, Status) {
+    /// It lives as long as the process: freeing its rules would be a twentieth of the time for a small kernel.
+    pub fn optimiser(&self) -> (&'static Optimiser, Status) {
         let (rules, status) = self.rules.load();
-        (Optimiser::new(rules, self.settings.options(false)), status)
+        (Box::leak(Box::new(Optimiser::new(rules, self.settings.options(false)))), status)
     }
 
     pub fn options(&self) -> Options<'_> {
@@ -80,7 +81,7 @@ impl Rewrite {
         let detail = if self.diff { Detail::Changes } else { Detail::Figures };
         let options = Options { detail, ..self.rewriting.options() };
         let rewritten =
-            match panics::caught(|| rewrite::rewrite(&text, &optimiser, options)).map_err(io::Error::other)? {
+            match panics::caught(|| rewrite::rewrite(&text, optimiser, options)).map_err(io::Error::other)? {
                 Ok(rewritten) => rewritten,
                 Err(Error::Text(error) | Error::UnknownProcessor(error)) => {
                     report(error.render(&name, &text));

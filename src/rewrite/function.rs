@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use super::block::{self, Cheaper, Context, Line};
 use super::cost::{bytes, score};
 use super::descriptor::Descriptor;
@@ -50,7 +48,7 @@ pub fn rewritten<'l>(file: &File, blocks: &Blocks<'l>, descriptor: &Descriptor) 
     let hazards = if descriptor.is_kernel { file.hazards.clone().starting_a_wave() } else { file.hazards.clone() };
     let waits = Waits::of(blocks, hazards, file.processor)?;
     let rewriter = Rewriter { file, blocks, descriptor, flow: Flow::of(blocks, descriptor, file.processor), waits };
-    let results: Vec<_> = (0..blocks.blocks.len()).into_par_iter().map(|block| rewriter.block(block)).collect();
+    let results = file.map(blocks.blocks.len(), |block| rewriter.block(block));
 
     let mut outcome = Outcome::default();
     let mut bare = Vec::new();

@@ -68,6 +68,8 @@ pub enum Error {
 
 /// What all functions of a file share.
 struct File<'f> {
+    /// One thread needs none.
+    pool: Option<rayon::ThreadPool>,
     text: &'f str,
     optimiser: &'f Optimiser,
     options: Options<'f>,
@@ -101,7 +103,9 @@ pub fn rewrite(text: &str, optimiser: &Optimiser, options: Options) -> Result<Re
     }
     let has_xnack =
         !target_of(text).is_some_and(|(_, span)| text[span.end..].lines().take(1).any(|it| it.contains("xnack-")));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).stack_size(STACK);
     let file = File {
+        pool: (options.threads > 1).then(|| pool.build()).transpose()?,
         text,
         optimiser,
         options,
@@ -116,10 +120,10 @@ pub fn rewrite(text: &str, optimiser: &Optimiser, options: Options) -> Result<Re
 
     let is_chosen =
         |function: &Function| options.only.is_empty() || options.only.iter().any(|it| it.is_match(&function.name));
-    let chosen = listing.functions.par_iter().enumerate().filter(|(_, function)| is_chosen(function));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).stack_size(STACK).build()?;
-    let (functions, edits): (Vec<_>, Vec<_>) =
-        pool.install(|| chosen.map(|(number, function)| file.rewrite(number, function)).unzip());
+    let results = file.map(listing.functions.len(), |number| {
+        Some(&listing.functions[number]).filter(|it| is_chosen(it)).map(|function| file.rewrite(number, function))
+    });
+    let (functions, edits): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
     Ok(Rewritten { text: text::edited(text, edits.into_iter().flatten()), processor, functions })
 }
 
@@ -180,6 +184,14 @@ fn names_halves(listing: &Listing, text: &str) -> bool {
 }
 
 impl File<'_> {
+    /// The work's result for each number below the count, in order.
+    fn map<R: Send>(&self, count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
+        match &self.pool {
+            Some(pool) => pool.install(|| (0..count).into_par_iter().map(&work).collect()),
+            None => (0..count).map(work).collect(),
+        }
+    }
+
     fn rewrite(&self, number: usize, function: &Function) -> (FunctionReport, Vec<Edit>) {
         let descriptor = Descriptor::of(function, self.kernels.get(function.name.as_str()), self.processor);
         let mut report = FunctionReport::unchanged(function, &descriptor, self.processor);

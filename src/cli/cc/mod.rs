@@ -80,7 +80,7 @@ impl Cc {
 
         let mut transcript = Transcript { errors: plan.messages.into_bytes(), ..Transcript::default() };
         for job in &plan.jobs {
-            if !self.carry_out(job, &optimiser, scratch.path(), &mut transcript).unwrap_or(false) {
+            if !self.carry_out(job, optimiser, scratch.path(), &mut transcript).unwrap_or(false) {
                 let status = self.unchanged()?;
                 if status == ExitCode::SUCCESS {
                     report("gcnsat: note: compiled unchanged: the command failed when it was run a job at a time");
