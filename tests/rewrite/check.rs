@@ -14,7 +14,7 @@ fn check(before: &str, after: &str, proof_time: Option<Duration>) -> Result<Assu
     let mut parser = Parser::new(processor);
     let [before, after]: [Vec<Instruction>; 2] =
         [before, after].map(|code| code.split(';').map(|line| parser.instruction(line.trim())).collect());
-    let [before, after] = [&before, &after].map(|code| Vec::from_iter(code));
+    let [before, after] = [&before, &after].map(Vec::from_iter);
     let live: RegisterSet = [(Bank::Vgpr, 0), (Bank::Sgpr, 2), (Bank::Sgpr, 3)].into_iter().collect();
     let change = Change {
         before: &before,

@@ -155,7 +155,9 @@ impl Cc {
         match attempt.and_then(|result| result.map_err(|error| error.to_string())) {
             Ok(rewritten) => {
                 report_faults(&rewritten, name);
-                transcript.errors.extend(self.savings.then(|| summary(&rewritten, name)).unwrap_or_default().bytes());
+                if self.savings {
+                    transcript.errors.extend(summary(&rewritten, name).bytes());
+                }
                 rewritten.text
             }
             Err(reason) => {
