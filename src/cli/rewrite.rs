@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use gcnsat::internals::optimise::Optimiser;
+use gcnsat::internals::optimise::{self, Optimiser};
 use gcnsat::internals::read;
 use gcnsat::internals::rewrite::{self, Detail, Error, FunctionReport, Options, Rewritten, Stretch};
 use globset::{Glob, GlobMatcher};
@@ -13,7 +13,7 @@ use globset::{Glob, GlobMatcher};
 use super::output::Output;
 use super::parallel::Threads;
 use super::rule_set::RuleSet;
-use super::settings::Settings;
+use super::settings::{Proving, Settings};
 use super::{Status, panics, report, table};
 
 /// Make a compiler's finished assembly cheaper, and write a file that assembles in its place
@@ -47,6 +47,8 @@ pub struct Rewriting {
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
+    proving: Proving,
+    #[command(flatten)]
     rules: RuleSet,
     #[command(flatten)]
     threads: Threads,
@@ -63,7 +65,8 @@ impl Rewriting {
     /// It lives as long as the process: freeing its rules would be a twentieth of the time for a small kernel.
     pub fn optimiser(&self) -> (&'static Optimiser, Status) {
         let (rules, status) = self.rules.load();
-        (Box::leak(Box::new(Optimiser::new(rules, self.settings.options(false)))), status)
+        let options = optimise::Options { proof_time: self.proving.time(), ..self.settings.options(false) };
+        (Box::leak(Box::new(Optimiser::new(rules, options))), status)
     }
 
     pub fn options(&self) -> Options<'_> {

@@ -45,6 +45,16 @@ fn only_instructions_change() {
 }
 
 #[test]
+fn prove_says_how_many_blocks_it_proved() {
+    let folder = tempdir().unwrap();
+    let code = "f:\nv_lshlrev_b32 v0, 2, v0\nv_add_u32 v0, v0, v1\ns_setpc_b64 s[30:31]\n";
+    fs::write(folder.path().join("f.s"), code).unwrap();
+    let proved = run(folder.path(), "gcnsat rewrite f.s --mcpu gfx900 --prove --timeout 60");
+    assert!(errors(&proved).contains("1 of 1 changed blocks are proved"), "{}", errors(&proved));
+    assert!(!errors(&run(folder.path(), "gcnsat rewrite f.s --mcpu gfx900")).contains("proved"));
+}
+
+#[test]
 fn the_report_has_figures_loops_and_changes() {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("k.s"), ASSEMBLY).unwrap();
