@@ -35,6 +35,15 @@ fn gives(processor: &str, text: &str, lines: &[&str]) {
 }
 
 #[test]
+fn a_half_is_classed_by_a_variable_set_from_gfx11_on() {
+    let dag: gcnsat::Dag = "(dag f (in (a f16) (set i32)) (out (class a set)))".parse().unwrap();
+    for processor in PROCESSORS.iter().filter(|processor| processor.has(Features::GFX11)) {
+        let code = gcnsat::Optimiser::builder().processor(processor.name).unwrap().build().optimise(&dag).unwrap();
+        assert!(code.assembly().contains("v_cmp_class_f16"), "{}", processor.name);
+    }
+}
+
+#[test]
 fn names_are_distinct_and_aliases_resolve() {
     for processor in &PROCESSORS {
         assert!(processor.names().all(|name| std::ptr::eq(Processor::named(name).unwrap(), processor)));

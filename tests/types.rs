@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::time::Duration;
+
 use common::evaluate::evaluate;
 use gcnsat::internals::ir::{Dag, FloatMode};
 use gcnsat::internals::lower::prepare;
@@ -9,7 +11,7 @@ use gcnsat::internals::optimise::{Optimiser, Options};
 use gcnsat::internals::read::{Format, read_all, units};
 use gcnsat::internals::rules::Rules;
 use gcnsat::internals::target::{Features, PROCESSORS, Processor};
-use gcnsat::internals::verify::refine::{Query, Side};
+use gcnsat::internals::verify::refine::{Query, Side, Verdict};
 use gcnsat::internals::verify::{Semantics, Values};
 use gcnsat::internals::write;
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Single};
@@ -102,6 +104,31 @@ fn flags_on_wide_integers_leave_poison_open_to_a_check() {
             let [source, target] = [&source, &target].map(|dag| Side { dag, semantics: Semantics::Llvm });
             assert_eq!(Query { source, target }.test(Query::BATCHES).passes(), holds, "{step} {flag}");
         }
+    }
+}
+
+#[test]
+fn code_that_rests_on_a_promise_about_a_wide_integer_or_a_bfloat_is_not_called_wrong() {
+    let as_written =
+        |text: &str| units(text, Format::Llvm).next().unwrap().read_as_written(FloatMode::default()).unwrap();
+    let is_ordered = "%r = fcmp ord bfloat %s, 0.0";
+    for (parameter, promise, body) in [
+        ("i128 %a", "true", "%s = call i128 @llvm.abs.i128(i128 %a, i1 P)\n%r = icmp sge i128 %s, 0".to_owned()),
+        ("i128 P %a", "range(i128 0, 9)", "%r = icmp ult i128 %a, 9".to_owned()),
+        ("bfloat P %s", "nofpclass(nan)", is_ordered.to_owned()),
+        ("bfloat %a", "nnan", format!("%s = fneg P bfloat %a\n{is_ordered}")),
+    ] {
+        let function = |body: &str, promise: &str| {
+            as_written(&format!("define i1 @f({parameter}) {{\n{body}\nret i1 %r\n}}\n").replace('P', promise))
+        };
+        let target = function("%r = add i1 true, false", "");
+        let is_wrong = |promise: &str| {
+            let source = function(&body, promise);
+            let [source, target] = [&source, &target].map(|dag| Side { dag, semantics: Semantics::Llvm });
+            matches!(Query { source, target }.prove(Duration::from_secs(60)), Verdict::Wrong(_))
+        };
+        assert!(!is_wrong(promise), "{promise}");
+        assert!(is_wrong(if promise == "true" { "false" } else { "" }), "{promise}");
     }
 }
 

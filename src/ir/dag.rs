@@ -237,6 +237,8 @@ pub struct Dag {
     pub lane_pairs: Vec<[Id; 2]>,
     /// Empty until lowering has chosen the code for quotients and roots that may be inexact.
     pub estimates: Vec<Estimate>,
+    /// Something that the source promises and this DAG does not, so that other compilers' code may rightly differ.
+    pub dropped_promise: Option<&'static str>,
 }
 
 impl Dag {

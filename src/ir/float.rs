@@ -1,5 +1,7 @@
 //! Float formats, classes, relations and modes.
 
+use std::hint::select_unpredictable;
+
 use super::Node;
 use super::bits::{mask, sign_bit};
 
@@ -249,16 +251,15 @@ impl Format {
         if bits & self.infinity() == 0 { bits & self.sign() } else { bits }
     }
 
-    /// The one [`class`] that the value is in.
+    /// The one [`class`] that the value is in. It has no branches, which test vectors would defeat.
     #[inline]
-    pub const fn class_of(self, bits: u64) -> u16 {
+    pub fn class_of(self, bits: u64) -> u16 {
         let size = bits & !self.sign();
-        if size > self.infinity() {
-            return if size & self.quiet_bit() == 0 { class::SIGNALLING } else { class::QUIET };
-        }
+        let nan = select_unpredictable(size & self.quiet_bit() == 0, class::SIGNALLING, class::QUIET);
         let steps_from_zero =
             (size > 0) as u8 + (size > mask(self.fraction_bits)) as u8 + (size == self.infinity()) as u8;
-        if bits == size { class::POS_ZERO << steps_from_zero } else { class::NEG_ZERO >> steps_from_zero }
+        let (positive, negative) = (class::POS_ZERO << steps_from_zero, class::NEG_ZERO >> steps_from_zero);
+        select_unpredictable(size > self.infinity(), nan, select_unpredictable(bits == size, positive, negative))
     }
 
     /// The nearest value to the reciprocal, if both it and the value are normal.

@@ -70,7 +70,7 @@ pub fn widen_halves<'d>(dag: Cow<'d, Dag>, interface: &Interface) -> Cow<'d, Dag
 }
 
 /// Whether some parameter or result has lanes of this type.
-pub fn passes(dag: &Dag, element: Scalar) -> bool {
+fn passes(dag: &Dag, element: Scalar) -> bool {
     dag.parameters.iter().any(|it| it.ty.element == element) || dag.outputs.iter().any(|it| it.element == element)
 }
 

@@ -19,7 +19,6 @@ mod promote;
 mod quotient;
 
 pub use fp8::settle_fp8;
-pub use halves::passes;
 pub use halves::{passed_half, passed_single};
 pub use import::{Access, Imported, Root, Unsupported, import, import_stretch};
 pub use prepare::{Prepared, Unfit, prepare};

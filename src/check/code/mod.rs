@@ -18,8 +18,8 @@ use self::replay::Replay;
 use super::{Fault, Judgement, Line, decide};
 use crate::asm::{Function, Listing};
 use crate::ir::float::class;
-use crate::ir::{Dag, Domain, Id, Op, Scalar, term};
-use crate::lower::{passes, settle_fp8};
+use crate::ir::{Dag, Domain, Id, Op, term};
+use crate::lower::settle_fp8;
 use crate::machine::{Fidelity, HALF, Lifted, lift};
 use crate::target::{Interface, Processor};
 use crate::verify::Semantics;
@@ -99,11 +99,6 @@ impl<'t> Assembly<'t> {
         let interface = interface.map_err(|misfit| Judgement::Undecided(misfit.to_string(), None))?;
         let program = Program::read(self.text, function, source.mode, self.processor)?;
         convention::require_ending(&program, source)?;
-        if interface.widens_halves && passes(source, Scalar::BFLOAT) {
-            return Err(
-                Judgement::Undecided("a `bfloat` that travels as an f32 is not followed".to_owned(), None).into()
-            );
-        }
         let source = settle_fp8(source, self.processor);
         let source = as_passed(&source, &interface);
         let steps = program.steps().map(|(_, step)| step);

@@ -20,7 +20,12 @@ pub(super) fn apply(
     let unsupported = || Clash::new(None, "of bf16 is not supported");
     let op = match operation {
         // On these, flags would speak of the classes of an f16.
-        Operation::Plain(op @ (FNeg | FAbs | CopySign | Select)) => return Ok(d.apply(op, 16, operands)),
+        Operation::Plain(op @ (FNeg | FAbs | CopySign | Select)) => {
+            if flags.intersects(Flags::NNAN | Flags::NINF | Flags::NSZ) {
+                d.dropped_promise = Some("a flag on a `bfloat`'s sign or `select`");
+            }
+            return Ok(d.apply(op, 16, operands));
+        }
         Operation::Plain(op) => op,
         Operation::Compare(_) => FCmp,
         _ => return Err(unsupported()),

@@ -77,9 +77,10 @@ impl Builder {
         if is_wide(parameter.ty) {
             return self.wide_parameter(parameter);
         }
-        if parameter.ty.element.is_bfloat {
+        if parameter.ty.element.is_bfloat && parameter.promise.never != 0 {
             // Its classes would be taken for those of an f16.
             parameter.promise = Promise { never: 0, ..parameter.promise };
+            self.dag.dropped_promise = Some("`nofpclass` on a `bfloat`");
         }
         let value = Value { ty: parameter.ty, start: self.next_lane() };
         self.lanes.extend(self.dag.add_parameter(parameter).into_iter().map(Lane::Defined));

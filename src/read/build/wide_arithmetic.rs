@@ -59,6 +59,7 @@ impl Wide<'_> {
                     term!(d, (Ule {d.constant(width, width.into())} {d.resize(b, width)}))
                 }
                 Op::Ctlz | Op::Cttz => term!(d, [Eq a 0]),
+                Op::Abs => term!(d, [Slt result 0]),
                 Op::Add => d.op(either(Op::SAddOverflow, Op::Carry), [a, b]),
                 Op::Sub => d.op(either(Op::SSubOverflow, Op::Ult), [a, b]),
                 Op::Mul => d.op(either(Op::SMulOverflow, Op::UMulOverflow), [a, b]),

@@ -88,7 +88,10 @@ impl<'t> Function<'t> {
             unnamed = number.map_or(unnamed, |number| number.saturating_add(1));
             let name = if number.is_some() { format!("arg{key}") } else { unescape(&key) };
 
-            let ValueAttributes { inreg: uniform, extension, promise, .. } = attributes;
+            let ValueAttributes { inreg: uniform, extension, promise, range_width, .. } = attributes;
+            if range_width.is_some_and(|width| width > 64) {
+                self.builder.dag.dropped_promise = Some("`range` on a wide integer");
+            }
             let local = self.input(ty, |ty| Parameter { name: name.clone(), ty, uniform, extension, promise });
             self.builder.check_size().map_err(|clash| self.explain(token, clash))?;
             self.define(key, token, local)?;

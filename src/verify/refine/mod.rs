@@ -140,6 +140,9 @@ impl Query<'_> {
         if let Some(op) = read.find(|&op| library_function(op).is_some()) {
             return Verdict::Undecided(format!("`{}` has no one right value: {example}", op.name()));
         }
+        if let Some(promise) = dag.dropped_promise.filter(|_| self.source.semantics == Semantics::Llvm) {
+            return Verdict::Undecided(format!("{promise} is not followed, and may allow this: {example}"));
+        }
         let inexact = (0..dag.nodes.len()).filter(|&index| uses[index] > 0).find_map(|index| {
             let op = dag.nodes[index].op;
             let allowing = match op {

@@ -80,7 +80,9 @@ impl<'c> Walk<'c> {
         claim.evaluate(&mut Concrete(claim.mode), terms, |domain, term, mut word| {
             let op = claim.nodes[term].op;
             if op.is_opaque() {
-                word.bits = (word.bits ^ FxBuildHasher.hash_one((op, word.bits)) >> 32 & 3) & mask(word.width);
+                // Never exact, so that a rule about one operand cannot pass by luck.
+                let error = 1 + (FxBuildHasher.hash_one((op, word.bits)) >> 32) % 3;
+                word.bits = (word.bits ^ error) & mask(word.width);
                 word = domain.op(Op::Canonicalize, [word]);
             }
             if op.is_arithmetic() && Format::of(word.width).is_nan(word.bits) {
