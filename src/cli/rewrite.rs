@@ -10,6 +10,7 @@ use gcnsat::internals::read;
 use gcnsat::internals::rewrite::{self, Detail, Error, FunctionReport, Options, Rewritten, Stretch};
 use globset::{Glob, GlobMatcher};
 
+use super::inputs::is_same_file;
 use super::output::Output;
 use super::parallel::Threads;
 use super::rule_set::RuleSet;
@@ -98,22 +99,32 @@ impl Rewrite {
         }
 
         let mut output = Output::create(self.output.as_deref())?;
+        let report_file = self.report.as_deref().map(|path| self.open_report(path, &output)).transpose()?;
         output.write(&rewritten.text)?;
+        self.write_report(&rewritten, &name, report_file)?;
         output.finish()?;
-        self.write_report(&rewritten, &name)?;
         Ok(status.max(report_faults(&rewritten, &name)))
     }
 
-    fn write_report(&self, rewritten: &Rewritten, name: &str) -> io::Result<()> {
+    fn open_report(&self, path: &Path, assembly: &Output) -> io::Result<Output> {
+        let file = Output::create(Some(path))?;
+        let place = |output: &Output| output.path().map(std::path::absolute).transpose();
+        let is_device = path.exists() && !path.is_file();
+        if !is_device && (is_same_file(&self.path, file.path()) || place(&file)? == place(assembly)?) {
+            return Err(io::Error::other(format!("`--report {}` would replace assembly", path.display())));
+        }
+        Ok(file)
+    }
+
+    fn write_report(&self, rewritten: &Rewritten, name: &str, file: Option<Output>) -> io::Result<()> {
         let text = match self.format {
             Format::Table => summary(rewritten, name),
             Format::Json => rewritten.functions.iter().map(|function| json(function, rewritten)).collect(),
         };
-        let Some(path) = &self.report else {
+        let Some(mut output) = file else {
             report(text.trim_end());
             return Ok(());
         };
-        let mut output = Output::create(Some(path))?;
         output.write(&text)?;
         output.finish()
     }

@@ -74,6 +74,19 @@ fn the_report_has_figures_loops_and_changes() {
 }
 
 #[test]
+fn a_report_never_costs_any_assembly() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("k.s"), ASSEMBLY).unwrap();
+    fs::write(folder.path().join("kept.s"), "kept").unwrap();
+    for (output, report) in [("kept.s", "no/r"), ("kept.s", "./kept.s"), ("kept.s", "k.s"), ("new.s", "./new.s")] {
+        let refused = run(folder.path(), &format!("gcnsat rewrite k.s -o {output} --report {report}"));
+        assert!(!refused.status.success() && errors(&refused).contains(report), "{}", errors(&refused));
+        let texts = ["k.s", "kept.s"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap());
+        assert_eq!(texts, [ASSEMBLY, "kept"]);
+    }
+}
+
+#[test]
 fn a_file_that_is_not_whole_leaves_the_output_alone() {
     let folder = tempdir().unwrap();
     let up_to = |marker: &str| ASSEMBLY[..ASSEMBLY.find(marker).unwrap()].to_owned();
@@ -147,6 +160,7 @@ fn cc_leaves_to_clang_what_it_cannot_rewrite() {
         ("clang-22 -c host.c".to_owned(), ""),
         ("clang-22 --version".to_owned(), ""),
         (format!("{device} --offload-arch=gfx900 -fgpu-rdc k.hip"), "no assembly step"),
+        (format!("{device} --offload-arch=gfx1100 -mwavefrontsize64 k.hip"), "waves are not of 32 lanes"),
         (format!("{device} --offload-arch=gfx1010 k.hip"), "unknown processor `gfx1010`"),
     ] {
         let [own, ours] = [command.clone(), format!("gcnsat cc {command}")].map(|line| run(folder.path(), &line));

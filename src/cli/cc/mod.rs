@@ -157,6 +157,10 @@ impl Cc {
                 report_faults(&rewritten, name);
                 if self.savings {
                     transcript.errors.extend(summary(&rewritten, name).bytes());
+                } else if rewritten.functions.iter().all(|function| function.left.is_some())
+                    && let Some(obstacle) = rewritten.functions.first().and_then(|function| function.left.as_ref())
+                {
+                    transcript.note(&format!("{name} is compiled unchanged: {}", obstacle.reason));
                 }
                 rewritten.text
             }

@@ -92,6 +92,7 @@ impl<'l> Blocks<'l> {
                     this.instructions.push(instruction);
                     this.entries.push(entry);
                     fixed.push(is_inline || is_before_entry);
+                    starts.extend((instruction.footprint.class == Class::Call).then_some(next));
                     starts.extend(ends_block(instruction).then_some(next + 1));
                 }
             }

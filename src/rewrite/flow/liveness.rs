@@ -50,8 +50,10 @@ pub fn solve(blocks: &Blocks, pauses: &[Pause], processor: &Processor) -> (Vec<L
         if block.returns {
             always |= returned(last, processor);
         }
-        // A call ends its block, and kills nothing: a caller may know which registers its callee leaves alone.
+        // A call is a block by itself. It reads all of the convention's registers, and kills only its return address:
+        // a caller may know which registers its callee leaves alone.
         if last.footprint.class == Class::Call {
+            reads[number] = reads[number].union(passed_to_callee().into());
             always |= passed_to_callee();
         }
         live_out[number] = always.into();
