@@ -76,10 +76,7 @@ fn hidden_operands_keep_values_alive() {
 #[test]
 fn a_call_finds_all_of_the_conventions_registers_as_they_were() {
     for register in ["s30", "s31", "s8"] {
-        assert_stays(
-            "gfx900",
-            &format!("s_add_u32 {register}, s0, s1; s_cmp_eq_u32 s0, 0; s_swappc_b64 s[30:31], s[4:5]"),
-        );
+        assert_stays("gfx900", &format!("s_add_u32 {register}, s0, s1; s_swappc_b64 s[30:31], s[4:5]"));
     }
 }
 
