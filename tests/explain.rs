@@ -12,6 +12,7 @@ use gcnsat::internals::explain::{page, story};
 use gcnsat::internals::ir::float::Format;
 use gcnsat::internals::ir::{Concrete, Domain, Id, Node, Op, Word};
 use gcnsat::internals::optimise::{Optimiser, Options};
+use gcnsat::internals::read::{self, read_all};
 use gcnsat::internals::rules::Rules;
 use gcnsat::internals::verify::Values;
 use serde_json::Value;
@@ -81,6 +82,24 @@ fn replay_equalities(trace: &Trace) {
     }
 }
 
+/// The term of each instruction is built over the terms of the registers that it reads.
+fn check_coverage(trace: &Trace) {
+    let (selection, terms) = (trace.choice.selection, &trace.history.terms);
+    for (goal, number) in trace.choice.cover.choices.iter().enumerate() {
+        let (Some(number), Some(term)) = (number, trace.computed[goal]) else { continue };
+        let Some(inst) = selection.actions[*number as usize].instruction() else { continue };
+        let below = terms.cone([term]);
+        for read in inst.reads().filter(|&read| selection.keys[read as usize].class().is_some()) {
+            assert!(
+                below.contains(&trace.computed[read as usize].unwrap()),
+                "{} in\n{}",
+                inst.row.mnemonic,
+                trace.optimised.code
+            );
+        }
+    }
+}
+
 #[test]
 fn each_step_holds_and_the_steps_lead_to_the_code_of_opt() {
     fn property(RandomDag(mut dag): RandomDag) -> bool {
@@ -89,11 +108,29 @@ fn each_step_holds_and_the_steps_lead_to_the_code_of_opt() {
         let traced = Trace::record(&OPTIMISER, &dag, |trace| {
             replay_values(trace);
             replay_equalities(trace);
+            check_coverage(trace);
             trace.optimised.code.to_string()
         });
         traced == OPTIMISER.optimise(&dag).map(|optimised| optimised.code.to_string())
     }
     check(300, property as fn(RandomDag) -> bool);
+}
+
+#[test]
+fn selection_records_what_modifiers_and_packed_instructions_cover() {
+    let read = |text| read_all(text, read::Format::of_text(text).unwrap(), Default::default());
+    let texts = [
+        include_str!("files/real-code.ll"),
+        include_str!("files/idioms.ll"),
+        include_str!("files/combines/fneg.ll"),
+        include_str!("files/combines/lds.dag"),
+    ];
+    for mut dag in texts.into_iter().flat_map(read).flatten() {
+        for processor in ["gfx803", "gfx950"] {
+            dag.processor = Some(processor.to_owned());
+            let _ = Trace::record(&OPTIMISER, &dag, |trace| check_coverage(trace));
+        }
+    }
 }
 
 #[test]

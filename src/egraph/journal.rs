@@ -64,6 +64,10 @@ impl Journal {
         Self { entries: Vec::new(), start: None, skipped: skipped.to_vec() }
     }
 
+    pub fn is_recording(&self) -> bool {
+        self.start.is_some()
+    }
+
     #[cold]
     pub(super) fn note(&mut self, size: usize, event: impl FnOnce() -> Event) {
         if let Some(start) = self.start {

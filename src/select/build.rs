@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Selector;
 use super::goals::{Goals, Key};
 use super::reads::Reads;
+use super::record::{Record, Recorder};
 use super::selector::{Feed, Recipe};
 use super::truth::{Cuts, all_cuts};
 use super::writes::Write;
@@ -50,6 +51,16 @@ pub struct Selection {
     pub keys: Vec<Key>,
     /// No goal had more candidates than it may keep.
     pub is_whole: bool,
+    /// Present if the graph keeps a journal.
+    pub record: Option<Box<Record>>,
+}
+
+impl Selection {
+    /// The goal of an instruction with two results, if the action takes one of them.
+    pub fn both_results(&self, action: &Action) -> Option<Goal> {
+        let (Action::Same(goal) | Action::FlagOf(goal)) = *action else { return None };
+        matches!(self.keys[goal as usize], Key::Dual(_)).then_some(goal)
+    }
 }
 
 /// An instruction whose second result is a class.
@@ -70,6 +81,7 @@ pub(super) struct Builder<'b> {
     pub view: &'b View,
     pub cost: &'b Prices,
     pub goals: Goals,
+    pub record: Recorder,
     /// The f32 minimum and maximum instructions keep denormals that the mode flushes.
     pub keeps_denormals: bool,
     pub shared_words: Vec<u32>,
@@ -99,6 +111,7 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         view,
         cost,
         goals: Goals::new(view.id_limit()),
+        record: Recorder::new(graph.journal(), view),
         is_plain: (0..view.id_limit()).map(|class| super::reads::is_plain(view, class.into())).collect(),
         cuts: selector.truth_table.map(|_| all_cuts(view)).unwrap_or_default(),
         shared_words: super::constants::shared_words(selector.processor, view),
@@ -131,8 +144,8 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         ranges[goal as usize] = start as u32..builder.candidates.len() as u32;
         builder.candidates[start..].iter().for_each(|candidate| pending.extend_from_slice(candidate.reads()));
     }
-    let Builder { candidates, actions, goals, is_whole, .. } = builder;
-    Selection { graph: CoverGraph { goals: ranges, candidates, roots }, actions, keys: goals.keys, is_whole }
+    let Builder { candidates, actions, goals, is_whole, record: Recorder(record), .. } = builder;
+    Selection { graph: CoverGraph { goals: ranges, candidates, roots }, actions, keys: goals.keys, is_whole, record }
 }
 
 /// Nodes which say that a value can be had from a wider one that one instruction may compute.
@@ -182,7 +195,9 @@ impl<'b> Builder<'b> {
             trie.search(view, node, true, &mut { MAX_MATCH_WORK }, &mut |&number, bindings| {
                 let recipe = &selector.recipes[usize::from(number)];
                 if !recipe.is_mirror_image(&bindings) && self.is_usable(recipe, &bindings) {
+                    self.record.enter(Some(class), &bindings);
                     found(self, number, &bindings);
+                    self.record.leave();
                 }
             });
         }
@@ -234,7 +249,9 @@ impl<'b> Builder<'b> {
             Key::Unflushed(class) => self.unflushed_candidates(class),
             Key::Dual(number) => {
                 let Dual { recipe, bindings } = self.duals[number as usize];
+                self.record.enter(None, &bindings);
                 self.instantiate(recipe, &bindings, Write::WHOLE);
+                self.record.leave();
             }
         }
     }
@@ -296,6 +313,7 @@ impl<'b> Builder<'b> {
                 (Op::Canonicalize, _) if self.is_canonical(node[0]) => Action::Same(self.goal(node[0], bank)),
                 _ => continue,
             };
+            self.record.pass(class, node);
             self.offer_free(action);
         }
     }
@@ -421,6 +439,7 @@ impl<'b> Builder<'b> {
             }
         }
         if self.candidates.len() - start < MAX_CANDIDATES {
+            self.record.keep(goal, &candidate);
             self.candidates.push(candidate);
             self.actions.push(action());
         } else {

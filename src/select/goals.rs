@@ -25,6 +25,12 @@ pub enum Key {
     Dual(u32),
 }
 
+impl Key {
+    pub fn class(self) -> Option<Id> {
+        if let Key::Class(class, _) | Key::Unflushed(class) = self { Some(class) } else { None }
+    }
+}
+
 pub(super) struct Goals {
     pub keys: Vec<Key>,
     of_classes: Vec<[Goal; 3]>,

@@ -20,6 +20,7 @@ impl Builder<'_> {
             if graph.find(accesses[number].class) != class {
                 continue;
             }
+            self.record.pass(class, node);
             let row = self.selector.processor.table().playing(match node.op {
                 Op::Load => Role::Load,
                 Op::Store => Role::Store,
@@ -48,6 +49,7 @@ impl Builder<'_> {
         if let Some(offset) = view.constant(address).and_then(|bits| u16::try_from(bits).ok()) {
             ways.push((self.goals.number(Key::Constant { bits: 0, width: 32, bank: Bank::Vgpr }), offset));
         }
+        self.record.pass_each(view, address, Op::Add.bit());
         // The first generation checks the bounds of the base alone.
         let takes_any_base = self.selector.processor.has(Features::GFX8);
         for (base, bits) in view.nodes_of(address, Op::Add).filter_map(|sum| view.with_constant(sum)) {

@@ -9,6 +9,7 @@ mod goals;
 mod memory;
 mod packed;
 mod reads;
+mod record;
 mod selector;
 mod truth;
 mod unflushed;
@@ -16,4 +17,5 @@ mod writes;
 
 pub use build::{Action, Selection, select};
 pub use goals::Key;
+pub use record::{PatternMatch, Record};
 pub use selector::Selector;

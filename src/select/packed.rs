@@ -7,7 +7,7 @@ use super::reads::{Reads, signed_forms};
 use super::selector::Feed;
 use super::writes::Write;
 use crate::egraph::{Bindings, View};
-use crate::ir::{Id, Op};
+use crate::ir::{Id, Node, Op};
 use crate::target::{Bank, Field, Kind, Operand, Source};
 
 /// A half of a register that holds a lane.
@@ -40,6 +40,8 @@ impl Builder<'_> {
             self.lanewise(pair[0], pair[1], Write::WHOLE);
             for (low, high) in view.nodes_of(pair[0], Op::Clamp).zip(view.nodes_of(pair[1], Op::Clamp)) {
                 if self.graph.mode().dx10_clamp {
+                    self.record.pass(pair[0], low);
+                    self.record.pass(pair[1], high);
                     self.lanewise(low[0], high[0], Write::CLAMPED);
                 }
             }
@@ -52,16 +54,18 @@ impl Builder<'_> {
         self.for_each_match(&selector.packed, low, |_, recipe, bindings| low_matches.push((recipe, *bindings)));
         self.for_each_match(&selector.packed, high, |this, number, high| {
             let recipe = &selector.recipes[usize::from(number)];
-            for (_, low) in low_matches.iter().filter(|(other, _)| *other == number) {
+            for (_, bindings) in low_matches.iter().filter(|(other, _)| *other == number) {
                 let mut ways: [Reads; 3] = Default::default();
                 for ((&feed, ways), &kind) in recipe.feeds.iter().zip(&mut ways).zip(&recipe.row.operands) {
                     if let Feed::Variable { number, negated } = feed {
-                        this.packed_reads(kind, [low[number], high[number]], ways);
+                        this.packed_reads(kind, [bindings[number], high[number]], ways);
                         ways.iter_mut()
                             .for_each(|way| (way.neg, way.neg_high) = (way.neg != negated, way.neg_high != negated));
                     }
                 }
+                this.record.enter(Some(low), bindings);
                 this.offer_all(recipe, &ways, write);
+                this.record.leave();
             }
         });
     }
@@ -92,6 +96,9 @@ impl Builder<'_> {
             return;
         }
         let [lows, highs] = lanes.map(|lane| homes(view, lane, kind));
+        for home in lows.iter().chain(&highs) {
+            self.record.pass_each(view, home.class, Op::Trunc.bit() | Op::Hi.bit());
+        }
         for low in lows {
             for high in highs.iter().filter(|high| high.class == low.class) {
                 let field = if low.high { Field::Word(1) } else { Field::Dword };
@@ -103,7 +110,9 @@ impl Builder<'_> {
             }
         }
         // A constant lane is nowhere by itself, so only the pair as a whole can be read.
-        if let Some(pair) = self.graph.lookup(crate::ir::Node::new(Op::Pair, 32, &lanes)).filter(|_| ways.is_empty()) {
+        if let Some(pair) = self.graph.lookup(Node::new(Op::Pair, 32, &lanes)).filter(|_| ways.is_empty()) {
+            self.record.pass(lanes[0], &Node::new(Op::Trunc, 16, &[pair]));
+            self.record.pass(lanes[1], &Node::new(Op::Hi, 16, &[pair]));
             self.register_reads(pair, |operand| Operand { select_high: true, ..operand }, ways);
         }
     }

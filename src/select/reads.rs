@@ -6,7 +6,7 @@ use super::build::Builder;
 use crate::egraph::View;
 use crate::extract::Goal;
 use crate::ir::bits::{mask, sign_bit};
-use crate::ir::{Id, Op};
+use crate::ir::{Id, Node, Op};
 use crate::target::{Bank, Field, Kind, Operand, Row, Source, Traits};
 
 pub(super) type Reads = SmallVec<[Operand<Goal>; 8]>;
@@ -34,6 +34,15 @@ pub(super) const LOGIC: u128 = Op::And.bit() | Op::Or.bit() | Op::Xor.bit();
 
 /// The class itself, and the classes that sign modifiers turn into it.
 pub(super) fn signed_forms(view: &View, class: Id) -> SmallVec<[Signed; MAX_FORMS]> {
+    signed_forms_through(view, class, |_, _| {})
+}
+
+/// The same, and `pass` is told each class and node that a modifier stands for.
+pub(super) fn signed_forms_through(
+    view: &View,
+    class: Id,
+    mut pass: impl FnMut(Id, &Node),
+) -> SmallVec<[Signed; MAX_FORMS]> {
     let mut forms = SmallVec::from_elem(Signed { class, abs: false, neg: false }, 1);
     let (sign, mut next) = (sign_bit(view.width(class)), 0);
     while let Some(&Signed { class: outer, abs, neg }) = forms.get(next) {
@@ -46,6 +55,7 @@ pub(super) fn signed_forms(view: &View, class: Id) -> SmallVec<[Signed; MAX_FORM
                 _ => continue,
             };
             if forms.len() < MAX_FORMS && forms.iter().all(|known| known.class != form.class) {
+                pass(outer, node);
                 forms.push(form);
             }
         }
@@ -55,6 +65,11 @@ pub(super) fn signed_forms(view: &View, class: Id) -> SmallVec<[Signed; MAX_FORM
 
 /// The bytes and halves of other classes that a class is, extended by zeros or by sign.
 pub(super) fn parts(view: &View, class: Id) -> SmallVec<[Part; MAX_FORMS]> {
+    parts_through(view, class, |_, _| {})
+}
+
+/// The same, and `pass` is told each class and node that a field stands for.
+pub(super) fn parts_through(view: &View, class: Id, mut pass: impl FnMut(Id, &Node)) -> SmallVec<[Part; MAX_FORMS]> {
     const FIELDS: u128 = Op::Ubfe.bit() | Op::Sbfe.bit() | Op::And.bit() | Op::LShr.bit() | Op::AShr.bit();
     const HALVES: u128 = Op::ZExt.bit() | Op::SExt.bit() | Op::Hi.bit();
     let (mut parts, width) = (SmallVec::new(), u64::from(view.width(class)));
@@ -84,6 +99,9 @@ pub(super) fn parts(view: &View, class: Id) -> SmallVec<[Part; MAX_FORMS]> {
         };
         let sext = matches!(node.op, Op::Sbfe | Op::AShr | Op::SExt);
         if offset.saturating_add(size) <= view.width(whole).into() {
+            if Field::at(offset, size).is_some() {
+                pass(class, node);
+            }
             add(whole, offset, size, sext);
             if view.width(whole) == 16 {
                 view.nodes_of(whole, Op::Hi).for_each(|high| add(high[0], offset + 16, size, sext));
@@ -137,6 +155,7 @@ impl Builder<'_> {
                     let (abs, neg) = (outer.abs, outer.neg != negated);
                     self.field_reads(row, kind, outer.class, |operand| Operand { abs, neg, ..operand }, ways);
                     if kind == Kind::Mix {
+                        self.record.pass_each(view, outer.class, Op::FpExt.bit());
                         for inner in view.nodes_of(outer.class, Op::FpExt).flat_map(|node| signed_forms(view, node[0]))
                         {
                             let (abs, neg) = (abs || inner.abs, neg != (inner.neg && !abs));

@@ -63,6 +63,7 @@ fn reversed(truth: Truth) -> u8 {
 impl Builder<'_> {
     pub fn truth_table_candidates(&mut self, class: Id) {
         let Some(row) = self.selector.truth_table else { return };
+        self.record.pass_each(self.view, class, LOGIC);
         // One operator has a shorter instruction.
         for cut in self.cuts[usize::from(class)].clone().into_iter().filter(|cut| cut.size > 1) {
             let mut ways: [Reads; 3] = Default::default();

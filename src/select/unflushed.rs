@@ -31,6 +31,7 @@ impl Builder<'_> {
         }
         let signals = self.graph.min_max_hazards(32) & class::SIGNALLING;
         for node in view.nodes_of(class, Op::Canonicalize).filter(|node| view.facts(node[0]).classes() & signals == 0) {
+            self.record.pass(class, node);
             self.class_reads(row, index, node[0], false, ways);
         }
     }

@@ -51,6 +51,7 @@ impl Builder<'_> {
             self.move_candidates(class, Bank::Vgpr, Write::WHOLE);
         }
         for node in view.nodes(class).iter().filter(|node| node.op.bit() & WRAPPERS != 0) {
+            self.record.pass(class, node);
             match node.op {
                 Op::Clamp if self.graph.mode().dx10_clamp => self.written_as(node[0], Write::CLAMPED),
                 _ if node.width != 32 => {}
@@ -98,6 +99,7 @@ impl Builder<'_> {
         self.written_as(inner, write);
         for node in view.nodes(inner) {
             if (node.op, node.width) == (Op::Trunc, 16) || (node.op == Op::Canonicalize && self.is_canonical(node[0])) {
+                self.record.pass(inner, node);
                 self.written_as(node[0], write);
             }
         }

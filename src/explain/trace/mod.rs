@@ -2,7 +2,7 @@
 
 mod alternatives;
 mod attempts;
-mod chosen;
+mod covered;
 mod history;
 mod needs;
 mod terms;
@@ -42,6 +42,8 @@ pub struct Trace<'t> {
     /// The other steps that lowered the input on its way in.
     pub lowered: BTreeSet<usize>,
     pub choice: Choice<'t>,
+    /// For each goal of the cover, the term that the code computes.
+    pub computed: Vec<Option<Id>>,
     prices: &'t Prices,
 }
 
@@ -52,7 +54,7 @@ impl Trace<'_> {
         let selected = saturated.select(0);
         let (optimised, choice) = selected.extract_with_choice(optimiser.method())?;
         let mut history = History::new(&saturated.graph, optimiser.rules());
-        let computed = chosen::terms_of_goals(&mut history, &choice);
+        let computed = covered::terms_of_goals(&mut history, &choice);
 
         let mut lines: Vec<_> = optimised.code.instructions.iter().map(|placed| (placed.to_string(), None)).collect();
         let mut written = 0;
@@ -90,6 +92,7 @@ impl Trace<'_> {
             used,
             lowered,
             choice,
+            computed,
             prices,
         }))
     }
@@ -115,7 +118,7 @@ pub fn rules_behind<'g>(
 ) -> Vec<Vec<String>> {
     let mut history = History::new(&stretch.graph, rules);
     let choice = Choice { selection: &stretch.selection, cover: Cow::Borrowed(cover), is_plain: false };
-    let computed = chosen::terms_of_goals(&mut history, &choice);
+    let computed = covered::terms_of_goals(&mut history, &choice);
     let needs = Needs::new(&history);
     let names: Vec<&str> = rules.names().map(|[name, _]| name).collect();
     let behind = |list: &[(Id, Goal)]| {
