@@ -21,7 +21,11 @@ mod inline_asm;
 mod ir;
 mod lower;
 mod machine;
+#[cfg(feature = "cli")]
+pub mod missed;
 mod optimise;
+#[cfg(feature = "cli")]
+mod page;
 mod pattern;
 mod read;
 mod report;

@@ -11,10 +11,10 @@ use gcnsat::internals::optimise::{Method, Optimiser, Options};
 use gcnsat::internals::rules::Rules;
 use gcnsat::internals::target::Processor;
 
-static MODELS: LazyLock<[CostModel; 4]> = LazyLock::new(|| {
+static MODELS: LazyLock<[CostModel; 5]> = LazyLock::new(|| {
     let file = "[weights]\nbytes = 0.125\nliterals = 3\nvgprs = 1\n[instructions]\n\"s_*\" = 0\n\"v_*3*\" = 255";
     let [cycles, size, latency] = [Objective::Cycles, Objective::Size, Objective::Latency].map(CostModel::from);
-    [cycles, size, latency, CostModel::read("odd", file).unwrap()]
+    [cycles, size, latency, Objective::Instructions.into(), CostModel::read("odd", file).unwrap()]
 });
 
 static TARGETS: LazyLock<[(Optimiser, &Processor); 4]> = LazyLock::new(|| {

@@ -2,6 +2,7 @@
 
 mod code;
 mod compiler;
+mod contest;
 mod judgement;
 mod pairs;
 mod record;
@@ -9,6 +10,7 @@ mod reduce;
 
 pub use code::Assembly;
 pub use compiler::{Compiler, Finding, check_listing};
+pub use contest::Answer;
 pub use judgement::{Fault, Judgement, Line};
 pub use pairs::{Pair, pairs};
 pub use record::{Record, Tally};

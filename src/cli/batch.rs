@@ -14,7 +14,7 @@ use globset::{Glob, GlobMatcher};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use smallvec::{SmallVec, smallvec};
 
-use super::inputs::{Input, Inputs};
+use super::inputs::{Input, Inputs, is_same_file};
 use super::output::Output;
 use super::settings::one_of;
 use super::{Status, panics, parallel, report};
@@ -38,7 +38,7 @@ pub struct Batch {
     #[arg(long, action = ArgAction::Set, ignore_case = true, default_value = "ieee", value_parser = one_of::<Denormals>())]
     pub denormals: Vec<Denormals>,
     #[command(flatten)]
-    threads: parallel::Threads,
+    pub threads: parallel::Threads,
 }
 
 /// How many DAGs gave a result, and how many errors were reported.
@@ -86,6 +86,11 @@ struct Outcome<T> {
 }
 
 impl Batch {
+    /// Whether this file, whose links are resolved, is one of those that are named as input.
+    pub fn names(&self, file: Option<&Path>) -> bool {
+        self.inputs.paths.iter().any(|path| is_same_file(path, file))
+    }
+
     /// Writes a text for each DAG to the file, or else to standard output.
     pub fn write<E: Display>(
         &self,

@@ -17,7 +17,7 @@ pub struct Costs {
     /// The processor
     #[arg(long, value_name = "NAME", ignore_case = true, default_value = "gfx900", value_parser = processors())]
     mcpu: &'static Processor,
-    /// Cycles, size, latency, or a TOML file of overrides
+    /// Cycles, size, latency, instructions, or a TOML file of overrides
     #[arg(long, value_name = "MODEL", default_value = "cycles", value_parser = cost_model)]
     cost: CostModel,
 }

@@ -15,6 +15,8 @@ const EXAMPLES: &[&str] = &[
     "gcnsat cc clang++ -x hip --offload-arch=gfx942 -O3 -c kernel.hip",
     "gcnsat compare kernel.ll --llc llc-22",
     "gcnsat compare dags/ --mcpu fiji,gfx900 -o report.html",
+    "gcnsat missed kernels/ --llc llc-22 --top 10 -o tests/",
+    "gcnsat missed kernel.ll --llc llc-22 --mcpu gfx1100 --report missed.html",
     "gcnsat costs --mcpu gfx1030",
     "gcnsat export -e '(add (shl a 2) b)' -o graph.json",
     "gcnsat explain -e '(mul a (lshr b 8))' --why-not mul-u24",

@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 pub struct Inputs {
     /// Files of LLVM IR (.ll), s-expressions or SelectionDAG dumps, or folders of them; `-` or nothing for standard input
     #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// An expression, such as '(fadd (fadd a a) b)'
     #[arg(short, long = "expr", value_name = "EXPR")]
     expressions: Vec<String>,

@@ -10,6 +10,7 @@ mod examples;
 mod explain;
 mod export;
 mod inputs;
+mod missed;
 mod opt;
 mod output;
 mod panics;
@@ -43,6 +44,7 @@ enum Command {
     Rewrite(rewrite::Rewrite),
     Cc(cc::Cc),
     Compare(compare::Compare),
+    Missed(missed::Missed),
     Costs(costs::Costs),
     Explain(explain::Explain),
     Explore(explain::Explore),
@@ -76,6 +78,7 @@ pub fn run() -> ExitCode {
             Err(error) => Err(error),
         },
         Command::Compare(compare) => compare.run(),
+        Command::Missed(missed) => missed.run(),
         Command::Costs(costs) => costs.run(),
         Command::Export(export) => export.run(),
         Command::Explain(explain) => explain.run(),

@@ -11,7 +11,7 @@ use gcnsat::internals::rewrite::{self, Detail, Error, FunctionReport, Options, R
 use globset::{Glob, GlobMatcher};
 
 use super::inputs::is_same_file;
-use super::output::Output;
+use super::output::{Output, format_for};
 use super::parallel::Threads;
 use super::rule_set::RuleSet;
 use super::settings::{Proving, Settings};
@@ -26,9 +26,9 @@ pub struct Rewrite {
     /// Write the assembly to this file, which may be the input, and not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The form of the report
-    #[arg(long, value_enum, ignore_case = true, default_value = "table")]
-    format: Format,
+    /// The form of the report [default: by the extension of its file, or else table]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
     /// Write the report to this file, and not to standard error
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -55,11 +55,14 @@ pub struct Rewriting {
     threads: Threads,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Default, ValueEnum)]
 enum Format {
+    #[default]
     Table,
     /// One line for each function
     Json,
+    /// One offline page, with every change
+    Html,
 }
 
 impl Rewriting {
@@ -82,7 +85,7 @@ impl Rewrite {
         let text = if is_stdin { read::text(io::stdin()) } else { File::open(&self.path).and_then(read::text) };
         let text = text.map_err(|error| io::Error::new(error.kind(), format!("cannot read {name}: {error}")))?;
         let (optimiser, status) = self.rewriting.optimiser();
-        let detail = if self.diff { Detail::Changes } else { Detail::Figures };
+        let detail = if self.diff || self.format() == Format::Html { Detail::Changes } else { Detail::Figures };
         let options = Options { detail, ..self.rewriting.options() };
         let rewritten =
             match panics::caught(|| rewrite::rewrite(&text, optimiser, options)).map_err(io::Error::other)? {
@@ -106,6 +109,10 @@ impl Rewrite {
         Ok(status.max(report_faults(&rewritten, &name)))
     }
 
+    fn format(&self) -> Format {
+        format_for(self.format, self.report.as_deref())
+    }
+
     fn open_report(&self, path: &Path, assembly: &Output) -> io::Result<Output> {
         let file = Output::create(Some(path))?;
         let place = |output: &Output| output.path().map(std::path::absolute).transpose();
@@ -117,8 +124,9 @@ impl Rewrite {
     }
 
     fn write_report(&self, rewritten: &Rewritten, name: &str, file: Option<Output>) -> io::Result<()> {
-        let text = match self.format {
+        let text = match self.format() {
             Format::Table => summary(rewritten, name),
+            Format::Html => rewritten.html(name, notes(rewritten, name).lines().map(String::from).collect()),
             Format::Json => rewritten.functions.iter().map(|function| json(function, rewritten)).collect(),
         };
         let Some(mut output) = file else {
@@ -213,12 +221,10 @@ fn savings(rewritten: &Rewritten) -> String {
 
 fn diff(rewritten: &Rewritten, name: &str) -> String {
     let side_by_side = |function: &FunctionReport, stretch: &Stretch| {
-        let source = stretch.source.as_ref().map(|source| format!(", from {source}")).unwrap_or_default();
-        let rules = if stretch.rules.is_empty() { String::new() } else { format!(": {}", stretch.rules.join(", ")) };
         let cell = |side: &[String], row: usize| side.get(row).cloned().unwrap_or_default();
         let rows = (0..stretch.before.len().max(stretch.after.len()))
             .map(|row| vec![format!("  {}", cell(&stretch.before, row)), format!("| {}", cell(&stretch.after, row))]);
-        format!("{name}:{}: in {}{source}{rules}\n{}\n", stretch.line, function.name, table::aligned(2, rows))
+        format!("{}\n{}\n", stretch.heading(&function.name, name), table::aligned(2, rows))
     };
     let functions = rewritten.functions.iter();
     functions.flat_map(|function| function.changes.iter().map(|stretch| side_by_side(function, stretch))).collect()

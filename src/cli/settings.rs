@@ -5,7 +5,7 @@ use std::fs::File;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Arg, Args, Command};
+use clap::{Arg, ArgAction, Args, Command};
 use gcnsat::internals::cost::{CostModel, Objective};
 use gcnsat::internals::optimise::{Effort, Method, Options};
 use gcnsat::internals::read;
@@ -23,7 +23,7 @@ pub struct Settings {
     /// How long to look for cheaper code
     #[arg(long, ignore_case = true, default_value_t, value_parser = one_of::<Effort>())]
     effort: Effort,
-    /// What to minimise: cycles, size, latency, or a TOML file of overrides
+    /// What to minimise: cycles, size, latency, instructions, or a TOML file of overrides
     #[arg(long, value_name = "MODEL", default_value = "cycles", value_parser = cost_model)]
     cost: CostModel,
     /// What chooses code from the e-graph [default: greedy, or exact at max effort]
@@ -33,15 +33,15 @@ pub struct Settings {
     limits: Limits,
 }
 
-/// The settings that `compare` does not vary.
+/// Only `compare` lets a limit hold more than one value.
 #[derive(Args)]
 pub struct Limits {
     /// Stop saturating after this many iterations, whatever the effort
-    #[arg(long, value_name = "N")]
-    iter_limit: Option<usize>,
+    #[arg(long, value_name = "N", action = ArgAction::Set)]
+    pub iter_limit: Vec<usize>,
     /// Stop saturating at this many e-nodes, whatever the effort
-    #[arg(long, value_name = "N")]
-    node_limit: Option<usize>,
+    #[arg(long, value_name = "N", action = ArgAction::Set)]
+    pub node_limit: Vec<usize>,
     /// Write code without running it against its input, as when looking into a failed check
     #[arg(long)]
     no_check: bool,
@@ -118,7 +118,7 @@ impl Settings {
 
 impl Limits {
     pub fn options(&self) -> Options {
-        let Self { iter_limit: iteration_limit, node_limit, no_check: skip_check } = *self;
-        Options { iteration_limit, node_limit, skip_check, ..Options::default() }
+        let [iteration_limit, node_limit] = [&self.iter_limit, &self.node_limit].map(|values| values.first().copied());
+        Options { iteration_limit, node_limit, skip_check: self.no_check, ..Options::default() }
     }
 }

@@ -23,6 +23,9 @@ pub struct Axes {
     pub efforts: Vec<Effort>,
     /// Each with a name.
     pub rule_sets: Vec<(String, Rules)>,
+    /// `None` leaves a limit to the effort.
+    pub iteration_limits: Vec<Option<usize>>,
+    pub node_limits: Vec<Option<usize>>,
     /// Only this list may be empty: then the plan chooses.
     pub extractors: Vec<Method>,
     pub with_llc: bool,
@@ -58,6 +61,15 @@ pub struct Variant {
     optimiser: usize,
 }
 
+/// The settings of one saturation, with the rule set as its place in the list.
+#[derive(Clone, Copy)]
+struct Search {
+    effort: Effort,
+    rules: usize,
+    iteration_limit: Option<usize>,
+    node_limit: Option<usize>,
+}
+
 pub struct Plan {
     pub variants: Vec<Variant>,
     pub denormals: Vec<Denormals>,
@@ -73,8 +85,19 @@ impl Axes {
 
     /// Whether there is something to compare under one cost model, without adding `before`.
     fn has_rivals(&self) -> bool {
-        let lengths = [self.processors.len(), self.denormals.len(), self.efforts.len(), self.rule_sets.len()];
+        let lengths = [self.processors.len(), self.denormals.len(), self.searches().len()];
         self.with_llc || self.extractors.len() > 1 || lengths.iter().any(|&length| length > 1)
+    }
+
+    fn searches(&self) -> Vec<Search> {
+        let mut searches = Vec::new();
+        for (effort, rules) in pairs(self.efforts.len(), self.rule_sets.len()) {
+            for (iterations, nodes) in pairs(self.iteration_limits.len(), self.node_limits.len()) {
+                let (iteration_limit, node_limit) = (self.iteration_limits[iterations], self.node_limits[nodes]);
+                searches.push(Search { effort: self.efforts[effort], rules, iteration_limit, node_limit });
+            }
+        }
+        searches
     }
 
     fn sources(&self, effort: Effort) -> impl Iterator<Item = Source> {
@@ -87,13 +110,13 @@ impl Axes {
     }
 
     /// An id and a label, for a place on each axis.
-    fn names(&self, source: Source, [processor, denormals, model, effort, rules]: [usize; 5]) -> (String, String) {
+    fn names(&self, source: Source, [processor, denormals, model]: [usize; 3], search: Search) -> (String, String) {
         let settings = [
             ("mcpu", self.processors[processor].map_or("default", |it| it.name).to_owned(), self.processors.len()),
             ("denormals", self.denormals[denormals].to_string(), self.denormals.len()),
             ("cost", self.models[model].name.clone(), self.models.len()),
-            ("effort", self.efforts[effort].to_string(), self.efforts.len()),
-            ("rules", self.rule_sets[rules].0.clone(), self.rule_sets.len()),
+            ("effort", search.effort.to_string(), self.efforts.len()),
+            ("rules", self.rule_sets[search.rules].0.clone(), self.rule_sets.len()),
         ];
         let (author, settings) = match source {
             Source::Llc => ("llc".to_owned(), &settings[..3]),
@@ -102,28 +125,36 @@ impl Axes {
         };
         let all = settings.iter().map(|(key, value, _)| format!(" {key}={value}"));
         let varied = settings.iter().filter(|(.., count)| *count > 1).map(|(_, value, _)| format!(" {value}"));
-        (author.clone() + &all.collect::<String>(), author + &varied.collect::<String>())
+        // A limit that does not vary is in no id, so that a baseline can hold a change of limit to account.
+        let limits = [
+            ("iter-limit", search.iteration_limit, self.iteration_limits.len()),
+            ("node-limit", search.node_limit, self.node_limits.len()),
+        ];
+        let limits = limits.into_iter().filter(|&(.., count)| count > 1 && matches!(source, Source::Extracted(_)));
+        let limits: String = limits.filter_map(|(key, value, _)| Some(format!(" {key}={}", value?))).collect();
+        let [all, varied]: [String; 2] = [all.collect(), varied.collect()];
+        (format!("{author}{all}{limits}"), format!("{author}{varied}{limits}"))
     }
 }
 
 impl Plan {
     pub fn new(axes: Axes) -> Self {
         let (mut optimisers, mut variants) = (Vec::new(), Vec::<Variant>::new());
+        let searches = axes.searches();
         for (place, &processor) in axes.processors.iter().enumerate() {
             let first = optimisers.len();
-            let searches: Vec<_> = pairs(axes.efforts.len(), axes.rule_sets.len()).collect();
-            optimisers.extend(searches.iter().map(|&(effort, rules)| {
-                let (effort, cost) = (axes.efforts[effort], axes.models[0].clone());
-                let options = Options { processor, effort, cost, ..axes.options.clone() };
+            optimisers.extend(searches.iter().map(|&Search { effort, rules, iteration_limit, node_limit }| {
+                let cost = axes.models[0].clone();
+                let options = Options { processor, effort, cost, iteration_limit, node_limit, ..axes.options.clone() };
                 Optimiser::new(axes.rule_sets[rules].1.clone(), options).with_models(&axes.models[1..])
             }));
             for (denormals, model) in pairs(axes.denormals.len(), axes.models.len()) {
                 let earlier = variants.iter().position(|variant| variant.model == model);
                 let reference = earlier.filter(|_| !axes.with_llc).unwrap_or(variants.len());
-                for (index, &(effort, rules)) in searches.iter().enumerate() {
+                for (index, &search) in searches.iter().enumerate() {
                     let llc = (axes.with_llc && index == 0).then_some(Source::Llc);
-                    for source in llc.into_iter().chain(axes.sources(axes.efforts[effort])) {
-                        let (id, label) = axes.names(source, [place, denormals, model, effort, rules]);
+                    for source in llc.into_iter().chain(axes.sources(search.effort)) {
+                        let (id, label) = axes.names(source, [place, denormals, model], search);
                         variants.push(Variant {
                             id,
                             label,

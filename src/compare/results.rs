@@ -53,6 +53,8 @@ pub struct Row {
     pub place: String,
     /// Its line in the program that was compiled.
     pub source: Option<String>,
+    /// All its lines there.
+    pub source_range: Option<String>,
     /// Whether `llc`, if it ran, was given the input's own IR.
     pub llc_input_as_written: Option<bool>,
     /// One for each variant.
@@ -146,9 +148,9 @@ impl Row {
         self.entries.iter().all(|entry| entry.result.is_ok())
     }
 
-    /// Its name, and its source line without the folders.
+    /// Its name, and its source lines without the folders.
     pub fn label(&self) -> String {
-        let line = self.source.as_ref().and_then(|source| source.rsplit(['/', '\\']).next());
+        let line = self.source_range.as_ref().and_then(|source| source.rsplit(['/', '\\']).next());
         line.map_or_else(|| self.name.clone(), |line| format!("{} ({line})", self.name))
     }
 }

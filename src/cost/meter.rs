@@ -50,7 +50,7 @@ impl<'m> Meter<'m> {
     /// Counts the wait states of an `s_nop`.
     #[inline]
     pub fn wait(&mut self, states: u64) {
-        if self.model.clock == Clock::Issue {
+        if self.model.clock == Clock::Issue && self.model.objective != Objective::Instructions {
             self.cycles += states;
         }
     }
@@ -79,7 +79,10 @@ impl<'m> Meter<'m> {
                 + bytes * weights.byte
                 + literals * weights.literal
                 + u64::from(vgprs) * weights.vgpr,
-            ties: if *objective == Objective::Cycles { [bytes, cycles] } else { [cycles, bytes] },
+            ties: match objective {
+                Objective::Cycles | Objective::Instructions => [bytes, cycles],
+                Objective::Size | Objective::Latency => [cycles, bytes],
+            },
         }
     }
 }

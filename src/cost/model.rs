@@ -27,6 +27,8 @@ pub enum Objective {
     Size,
     /// The latency of the critical path, with ties broken by the sum of cycles.
     Latency,
+    /// The number of instructions, with ties broken by bytes.
+    Instructions,
 }
 
 /// What a model counts as time.
@@ -44,7 +46,8 @@ pub(super) const ONE: u64 = 1000;
 /// What each of these adds to a score, in thousandths.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Weights {
-    /// Under [`Objective::Latency`], a cycle of the critical path.
+    /// Under [`Objective::Latency`], a cycle of the critical path. Under [`Objective::Instructions`], an
+    /// instruction.
     pub cycle: u64,
     pub byte: u64,
     pub literal: u64,
@@ -65,7 +68,9 @@ pub struct CostModel {
 impl Objective {
     pub fn weights(self) -> Weights {
         match self {
-            Objective::Cycles | Objective::Latency => Weights { cycle: ONE, ..Weights::default() },
+            Objective::Cycles | Objective::Latency | Objective::Instructions => {
+                Weights { cycle: ONE, ..Weights::default() }
+            }
             Objective::Size => Weights { byte: ONE, ..Weights::default() },
         }
     }
@@ -92,7 +97,11 @@ impl CostModel {
 
     /// The time of an instruction that takes `listed` on the processor.
     pub fn time(&self, mnemonic: &str, listed: Time) -> Time {
-        let issue = if self.clock == Clock::Latency { listed.latency } else { listed.issue };
+        let issue = match (self.objective, self.clock) {
+            (Objective::Instructions, _) => 1,
+            (_, Clock::Latency) => listed.latency,
+            (_, Clock::Issue) => listed.issue,
+        };
         Time { issue: self.cycles(mnemonic, issue), latency: self.cycles(mnemonic, listed.latency) }
     }
 

@@ -225,6 +225,8 @@ pub struct Dag {
     pub wave_size: Option<u8>,
     /// `file:line` in the program that was compiled, where debug information gives one.
     pub source: Option<String>,
+    /// The least and the greatest line that its operations have in that file.
+    pub source_lines: Option<[u32; 2]>,
     pub parameters: Vec<Parameter>,
     /// Every lane of every parameter, in order.
     pub inputs: Vec<Input>,
@@ -257,6 +259,15 @@ impl Dag {
             self.push(Node::input(ty.element.width, self.inputs.len() - 1), Flags::empty())
         };
         (0..ty.lanes).map(lane).collect()
+    }
+
+    /// `file:first-last` in the program that was compiled, or `file:line` if there is only one.
+    pub fn source_range(&self) -> Option<String> {
+        let source = self.source.as_ref()?;
+        Some(match (source.rsplit_once(':'), self.source_lines) {
+            (Some((file, _)), Some([first, last])) if first < last => format!("{file}:{first}-{last}"),
+            _ => source.clone(),
+        })
     }
 
     /// An input as its parameter's name, with its lane if that is a vector.

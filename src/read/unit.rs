@@ -114,6 +114,11 @@ impl Unit<'_> {
         }
     }
 
+    /// Whether it is a part of a function.
+    pub fn is_region(&self) -> bool {
+        self.region.is_some()
+    }
+
     /// Whether its text is a whole function in LLVM IR.
     pub fn is_llvm(&self) -> bool {
         self.region.is_none() && matches!(self.source.language, Language::Llvm(_))

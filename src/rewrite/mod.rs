@@ -8,6 +8,8 @@ mod cost;
 mod descriptor;
 mod flow;
 mod function;
+#[cfg(feature = "cli")]
+mod page;
 mod report;
 mod text;
 mod waits;

@@ -105,6 +105,15 @@ pub struct Stretch {
     pub rules: Vec<String>,
 }
 
+impl Stretch {
+    /// One line with its place in the file, its function, its source line and its rules.
+    pub fn heading(&self, function: &str, file: &str) -> String {
+        let source = self.source.as_ref().map(|source| format!(", from {source}")).unwrap_or_default();
+        let rules = if self.rules.is_empty() { String::new() } else { format!(": {}", self.rules.join(", ")) };
+        format!("{file}:{}: in {function}{source}{rules}", self.line)
+    }
+}
+
 impl Figures {
     fn of<'i>(code: impl Iterator<Item = &'i Instruction>, processor: &Processor) -> Self {
         let mut figures = Self::default();

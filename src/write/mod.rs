@@ -4,6 +4,7 @@ mod kinds;
 mod llvm;
 mod sexpr;
 
+pub use kinds::{floats, sign_operation};
 pub use llvm::{attributes as llvm_attributes, llvm, llvm_excerpt};
 pub use sexpr::{literal, sexpr};
 

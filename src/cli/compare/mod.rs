@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use clap::{ArgAction, Args, ValueEnum};
 use cpu_time::{ProcessTime, ThreadTime};
+use gcnsat::internals::check::Answer;
 use gcnsat::internals::compare::llc::Llc;
 use gcnsat::internals::compare::{Axes, Baseline, Comparison, Omission, Plan, Row, Subject, Verdict, formats};
 use gcnsat::internals::cost::CostModel;
@@ -33,6 +34,8 @@ use super::{Status, report};
 /// those rules are compared. With nothing to vary, the input as it stands is compared with the three extractors.
 #[derive(Args)]
 #[command(mut_arg("denormals", |arg| arg.action(ArgAction::Append).value_delimiter(',')))]
+#[command(mut_arg("iter_limit", |arg| arg.action(ArgAction::Append).value_delimiter(',')))]
+#[command(mut_arg("node_limit", |arg| arg.action(ArgAction::Append).value_delimiter(',')))]
 pub struct Compare {
     #[command(flatten)]
     batch: Batch,
@@ -42,7 +45,7 @@ pub struct Compare {
     /// Processors
     #[arg(long, value_name = "NAME", ignore_case = true, value_delimiter = ',', value_parser = processors())]
     mcpu: Vec<&'static Processor>,
-    /// Cost models: cycles, size, latency, or TOML files of overrides
+    /// Cost models: cycles, size, latency, instructions, or TOML files of overrides
     #[arg(long, value_name = "MODEL", default_value = "cycles", value_delimiter = ',', value_parser = cost_model)]
     cost: Vec<CostModel>,
     /// Efforts
@@ -90,6 +93,11 @@ fn baseline(path: &str) -> Result<(PathBuf, Baseline), String> {
 /// Each value once, however it was spelled.
 fn distinct<T: Clone>(values: &[T], name: impl Fn(&T) -> String) -> Vec<T> {
     values.iter().map(|value| (name(value), value.clone())).collect::<IndexMap<_, _>>().into_values().collect()
+}
+
+/// The values of a setting, or else only `None`.
+fn or_default<T>(values: Vec<T>) -> Vec<Option<T>> {
+    if values.is_empty() { vec![None] } else { values.into_iter().map(Some).collect() }
 }
 
 /// What one DAG gave.
@@ -183,6 +191,7 @@ impl Compare {
                 name: task.name.clone(),
                 place: task.place(),
                 source: dags[0].source.clone(),
+                source_range: dags[0].source_range(),
                 llc_input_as_written: challenge.as_ref().map(Challenge::is_as_written),
                 entries: plan.measure(&dags),
             };
@@ -222,14 +231,14 @@ impl Compare {
 
     fn axes(&self) -> (Axes, Status) {
         let (rule_sets, status) = self.rules.load_each_step();
-        let mut processors: Vec<_> = distinct(&self.mcpu, |it| it.name.to_owned()).into_iter().map(Some).collect();
-        processors.extend(self.mcpu.is_empty().then_some(None));
         let axes = Axes {
-            processors,
+            processors: or_default(distinct(&self.mcpu, |it| it.name.to_owned())),
             denormals: distinct(&self.batch.denormals, ToString::to_string),
             models: distinct(&self.cost, |model| model.name.clone()),
             efforts: distinct(&self.effort, ToString::to_string),
             rule_sets,
+            iteration_limits: or_default(distinct(&self.limits.iter_limit, ToString::to_string)),
+            node_limits: or_default(distinct(&self.limits.node_limit, ToString::to_string)),
             extractors: distinct(&self.extractor, ToString::to_string),
             with_llc: self.llc.is_some(),
             options: self.limits.options(),
@@ -254,10 +263,10 @@ fn report_verdict(verdict: Option<Verdict>) -> Status {
 fn report_failures(comparison: &Comparison) -> Status {
     let omissions = comparison.left_out();
     for Omission { name, place, variants, cause } in &omissions {
-        let level = if *cause == rival::ONLY_WRONG_CODE { "warning" } else { "error" };
+        let level = if *cause == Answer::ONLY_WRONG_CODE { "warning" } else { "error" };
         report(format_args!("{place}: {level}: in `{name:.100}` under {}: {cause}", variants.join(", ")));
     }
-    if omissions.iter().all(|omission| omission.cause == rival::ONLY_WRONG_CODE) {
+    if omissions.iter().all(|omission| omission.cause == Answer::ONLY_WRONG_CODE) {
         Status::Done
     } else {
         Status::Refused

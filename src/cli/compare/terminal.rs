@@ -5,21 +5,10 @@ use std::time::Duration;
 use gcnsat::internals::compare::formats::{listing, notes, omissions, score_cell, summary_lines};
 use gcnsat::internals::compare::{Comparison, Row, Source};
 
-use crate::cli::table::aligned;
-
-/// Longer names and lines are cut, so that one of them cannot widen every row.
-const WIDEST: usize = 120;
+use crate::cli::table::{self, aligned, printable, without_controls};
 
 /// More are only counted. Standard error has them all.
 const MAX_OMISSIONS: usize = 20;
-
-fn without_controls(text: &str) -> impl Iterator<Item = char> {
-    text.chars().map(|it| if it.is_control() { char::REPLACEMENT_CHARACTER } else { it })
-}
-
-fn printable(text: &str) -> String {
-    without_controls(text).take(WIDEST).collect()
-}
 
 fn header(comparison: &Comparison, corner: &str) -> Vec<String> {
     [corner]
@@ -54,11 +43,9 @@ fn scores(comparison: &Comparison) -> String {
 }
 
 fn side_by_side(comparison: &Comparison, row: &Row) -> String {
-    let column = |entry| listing(entry).lines().map(printable).collect::<Vec<_>>();
-    let columns: Vec<_> = row.entries.iter().map(column).collect();
-    let line = |index| columns.iter().map(|column| column.get(index).cloned().unwrap_or_default()).collect();
-    let lines = (0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(line);
-    let table = aligned(columns.len(), [header(comparison, "").split_off(1)].into_iter().chain(lines));
+    let column = |(label, entry)| [label].into_iter().chain(listing(entry).lines().map(printable)).collect();
+    let columns: Vec<_> = header(comparison, "").into_iter().skip(1).zip(&row.entries).map(column).collect();
+    let table = table::side_by_side(&columns);
     format!("{}\n\n{table}", printable(&row.label()))
 }
 

@@ -1,59 +1,44 @@
-//! A comparison as one page that needs no network and no script.
-
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+//! A comparison as a page.
 
 use super::plot::plot;
 use super::{listing, notes, omissions, score_cell, summary_lines};
 use crate::compare::{Comparison, Row};
+use crate::page::{self, Cell, Detail, Group, Listing, Page};
 
 pub fn html(comparison: &Comparison) -> String {
-    let labels = html! { @for variant in &comparison.variants { span { (variant.label) } } };
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "gcnsat compare" }
-                style { (PreEscaped(include_str!("page.css"))) }
-            }
-            body style={ "--variants:" (comparison.variants.len()) } {
-                h1 { "gcnsat compare" }
-                table {
-                    tr { td {} @for variant in &comparison.variants { th scope="col" { (variant.label) } } }
-                    @for line in summary_lines(comparison) {
-                        tr { th scope="row" { (line[0]) } @for cell in &line[1..] { td { (cell) } } }
-                    }
-                }
-                p { @for note in notes(comparison) { (note.replace('`', "")) " " } }
-                ul { @for omission in omissions(comparison) { li { (omission) } } }
-                (plot(comparison))
-                h2 { "Scores" }
-                p { "Open a row for its listings. The difference is the last variant's, from its reference." }
-                div.row.head { span { "DAG" } (labels) span { "difference" } }
-                @for row in comparison.sorted_rows() { (details(comparison, row)) }
-            }
-        }
+    let labels = || comparison.variants.iter().map(|variant| variant.label.clone());
+    let (mut counted, left_out): (Vec<_>, Vec<_>) = comparison.rows.iter().partition(|row| row.is_counted());
+    let size = |row| comparison.difference(row).unwrap_or_default().abs();
+    counted.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    let mut groups = Group::by_outcome(counted.into_iter().map(|row| page_row(comparison, row)));
+    groups.push(Group::open("Left out", left_out.into_iter().map(|row| page_row(comparison, row)).collect()));
+    let header = [String::new()].into_iter().chain(labels()).collect();
+    let page = Page {
+        command: "compare",
+        summary: [header].into_iter().chain(summary_lines(comparison)).collect(),
+        notes: notes(comparison),
+        omissions: omissions(comparison),
+        figure: Some(plot(comparison)),
+        legend: "A DAG is a loss if any variant is dearer than its reference. The difference is the last variant's. \
+                 Open a row for its listings.",
+        columns: ["DAG".to_owned()].into_iter().chain(labels()).chain(["difference".to_owned()]).collect(),
+        groups,
     };
-    page.into_string() + "\n"
+    page.html()
 }
 
-fn details(comparison: &Comparison, row: &Row) -> Markup {
-    html! {
-        details {
-            summary.row {
-                span { (row.label()) }
-                @for (variant, entry) in row.entries.iter().enumerate() {
-                    @let change = comparison.pair(row, variant).map_or(0.0, |(ours, theirs)| ours.score - theirs.score);
-                    span.win[change < 0.0].loss[change > 0.0] { (score_cell(entry)) }
-                }
-                span { @if let Some(difference) = comparison.difference(row) { (difference) } }
-            }
-            div.listings {
-                @for (variant, entry) in comparison.variants.iter().zip(&row.entries) {
-                    pre { b { (variant.label) } "\n" (listing(entry)) }
-                }
-            }
-        }
+fn page_row(comparison: &Comparison, row: &Row) -> page::Row {
+    let (mut cells, mut listings) = (Vec::new(), Vec::new());
+    for (number, (variant, entry)) in comparison.variants.iter().zip(&row.entries).enumerate() {
+        let mut cell = match comparison.pair(row, number) {
+            Some((ours, theirs)) => Cell::against(ours.score, theirs.score),
+            None => Cell::plain(""),
+        };
+        cell.0 = score_cell(entry);
+        cells.push(cell);
+        listings.push(Listing { label: variant.label.clone(), text: listing(entry) });
     }
+    cells.push(comparison.difference(row).map_or(Cell::plain("-"), |difference| Cell::against(difference, 0.0)));
+    let details = vec![Detail { caption: row.place.clone(), listings }];
+    page::Row { name: row.name.clone(), source: row.source_range.clone(), cells, details }
 }

@@ -12,6 +12,14 @@ const HEIGHT: f64 = 280.0;
 /// Okabe and Ito's colours, which stay distinct with colour blindness.
 const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 
+/// Lines of one colour differ in their dashes.
+const DASHES: [&str; 3] = ["none", "8 4", "2 3"];
+
+fn line(number: usize, path: &str) -> Markup {
+    let (colour, dashes) = (COLOURS[number % COLOURS.len()], DASHES[number / COLOURS.len() % DASHES.len()]);
+    html! { path d=(path) stroke=(colour) stroke-dasharray=(dashes) {} }
+}
+
 pub(super) fn plot(comparison: &Comparison) -> Markup {
     let logarithms = |variant| {
         let pairs = comparison.counted_rows().filter_map(|row| comparison.pair(row, variant));
@@ -42,14 +50,14 @@ pub(super) fn plot(comparison: &Comparison) -> Markup {
                         @if power < 0 { "1/" } (2f64.powi(power.abs()))
                     }
                 }
-                @for ((_, logarithms), colour) in series.iter().zip(COLOURS.iter().cycle()) {
-                    path d=(steps(logarithms)) stroke=(colour) {}
+                @for (number, (_, logarithms)) in series.iter().enumerate() {
+                    (line(number, &steps(logarithms)))
                 }
             }
             figcaption {
                 "Each DAG's score over the reference's, in rising order. Below 1 is cheaper."
-                @for ((label, _), colour) in series.iter().zip(COLOURS.iter().cycle()) {
-                    " " span.key style={ "border-color:" (colour) } { (label) }
+                @for (number, (label, _)) in series.iter().enumerate() {
+                    " " span.key { svg { (line(number, "M0 5H26")) } (label) }
                 }
             }
         }

@@ -38,6 +38,8 @@ struct DagRecord<'d> {
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<&'d str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    source_range: Option<&'d str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     llc_input_as_written: Option<bool>,
     results: Vec<ResultRecord<'d>>,
 }
@@ -68,6 +70,7 @@ pub fn json<'d>(comparison: &'d Comparison) -> String {
     let dags = comparison.rows.iter().map(|row| DagRecord {
         name: &row.name,
         source: row.source.as_deref(),
+        source_range: row.source_range.as_deref(),
         llc_input_as_written: row.llc_input_as_written,
         results: comparison.variants.iter().zip(&row.entries).map(result).collect(),
     });

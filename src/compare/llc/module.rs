@@ -46,8 +46,7 @@ impl Function {
         let excerpt = unit.excerpt().map(|excerpt| write::llvm_excerpt(dag, excerpt));
         let written = excerpt.as_deref().or(unit.is_llvm().then(|| unit.text()));
         let Some(mut text) = written.and_then(|function| unit.standalone(function)) else {
-            let text = Standalone { definition: without_overrides(&write::llvm(dag)), ..Standalone::default() };
-            return Self { name: dag.name.clone(), text, is_as_written: false };
+            return Self::standalone(dag.name.clone(), without_overrides(&write::llvm(dag)));
         };
         let header = HEADER.captures(&text.definition);
         let name = header.as_ref().map_or(&*dag.name, |header| header[1].trim_matches('"')).to_owned();
@@ -55,6 +54,11 @@ impl Function {
         text.definition = format!("{header}{}", without_overrides(&format!("{}{body}", write::llvm_attributes(dag))));
         text.declarations.values_mut().for_each(|line| *line = without_overrides(line));
         Self { name, text, is_as_written: true }
+    }
+
+    /// A definition that needs no declarations.
+    pub fn standalone(name: String, definition: String) -> Self {
+        Self { name, text: Standalone { definition, ..Standalone::default() }, is_as_written: false }
     }
 
     pub fn definition(&self) -> &str {

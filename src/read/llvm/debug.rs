@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Lexer, line_end};
+use crate::ir::Dag;
 use crate::syntax::unescape;
 
 /// How far a chain of inlined calls is followed. A damaged module may have a cycle.
@@ -61,12 +62,33 @@ impl DebugInfo {
         self.nodes.insert(own, node);
     }
 
-    /// `file:line` of a location. Code that was inlined from another file is placed at its call in the function's own.
-    pub fn source(&self, location: u32, subprogram: Option<u32>) -> Option<String> {
+    /// Gives a DAG the place of the first of these locations that has one, and the range of those in the same file.
+    pub fn place(&self, dag: &mut Dag, locations: impl Iterator<Item = u32>, subprogram: Option<u32>) {
+        let mut places = locations.filter_map(|location| self.source(location, subprogram));
+        let Some((file, first)) = places.next() else { return };
+        let lines = places.filter(|&(other, _)| other == file).map(|(_, line)| line);
+        dag.source = Some(format!("{file}:{first}"));
+        dag.source_lines =
+            Some(lines.fold([first, first], |[least, greatest], line| [least.min(line), greatest.max(line)]));
+    }
+
+    /// The same for a DAG that is all of the function with this text.
+    pub fn place_function(&self, dag: &mut Dag, function: &str) {
+        if self.nodes.is_empty() {
+            return;
+        }
+        // The first node is the function's own, and each of the others that of an instruction.
+        let mut nodes = function.split("!dbg ").skip(1).filter_map(number);
+        let subprogram = nodes.next();
+        self.place(dag, nodes, subprogram);
+    }
+
+    /// The file and line of a location. Code that was inlined from another file is placed at its call in the function's own.
+    fn source(&self, location: u32, subprogram: Option<u32>) -> Option<(&str, u32)> {
         let file_of = |scope: Option<u32>| self.files.get(&self.nodes.get(&scope?)?.file?);
         let calls = std::iter::successors(self.nodes.get(&location), |node| self.nodes.get(&node.inlined_at?));
         let lines = calls.take(MAX_INLINING).filter_map(|node| Some((file_of(node.scope)?, node.line)));
         let (file, line) = lines.min_by_key(|&(file, _)| Some(file) != file_of(subprogram))?;
-        (line > 0).then(|| format!("{file}:{line}"))
+        (line > 0).then_some((file, line))
     }
 }

@@ -34,7 +34,7 @@ pub struct Function<'t> {
 
 pub fn read(text: &str, unit: Span, module: &Declarations, defaults: FloatMode) -> Result<Dag, Diagnostic> {
     let size = unit.len() / BYTES_PER_INSTRUCTION;
-    let (mut lexer, mut types) = (Lexer::new(text, unit), Types::new(module));
+    let (mut lexer, mut types) = (Lexer::new(text, unit.clone()), Types::new(module));
     let header = header::parse(&mut lexer, &mut types, module)?;
     header.attributes.check(Scope::WholeFunction, header.name)?;
     if header.convention == Convention::Callable
@@ -53,6 +53,7 @@ pub fn read(text: &str, unit: Span, module: &Declarations, defaults: FloatMode) 
     dag.name = unescape(header.name.name());
     dag.convention = header.convention;
     dag.processor = header.attributes.processor;
+    module.debug.place_function(&mut dag, &text[unit]);
     Ok(dag)
 }
 

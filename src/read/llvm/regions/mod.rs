@@ -90,14 +90,14 @@ pub fn regions(
         let first = statements().next().expect("a region has an operation");
         last = (first.block, if last.0 == first.block { last.1 + 1 } else { 1 });
         let part = if last.1 > 1 { format!(".part{}", last.1) } else { String::new() };
-        let dag = Dag {
+        let mut dag = Dag {
             name: format!("{function}.{}{part}", outline.blocks[first.block]),
-            source: statements().find_map(|statement| module.debug.source(statement.location?, outline.subprogram)),
             mode: graph.mode,
             processor: attributes.processor.clone(),
             wave_size: attributes.unusual_wave_size(),
             ..piece.dag
         };
+        module.debug.place(&mut dag, statements().filter_map(|statement| statement.location), outline.subprogram);
         let states_denormals = attributes.states_denormals();
         regions.push(Region {
             dag,

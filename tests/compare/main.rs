@@ -1,6 +1,10 @@
-//! `gcnsat compare`, `costs` and `export`, and `--cost`, as a user meets them.
+//! `gcnsat compare`, `missed`, `costs` and `export`, and `--cost`, as a user meets them.
 
+#[path = "../common/mod.rs"]
 mod common;
+
+mod missed;
+mod page;
 
 use std::fs;
 use std::path::Path;
@@ -89,6 +93,31 @@ fn each_variant_gives_what_opt_gives() {
 }
 
 #[test]
+fn each_limit_of_a_list_gives_what_it_gives_alone() {
+    let folder = folder_with(&[]);
+    let input = "-e '(sra (or (shl x 17) (shl y 19)) 17)' --format json";
+    let listed = run(&folder, &format!("compare {input} --iter-limit 0,5,0 --node-limit 1,1000"));
+    let limits = [(0, 1), (0, 1000), (5, 1), (5, 1000)];
+    assert_eq!(listed.labels(), limits.map(|(rounds, nodes)| format!("greedy iter-limit={rounds} node-limit={nodes}")));
+    let alone = limits.map(|(rounds, nodes)| {
+        let arguments = format!("compare {input} --extractor greedy --iter-limit {rounds} --node-limit {nodes}");
+        run(&folder, &arguments).results(0, "asm").remove(1)
+    });
+    assert_eq!(listed.results(0, "asm"), alone);
+    assert_ne!(alone[0], alone[3]);
+    assert_eq!(run(&folder, "opt in.dag --iter-limit 1,2").status, Some(2));
+}
+
+#[test]
+fn instructions_can_be_the_cost() {
+    let compared = run(&folder_with(&[]), "compare -e '(mul a b)' --cost cycles,instructions --format json");
+    assert_eq!(compared.labels()[1..], ["greedy cycles", "before instructions", "greedy instructions"]);
+    let [scores, instructions, cycles] = ["score", "instructions", "cycles"].map(|field| compared.results(0, field));
+    assert_eq!((&scores[3], &instructions[3], &cycles[3]), (&1.0.into(), &1.into(), &4.into()));
+    assert_eq!((&scores[1], &instructions[1]), (&3.0.into(), &3.into()));
+}
+
+#[test]
 fn rule_sets_are_compared_with_and_without() {
     let folder = folder_with(&[]);
     let json = run(&folder, "compare in.dag --denormals flush --disable '*' --format json");
@@ -165,7 +194,7 @@ fn names_stay_text_and_a_bad_dag_costs_only_itself() {
     let folder = folder_with(&[("odd.ll", function), ("bad.dag", "(nonsense a)")]);
     let page = run(&folder, "compare odd.ll bad.dag in.dag --format html");
     assert!(page.status == Some(1) && page.errors.contains("bad.dag:1:"));
-    assert!(page.out.contains("=&lt;script&gt;") && !page.out.contains("<script") && page.out.contains("v_bfe_u32"));
+    assert!(page.out.contains(r"=\u003cscript>") && !page.out.contains("=<script") && page.out.contains("v_bfe_u32"));
     let csv = run(&folder, "compare odd.ll --format csv").out;
     let records: Vec<_> = csv::Reader::from_reader(csv.as_bytes()).into_records().map(Result::unwrap).collect();
     assert_eq!((records.len(), &records[0][0]), (4, "'=<script>,"));
@@ -366,7 +395,7 @@ fn wait_states_are_counted_on_both_sides() {
 
 #[test]
 fn a_baseline_of_the_first_release_is_compared_on_what_it_recorded() {
-    let (dags, saved) = (include_str!("baseline/costs.dag"), include_str!("baseline/format-1.json"));
+    let (dags, saved) = (include_str!("../baseline/costs.dag"), include_str!("../baseline/format-1.json"));
     let lower = saved.replace("\"score\": 8.0", "\"score\": 7.0");
     let folder = folder_with(&[("costs.dag", dags), ("saved.json", saved), ("lower.json", &lower)]);
     let compare = |more: &str| run(&folder, &format!("compare costs.dag --mcpu gfx942,gfx1030 {more}"));

@@ -1,0 +1,89 @@
+//! The kinds of optimisation that `llc` misses, most valuable first.
+//!
+//! Make a [`Case`] of each DAG, and give them all to [`Search::run`]. Its [`Report`] has the [`Kind`]s, each of which
+//! can write itself as a [`Test`] for LLVM's suite.
+
+// `whole` makes functions of a DAG's pieces, and `referee` costs those under both compilers. `shrink` chooses the
+// pieces, `shape` names their kinds, and `report` adds them up.
+mod lit;
+mod referee;
+mod report;
+mod shape;
+mod show;
+mod shrink;
+mod whole;
+
+pub use lit::Test;
+pub use report::{Code, Kind, LeftOut, Report, Site};
+
+use std::io;
+
+use self::referee::Referee;
+use self::shrink::Win;
+use self::whole::Whole;
+use crate::compare::llc::{Function, Llc};
+use crate::ir::Dag;
+use crate::optimise::{Error, Optimiser};
+use crate::read::Unit;
+use crate::target::Processor;
+
+/// The two compilers that are held against each other.
+#[derive(Debug, Clone, Copy)]
+pub struct Search<'s> {
+    /// Its processor and its cost model hold for `llc` too.
+    pub optimiser: &'s Optimiser,
+    /// It runs at `-O3`, with both of its selectors.
+    pub llc: &'s Llc,
+    /// How many runs of `llc` there may be at once. The report does not depend on it.
+    pub threads: usize,
+}
+
+/// One DAG that gcnsat has compiled, and that `llc` is yet to.
+#[derive(Debug)]
+pub struct Case {
+    dag: Dag,
+    place: String,
+    function: Function,
+    is_region: bool,
+    processor: &'static Processor,
+    score: f64,
+}
+
+/// A score, or a difference of two, in thousandths so that sums are exact.
+type Amount = i64;
+
+fn amount(score: f64) -> Amount {
+    (score * 1000.0).round() as Amount
+}
+
+fn score(amount: Amount) -> f64 {
+    amount as f64 / 1000.0
+}
+
+impl Search<'_> {
+    /// Optimises the DAG that was read from a unit. `place` says where that is, as `file:line:column`.
+    pub fn case(&self, unit: &Unit, dag: Dag, place: String) -> Result<Case, Error> {
+        let optimised = self.optimiser.optimise(&dag)?;
+        let (processor, score) = (optimised.processor, optimised.score.value());
+        Ok(Case { function: Function::of(unit, &dag), is_region: unit.is_region(), dag, place, processor, score })
+    }
+
+    /// Compiles every case with `llc`, and cuts down those on which it is dearer. It fails only if `llc` cannot start.
+    pub fn run(&self, cases: Vec<Case>) -> io::Result<Report> {
+        let mut referee = Referee::new(*self)?;
+        let mut report = Report::new(self);
+        let functions: Vec<_> = cases.iter().map(|case| (&case.function, case.processor)).collect();
+        let rivals = referee.rivals(&functions)?;
+        let (mut wins, mut sites) = (Vec::new(), Vec::new());
+        for (case, rival) in cases.into_iter().zip(rivals) {
+            let lost = report.count(&case, rival.map(|measured| measured.score));
+            if lost > 0 {
+                sites.push(Site::of(&case));
+                wins.push(Win { whole: Whole::new(case), lost });
+            }
+        }
+        let findings = shrink::shrink(&wins, &mut referee)?;
+        report.group(&findings, &sites, &referee);
+        Ok(report)
+    }
+}

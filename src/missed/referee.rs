@@ -1,0 +1,127 @@
+//! Costs functions under both compilers: many to a run of `llc`, and each distinct one once.
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use super::whole::NAME;
+use super::{Amount, Search, amount};
+use crate::check::Answer;
+use crate::compare::Measured;
+use crate::compare::llc::Function;
+use crate::ir::Dag;
+use crate::target::Processor;
+
+/// How many functions one run of `llc` takes. Starting it costs as much as compiling a few dozen.
+const FUNCTIONS_A_RUN: usize = 250;
+/// Workers get the stack of a main thread.
+const STACK: usize = 8 << 20;
+
+/// The number of a distinct function.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Ticket(usize);
+
+/// A function in LLVM IR, and the processor that it is for.
+#[derive(Debug, Clone)]
+pub struct Subject {
+    pub text: String,
+    pub processor: &'static Processor,
+}
+
+/// Both compilers' code for a function.
+#[derive(Debug)]
+pub struct Duel {
+    pub llc: Measured,
+    pub score: f64,
+    pub asm: String,
+}
+
+pub struct Referee<'r> {
+    pub search: Search<'r>,
+    pool: rayon::ThreadPool,
+    /// By the text and the number of the processor.
+    subjects: IndexMap<(String, usize), &'static Processor>,
+    /// For the subjects that are settled, which are the first. There is none where either compiler has no code.
+    duels: Vec<Option<Duel>>,
+}
+
+impl Subject {
+    pub fn named(&self, name: &str) -> Function {
+        let definition = self.text.replacen(&format!("@{NAME}("), &format!("@{name}("), 1);
+        Function::standalone(name.to_owned(), definition)
+    }
+
+    /// gcnsat reads the very text that `llc` is given, so neither knows more than the other.
+    pub fn dag(&self) -> Option<Dag> {
+        let Self { processor, .. } = self;
+        let dag = self.named(NAME).source().ok()?.refined();
+        Some(Dag { processor: Some(processor.name.to_owned()), wave_size: processor.is_widened().then_some(64), ..dag })
+    }
+}
+
+impl<'r> Referee<'r> {
+    pub fn new(search: Search<'r>) -> io::Result<Self> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(search.threads).stack_size(STACK);
+        Ok(Self { search, pool: pool.build().map_err(io::Error::other)?, subjects: IndexMap::new(), duels: Vec::new() })
+    }
+
+    /// `llc`'s cheapest right code for each function, or why there is none.
+    pub fn rivals(&self, functions: &[(&Function, &'static Processor)]) -> io::Result<Vec<Result<Measured, String>>> {
+        let mut by_processor = IndexMap::<usize, Vec<usize>>::new();
+        for (index, (_, processor)) in functions.iter().enumerate() {
+            by_processor.entry(processor.number()).or_default().push(index);
+        }
+        let runs: Vec<_> = by_processor.values().flat_map(|indices| indices.chunks(FUNCTIONS_A_RUN)).collect();
+        let run = |indices: &&[usize]| -> io::Result<Vec<_>> {
+            let own: Vec<_> = indices.iter().map(|&index| functions[index].0).collect();
+            let (answers, _) = Answer::ask(self.search.llc, &own, functions[indices[0]].1)?;
+            let results = answers.iter().map(|answer| answer.cheapest(&self.search.optimiser.options().cost));
+            Ok(indices.iter().copied().zip(results).collect())
+        };
+        let results: Vec<_> = self.pool.install(|| runs.par_iter().map(run).collect::<io::Result<_>>())?;
+        let mut results: Vec<_> = results.into_iter().flatten().collect();
+        results.sort_by_key(|&(index, _)| index);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    /// Adds a function to those that the next [`Self::settle`] costs, unless it is known.
+    pub fn enter(&mut self, text: String, processor: &'static Processor) -> Ticket {
+        Ticket(self.subjects.insert_full((text, processor.number()), processor).0)
+    }
+
+    pub fn settle(&mut self) -> io::Result<()> {
+        let open = self.duels.len()..self.subjects.len();
+        let optimise = |number: usize| {
+            let subject = self.subject(Ticket(number));
+            // A piece is none of the user's input, so a bug that it meets only rules it out.
+            let optimised = catch_unwind(AssertUnwindSafe(|| self.search.optimiser.optimise(&subject.dag()?).ok()));
+            let optimised = optimised.ok()??;
+            let function = subject.named(&format!("{NAME}{number}"));
+            Some((function, subject.processor, optimised.score.value(), optimised.code.to_string()))
+        };
+        let ours: Vec<_> = self.pool.install(|| open.into_par_iter().map(optimise).collect());
+        let functions: Vec<_> = ours.iter().flatten().map(|(function, processor, ..)| (function, *processor)).collect();
+        let mut rivals = self.rivals(&functions)?.into_iter();
+        self.duels.extend(ours.into_iter().map(|ours| {
+            let (_, _, score, asm) = ours?;
+            Some(Duel { llc: rivals.next()?.ok()?, score, asm })
+        }));
+        Ok(())
+    }
+
+    pub fn subject(&self, Ticket(number): Ticket) -> Subject {
+        let ((text, _), &processor) = self.subjects.get_index(number).expect("a ticket has its subject");
+        Subject { text: text.clone(), processor }
+    }
+
+    pub fn duel(&self, Ticket(number): Ticket) -> Option<&Duel> {
+        self.duels[number].as_ref()
+    }
+
+    /// How much dearer `llc`'s code is.
+    pub fn gap(&self, ticket: Ticket) -> Amount {
+        self.duel(ticket).map_or(0, |duel| amount(duel.llc.score) - amount(duel.score))
+    }
+}

@@ -1,0 +1,160 @@
+//! Cuts each win in two, again and again, until no part is left on which `llc` is dearer.
+//!
+//! What `llc` loses on a DAG is handed down: the parts of a piece share what it had, and none gets more than `llc`
+//! loses on that part alone. So no cycle counts twice. All pieces take their steps together, to share runs of `llc`.
+
+use std::io;
+
+use super::Amount;
+use super::referee::{Referee, Ticket};
+use super::whole::{Piece, Whole};
+use crate::ir::Id;
+
+/// A piece of more members settles for an inexact cut once it has tried eighths, since finer cuts cost much and gain
+/// little.
+const SMALL: usize = 16;
+const COARSE_CHUNKS: usize = 8;
+/// No piece tries finer cuts than this, so the work for a step is at most a fixed multiple of the piece's size.
+const MAX_CHUNKS: usize = 32;
+
+pub struct Win {
+    pub whole: Whole,
+    pub lost: Amount,
+}
+
+/// A piece that cannot be made smaller.
+pub struct Finding {
+    /// The number of its win.
+    pub win: usize,
+    pub ticket: Ticket,
+    /// Its share of what `llc` loses on the win.
+    pub credit: Amount,
+}
+
+/// A piece that has been entered with the referee.
+#[derive(Clone)]
+struct Part {
+    piece: Piece,
+    ticket: Ticket,
+}
+
+/// The parts that could take a piece's place.
+type Cut = Vec<Part>;
+
+/// Which cuts to try, in the order in which they are tried.
+#[derive(Clone, Copy)]
+enum Step {
+    Components,
+    /// Each of so many runs of members is parted from the rest.
+    Chunks(usize),
+    Plainer,
+}
+
+/// A piece on which `llc` is dearer, and which may yet become smaller.
+struct Open {
+    win: usize,
+    part: Part,
+    credit: Amount,
+    step: Step,
+    /// Of the cuts so far that are good enough, the one that changes the gap least.
+    best: Option<Cut>,
+}
+
+pub fn shrink(wins: &[Win], referee: &mut Referee) -> io::Result<Vec<Finding>> {
+    let wholes: Vec<_> = wins.iter().map(|win| enter(&win.whole, win.whole.all(), referee)).collect();
+    referee.settle()?;
+    let shares = wholes.into_iter().enumerate().map(|(win, part)| share(win, vec![part], wins[win].lost, referee));
+    let mut open: Vec<_> = shares.flatten().collect();
+    let mut findings = Vec::new();
+    while !open.is_empty() {
+        let cuts: Vec<_> = open.iter().map(|it| it.cuts(&wins[it.win].whole, referee)).collect();
+        referee.settle()?;
+        for (mut it, cuts) in std::mem::take(&mut open).into_iter().zip(cuts) {
+            it.weigh(cuts, referee);
+            match (it.take_cut(referee), it.next_step()) {
+                (Some(cut), _) => open.extend(share(it.win, cut, it.credit, referee)),
+                (None, Some(step)) => open.push(Open { step, ..it }),
+                (None, None) => findings.push(Finding { win: it.win, ticket: it.part.ticket, credit: it.credit }),
+            }
+        }
+    }
+    findings.sort_by_key(|finding| finding.win);
+    Ok(findings)
+}
+
+fn enter(whole: &Whole, piece: Piece, referee: &mut Referee) -> Part {
+    Part { ticket: referee.enter(whole.function(&piece), whole.processor), piece }
+}
+
+/// Hands the credit to the parts, first to those on which `llc` loses most.
+fn share(win: usize, mut parts: Cut, mut left: Amount, referee: &Referee) -> Vec<Open> {
+    parts.sort_by_key(|part| -referee.gap(part.ticket));
+    let take = |part: Part| {
+        let credit = referee.gap(part.ticket).min(left);
+        left -= credit;
+        (credit > 0).then_some(Open { win, part, credit, step: Step::Components, best: None })
+    };
+    parts.into_iter().map_while(take).collect()
+}
+
+impl Open {
+    fn cuts(&self, whole: &Whole, referee: &mut Referee) -> Vec<Cut> {
+        let piece = &self.part.piece;
+        let with = |members: Vec<Id>| Piece { members, hidden: piece.hidden.clone(), ..*piece };
+        let cuts: Vec<Vec<Piece>> = match self.step {
+            Step::Components => match whole.components(piece) {
+                groups if groups.len() > 1 => vec![groups.into_iter().map(with).collect()],
+                _ => Vec::new(),
+            },
+            Step::Chunks(count) => chunks(&piece.members, count).map(|halves| halves.map(with).to_vec()).collect(),
+            Step::Plainer => whole.plainer(piece).into_iter().map(|plainer| vec![plainer]).collect(),
+        };
+        cuts.into_iter().map(|cut| cut.into_iter().map(|piece| enter(whole, piece, referee)).collect()).collect()
+    }
+
+    /// By how much a cut changes the gap. If it adds to it, the addition is the cut's own doing.
+    fn error(&self, cut: &Cut, referee: &Referee) -> Amount {
+        let after: Amount = cut.iter().map(|part| referee.gap(part.ticket)).sum();
+        (after - referee.gap(self.part.ticket)).abs()
+    }
+
+    /// A cut is good enough if it keeps half of the credit. One that keeps less has destroyed the optimisation.
+    fn weigh(&mut self, cuts: Vec<Cut>, referee: &Referee) {
+        let kept = |cut: &Cut| cut.iter().map(|part| referee.gap(part.ticket).max(0)).sum::<Amount>();
+        let earlier = self.best.take();
+        let good = earlier.into_iter().chain(cuts.into_iter().filter(|cut| 2 * kept(cut) >= self.credit));
+        self.best = good.min_by_key(|cut| self.error(cut, referee));
+    }
+
+    /// The best cut, if it is exact or no better one is to be looked for.
+    fn take_cut(&mut self, referee: &Referee) -> Option<Cut> {
+        let size = self.part.piece.members.len();
+        let has_looked_enough = match self.step {
+            Step::Components | Step::Plainer => false,
+            Step::Chunks(count) => count >= size || (size > SMALL && count >= COARSE_CHUNKS),
+        };
+        let is_exact = self.error(self.best.as_ref()?, referee) == 0;
+        self.best.take_if(|_| is_exact || has_looked_enough)
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        let finest = self.part.piece.members.len().min(MAX_CHUNKS);
+        match self.step {
+            Step::Components if finest > 1 => Some(Step::Chunks(2)),
+            Step::Chunks(count) if count < finest => Some(Step::Chunks(2 * count)),
+            Step::Plainer => None,
+            _ => Some(Step::Plainer),
+        }
+    }
+}
+
+/// Each of `count` runs, with the rest. Where the runs are single members, also the division at each place.
+fn chunks(members: &[Id], count: usize) -> impl Iterator<Item = [Vec<Id>; 2]> {
+    let size = members.len();
+    let count = count.min(size);
+    let runs = (0..count).map(move |number| number * size / count..(number + 1) * size / count);
+    let prefixes = (2..size - 1).filter(move |_| count == size).map(|end| 0..end);
+    prefixes
+        .chain(runs)
+        .map(|run| [members[run.clone()].to_vec(), [&members[..run.start], &members[run.end..]].concat()])
+}
