@@ -114,7 +114,7 @@ fn s5_extract(bencher: Bencher, size: usize) {
 fn s6_schedule_and_allocate(bencher: Bencher, size: usize) {
     let dag = dag(size);
     let saturated = OPTIMISER.saturate(&dag).expect("the DAG saturates");
-    let selection = saturated.select(0).selection;
+    let selection = saturated.select(0).selection.into_owned();
     let cover = Greedy::THOROUGH.extract(&selection.graph).expect("there is a cover");
     let program = Program::new(&selection, &cover, &saturated.imported, |_| 0);
     let interface = Interface::of(&dag, gfx900()).expect("the interface is small");

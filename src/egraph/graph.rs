@@ -300,13 +300,13 @@ impl<'r> Graph<'r> {
 
     fn restore_congruence(&mut self) {
         self.egraph.rebuild();
-        let nodes = self.egraph.classes().flat_map(|class| class.nodes.iter().map(|node| (class.id, node)));
-        let twin = |(id, node): (Id, &Node)| {
-            let other =
-                Some(node.sorted()).filter(|sorted| sorted != node).and_then(|sorted| self.egraph.lookup(sorted))?;
-            (other != id).then_some((id, other))
-        };
-        let twins: Vec<_> = nodes.filter_map(twin).collect();
+        let mut twins = Vec::new();
+        for class in self.egraph.classes() {
+            for node in class.nodes.iter().filter(|node| node.is_unsorted()) {
+                let other = self.egraph.lookup(node.sorted()).filter(|&other| other != class.id);
+                twins.extend(other.map(|other| (class.id, other)));
+            }
+        }
         if !twins.is_empty() {
             twins.into_iter().for_each(|(id, other)| _ = self.egraph.union(id, other));
             self.egraph.rebuild();

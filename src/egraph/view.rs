@@ -21,35 +21,44 @@ pub struct View {
     nodes: Vec<Node>,
     /// For each node, whether it or the facts of an operand differ from the view before.
     fresh: Vec<bool>,
+    /// By class: see [`Self::stale_depth`].
+    stale_depths: Vec<u8>,
 }
+
+/// How far a search for an equal node goes in a class. It keeps the work on huge classes linear.
+const NEARBY_NODES: usize = 16;
+
+/// Fresh nodes are not tracked further than this below a class. Deeper patterns are always tried.
+const MAX_STALE_DEPTH: u8 = 8;
 
 impl View {
     /// Copies a rebuilt graph.
     pub fn fill(&mut self, graph: &Graph) {
         let egraph = graph.egraph();
         self.nodes.clear();
+        self.nodes.reserve(egraph.nodes().len());
         self.classes.clear();
         self.classes.resize(egraph.nodes().len(), Class::default());
         for class in egraph.classes() {
             let start = self.nodes.len();
+            let mut ops = 0;
             if let Some(bits) = class.data.as_constant() {
                 self.nodes.push(Node::constant(class.data.width, bits));
+                ops = Op::Const.bit();
             } else {
                 for node in class.nodes.iter().map(|node| node.sorted()) {
+                    let is_known = || self.nodes[start..].iter().rev().take(NEARBY_NODES).any(|known| *known == node);
                     // A node that reads its own class, such as `x + 0`, only breeds more of its kind.
-                    if !node.operands().contains(&class.id)
-                        && !self.nodes[start..].iter().rev().take(16).any(|known| *known == node)
-                    {
+                    if !node.reads(class.id) && (ops & node.op.bit() == 0 || !is_known()) {
                         self.nodes.push(node);
+                        ops |= node.op.bit();
                     }
                 }
             }
-            let ops = self.nodes[start..].iter().fold(0, |ops, node| ops | node.op.bit());
             self.classes[usize::from(class.id)] =
                 Class { ops, facts: class.data, start: start as u32, end: self.nodes.len() as u32 };
         }
-        self.fresh.clear();
-        self.fresh.resize(self.nodes.len(), true);
+        self.mark_all_fresh();
     }
 
     /// Shows more nodes, as if the graph had them. Every node counts as fresh after this.
@@ -63,45 +72,64 @@ impl View {
                 (class.start, class.end, class.ops) = (start, self.nodes.len() as u32, class.ops | node.op.bit());
             }
         }
+        self.mark_all_fresh();
+    }
+
+    fn mark_all_fresh(&mut self) {
         self.fresh.clear();
         self.fresh.resize(self.nodes.len(), true);
+        self.stale_depths.clear();
+        self.stale_depths.resize(self.classes.len(), 0);
     }
 
     /// Marks the nodes that `earlier` had too, with the same facts below them: their matches are known.
     pub fn forget_known(&mut self, earlier: &View) {
-        for (class, old) in self.classes.iter().zip(&earlier.classes) {
-            let old_nodes = &earlier.nodes[old.start as usize..old.end as usize];
-            let same_facts = |&id: &Id| earlier.facts(id) == self.classes[usize::from(id)].facts;
-            // Both lists are in the same order, so a search can start where the last one ended.
-            let mut next = 0;
+        let pairs = || self.classes.iter().zip(&earlier.classes);
+        let has_same_facts: Vec<bool> = pairs().map(|(class, old)| class.facts == old.facts).collect();
+        // For each operation in a class that has nothing fresh: the class, and three operands.
+        let mut stale_edges: Vec<[Id; 4]> = Vec::with_capacity(earlier.nodes.len());
+        for (id, (class, old)) in pairs().enumerate() {
+            let mut old_nodes = &earlier.nodes[old.start as usize..old.end as usize];
+            let (first_edge, mut has_fresh) = (stale_edges.len(), false);
             for index in class.start as usize..class.end as usize {
                 let node = &self.nodes[index];
-                if let Some(offset) = old_nodes[next..].iter().take(16).position(|old| old == node) {
-                    next += offset + 1;
-                    self.fresh[index] = !node.operands().iter().all(same_facts);
+                // Both lists are in the same order, so a search can start where the last one ended.
+                if let Some(offset) = old_nodes.iter().take(NEARBY_NODES).position(|old| old == node) {
+                    old_nodes = &old_nodes[offset + 1..];
+                    let operands = node.operands_or(id.into());
+                    let is_same = |operand: Id| has_same_facts[usize::from(operand)] | (operand == id.into());
+                    self.fresh[index] = !operands.into_iter().fold(true, |all, operand| all & is_same(operand));
+                    stale_edges.push([id.into(), operands[0], operands[1], operands[2]]);
                 }
+                has_fresh |= self.fresh[index];
+            }
+            if has_fresh {
+                stale_edges.truncate(first_edge);
+            } else {
+                self.stale_depths[id] = MAX_STALE_DEPTH;
+            }
+        }
+        self.settle_stale_depths(&stale_edges);
+    }
+
+    /// Operands are mostly older than their readers, so a few passes are enough.
+    fn settle_stale_depths(&mut self, edges: &[[Id; 4]]) {
+        let depths = &mut self.stale_depths[..];
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &[class, a, b, c] in edges {
+                let depth = |id: Id| depths[usize::from(id)];
+                let least = depth(class).min(depth(a).min(depth(b)).min(depth(c)) + 1);
+                changed |= least != depth(class);
+                depths[usize::from(class)] = least;
             }
         }
     }
 
-    /// For each class, whether a pattern of this depth can reach a fresh node from it.
-    pub fn near_fresh(&self, depth: usize) -> Vec<bool> {
-        let mut near: Vec<bool> = self
-            .classes
-            .iter()
-            .map(|class| self.fresh[class.start as usize..class.end as usize].contains(&true))
-            .collect();
-        for _ in 1..depth {
-            // Newest first, so that a mark seldom travels more than one step in a pass.
-            for id in (0..near.len()).rev() {
-                near[id] = near[id]
-                    || self
-                        .nodes(id.into())
-                        .iter()
-                        .any(|node| node.operands().iter().any(|&operand| near[usize::from(operand)]));
-            }
-        }
-        near
+    /// A pattern that looks no more operations deep than this finds no fresh node from the class.
+    #[inline]
+    pub fn stale_depth(&self, id: Id) -> u8 {
+        self.stale_depths[usize::from(id)]
     }
 
     /// One more than the largest id.

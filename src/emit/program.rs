@@ -70,7 +70,11 @@ impl Step {
     pub fn for_each_read(&self, mut visit: impl FnMut(Unit)) {
         self.after.units().iter().copied().for_each(&mut visit);
         match &self.work {
-            Work::Execute(inst, _) => inst.reads().for_each(|words| words.units().iter().copied().for_each(&mut visit)),
+            Work::Execute(inst, _) => {
+                for words in inst.read_slots() {
+                    words.unwrap_or(Words::NONE).units().iter().copied().for_each(&mut visit);
+                }
+            }
             Work::Gather(words) => words.0.into_iter().for_each(visit),
         }
     }

@@ -16,6 +16,9 @@ pub struct Candidate {
     /// Scaled so that ties are broken too. Only its order and sums mean anything.
     pub cost: u32,
     count: u8,
+    /// A bit for each read, by its number modulo the bits. It shows at once that most sets of reads differ.
+    signature: u16,
+    /// Filled up with [`NONE`].
     reads: [Goal; MAX_READS],
 }
 
@@ -23,14 +26,30 @@ impl Candidate {
     /// A goal that is read twice counts once.
     #[inline]
     pub fn new(cost: u32, reads: impl IntoIterator<Item = Goal>) -> Self {
-        let mut candidate = Self { cost, count: 0, reads: [0; MAX_READS] };
-        reads.into_iter().for_each(|goal| {
-            if !candidate.reads().contains(&goal) {
-                candidate.reads[usize::from(candidate.count)] = goal;
-                candidate.count += 1;
+        let mut slots = [None; MAX_READS];
+        for goal in reads {
+            let place = slots.iter().position(|slot| slot.is_none_or(|known| known == goal));
+            slots[place.expect("a candidate reads few goals")] = Some(goal);
+        }
+        Self::of(cost, slots)
+    }
+
+    /// The same, from a list with gaps.
+    #[inline]
+    pub(crate) fn of(cost: u32, slots: [Option<Goal>; MAX_READS]) -> Self {
+        // The list grows in registers: reading it whole just after a store to part of it would stall.
+        let (mut packed, mut count, mut signature) = (u128::MAX, 0, 0);
+        for (index, slot) in slots.iter().enumerate() {
+            if let Some(goal) = *slot
+                && !slots[..index].iter().fold(false, |any, earlier| any | (earlier == slot))
+            {
+                packed ^= u128::from(!goal) << (Goal::BITS * count);
+                count += 1;
+                signature |= 1 << (goal % u16::BITS);
             }
-        });
-        candidate
+        }
+        let reads = std::array::from_fn(|index| (packed >> (Goal::BITS * index as u32)) as Goal);
+        Self { cost, count: count as u8, signature, reads }
     }
 
     /// The goals that must be met first.
@@ -39,10 +58,23 @@ impl Candidate {
         &self.reads[..self.count.into()]
     }
 
+    /// Whether the goal is among [`Self::reads`].
+    #[inline]
+    pub fn has_read(&self, goal: Goal) -> bool {
+        self.reads.iter().fold(false, |any, &read| any | (read == goal))
+    }
+
+    /// A bit for each place among the reads whose goal the other reads too. Empty places may be set or not.
+    #[inline]
+    pub(super) fn shared_with(&self, other: &Self) -> u8 {
+        (0..MAX_READS).fold(0, |set, index| set | u8::from(other.has_read(self.reads[index])) << index)
+    }
+
     /// Whether no cover is the better for choosing `other` over this.
     #[inline]
     pub fn dominates(&self, other: &Self) -> bool {
-        self.cost <= other.cost && self.reads().iter().all(|goal| other.reads().contains(goal))
+        let may = (self.cost <= other.cost) & (self.signature & !other.signature == 0);
+        may && self.reads().iter().all(|&goal| other.has_read(goal))
     }
 }
 

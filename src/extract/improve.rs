@@ -10,6 +10,8 @@ const UNKNOWN: u64 = u64::MAX / 8;
 /// How many changes a chain of moves follows up, and the most readers of a goal that it looks through.
 const CHAIN_CHANGES: usize = 100;
 const CHAIN_READERS: usize = 32;
+/// The most readers to which a goal outside the cover passes an offer on.
+const RELAY_READERS: usize = 2;
 
 impl Search<'_> {
     /// Gives each goal outside the cover its most promising candidate, ready for a switch that comes to need it.
@@ -33,8 +35,9 @@ impl Search<'_> {
             match self.references[goal as usize] {
                 0 => {
                     for (number, candidate) in self.graph.options(goal) {
-                        if estimate(candidate) < least && self.is_allowed(goal, candidate) {
-                            (least, self.choices[goal as usize]) = (estimate(candidate), number);
+                        let estimate = estimate(candidate);
+                        if estimate < least && self.is_allowed(goal, candidate) {
+                            (least, self.choices[goal as usize]) = (estimate, number);
                         }
                     }
                 }
@@ -75,7 +78,7 @@ impl Search<'_> {
                 if !self.is_needed(goal) {
                     break;
                 }
-                if number == self.choices[goal as usize] || !self.is_allowed(goal, candidate) {
+                if self.is_inert(goal, candidate) || !self.may_reach(goal, candidate, self.cost + tolerance) {
                     continue;
                 }
                 self.journal.clear();
@@ -89,6 +92,19 @@ impl Search<'_> {
                 }
             }
         }
+    }
+
+    /// Whether a switch would only trade leaves that no other goal reads, such as one register of a constant for
+    /// another. Nothing can follow from that.
+    fn is_inert(&self, goal: Goal, candidate: &Candidate) -> bool {
+        let is_private_leaf = |read: Goal| {
+            let has_choice = self.choices[read as usize] != NONE;
+            self.shape.readers(read).len() == 1 && has_choice && self.chosen(read).reads().is_empty()
+        };
+        let only_trades = |from: &Candidate, to: &Candidate| {
+            from.reads().iter().all(|&read| to.has_read(read) || is_private_leaf(read))
+        };
+        only_trades(candidate, self.chosen(goal)) && only_trades(self.chosen(goal), candidate)
     }
 
     /// Offers each goal that has just joined the cover to its other readers, and asks the last reader of a goal that
@@ -107,9 +123,27 @@ impl Search<'_> {
                 continue;
             }
             for &reader in readers.iter().filter(|&&reader| reader != first) {
-                if is_new || (self.is_needed(reader) && self.chosen(reader).reads().contains(&goal)) {
-                    self.switch_if_better(reader, |candidate| candidate.reads().contains(&goal) == is_new);
+                if is_new {
+                    self.offer_to(reader, goal, first);
+                } else if self.is_needed(reader) && self.chosen(reader).has_read(goal) {
+                    self.switch_if_better(reader, |candidate| !candidate.has_read(goal));
                 }
+            }
+        }
+    }
+
+    /// Lets a reader move onto a goal that is paid for. A reader outside the cover passes the offer on to its own.
+    fn offer_to(&mut self, reader: Goal, goal: Goal, first: Goal) {
+        if self.is_needed(reader) {
+            return self.switch_if_better(reader, |candidate| candidate.has_read(goal));
+        }
+        let outer_readers = self.shape.readers(reader);
+        if self.choices[reader as usize] != NONE
+            && outer_readers.len() <= RELAY_READERS
+            && self.chosen(reader).has_read(goal)
+        {
+            for &outer in outer_readers.iter().filter(|&&outer| outer != first) {
+                self.switch_if_better(outer, |candidate| candidate.has_read(reader));
             }
         }
     }
@@ -125,7 +159,7 @@ impl Search<'_> {
         let mark = self.mark();
         if self.reference(&[goal], REACH) {
             for &reader in readers {
-                self.switch_if_better(reader, |candidate| candidate.reads().contains(&goal));
+                self.switch_if_better(reader, |candidate| candidate.has_read(goal));
             }
             if self.release(&[goal], REACH) && self.cost < mark.cost {
                 return;
@@ -136,7 +170,7 @@ impl Search<'_> {
 
     /// A shared goal is saved only when all its readers do without it.
     fn try_without(&mut self, goal: Goal) {
-        let avoids = |candidate: &Candidate| !candidate.reads().contains(&goal);
+        let avoids = |candidate: &Candidate| !candidate.has_read(goal);
         let is_user = |this: &Self, reader: Goal| this.is_needed(reader) && !avoids(this.chosen(reader));
         let can_avoid = |reader: Goal| self.graph.options(reader).any(|(_, candidate)| avoids(candidate));
         let readers = self.shape.readers(goal);

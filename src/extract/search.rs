@@ -116,8 +116,13 @@ impl<'g> Search<'g> {
     pub fn is_allowed(&mut self, goal: Goal, candidate: &Candidate) -> bool {
         let component = &self.shape.component;
         let on_cycle = |read: &&Goal| component[**read as usize] == component[goal as usize];
-        if candidate.reads().iter().any(|&read| self.choices[read as usize] == NONE) {
-            return false;
+        let (mut is_unmet, mut may_cycle) = (false, false);
+        for read in candidate.reads() {
+            is_unmet |= self.choices[*read as usize] == NONE;
+            may_cycle |= on_cycle(&read);
+        }
+        if is_unmet || !may_cycle {
+            return !is_unmet;
         }
         self.stack.clear();
         self.stack.extend(candidate.reads().iter().filter(on_cycle));
@@ -134,6 +139,27 @@ impl<'g> Search<'g> {
         false
     }
 
+    /// Whether a needed goal could take the candidate, and so perhaps leave the cover cheaper than `bound`.
+    ///
+    /// Most switches free nothing but the goal's old candidate. A look two steps down shows that, with no counting.
+    #[inline]
+    pub fn may_reach(&mut self, goal: Goal, candidate: &Candidate, bound: u64) -> bool {
+        let old = self.chosen(goal);
+        let mut least = self.cost + u64::from(candidate.cost) - u64::from(old.cost);
+        let mut kept = old.shared_with(candidate);
+        for &read in candidate.reads() {
+            if !self.is_needed(read) {
+                if self.choices[read as usize] == NONE {
+                    return false;
+                }
+                least += u64::from(self.chosen(read).cost);
+                kept |= old.shared_with(self.chosen(read));
+            }
+        }
+        let is_freed = |(index, &read): (usize, &Goal)| kept >> index & 1 == 0 && self.references[read as usize] == 1;
+        (least < bound || old.reads().iter().enumerate().any(is_freed)) && self.is_allowed(goal, candidate)
+    }
+
     /// Changes the choice of a needed goal. The new reads are counted first, so what both share is never walked.
     #[inline]
     pub fn switch(&mut self, goal: Goal, number: u32) -> bool {
@@ -148,7 +174,7 @@ impl<'g> Search<'g> {
     pub fn best_other(&mut self, goal: Goal, mut bound: u64, filter: impl Fn(&Candidate) -> bool) -> Option<u32> {
         let (mut best, current) = (None, self.choices[goal as usize]);
         for (number, candidate) in self.graph.options(goal) {
-            if number != current && filter(candidate) && self.is_allowed(goal, candidate) {
+            if number != current && filter(candidate) && self.may_reach(goal, candidate, bound) {
                 let mark = self.mark();
                 if self.switch(goal, number) && self.cost < bound {
                     (best, bound) = (Some(number), self.cost);

@@ -4,7 +4,7 @@ use egg::{Id, Language};
 
 use super::{Op, bits::mask};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Eq, PartialOrd, Ord)]
 pub struct Node {
     pub op: Op,
     /// The width of the result, in bits.
@@ -62,12 +62,31 @@ impl Node {
         &self.slots[..self.op.arity()]
     }
 
+    /// Three operands, of which `filler` stands for those that the node lacks. Work on them needs no branch.
+    #[inline]
+    pub fn operands_or(&self, filler: Id) -> [Id; 3] {
+        let arity = self.op.arity();
+        std::array::from_fn(|index| if index < arity { self.slots[index] } else { filler })
+    }
+
+    #[inline]
+    pub fn reads(&self, id: Id) -> bool {
+        let arity = self.op.arity();
+        (0..3).fold(false, |any, index| any | (index < arity) & (self.slots[index] == id))
+    }
+
+    #[inline]
+    pub fn is_unsorted(&self) -> bool {
+        self.op.commutes() & (self.slots[0] > self.slots[1])
+    }
+
     /// The node with the operands that commute in one fixed order, so that both spellings are one node.
     #[inline]
     pub fn sorted(mut self) -> Self {
-        if self.op.commutes() && self.slots[0] > self.slots[1] {
-            self.slots.swap(0, 1);
-        }
+        let [a, b, _] = self.slots;
+        let is_swapped = self.is_unsorted();
+        self.slots[0] = if is_swapped { b } else { a };
+        self.slots[1] = if is_swapped { a } else { b };
         self
     }
 }
@@ -81,12 +100,27 @@ impl std::ops::Index<usize> for Node {
     }
 }
 
+impl Node {
+    /// All of it as two words, which are quicker to hash and compare than six fields.
+    #[inline]
+    fn words(&self) -> [u64; 2] {
+        let rest = (usize::from(self.slots[2]) as u64) << 16 | u64::from(self.width) << 8 | self.op as u64;
+        [self.payload(), rest]
+    }
+}
+
+impl PartialEq for Node {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let ([a, b], [c, d]) = (self.words(), other.words());
+        (a == c) & (b == d)
+    }
+}
+
 impl std::hash::Hash for Node {
-    /// Two words, where the derived hash would feed the hasher six.
     #[inline]
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        state.write_u64(self.payload());
-        state.write_u64((usize::from(self.slots[2]) as u64) << 16 | u64::from(self.width) << 8 | self.op as u64);
+        self.words().into_iter().for_each(|word| state.write_u64(word));
     }
 }
 

@@ -366,9 +366,17 @@ impl Op {
     /// This operator as a member of a set of operators. The rare ones are one member, and the accesses another.
     #[inline]
     pub const fn bit(self) -> u128 {
-        const RARE: u8 = Op::FDiv as u8;
+        const RARE: usize = Op::FDiv as usize;
         const { assert!(RARE < 127) };
-        let number = self as u8;
-        1 << if number < RARE { number } else { RARE + (number >= Op::Load as u8) as u8 }
+        const BITS: [u128; Op::ALL.len()] = {
+            let mut bits = [0; _];
+            let mut number = 0;
+            while number < bits.len() {
+                bits[number] = 1 << if number < RARE { number } else { RARE + (number >= Op::Load as usize) as usize };
+                number += 1;
+            }
+            bits
+        };
+        BITS[self as usize]
     }
 }

@@ -35,6 +35,8 @@ pub struct Imported {
     /// The results and the accesses with no licensed rule applied.
     pub plain_roots: Vec<Root>,
     pub plain_accesses: Vec<Access>,
+    /// Whether any licensed rule was applied.
+    pub is_licensed: bool,
 }
 
 impl Imported {
@@ -76,7 +78,14 @@ pub fn import(prepared: &Prepared, graph: &mut Graph) -> Result<Imported, Unsupp
     } else {
         (roots.clone(), accesses.clone())
     };
-    promoter.finish().map(|()| Imported { inputs, roots, accesses, plain_roots, plain_accesses })
+    promoter.finish().map(|()| Imported {
+        inputs,
+        roots,
+        accesses,
+        plain_roots,
+        plain_accesses,
+        is_licensed: any_licensed,
+    })
 }
 
 /// The same for a DAG that was lifted from code. Each input and result is all of a register, a lane mask or SCC, and
@@ -104,8 +113,14 @@ pub fn import_stretch(
     let roots: Vec<Root> = dag.roots().zip(results).map(root).collect();
     promoter.finish()?;
     let inputs = inputs.iter().map(|&bank| (bank, 0)).collect();
-    let imported =
-        Imported { inputs, plain_roots: roots.clone(), roots, accesses: Vec::new(), plain_accesses: Vec::new() };
+    let imported = Imported {
+        inputs,
+        plain_roots: roots.clone(),
+        roots,
+        accesses: Vec::new(),
+        plain_accesses: Vec::new(),
+        is_licensed: false,
+    };
     Ok((imported, values.iter().zip(&source.uses).map(|(held, &uses)| (uses > 0).then_some(held.value)).collect()))
 }
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use crate::cost::{CostModel, Prices, Score};
 use crate::egraph::Lowering;
 use crate::emit::{Code, Cost, OutOfRegisters, Program};
-use crate::extract::Extractor;
+use crate::extract::{Exact, Extractor, Greedy, Tree};
 use crate::ir::Dag;
 use crate::lower::{Unfit, Unsupported};
 use crate::machine::{Fidelity, Lifted, lift};
@@ -54,6 +54,16 @@ pub enum Method {
     Greedy,
     /// The cheapest DAG, by a solver with a limit on its work.
     Exact,
+}
+
+impl Method {
+    fn extractor(self) -> &'static dyn Extractor {
+        match self {
+            Method::Tree => &Tree,
+            Method::Greedy => &Greedy::THOROUGH,
+            Method::Exact => &Exact::DEFAULT,
+        }
+    }
 }
 
 #[derive(Clone)]

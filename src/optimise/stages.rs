@@ -6,7 +6,7 @@ use super::{Error, Extraction, Method, Optimised, Optimiser};
 use crate::cost::{Meter, Objective, Prices, Score};
 use crate::egraph::{Graph, Journal, View};
 use crate::emit::{Code, Cost, Order, Program, finish};
-use crate::extract::{Cover, Exact, Extractor, Greedy, Shallow, Tree};
+use crate::extract::{Cover, Extractor, Greedy, Shallow};
 use crate::ir::{Dag, Id};
 use crate::lower::{Imported, Prepared, import, prepare};
 use crate::saturate::{Saturation, saturate};
@@ -24,16 +24,22 @@ pub struct Saturated<'s> {
     pub view: View,
     saturation: Saturation,
     measures_before: bool,
-    /// For each cost model, the choice from the graph as it was before the rules ran.
-    plain: Vec<(Selection, Cover)>,
+    /// For each cost model.
+    plain: Vec<Plain>,
+}
+
+/// The choice from the graph as it was before the rules ran. It is a report's `before`, and the code to beat.
+struct Plain {
+    selection: Selection,
+    cover: Cover,
 }
 
 /// The cover graph of a saturated e-graph under one cost model.
 pub struct Selected<'s> {
     source: &'s Saturated<'s>,
     pub prices: &'s Prices,
-    plain: &'s (Selection, Cover),
-    pub selection: Selection,
+    plain: &'s Plain,
+    pub selection: Cow<'s, Selection>,
 }
 
 /// The cover that code was made from.
@@ -44,6 +50,7 @@ pub struct Choice<'s> {
     pub is_plain: bool,
 }
 
+/// The code for one cover.
 struct Emitted<'s> {
     choice: Choice<'s>,
     program: Program,
@@ -61,22 +68,20 @@ impl Optimiser {
         let processor = self.processor_for(dag)?;
         // An explanation ends with the costs before and after.
         let measures_before = self.options.measure_before || journal.is_some();
+
         let prepared = prepare(dag, processor)?;
         let dag = prepared.dag();
         let mut features = processor.features;
         features.set(Features::ADDRESSES, dag.nodes.iter().any(|node| node.op.is_access()));
         let mut graph = Graph::new(&self.rules, &self.lowering, features, dag.mode).with_journal(journal);
         let imported = import(&prepared, &mut graph)?;
-
-        let mut view = View::default();
         graph.rebuild();
+        let mut view = View::default();
         view.fill(&graph);
-        let plain = (0..self.models.len()).map(|model| {
-            let prices = self.prices(model, processor);
-            let selection = select(self.selector(processor), prices, &graph, &mut view.clone(), &imported.plain());
-            choose(&selection, prices, &Greedy::QUICK, processor).map(|cover| (selection, cover))
-        });
-        let plain = plain.collect::<Result<_, _>>()?;
+
+        // Saturation cannot be undone, so the plain code must be chosen first.
+        let plain = self.choose_plain(processor, &graph, &view, &imported)?;
+
         let limits = self.limits(graph.size());
         let roots = imported.root_classes(&graph);
         let saturation = saturate(&mut graph, &mut view, &roots, &self.rules, &self.matcher, limits);
@@ -95,8 +100,26 @@ impl Optimiser {
             plain,
         })
     }
+
+    fn choose_plain(
+        &self,
+        processor: &'static Processor,
+        graph: &Graph,
+        view: &View,
+        imported: &Imported,
+    ) -> Result<Vec<Plain>, Error> {
+        let imported = imported.plain();
+        let under_model = |model| {
+            let prices = self.prices(model, processor);
+            let selection = select(self.selector(processor), prices, graph, &mut view.clone(), &imported);
+            let cover = choose(&selection, prices, &Greedy::QUICK, processor)?;
+            Ok(Plain { selection, cover })
+        };
+        (0..self.models.len()).map(under_model).collect()
+    }
 }
 
+/// Runs an extractor, held to the shortest critical path where the cost model asks for that.
 pub(super) fn choose(
     selection: &Selection,
     prices: &Prices,
@@ -121,18 +144,23 @@ impl Saturated<'_> {
     }
 
     pub(super) fn select_in(&self, model: usize, view: &mut View) -> Selected<'_> {
-        let (selector, prices) =
-            (self.optimiser.selector(self.processor), self.optimiser.prices(model, self.processor));
-        let selection = select(selector, prices, &self.graph, view, &self.imported);
-        Selected { source: self, prices, plain: &self.plain[model], selection }
+        let prices = self.optimiser.prices(model, self.processor);
+        let plain = &self.plain[model];
+        let selection = if self.saturation.changed || self.imported.is_licensed {
+            let selector = self.optimiser.selector(self.processor);
+            Cow::Owned(select(selector, prices, &self.graph, view, &self.imported))
+        } else {
+            Cow::Borrowed(&plain.selection)
+        };
+        Selected { source: self, prices, plain, selection }
     }
 }
 
 impl Selected<'_> {
     /// The input, selected with no combine applied.
     pub fn before(&self) -> Result<(Code, Cost, Score), Error> {
-        self.emit(&self.plain.0, Cow::Borrowed(&self.plain.1))
-            .map(|Emitted { code, cost, score, .. }| (code, cost, score))
+        let Emitted { code, cost, score, .. } = self.emit_plain()?;
+        Ok((code, cost, score))
     }
 
     pub fn extract(&self, method: Method) -> Result<Optimised, Error> {
@@ -141,39 +169,40 @@ impl Selected<'_> {
 
     pub fn extract_with_choice(&self, method: Method) -> Result<(Optimised, Choice<'_>), Error> {
         let Saturated { optimiser, processor, saturation, measures_before, ref prepared, .. } = *self.source;
-        let (dag, interface) = (prepared.dag(), prepared.interface());
-        let choose = |by| choose(&self.selection, self.prices, by, processor);
-        let cover = match method {
-            _ if let Some(own) = &optimiser.options.own_extractor => Ok(choose(&*own.0).map_err(|_| Error::BadCover)?),
-            Method::Tree => choose(&Tree),
-            Method::Greedy => choose(&Greedy::THOROUGH),
-            Method::Exact => choose(&Exact::DEFAULT),
+        let options = &optimiser.options;
+
+        let cover = match &options.own_extractor {
+            Some(own) => Ok(self.choose(&*own.0).map_err(|_| Error::BadCover)?),
+            None => self.choose(method.extractor()),
         };
-        // A cover's price is not quite its code's score, and extraction may miss. So the runners-up are emitted too.
-        // The cap on a goal's candidates can even leave no cover, and then the plain code stands in.
-        let proof = Cover { choices: Vec::new(), ..*cover.as_ref().unwrap_or(&self.plain.1) };
-        let emit = |cover| self.emit(&self.selection, Cow::Owned(cover));
-        let mut best = cover.and_then(emit);
+        let bounds = Cover { choices: Vec::new(), ..*cover.as_ref().unwrap_or(&self.plain.cover) };
+        let mut best = self.emit_own(cover);
+
+        // A cover's price is not quite its code's score, so even an optimal one can lose to the greedy one.
         if method == Method::Exact {
-            best = cheaper(best, choose(&Greedy::THOROUGH).and_then(emit));
+            best = cheaper(best, self.emit_own(self.choose(&Greedy::THOROUGH)));
         }
-        let ((plain_selection, plain_cover), mut before) = (self.plain, None);
-        let may_lose = |best: &Emitted| self.least_score(plain_selection, plain_cover) < best.score;
-        if measures_before || best.as_ref().map_or(true, may_lose) {
-            let plain = self.emit(plain_selection, Cow::Borrowed(plain_cover));
+
+        // Local search may miss the plain code, and the cap on a goal's candidates can even leave no cover.
+        let mut before = None;
+        if measures_before || best.as_ref().map_or(true, |best| self.least_plain_score() < best.score) {
+            let plain = self.emit_plain();
             before = plain.as_ref().ok().map(|plain| (plain.cost, plain.score));
             best = cheaper(best, plain);
         }
         let Emitted { choice, program, code, cost, score } = best?;
-        if !optimiser.options.skip_check {
+
+        if !options.skip_check {
             // A seed that varies with the DAG makes a run over many DAGs try many vectors.
-            output::check(prepared, &code, dag.nodes.len() as u64)?;
+            let seed = prepared.dag().nodes.len() as u64;
+            output::check(prepared, &code, seed)?;
         }
-        let assurance = optimiser.options.proof_time.map(|time| output::prove(prepared, &code, time)).transpose()?;
+        let assurance = options.proof_time.map(|time| output::prove(prepared, &code, time)).transpose()?;
+
         let model = &self.prices.model;
         let optimised = Optimised {
             processor,
-            interface: interface.clone(),
+            interface: prepared.interface().clone(),
             code,
             program,
             after: cost,
@@ -181,12 +210,17 @@ impl Selected<'_> {
             before: before.filter(|_| measures_before),
             model: (!model.is_plain_cycles()).then(|| model.name.clone()),
             saturation,
-            extraction: self.verdict(method, &proof, score),
+            extraction: self.verdict(method, &bounds, score),
             assurance,
         };
         Ok((optimised, choice))
     }
 
+    fn choose(&self, by: &dyn Extractor) -> Result<Cover, Error> {
+        choose(&self.selection, self.prices, by, self.source.processor)
+    }
+
+    /// What the extractor's bounds on the price say of code with this score.
     fn verdict(&self, extractor: Method, cover: &Cover, score: Score) -> Extraction {
         let model = &self.prices.model;
         let mut verdict =
@@ -203,9 +237,11 @@ impl Selected<'_> {
         Extraction { lower_bound: (!verdict.optimal).then_some(bound), ..verdict }
     }
 
-    /// No code for the cover scores less.
-    fn least_score(&self, selection: &Selection, cover: &Cover) -> Score {
-        let (mut meter, processor) = (Meter::new(&self.prices.model), self.source.processor);
+    /// The plain code scores no less than this, which is known without the work of emitting it.
+    fn least_plain_score(&self) -> Score {
+        let Plain { selection, cover } = self.plain;
+        let processor = self.source.processor;
+        let mut meter = Meter::new(&self.prices.model);
         let actions = cover.choices.iter().flatten().map(|&number| &selection.actions[number as usize]);
         for inst in actions.filter_map(|action| action.instruction()) {
             let rows = [Some(inst.row), inst.row.shrinks_to.map(|number| &processor.table().rows[number])];
@@ -219,24 +255,43 @@ impl Selected<'_> {
         meter.score(0)
     }
 
+    fn emit_plain(&self) -> Result<Emitted<'_>, Error> {
+        self.emit(&self.plain.selection, Cow::Borrowed(&self.plain.cover))
+    }
+
+    fn emit_own(&self, cover: Result<Cover, Error>) -> Result<Emitted<'_>, Error> {
+        self.emit(&self.selection, Cow::Owned(cover?))
+    }
+
     fn emit<'c>(&self, selection: &'c Selection, cover: Cow<'c, Cover>) -> Result<Emitted<'c>, Error> {
         let Saturated { graph, imported, processor, prepared, .. } = self.source;
-        // Nodes are numbered as they are made, so a class's first node says where the source computes it.
-        let mut first_node = vec![0; graph.size()];
-        (0..graph.size()).rev().for_each(|node| first_node[usize::from(graph.find(node.into()))] = node as u32);
-        let program = Program::new(selection, &cover, imported, |class: Id| first_node[usize::from(graph.find(class))]);
-        let attempt = |order| finish(&program, order, processor, prepared.interface());
-        // The source says how far ahead of their readers loads should be.
-        let [first, second] = if imported.accesses.is_empty() {
+        let first_nodes = first_nodes(graph);
+        let source_order = |class: Id| first_nodes[usize::from(graph.find(class))];
+        let program = Program::new(selection, &cover, imported, source_order);
+
+        // The source says how far ahead of their readers loads should be. The other order may need fewer registers.
+        let [preferred, fallback] = if imported.accesses.is_empty() {
             [Order::Results, Order::Source]
         } else {
             [Order::Source, Order::Results]
         };
-        let (program, code) = attempt(first).or_else(|_| attempt(second))?;
+        let attempt = |order| finish(&program, order, processor, prepared.interface());
+        let (program, code) = attempt(preferred).or_else(|_| attempt(fallback))?;
+
         let cost = code.cost();
-        let choice = Choice { selection, cover, is_plain: std::ptr::eq(selection, &self.plain.0) };
-        Ok(Emitted { choice, score: self.prices.score(code.charges(), cost.vgprs), program, code, cost })
+        let score = self.prices.score(code.charges(), cost.vgprs);
+        let is_plain = std::ptr::eq(selection, &self.plain.selection);
+        Ok(Emitted { choice: Choice { selection, cover, is_plain }, program, code, cost, score })
     }
+}
+
+/// By class, the number of its oldest node. Nodes are numbered as they are made, so that is its place in the source.
+fn first_nodes(graph: &Graph) -> Vec<u32> {
+    let mut first_nodes = vec![0; graph.size()];
+    for node in (0..graph.size()).rev() {
+        first_nodes[usize::from(graph.find(node.into()))] = node as u32;
+    }
+    first_nodes
 }
 
 /// The first wins a tie.

@@ -1,10 +1,10 @@
 //! The middle of the pipeline, for a DAG that is lifted from code and goes back among other code.
 
 use super::stages::choose;
-use super::{Error, Method, Optimiser};
+use super::{Error, Optimiser};
 use crate::cost::Prices;
 use crate::egraph::{Graph, Journal, Value, View};
-use crate::extract::{Cover, Exact, Extractor, Greedy, Tree};
+use crate::extract::{Cover, Extractor};
 use crate::ir::{Dag, Id};
 use crate::lower::import_stretch;
 use crate::saturate::saturate;
@@ -62,11 +62,9 @@ impl Stretch<'_> {
     }
 
     pub fn cover(&self) -> Result<Cover, Error> {
-        let extractor: &dyn Extractor = match (&self.optimiser.options.own_extractor, self.optimiser.method()) {
-            (Some(own), _) => &*own.0,
-            (None, Method::Tree) => &Tree,
-            (None, Method::Greedy) => &Greedy::THOROUGH,
-            (None, Method::Exact) => &Exact::DEFAULT,
+        let extractor: &dyn Extractor = match &self.optimiser.options.own_extractor {
+            Some(own) => &*own.0,
+            None => self.optimiser.method().extractor(),
         };
         let prices: &Prices = self.optimiser.prices(0, self.processor);
         choose(&self.selection, prices, extractor, self.processor)

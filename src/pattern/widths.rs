@@ -22,9 +22,9 @@ pub(super) fn width_set(width: u8) -> WidthSet {
 
 /// Whether the e-graph can hold this operator at these widths. Others are expanded on the way in.
 pub fn is_graph_shape(op: Op, result: u8, operands: &[u8]) -> bool {
-    let slots = op.operands().iter().copied().zip(operands.iter().copied()).chain([(op.result(), result)]);
-    let own = slots.clone().find(|(slot, _)| is_own(*slot)).map_or(32, |(_, width)| width);
-    let fits = |(slot, width): (Slot, u8)| match slot {
+    let first_own = op.operands().iter().zip(operands).find(|(slot, _)| is_own(**slot));
+    let own = first_own.map_or(if is_own(op.result()) { result } else { 32 }, |(_, &width)| width);
+    let fits = |slot: Slot, width: u8| match slot {
         Slot::Int | Slot::Any => width == own && (own > 1 || matches!(op, Op::And | Op::Or | Op::Xor | Op::Select)),
         Slot::Float => width == own && own > 1,
         Slot::Count => width == own.min(32),
@@ -41,7 +41,8 @@ pub fn is_graph_shape(op: Op, result: u8, operands: &[u8]) -> bool {
             _ => own == width.min(32),
         },
     };
-    slots.into_iter().all(|slot| width_set(slot.1) != 0 && fits(slot))
+    let is_right = |slot: Slot, width: u8| width_set(width) != 0 && fits(slot, width);
+    is_right(op.result(), result) && op.operands().iter().zip(operands).all(|(&slot, &width)| is_right(slot, width))
 }
 
 fn is_own(slot: Slot) -> bool {
@@ -167,14 +168,15 @@ impl Search<'_> {
 
 /// Integer operations on literals become literals, so that `(not sign)` on a left side matches a constant.
 fn folded(node: Node, earlier: &[Node]) -> Node {
+    if node.operands().iter().any(|&operand| earlier[usize::from(operand)].op != Op::Const) {
+        return node;
+    }
     let word = |&operand: &Id| {
         let operand = earlier[usize::from(operand)];
-        operand.as_constant().map(|bits| Word { bits, width: operand.width })
+        Word { bits: operand.payload(), width: operand.width }
     };
-    let words: Option<SmallVec<[Word; 3]>> = node.operands().iter().map(word).collect();
-    let mode_free = !node.op.operands().iter().any(|slot| slot.is_float());
-    let bits = words
-        .filter(|_| mode_free && !node.op.is_access())
-        .and_then(|words| fold(node.op, node.width, &words, FloatMode::default()));
+    let words: SmallVec<[Word; 3]> = node.operands().iter().map(word).collect();
+    let is_foldable = !node.op.operands().iter().any(|slot| slot.is_float()) && !node.op.is_access();
+    let bits = is_foldable.then(|| fold(node.op, node.width, &words, FloatMode::default())).flatten();
     bits.map_or(node, |bits| Node::constant(node.width, bits))
 }

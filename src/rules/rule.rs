@@ -63,8 +63,19 @@ pub struct Body {
     pub conditions: SmallVec<[Id; 4]>,
     /// Terms that must be uniform. This decides only whether the rule is worth firing.
     pub uniform: SmallVec<[Id; 4]>,
+    /// The rule is not worth firing where one of these is shown, because another rule does better there.
+    pub unless: Vec<Exception>,
     /// The rule at each choice of widths.
     pub instances: Vec<Instance>,
+}
+
+/// A member of `(unless ...)`.
+#[derive(Debug, Clone)]
+pub enum Exception {
+    /// A one-bit term is proved true.
+    Proved(Id),
+    /// All of these terms are uniform.
+    Uniform(Vec<Id>),
 }
 
 impl std::ops::Deref for Rule {
@@ -88,12 +99,18 @@ impl Instance {
     pub fn proves(&self, term: Id, variables: &[Facts], mode: FloatMode) -> bool {
         self.pattern.evaluate(&mut Transfer(mode), term, variables).ones == 1
     }
+
+    #[inline]
+    fn proves_uniform(&self, term: Id, variables: &[Facts], mode: FloatMode) -> bool {
+        self.pattern.evaluate(&mut Transfer(mode), term, variables).uniform
+    }
 }
 
 const USAGE: &str = "expected `(rule NAME LEFT RIGHT [:let (?name TERM)...] [:if CONDITION...])`";
 
 /// The conditions that are not terms.
-pub(super) const KEYWORDS: [&str; 11] = [
+pub(super) const KEYWORDS: [&str; 12] = [
+    "unless",
     "licensed",
     "unshared",
     "width",
@@ -116,6 +133,7 @@ struct Reader<'r, 't> {
     licence: Licence,
     conditions: SmallVec<[Id; 4]>,
     uniform: SmallVec<[Id; 4]>,
+    unless: Vec<Exception>,
 }
 
 impl Rule {
@@ -128,9 +146,18 @@ impl Rule {
     /// Whether the facts of the variables prove every condition.
     #[inline]
     pub fn holds(&self, instance: &Instance, variables: &[Facts], mode: FloatMode) -> bool {
-        let is_uniform = |&term: &Id| instance.pattern.evaluate(&mut Transfer(mode), term, variables).uniform;
-        self.uniform.iter().all(is_uniform)
+        self.uniform.iter().all(|&term| instance.proves_uniform(term, variables, mode))
             && self.conditions.iter().all(|&term| instance.proves(term, variables, mode))
+            && !self.is_excepted(instance, variables, mode)
+    }
+
+    /// Whether the facts of the variables show one of the cases of `unless`.
+    #[inline]
+    pub fn is_excepted(&self, instance: &Instance, variables: &[Facts], mode: FloatMode) -> bool {
+        self.unless.iter().any(|exception| match exception {
+            Exception::Proved(term) => instance.proves(*term, variables, mode),
+            Exception::Uniform(terms) => terms.iter().all(|&term| instance.proves_uniform(term, variables, mode)),
+        })
     }
 
     /// Its name and its group.
@@ -186,19 +213,22 @@ impl Body {
     ) -> Result<(Self, Option<Licence>), Diagnostic> {
         let members: SmallVec<[Form; 12]> = form.members().collect();
         let [_, name, left_form, right_form, options @ ..] = &members[..] else { return Err(form.error(USAGE)) };
-        let (draft, guard, flushing, licence, conditions, uniform) = Default::default();
-        let mut reader = Reader { scope, macros, draft, guard, flushing, licence, conditions, uniform };
+        let (draft, guard, flushing, licence, conditions, uniform, unless) = Default::default();
+        let mut reader = Reader { scope, macros, draft, guard, flushing, licence, conditions, uniform, unless };
         let left = reader.term(*left_form)?;
         reader.draft.close();
         reader.licence.left = left;
         reader.options(options)?;
         let right = reader.term(*right_form)?;
-        let Reader { mut draft, guard, flushing, licence, mut conditions, uniform, .. } = reader;
+        let Reader { mut draft, guard, flushing, licence, mut conditions, uniform, unless, .. } = reader;
         draft.equate_widths(left, right);
         if licence.flags.is_empty() && !licence.unshared.is_empty() {
             return Err(name
                 .error("`unshared` is only for rules that are `licensed`")
                 .with_help("extraction weighs sharing"));
+        }
+        if !licence.flags.is_empty() && !unless.is_empty() {
+            return Err(name.error("`unless` is not for rules that are `licensed`"));
         }
         let licence = (!licence.flags.is_empty()).then_some(Licence { right, conditions: conditions.len(), ..licence });
         let sides =
@@ -221,7 +251,7 @@ impl Body {
             return Err(form.error(format!("a rule cannot have `{}`, which accesses memory", node.op.name())));
         }
         let ([left, right], variables) = (sides, draft.variables().to_vec());
-        Ok((Self { variables, left, right, conditions, uniform, instances }, licence))
+        Ok((Self { variables, left, right, conditions, uniform, unless, instances }, licence))
     }
 }
 
@@ -254,13 +284,23 @@ impl<'t> Reader<'_, 't> {
         self.draft.name(&self.scope.word(name)?, value, name)
     }
 
+    fn exception(&mut self, form: Form<'t>) -> Result<Exception, Diagnostic> {
+        if form.starts_with("uniform") {
+            let terms = form.members().skip(1).map(|member| self.term(member));
+            return terms.collect::<Result<_, _>>().map(Exception::Uniform);
+        }
+        let term = self.term(form)?;
+        self.draft.restrict(term, [1]);
+        Ok(Exception::Proved(term))
+    }
+
     fn condition(&mut self, form: Form<'t>) -> Result<(), Diagnostic> {
         let mut members = form.members();
         let head = members.next().unwrap_or(form);
         let keyword = self.scope.word(head)?;
         if matches!(
             &*keyword,
-            "licensed" | "unshared" | "width" | "uniform" | "flushes" | "keeps-denormals" | "has" | "lacks"
+            "licensed" | "unshared" | "width" | "uniform" | "unless" | "flushes" | "keeps-denormals" | "has" | "lacks"
         ) && members.clone().next().is_none()
         {
             return Err(head.error(format!("`{keyword}` needs an operand")));
@@ -280,6 +320,12 @@ impl<'t> Reader<'_, 't> {
                         "uniform" => self.uniform.push(term),
                         _ => self.flushing.push((term, keyword == "flushes")),
                     }
+                }
+            }
+            "unless" => {
+                for member in members {
+                    let exception = self.exception(member)?;
+                    self.unless.push(exception);
                 }
             }
             "licensed" => {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use crate::analysis::Facts;
 use crate::egraph::{Bindings, Graph, Site, Trie, Value, View};
-use crate::ir::{Id, Node, Op};
+use crate::ir::{Id, Op};
 use crate::pattern::MAX_VARIABLES;
 use crate::rules::{Procedure, Rules};
 
@@ -42,33 +42,42 @@ pub struct Saturation {
 }
 
 /// A rule's number, and that of one of its instances.
-type InstanceId = (u32, u32);
+type InstanceId = (usize, usize);
 
-/// The left sides of a set of rules, by outermost operator: the rules' numbers, and a trie that is made when first needed.
+/// The left sides of a set of rules, by outermost operator.
 #[derive(Debug, Clone)]
-pub struct Matcher(Vec<(Vec<u32>, OnceLock<Trie<InstanceId>>)>);
+pub struct Matcher(Vec<Rooted>);
+
+/// The rules that start with one operator.
+#[derive(Debug, Clone, Default)]
+struct Rooted {
+    numbers: Vec<usize>,
+    /// Made when first needed. The trie's numbers are places in the list.
+    compiled: OnceLock<(Trie, Vec<InstanceId>)>,
+}
 
 impl Matcher {
     pub fn new(rules: &Rules) -> Self {
-        let mut matcher = Self(vec![Default::default(); Op::ALL.len()]);
+        let mut matcher = Self(vec![Rooted::default(); Op::ALL.len()]);
         for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| rule.saturates()) {
-            matcher.0[rule.root() as usize].0.push(number as u32);
+            matcher.0[rule.root() as usize].numbers.push(number);
         }
         matcher
     }
 
     #[inline]
-    fn trie(&self, op: Op, rules: &Rules) -> &Trie<InstanceId> {
-        let (numbers, trie) = &self.0[op as usize];
-        trie.get_or_init(|| {
-            let mut trie = Trie::default();
+    fn compiled(&self, op: Op, rules: &Rules) -> &(Trie, Vec<InstanceId>) {
+        let Rooted { numbers, compiled } = &self.0[op as usize];
+        compiled.get_or_init(|| {
+            let (mut trie, mut instances) = (Trie::default(), Vec::new());
             for &number in numbers {
-                let rule = &rules[number as usize];
+                let rule = &rules[number];
                 for (index, instance) in rule.instances.iter().enumerate() {
-                    trie.insert(&instance.pattern, rule.left, (number, index as u32));
+                    trie.insert(&instance.pattern, rule.left, instances.len() as u32);
+                    instances.push((number, index));
                 }
             }
-            trie
+            (trie, instances)
         })
     }
 }
@@ -95,16 +104,12 @@ pub fn saturate(
         if iterations == 1 && size < limits.nodes {
             procedures::on_input(&mut rewriter, roots);
         }
-        let depths = view.ids().flat_map(|class| view.nodes(class)).map(|node| matcher.trie(node.op, rules).depth());
-        let near_fresh = view.near_fresh(depths.fold(2, usize::max) - 1);
-        let is_worth_a_look = |(node, fresh): &(&Node, bool)| {
-            *fresh || node.operands().iter().any(|&operand| near_fresh[usize::from(operand)])
-        };
         for class in view.ids() {
-            for (node, fresh) in view.marked_nodes(class).filter(is_worth_a_look) {
-                matcher.trie(node.op, rules).search(view, node, fresh, &mut work, &mut |&instance, bindings| {
+            for (node, fresh) in view.marked_nodes(class).filter(|(node, _)| node.op.arity() > 0) {
+                let (trie, instances) = matcher.compiled(node.op, rules);
+                trie.search(view, node, fresh, &mut work, &mut |number, bindings| {
                     if rewriter.graph.size() < limits.nodes {
-                        rewriter.fire(instance, class, bindings);
+                        rewriter.fire(instances[number as usize], class, bindings);
                     }
                 });
                 if rewriter.graph.size() < limits.nodes {
@@ -118,13 +123,18 @@ pub fn saturate(
             graph.rebuild();
             std::mem::swap(view, &mut earlier);
             view.fill(graph);
-            view.forget_known(&earlier);
+            if iterations < limits.iterations {
+                view.forget_known(&earlier);
+            }
         }
-        match () {
-            () if graph.size() >= limits.nodes => break Stop::NodeLimit,
-            () if work == 0 => break Stop::MatchLimit,
-            () if !changed || graph.is_contradictory() => break Stop::Saturated,
-            () => {}
+        if graph.size() >= limits.nodes {
+            break Stop::NodeLimit;
+        }
+        if work == 0 {
+            break Stop::MatchLimit;
+        }
+        if !changed || graph.is_contradictory() {
+            break Stop::Saturated;
         }
     };
     Saturation { iterations, enodes: view.node_count(), stop, changed: changed_ever }
@@ -142,13 +152,13 @@ struct Rewriter<'r, 'g> {
 impl Rewriter<'_, '_> {
     /// Tries a rule where its left side matched.
     #[inline]
-    fn fire(&mut self, (number, index): InstanceId, class: Id, bindings: Bindings) {
+    fn fire(&mut self, (number, index): InstanceId, class: Id, bindings: &Bindings) {
         let site = || {
-            let bound = bindings[..self.rules[number as usize].variables.len()].iter();
+            let bound = bindings[..self.rules[number].variables.len()].iter();
             let variables = bound.map(|&id| (Value::of(id, self.view.facts(id)), self.view.facts(id))).collect();
-            Some(Site { instance: index as usize, class: Some(class), variables })
+            Some(Site { instance: index, class: Some(class), variables })
         };
-        if self.graph.enter(number as usize, site) {
+        if self.graph.enter(number, site) {
             self.apply((number, index), class, bindings);
             self.graph.leave();
         }
@@ -165,9 +175,9 @@ impl Rewriter<'_, '_> {
 
     /// Applies a rule if its conditions hold.
     #[inline]
-    fn apply(&mut self, (number, index): InstanceId, class: Id, bindings: Bindings) {
-        let (rule, mode) = (&self.rules[number as usize], self.graph.mode());
-        let instance = &rule.instances[index as usize];
+    fn apply(&mut self, (number, index): InstanceId, class: Id, bindings: &Bindings) {
+        let (rule, mode) = (&self.rules[number], self.graph.mode());
+        let instance = &rule.instances[index];
         if !instance.guard.admits(self.graph.features(), mode) || !mode.is_regular_for_all(&instance.pattern.nodes) {
             return;
         }

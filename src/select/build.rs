@@ -1,5 +1,7 @@
 //! Finds the candidates of each goal that the roots can reach.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::Selector;
@@ -75,6 +77,8 @@ struct Dual {
 const MAX_CANDIDATES: usize = 64;
 const MAX_MATCH_WORK: u64 = 256;
 
+const USUAL_CANDIDATES_PER_NODE: usize = 3;
+
 pub(super) struct Builder<'b> {
     pub selector: &'b Selector,
     pub graph: &'b Graph<'b>,
@@ -104,7 +108,7 @@ pub(super) struct Builder<'b> {
 /// `view` shows the rebuilt graph. It is left with extra nodes.
 pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View, imported: &Imported) -> Selection {
     view.extend(parts_of_wholes(selector, view));
-    let room = view.node_count() * 2;
+    let room = view.node_count() * USUAL_CANDIDATES_PER_NODE;
     let mut builder = Builder {
         selector,
         graph,
@@ -130,20 +134,7 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
     let roots = imported.roots.iter().map(|root| (root.class, root.register.0)).chain(last_access);
     let roots: Vec<Goal> = roots.map(|(class, bank)| builder.goal(graph.find(class), bank)).collect();
 
-    let (mut ranges, mut pending) = (Vec::with_capacity(room), roots.clone());
-    let mut expanded = Vec::with_capacity(room);
-    while let Some(goal) = pending.pop() {
-        expanded.resize(builder.goals.keys.len(), false);
-        if std::mem::replace(&mut expanded[goal as usize], true) {
-            continue;
-        }
-        let start = builder.candidates.len();
-        builder.current = (goal, start);
-        builder.expand(goal);
-        ranges.resize(builder.goals.keys.len(), 0..0);
-        ranges[goal as usize] = start as u32..builder.candidates.len() as u32;
-        builder.candidates[start..].iter().for_each(|candidate| pending.extend_from_slice(candidate.reads()));
-    }
+    let ranges = builder.expand_from(&roots);
     let Builder { candidates, actions, goals, is_whole, record: Recorder(record), .. } = builder;
     Selection { graph: CoverGraph { goals: ranges, candidates, roots }, actions, keys: goals.keys, is_whole, record }
 }
@@ -189,14 +180,14 @@ impl<'b> Builder<'b> {
 
     /// Calls `found` for each recipe of a trie that computes the class.
     #[inline]
-    pub fn for_each_match(&mut self, trie: &Trie<u16>, class: Id, mut found: impl FnMut(&mut Self, u16, &Bindings)) {
+    pub fn for_each_match(&mut self, trie: &Trie, class: Id, mut found: impl FnMut(&mut Self, u16, &Bindings)) {
         let (view, selector) = (self.view, self.selector);
         for node in view.nodes(class).iter().filter(|node| node.op.arity() > 0) {
-            trie.search(view, node, true, &mut { MAX_MATCH_WORK }, &mut |&number, bindings| {
-                let recipe = &selector.recipes[usize::from(number)];
-                if !recipe.is_mirror_image(&bindings) && self.is_usable(recipe, &bindings) {
-                    self.record.enter(Some(class), &bindings);
-                    found(self, number, &bindings);
+            trie.search(view, node, true, &mut { MAX_MATCH_WORK }, &mut |number, bindings| {
+                let recipe = &selector.recipes[number as usize];
+                if !recipe.is_mirror_image(bindings) && self.is_usable(recipe, bindings) {
+                    self.record.enter(Some(class), bindings);
+                    found(self, number as u16, bindings);
                     self.record.leave();
                 }
             });
@@ -240,6 +231,24 @@ impl<'b> Builder<'b> {
             });
         }
         self.dual_results.sort_unstable();
+    }
+
+    /// Finds the candidates of each goal that the roots can reach, and returns where those of each goal lie.
+    fn expand_from(&mut self, roots: &[Goal]) -> Vec<Range<u32>> {
+        let mut ranges = Vec::with_capacity(self.view.node_count());
+        let mut pending = Vec::with_capacity(self.view.node_count());
+        roots.iter().for_each(|&root| self.goals.reach(root, &mut pending));
+        while let Some(goal) = pending.pop() {
+            let start = self.candidates.len();
+            self.current = (goal, start);
+            self.expand(goal);
+            ranges.resize(self.goals.keys.len(), 0..0);
+            ranges[goal as usize] = start as u32..self.candidates.len() as u32;
+            for candidate in &self.candidates[start..] {
+                candidate.reads().iter().for_each(|&read| self.goals.reach(read, &mut pending));
+            }
+        }
+        ranges
     }
 
     fn expand(&mut self, goal: Goal) {
@@ -353,8 +362,14 @@ impl<'b> Builder<'b> {
             && write == Write::WHOLE
             && !self.keeps_denormals
             && !row.has(Traits::READS_VCC)
-            && plain.reads().all(|variable| self.is_plain[usize::from(bindings[variable])])
+            && plain
+                .read_slots()
+                .iter()
+                .all(|slot| slot.is_none_or(|variable| self.is_plain[usize::from(bindings[variable])]))
         {
+            if recipe.is_swapped(bindings) {
+                return;
+            }
             let view = self.view;
             let bank = |class: Id| if view.width(class) == 1 { Bank::Sgpr } else { Bank::Vgpr };
             let inst =
@@ -412,7 +427,7 @@ impl<'b> Builder<'b> {
     fn offer_encoded(&mut self, inst: &Inst<Goal>, using: &'static Use, encoding: Encoding) {
         let is_tied = inst.preserved.is_some() || inst.row.tied.is_some();
         let cost = self.cost.instruction(inst, encoding) + u32::from(is_tied) * self.cost.possible_copy();
-        self.offer(Candidate::new(cost, inst.reads()), || Action::Execute(*inst, using));
+        self.offer(Candidate::of(cost, inst.read_slots()), || Action::Execute(*inst, using));
     }
 
     pub fn offer_free(&mut self, action: Action) {
@@ -428,15 +443,18 @@ impl<'b> Builder<'b> {
     #[inline]
     pub fn offer(&mut self, candidate: Candidate, action: impl FnOnce() -> Action) {
         let (goal, start) = self.current;
-        if candidate.reads().contains(&goal) || self.candidates[start..].iter().any(|known| known.dominates(&candidate))
-        {
+        if candidate.has_read(goal) {
             return;
         }
-        for index in (start..self.candidates.len()).rev() {
-            if candidate.dominates(&self.candidates[index]) {
-                self.candidates.swap_remove(index);
-                self.actions.swap_remove(index);
+        let mut beats_any = false;
+        for known in &self.candidates[start..] {
+            if known.dominates(&candidate) {
+                return;
             }
+            beats_any |= candidate.dominates(known);
+        }
+        if beats_any {
+            self.drop_dominated(&candidate);
         }
         if self.candidates.len() - start < MAX_CANDIDATES {
             self.record.keep(goal, &candidate);
@@ -444,6 +462,15 @@ impl<'b> Builder<'b> {
             self.actions.push(action());
         } else {
             self.is_whole = false;
+        }
+    }
+
+    fn drop_dominated(&mut self, by: &Candidate) {
+        for index in (self.current.1..self.candidates.len()).rev() {
+            if by.dominates(&self.candidates[index]) {
+                self.candidates.swap_remove(index);
+                self.actions.swap_remove(index);
+            }
         }
     }
 }

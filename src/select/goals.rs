@@ -33,6 +33,8 @@ impl Key {
 
 pub(super) struct Goals {
     pub keys: Vec<Key>,
+    /// By goal: whether a root or a candidate reads it.
+    is_reached: Vec<bool>,
     of_classes: Vec<[Goal; 3]>,
     others: FxHashMap<Key, Goal>,
 }
@@ -41,8 +43,9 @@ const UNNAMED: Goal = Goal::MAX;
 
 impl Goals {
     pub fn new(id_limit: usize) -> Self {
-        let others = FxHashMap::with_capacity_and_hasher(48, Default::default());
-        Self { keys: Vec::with_capacity(id_limit * 2), of_classes: vec![[UNNAMED; 3]; id_limit], others }
+        let others = FxHashMap::with_capacity_and_hasher(id_limit, Default::default());
+        let (keys, is_reached) = (Vec::with_capacity(id_limit * 2), Vec::with_capacity(id_limit * 2));
+        Self { keys, is_reached, of_classes: vec![[UNNAMED; 3]; id_limit], others }
     }
 
     #[inline]
@@ -54,7 +57,16 @@ impl Goals {
         if *slot == UNNAMED {
             *slot = self.keys.len() as Goal;
             self.keys.push(key);
+            self.is_reached.push(false);
         }
         *slot
+    }
+
+    /// Adds the goal to `pending`, unless it has been there before.
+    #[inline]
+    pub fn reach(&mut self, goal: Goal, pending: &mut Vec<Goal>) {
+        if !std::mem::replace(&mut self.is_reached[goal as usize], true) {
+            pending.push(goal);
+        }
     }
 }

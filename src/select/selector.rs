@@ -19,8 +19,10 @@ pub(super) struct Recipe {
     pub row: &'static Row,
     pub using: &'static Use,
     pub feeds: SmallVec<[Feed; 3]>,
-    /// Two variables that can trade places without changing the cost, so that only one order is worth trying.
-    symmetric: Option<(usize, usize)>,
+    /// Two variables that can trade places.
+    commuting: Option<(usize, usize)>,
+    /// Whether that can change the cost, as it can where only one operand may be a constant or an SGPR.
+    order_matters: bool,
     /// The instruction and its encoding when every operand is simply a VGPR or a lane mask, if they can be.
     pub plain: Option<(Inst<usize>, Encoding)>,
 }
@@ -37,7 +39,7 @@ impl Recipe {
         let mut commuting = pattern.nodes[..=usize::from(using.term)].iter().filter(|node| node.op.commutes());
         let order_matters =
             row.form.has_short_encoding() || row.tied.is_some() || matches!(row.form, Form::Sopk | Form::Vop3p);
-        let symmetric = commuting.find_map(|node| variable(node[0]).zip(variable(node[1]))).filter(|_| !order_matters);
+        let commuting = commuting.find_map(|node| variable(node[0]).zip(variable(node[1])));
         let feeds: SmallVec<[Feed; 3]> = using.operands.iter().map(feed).collect();
         let plain_operand = |(&feed, &kind): (&Feed, &Kind)| match (feed, kind) {
             (_, Kind::U16 | Kind::S16 | Kind::Mix) | (Feed::Constant(_), _) => None,
@@ -49,7 +51,7 @@ impl Recipe {
         let operands: Option<SmallVec<[_; 3]>> = feeds.iter().zip(&row.operands).map(plain_operand).collect();
         let inst = operands.filter(|_| !row.form.is_scalar()).map(|operands| Inst::new(row, &operands));
         let plain = inst.and_then(|inst| Some((inst, inst.encoding(processor, true)?)));
-        Self { row, using, feeds, symmetric, plain }
+        Self { row, using, feeds, commuting, order_matters, plain }
     }
 
     /// The width of the term that it computes.
@@ -57,8 +59,16 @@ impl Recipe {
         self.using.pattern[self.using.term].width
     }
 
+    /// Whether the same match is also found with two operands the other way round.
+    #[inline]
+    pub fn is_swapped(&self, bindings: &Bindings) -> bool {
+        self.commuting.is_some_and(|(first, second)| bindings[first] > bindings[second])
+    }
+
+    /// Whether that other match is as good, however the operands are read.
+    #[inline]
     pub fn is_mirror_image(&self, bindings: &Bindings) -> bool {
-        self.symmetric.is_some_and(|(first, second)| bindings[first] > bindings[second])
+        !self.order_matters && self.is_swapped(bindings)
     }
 }
 
@@ -68,11 +78,11 @@ pub struct Selector {
     pub(super) processor: &'static Processor,
     pub(super) recipes: Vec<Recipe>,
     /// By the bank of the result.
-    pub(super) tries: [Trie<u16>; 3],
+    pub(super) tries: [Trie; 3],
     /// Rows whose meaning applies to each of two lanes.
-    pub(super) packed: Trie<u16>,
+    pub(super) packed: Trie,
     /// Rows by the meaning of their second result.
-    pub(super) flags: Trie<u16>,
+    pub(super) flags: Trie,
     /// Recipes whose result is their operand, by the bank of the result.
     pub(super) moves: [Vec<u16>; 3],
     /// Recipes that are one operator on their operands, and can make a constant from a cheaper one.
@@ -95,7 +105,7 @@ impl Selector {
         };
         for row in processor.table().rows.iter().filter(is_matched) {
             if let Some(flag) = row.flag.filter(|_| row.has(Traits::SELECTS_FLAG)) {
-                selector.flags.insert(&row.meaning.pattern, flag, selector.recipes.len() as u16);
+                selector.flags.insert(&row.meaning.pattern, flag, selector.recipes.len() as u32);
             }
             std::iter::once(&row.meaning)
                 .chain(&row.also)
@@ -109,8 +119,8 @@ impl Selector {
             (self.recipes.len() as u16, recipe.row.result_bank(), recipe.using);
         match pattern[*term].op {
             Op::Input => self.moves[bank as usize].push(number),
-            _ if recipe.row.form == Form::Vop3p => self.packed.insert(pattern, *term, number),
-            _ => self.tries[bank as usize].insert(pattern, *term, number),
+            _ if recipe.row.form == Form::Vop3p => self.packed.insert(pattern, *term, number.into()),
+            _ => self.tries[bank as usize].insert(pattern, *term, number.into()),
         }
         let is_maker = match pattern[*term].op {
             Op::Bitreverse => true,

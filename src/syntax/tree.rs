@@ -1,5 +1,7 @@
 //! An s-expression reader that keeps positions and never recurses.
 
+use smallvec::SmallVec;
+
 use super::{Diagnostic, Span};
 
 #[derive(Debug, Clone, Copy)]
@@ -67,6 +69,17 @@ impl<'t> Form<'t> {
 #[inline]
 pub fn next_token(text: &str, mut at: usize) -> Option<Span> {
     let until = |at: usize, stop: fn(char) -> bool| text[at..].find(stop).map_or(text.len(), |length| at + length);
+    // Nearly all text is brackets, blanks and words in ASCII, which need no decoding.
+    let bytes = text.as_bytes();
+    while let Some(b' ' | b'\n') = bytes.get(at) {
+        at += 1;
+    }
+    let word = bytes[at..].iter().take_while(|&&byte| matches!(byte, b'-'..=b':' | b'?'..=b'~' | b'#')).count();
+    match (word, bytes.get(at + word)) {
+        (0, Some(b'(' | b')')) => return Some(at..at + 1),
+        (1.., Some(b' ' | b'\n' | b')')) => return Some(at..at + word),
+        _ => {}
+    }
     loop {
         let first = text[at..].chars().next()?;
         match first {
@@ -110,7 +123,7 @@ impl<'t> Iterator for Forms<'t> {
     type Item = Result<Tree<'t>, Diagnostic>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (mut items, mut open) = (Vec::<Item>::with_capacity(32), Vec::<usize>::new());
+        let (mut items, mut open) = (Vec::<Item>::with_capacity(64), SmallVec::<[usize; 16]>::new());
         while items.is_empty() || !open.is_empty() {
             let Some(Span { start, end }) = next_token(self.text, self.at) else {
                 let start = items[*open.first()?].start;

@@ -37,10 +37,11 @@ impl<R: Copy + PartialEq> Inst<R> {
             return None;
         }
         let has_wide_bus = processor.has(Features::WIDE_BUS) && !row.has(Traits::NARROW_BUS);
-        if self.constant_bus_reads() + usize::from(row.has(Traits::READS_VCC)) > 1 + usize::from(has_wide_bus) {
+        let bus_room = 1 + usize::from(has_wide_bus) - usize::from(row.has(Traits::READS_VCC));
+        if self.count_operands(Operand::uses_bus) > bus_room && self.constant_bus_reads() > bus_room {
             return None;
         }
-        let has_literal = self.literal().is_some();
+        let has_literal = self.has_literal();
         if has_literal && has_wide_bus && !self.has_one_literal() {
             return None;
         }
@@ -76,7 +77,7 @@ impl<R: Copy + PartialEq> Inst<R> {
             }
         }
         let has_masks_for_short = masks_in_vcc || !self.touches_mask();
-        if self.field != Field::Dword || operands.iter().any(|operand| operand.field != Field::Dword) {
+        if self.field != Field::Dword || self.count_operands(|operand| operand.field != Field::Dword) > 0 {
             if row.has_sdwa() {
                 let fits = match processor.has(Features::SCALAR_SDWA) {
                     true => !has_literal && (has_masks_for_short || row.form == Form::Vopc),
@@ -117,7 +118,7 @@ impl<R: Copy + PartialEq> Inst<R> {
     /// Whether a literal follows the instruction.
     #[inline]
     pub fn has_literal_word(&self) -> bool {
-        !matches!(self.row.form, Form::Sopk | Form::Ds) && self.literal().is_some()
+        !matches!(self.row.form, Form::Sopk | Form::Ds) && self.has_literal()
     }
 
     /// Its size with the kindest choice of registers.
@@ -136,6 +137,11 @@ impl<R: Copy + PartialEq> Inst<R> {
     #[inline]
     pub fn needs_vcc(&self, processor: &Processor) -> bool {
         self.implied_mask.is_some() || (self.touches_mask() && self.encoding(processor, false).is_none())
+    }
+
+    #[inline]
+    fn has_literal(&self) -> bool {
+        self.count_operands(|operand| matches!(operand.source, Source::Literal(_))) > 0
     }
 
     #[inline]
@@ -177,8 +183,7 @@ impl<R: Copy + PartialEq> Inst<R> {
             let same = |earlier: usize| {
                 operands[earlier].source == operands[index].source && is_read_alike(kinds[earlier], kinds[index], index)
             };
-            matches!(operands[index].source, Source::Register(Bank::Sgpr, _) | Source::Literal(_))
-                && !(0..index).any(same)
+            operands[index].uses_bus() && !(0..index).any(same)
         };
         (0..operands.len()).filter(|&index| is_new(index)).count()
     }

@@ -61,7 +61,13 @@ impl<R: Copy> Inst<R> {
         &mut self.slots[..self.row.operands.len()]
     }
 
-    /// Slots beyond the row's operands must hold no register.
+    /// How many operands pass a test that a plain read of EXEC fails. It takes no branch.
+    #[inline]
+    pub fn count_operands(&self, test: impl Fn(&Operand<R>) -> bool) -> usize {
+        self.slots.iter().map(|operand| usize::from(test(operand))).sum()
+    }
+
+    /// Slots beyond the row's operands must be plain reads of EXEC.
     #[inline]
     pub fn set_operands(&mut self, slots: [Operand<R>; 3]) {
         self.slots = slots;
@@ -70,7 +76,14 @@ impl<R: Copy> Inst<R> {
     /// Every register that is read. No row both preserves a register and implies one.
     #[inline]
     pub fn reads(&self) -> impl Iterator<Item = R> {
-        self.slots.iter().filter_map(|operand| operand.source.register()).chain(self.preserved.or(self.implied_mask))
+        self.read_slots().into_iter().flatten()
+    }
+
+    /// The same, with a gap for each place that reads none. Hot loops are quicker over this.
+    #[inline]
+    pub fn read_slots(&self) -> [Option<R>; 4] {
+        let [a, b, c] = &self.slots;
+        [a.source.register(), b.source.register(), c.source.register(), self.preserved.or(self.implied_mask)]
     }
 
     /// The register that the destination must be.
@@ -83,7 +96,7 @@ impl<R: Copy> Inst<R> {
         let Self { row, field, clamp, scale, immediate, .. } = *self;
         Inst {
             row,
-            slots: self.slots.map(|operand| operand.map(&mut rename)),
+            slots: [self.slots[0].map(&mut rename), self.slots[1].map(&mut rename), self.slots[2].map(&mut rename)],
             field,
             preserved: self.preserved.map(&mut rename),
             implied_mask: self.implied_mask.map(rename),

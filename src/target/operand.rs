@@ -217,6 +217,12 @@ impl<R> From<Source<R>> for Operand<R> {
 }
 
 impl<R: Copy> Operand<R> {
+    /// Whether the vector unit fetches it over the constant bus.
+    #[inline]
+    pub fn uses_bus(&self) -> bool {
+        matches!(self.source, Source::Register(Bank::Sgpr, _) | Source::Literal(_))
+    }
+
     #[inline]
     pub fn map<S>(self, rename: impl FnOnce(R) -> S) -> Operand<S> {
         let source = match self.source {

@@ -105,7 +105,12 @@ impl Display for Run {
                 return out.write_str(named.map_or("null", |(name, ..)| name));
             }
         };
-        if count == 1 { write!(out, "{prefix}{first}") } else { write!(out, "{prefix}[{first}:{}]", first + count - 1) }
+        out.write_str(prefix)?;
+        if count == 1 {
+            out.write_str(itoa::Buffer::new().format(first))
+        } else {
+            write!(out, "[{first}:{}]", first + count - 1)
+        }
     }
 }
 

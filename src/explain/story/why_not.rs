@@ -129,6 +129,9 @@ fn refusal(trace: &Trace, naming: &mut Naming, step: &Step, attempt: &Attempt) -
         return vec![reason];
     }
     let facts: Vec<_> = site.variables.iter().map(|&(_, facts)| facts).collect();
+    if rule.is_excepted(instance, &facts, mode) {
+        return vec!["a case of its `unless` holds".to_owned()];
+    }
     let mut conditions = rule.conditions.iter().zip(rule.wording().terms);
     let (terms, condition) = match conditions.find(|&(&term, _)| !instance.proves(term, &facts, mode)) {
         Some((&term, condition)) => (vec![term], condition),

@@ -47,8 +47,7 @@ const DEPTH: u32 = 2;
 
 pub(super) fn skip_unread_bits(rewriter: &mut Rewriter, class: Id, node: &Node, fresh: bool) {
     let view = rewriter.view;
-    let is_news =
-        |&operand: &Id| view.has(operand, TRANSPARENT) && (fresh || view.marked_nodes(operand).any(|(_, fresh)| fresh));
+    let is_news = |&operand: &Id| view.has(operand, TRANSPARENT) && (fresh || view.stale_depth(operand) == 0);
     if view.width(node[0]) > 1
         && node.operands().iter().any(is_news)
         && let Some(value) = narrowed_operands(rewriter.graph, view, node, mask(node.width), DEPTH)
