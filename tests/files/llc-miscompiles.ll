@@ -298,8 +298,8 @@ define i24 @quotient_too_high(i24 %a, i24 %b) {
 ;>   v_cvt_u32_f32_e32 v3, v3
 ;>   v_sub_u32_e32 v4, 0, v2
 ;>   v_mul_u32_u24_sdwa v5, v3, v4 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_0
-;>   v_mad_u16 v6, v3, v4, v5 op_sel:[1,0,1,0]
-;>   v_mad_u16 v5, v4, v3, v6 op_sel:[1,0,0,1]
+;>   v_mad_u16 v6, v4, v3, v5 op_sel:[0,1,1,0]
+;>   v_mad_u16 v5, v3, v4, v6 op_sel:[0,1,0,1]
 ;>   v_mad_u64_u32 v[4:5], vcc, v3, v5, 0
 ;>   v_add_u32_e32 v3, v3, v5
 ;>   v_and_b32_e32 v0, 0xffffff, v0
@@ -610,18 +610,18 @@ define i64 @saturating_product(i64 %a, i64 %b) {
 }
 ;> --mcpu gfx900: cycles 19 -> 17
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_mad_u64_u32 v[4:5], vcc, v0, v2, 0
-;>   v_mad_u32_u16 v5, v0, v3, v5
-;>   v_mad_u16 v6, v0, v3, v5 op_sel:[1,0,1,0]
-;>   v_mad_u16 v5, v3, v0, v6 op_sel:[1,0,0,1]
-;>   v_mul_u32_u24_sdwa v0, v2, v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_0
-;>   v_mad_u16 v3, v1, v2, v0 op_sel:[1,0,1,0]
-;>   v_mad_u16 v0, v2, v1, v3 op_sel:[1,0,0,1]
-;>   v_add_u32_e32 v5, v0, v5
-;>   v_cmp_gt_u64_e64 s[4:5], -9, v[4:5]
-;>   v_cndmask_b32_e64 v0, -9, v4, s[4:5]
+;>   v_mul_u32_u24_sdwa v4, v2, v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_0
+;>   v_mad_u32_u16 v4, v0, v3, v4
+;>   v_mad_u16 v5, v2, v1, v4 op_sel:[1,0,1,0]
+;>   v_mad_u16 v5, v2, v1, v5 op_sel:[0,1,0,0]
+;>   v_mad_u16 v5, v0, v3, v5 op_sel:[1,0,0,0]
+;>   v_mad_u16 v4, v0, v3, v5 op_sel:[0,1,0,1]
+;>   v_mad_u64_u32 v[0:1], vcc, v0, v2, 0
+;>   v_add_u32_e32 v1, v1, v4
+;>   v_cmp_gt_u64_e64 s[4:5], -9, v[0:1]
+;>   v_cndmask_b32_e64 v0, -9, v0, s[4:5]
 ;>   v_add_co_u32_e32 v0, vcc, 8, v0
-;>   v_cndmask_b32_e64 v1, -1, v5, s[4:5]
+;>   v_cndmask_b32_e64 v1, -1, v1, s[4:5]
 ;>   v_addc_co_u32_e32 v1, vcc, 0, v1, vcc
 ;>   s_setpc_b64 s[30:31]
 ;> --mcpu fiji: cycles 20 -> 20
