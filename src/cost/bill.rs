@@ -2,7 +2,7 @@
 
 use super::CostModel;
 use crate::asm::{Class, Instruction, Operation};
-use crate::target::{Bank, Encoding, Field, Placed, Processor, Rate, Source, Time};
+use crate::target::{Encoding, Placed, Processor, Rate, Time};
 
 /// Waits, returns and copies take no time and no bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -21,11 +21,7 @@ pub struct Bill {
 
 /// Whether it is a plain move within a bank.
 fn is_copy(placed: &Placed) -> bool {
-    let (inst, row) = (&placed.inst, placed.inst.row);
-    let is_wide_move = matches!(row.mnemonic.as_str(), "v_mov_b64" | "v_pk_mov_b32");
-    let reads_vgprs = inst.operands().iter().all(|operand| matches!(operand.source, Source::Register(Bank::Vgpr, _)));
-    let is_whole = placed.encoding != Encoding::Sdwa && inst.field == Field::Dword;
-    is_whole && (inst.is_copy() || (is_wide_move && reads_vgprs))
+    placed.inst.is_copy() && placed.encoding != Encoding::Sdwa
 }
 
 impl CostModel {

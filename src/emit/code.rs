@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Protocol;
+use super::twin::join_packed;
 use super::waits::{first_hazard, insert_waits};
 use crate::cost::Charge;
 use crate::hazard::{Counters, Wait};
@@ -83,15 +84,7 @@ impl Code {
         is_fenced: bool,
     ) -> Self {
         if processor.has(Features::PACKED_F32) {
-            let (mut index, mut absorbed) = (0, Vec::new());
-            instructions.dedup_by(|next, first| {
-                index += 1;
-                let Some(both) = first.packed_with(next, processor) else { return false };
-                *first = both;
-                absorbed.push(index);
-                true
-            });
-            step_ends.iter_mut().for_each(|end| *end -= absorbed.partition_point(|index| index < end));
+            join_packed(&mut instructions, &mut step_ends, processor);
         }
         let mut issues = vec![Issue::InTurn; instructions.len()];
         for next in (1..instructions.len()).filter(|_| processor.has(Features::DUAL_ISSUE)) {

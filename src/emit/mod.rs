@@ -5,7 +5,6 @@ mod code;
 mod finish;
 mod measure;
 mod memory;
-mod parity;
 mod program;
 mod registers;
 mod reorder;

@@ -3,7 +3,7 @@
 use crate::extract::{Cover, Goal};
 use crate::lower::Imported;
 use crate::select::{Action, Key, Selection};
-use crate::target::{Bank, Form, Inst, Kind, Processor, Use};
+use crate::target::{Bank, Form, Inst, Kind, Processor, Role, Source, Use};
 
 /// One virtual 32-bit register, or SCC. Each is written once.
 pub type Unit = u32;
@@ -60,7 +60,7 @@ pub struct Step {
     pub is_second_twin: bool,
     /// Where its value stands in the source, roughly.
     pub source_order: u32,
-    /// The goal of the cover that it meets.
+    /// The goal of the cover that it meets, or `Goal::MAX`.
     pub goal: Goal,
 }
 
@@ -163,6 +163,15 @@ impl Program {
         let first = self.units.len() as Unit;
         self.units.extend((0..count).map(|_| UnitInfo { bank, constant: None }));
         Words(std::array::from_fn(|index| if index < count { first + index as Unit } else { ABSENT }))
+    }
+
+    /// Adds a step that no goal asked for, which sets a new SGPR to a literal.
+    pub(super) fn push_scalar_constant(&mut self, bits: u32, processor: &'static Processor) -> Words {
+        let row = processor.table().playing(Role::ScalarMove);
+        let step = self.execute(Inst::new(row, &[Source::Literal(bits).into()]), &row.meaning, u32::MAX, Goal::MAX);
+        self.units[step.result.first() as usize].constant = Some(bits);
+        self.steps.push(step);
+        step.result
     }
 
     #[inline]

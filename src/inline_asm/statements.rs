@@ -98,7 +98,8 @@ pub fn divide(code: &[Placed]) -> Vec<Part> {
 /// A move that C can do, and the compiler perhaps avoid.
 fn as_copy(placed: &Placed) -> Option<(Run, Run)> {
     let runs = placed.written_runs().next().zip(placed.read_runs().next());
-    runs.filter(|(to, from)| placed.inst.is_copy() && !is_fixed(to) && !is_fixed(from))
+    let is_copy = placed.inst.is_copy() && placed.read_runs().count() == 1;
+    runs.filter(|(to, from)| is_copy && !is_fixed(to) && !is_fixed(from))
 }
 
 /// A statement ends where neither VCC nor SCC is live, if it can.

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{Bank, Encoding, Field, Form, Inline, Kind, Operand, Row, Run, Source, Traits, VCC};
+use super::{Bank, Encoding, Field, Form, Inline, Kind, Operand, Role, Row, Run, Source, Traits, VCC};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Inst<R> {
@@ -109,6 +109,9 @@ impl<R: Copy> Inst<R> {
     /// Whether this is a plain move within a bank.
     pub fn is_copy(&self) -> bool {
         let operand = self.slots[0];
+        if matches!(self.row.role, Some(Role::WideVectorMove | Role::PairMove)) {
+            return self.operands().iter().all(|operand| operand.source.is_vgpr());
+        }
         self.row.is_move()
             && matches!(operand.source, Source::Register(bank, _) if bank == self.row.result_bank())
             && (operand.field, self.field) == (Field::Dword, Field::Dword)

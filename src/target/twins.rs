@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use smallvec::SmallVec;
 
-use super::{Bank, Encoding, Features, Field, Inst, Kind, Operand, Placed, Processor, Row, Source, Traits};
+use super::{Bank, Encoding, Features, Field, Inst, Kind, Operand, Placed, Processor, Role, Row, Source, Traits};
 use crate::ir::Op;
 
 impl<R: Copy + PartialEq> Inst<R> {
@@ -77,6 +77,13 @@ fn packed_operand((low, high): (&Operand<u16>, &Operand<u16>)) -> Option<Operand
     Some(Operand { source, field, select_high, neg_high: high.neg, ..*low })
 }
 
+/// A VGPR as an operand of `v_pk_mov_b32`.
+fn word_of_pair(source: Source<u16>) -> Option<Operand<u16>> {
+    let number = source.register().filter(|_| source.is_vgpr())?;
+    let field = if number % 2 == 1 { Field::Word(1) } else { Field::Dword };
+    Some(Operand { field, select_high: true, ..Source::Register(Bank::Vgpr, number & !1).into() })
+}
+
 impl Placed {
     fn feeds(&self, next: &Self) -> bool {
         next.read().any(|register| register == (Bank::Vgpr, self.result))
@@ -94,8 +101,45 @@ impl Placed {
                 low.operands().iter().zip(high.operands()).map(packed_operand).collect();
             let mut inst = Inst::new(low.row, &operands?);
             inst.clamp = low.clamp;
+            // A reader may have to wait if the first operand gives each lane its own word.
+            let inst = inst.orders().min_by_key(|inst| inst.operands()[0].select_high)?;
             Some(Self { inst, result, carry: 0, encoding: inst.encoding(processor, true)? })
         })
+    }
+
+    /// One move of a pair for this move and the next, whose sources may be known to hold constants.
+    pub fn moved_with(&self, next: &Self, constants: [Option<u32>; 2], processor: &'static Processor) -> Option<Self> {
+        let (halves, bank) = ([self, next], self.inst.row.result_bank());
+        let is_plain = |half: &Placed| {
+            let row = half.inst.row;
+            row.is_move() && row.result == Kind::B32 && row.result_bank() == bank && half.encoding != Encoding::Sdwa
+        };
+        if !halves.into_iter().all(is_plain) || self.result ^ next.result != 1 {
+            return None;
+        }
+        let [low, high] = if self.result < next.result { [0, 1] } else { [1, 0] };
+        let constant = constants[low].zip(constants[high]).map(|(low, high)| u64::from(high) << 32 | u64::from(low));
+        // The second may copy what the first has just written.
+        let mut sources = halves.map(|half| half.inst.operands()[0].source);
+        if sources[1] == Source::Register(bank, self.result) {
+            sources[1] = sources[0];
+        }
+        let whole = match [sources[low], sources[high]] {
+            [source @ Source::Register(bank, even), odd]
+                if even % 2 == 0 && odd == Source::Register(bank, even + 1) =>
+            {
+                Some(source)
+            }
+            _ => None,
+        };
+        let whole = constant.and_then(|bits| processor.immediate(Kind::B64, bits)).or(whole);
+        let playing = |role| processor.table().rows.iter().find(|row| row.role == Some(role));
+        let wide = playing(if bank == Bank::Vgpr { Role::WideVectorMove } else { Role::WideScalarMove });
+        let inst = match whole.zip(wide) {
+            Some((source, row)) => Inst::new(row, &[source.into()]),
+            None => Inst::new(playing(Role::PairMove)?, &[word_of_pair(sources[low])?, word_of_pair(sources[high])?]),
+        };
+        Some(Self { inst, result: halves[low].result, carry: 0, encoding: inst.encoding(processor, true)? })
     }
 
     /// This instruction and the next, with operands in an order in which they can be issued together.

@@ -60,7 +60,7 @@ impl Trace<'_> {
         let mut written = 0;
         for (step, &count) in optimised.program.steps.iter().zip(&optimised.code.step_ends) {
             if std::mem::replace(&mut written, count) < count {
-                lines[count - 1].1 = computed[step.goal as usize];
+                lines[count - 1].1 = computed.get(step.goal as usize).copied().flatten();
             }
         }
 

@@ -52,7 +52,7 @@ pub fn lines<'l>(
         }
         let carry = flag.filter(|_| inst.row.writes_carry()).unwrap_or(VCC);
         let placed = encoded(Placed { inst, result: result.unwrap_or(0), carry, encoding: Encoding::Long }, context)?;
-        if !(inst.is_copy() && inst.operands()[0].source.register() == result) {
+        if !(inst.row.is_move() && inst.is_copy() && inst.operands()[0].source.register() == result) {
             lines.push(movable(Line::new(placed.into(), origin.unwrap_or(place), place)));
         }
     }

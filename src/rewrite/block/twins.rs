@@ -3,7 +3,7 @@
 
 use super::{Context, Line};
 use crate::asm::{Footprint, Instruction};
-use crate::target::{Bank, Encoding, Inst, Kind, Placed, Processor, RegisterSet, Role, Run, Source};
+use crate::target::{Placed, RegisterSet, Run};
 
 /// How far apart two instructions may stand.
 const WINDOW: usize = 12;
@@ -72,36 +72,7 @@ fn joined(
     if first.inst.row.can_be_dual() && next.inst.row.can_be_dual() {
         return first.dual_with(next, processor).map(Instruction::dual);
     }
-    let both = first.packed_with(next, processor).or_else(|| wide_move(halves, constants, processor))?;
+    let both = first.packed_with(next, processor).or_else(|| first.moved_with(next, constants, processor))?;
     let was_read = |register| halves.iter().any(|half| half.read().any(|read| read == register));
     both.read().all(|register| calm.contains(register) || was_read(register)).then(|| both.into())
-}
-
-/// One move of a pair for two of its words, from a pair or from an inline constant.
-fn wide_move(halves: [&Placed; 2], constants: [Option<u32>; 2], processor: &'static Processor) -> Option<Placed> {
-    let [first, next] = halves;
-    let bank = first.inst.row.result_bank();
-    let is_plain = |half: &Placed| {
-        let row = half.inst.row;
-        row.is_move() && row.result == Kind::B32 && row.result_bank() == bank && half.encoding != Encoding::Sdwa
-    };
-    let feeds = next.read().any(|register| register == (bank, first.result));
-    if !halves.into_iter().all(is_plain) || first.result ^ next.result != 1 {
-        return None;
-    }
-    let role = if bank == Bank::Vgpr { Role::WideVectorMove } else { Role::WideScalarMove };
-    let row = processor.table().rows.iter().find(|row| row.role == Some(role))?;
-    let [low, high] = if first.result < next.result { [0, 1] } else { [1, 0] };
-    let constant = constants[low].zip(constants[high]).map(|(low, high)| u64::from(high) << 32 | u64::from(low));
-    let source = match [low, high].map(|index| halves[index].inst.operands()[0].source) {
-        _ if let Some(source) = constant.and_then(|bits| processor.immediate(Kind::B64, bits)) => source,
-        [source @ Source::Register(bank, even), odd]
-            if even % 2 == 0 && odd == Source::Register(bank, even + 1) && !feeds =>
-        {
-            source
-        }
-        _ => return None,
-    };
-    let inst = Inst::new(row, &[source.into()]);
-    Some(Placed { inst, result: halves[low].result, carry: 0, encoding: Encoding::Short })
 }

@@ -122,6 +122,8 @@ pub enum Role {
     WideScalarMove,
     /// Only some processors have one.
     WideVectorMove,
+    /// Makes a pair from a word of each of two others. Only some processors have one.
+    PairMove,
     /// With `exec`, sets SCC if a lane mask holds on any active lane.
     LaneTest,
     Load,

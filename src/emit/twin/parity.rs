@@ -1,6 +1,6 @@
 //! Which units must be in even registers and which in odd ones: a union-find that can take its last steps back.
 
-use super::program::Unit;
+use crate::emit::program::Unit;
 
 /// Two units whose registers have the same parity, or unlike ones.
 #[derive(Debug, Clone, Copy)]
