@@ -38,12 +38,9 @@ mod target;
 mod verify;
 mod write;
 
-pub use api::{Dag, DagBuilder, Error, Extractor, Optimised, Optimiser, OptimiserBuilder, Rewritten, TextError, Value};
-pub use cost::Objective;
-pub use emit::Cost;
-pub use extract::{Candidate, CoverGraph, Goal};
-pub use optimise::{Effort, Method};
-pub use rewrite::{Figures, FunctionReport, LoopReport, Obstacle, OpaqueReport, Stretch};
+pub use api::*;
+/// The version of egg that [`Node`] and [`language`] are for.
+pub use egg;
 
 /// The stages, for this package's binary, tests and benchmarks. They are no part of the API.
 #[cfg(feature = "cli")]

@@ -8,11 +8,26 @@ mod integer;
 
 pub use facts::Facts;
 
-use crate::ir::{Domain, FloatMode, Op, Word, define, fold};
+use crate::ir::{Domain, FloatMode, Id, Node, Op, Word, define, fold};
 
 /// Abstract interpretation in a float mode: the facts of a result from those of its operands.
 #[derive(Debug, Clone, Copy)]
 pub struct Transfer(pub FloatMode);
+
+impl Transfer {
+    /// The facts of an e-node that is no leaf, from those of its operands' classes.
+    #[inline]
+    pub fn of_operation(mut self, node: &Node, facts_of: impl Fn(Id) -> Facts) -> Facts {
+        let operand = |index: usize| node.operands().get(index).map_or(Facts::default(), |&id| facts_of(id));
+        let mut operands = [operand(0), operand(1), operand(2)];
+        // A square is that of the magnitude, which facts about each factor alone would not show.
+        if matches!(node.op, Op::FMul | Op::Fma | Op::Mad) && node[0] == node[1] {
+            let size = self.op(Op::FAbs, [operands[0]]);
+            operands[..2].fill(size);
+        }
+        self.apply(node.op, node.width, &operands[..node.op.arity()])
+    }
+}
 
 impl Domain for Transfer {
     type Value = Facts;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use super::TextError;
 use crate::read::{Format, read_all};
@@ -24,9 +25,13 @@ const PATH: &str = "<text>";
 /// # Ok::<(), gcnsat::Error>(())
 /// ```
 #[derive(Debug, Clone)]
-pub struct Dag(pub(super) ir::Dag);
+pub struct Dag(pub(super) Arc<ir::Dag>);
 
 impl Dag {
+    pub(super) fn new(dag: ir::Dag) -> Self {
+        Self(Arc::new(dag))
+    }
+
     /// Every DAG of a text, in any format that the command line reads. A bad one costs only itself.
     pub fn parse_all(text: &str) -> Vec<Result<Self, TextError>> {
         let dags = read_all(text, Format::of_text(text).unwrap_or(Format::Sexpr), Default::default());
@@ -39,7 +44,7 @@ impl Dag {
             (at, position) = (error.span.start, position.after(&text[at..error.span.start]));
             TextError::at(position, error, PATH, text)
         };
-        dags.into_iter().map(|dag| dag.map(Self).map_err(&mut locate)).collect()
+        dags.into_iter().map(|dag| dag.map(Self::new).map_err(&mut locate)).collect()
     }
 
     /// The name of the function or `dag` form. It labels the code.
@@ -50,7 +55,7 @@ impl Dag {
     /// Sets whether denormals are flushed to zero, in f32 and in f16 and f64. They are kept unless the text says otherwise.
     pub fn set_flush_denormals(&mut self, f32: bool, f16_and_f64: bool) {
         let denormals = ir::FloatMode { flush_f32: f32, flush_f16_f64: f16_and_f64, ..Default::default() };
-        self.0.mode = self.0.mode.with_denormals_of(denormals);
+        Arc::make_mut(&mut self.0).mode = self.0.mode.with_denormals_of(denormals);
     }
 
     /// The DAG as an LLVM IR function.

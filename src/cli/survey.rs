@@ -27,7 +27,7 @@ fn targets(rewrite: Rewrite) -> String {
             let features = [processor.features, processor.features | Features::ADDRESSES];
             rule.instances.iter().any(|instance| features.iter().any(|&it| instance.guard.admits_features(it)))
         }
-        Rewrite::Procedure(_) => true,
+        Rewrite::Procedure(_) | Rewrite::Added(_) => true,
     };
     let mut processors: Vec<_> = PROCESSORS.iter().collect();
     processors.sort_by_key(|processor| (processor.name.len(), processor.name));
@@ -45,7 +45,7 @@ pub fn list(rules: &Rules, format: Format) -> String {
         let ([name, group], wording) = (rewrite.names(), rewrite.wording());
         let has_width = |width: &u8| match rewrite {
             Rewrite::Rule(rule) => rule.instances.iter().any(|instance| instance.pattern[rule.left].width == *width),
-            Rewrite::Procedure(_) => false,
+            Rewrite::Procedure(_) | Rewrite::Added(_) => false,
         };
         let widths: Vec<_> = [1, 16, 32, 64].into_iter().filter(has_width).map(|width| width.to_string()).collect();
         let cells = [group.into(), name.into(), widths.join(","), rewrite.source(), targets(rewrite)];

@@ -8,5 +8,5 @@ mod prices;
 
 pub use bill::Bill;
 pub use meter::{Meter, Register, Score};
-pub use model::{Clock, CostModel, Objective, Weights};
+pub use model::{Clock, CostModel, CycleFunction, Objective, Weights};
 pub use prices::{Charge, Prices};

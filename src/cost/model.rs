@@ -1,5 +1,7 @@
 //! What is to be minimised.
 
+use std::sync::Arc;
+
 use globset::GlobMatcher;
 
 use crate::target::Time;
@@ -63,6 +65,20 @@ pub struct CostModel {
     pub clock: Clock,
     /// Cycles by mnemonic. The last that matches counts.
     pub(super) overrides: Vec<(GlobMatcher, u8)>,
+    /// Each is applied in turn, after the overrides.
+    pub functions: Vec<CycleFunction>,
+}
+
+/// Gives an instruction's cycles from its mnemonic and its cycles so far.
+#[derive(Clone)]
+pub struct CycleFunction(pub Arc<Repricing>);
+
+type Repricing = dyn Fn(&str, u8) -> u8 + Send + Sync;
+
+impl std::fmt::Debug for CycleFunction {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("CycleFunction")
+    }
 }
 
 impl Objective {
@@ -79,7 +95,14 @@ impl Objective {
 impl From<Objective> for CostModel {
     fn from(objective: Objective) -> Self {
         let weights = objective.weights();
-        Self { name: objective.to_string(), objective, weights, clock: Clock::Issue, overrides: Vec::new() }
+        Self {
+            name: objective.to_string(),
+            objective,
+            weights,
+            clock: Clock::Issue,
+            overrides: Vec::new(),
+            functions: Vec::new(),
+        }
     }
 }
 
@@ -92,7 +115,9 @@ impl Default for CostModel {
 impl CostModel {
     /// The cycles of an instruction that takes `listed` in the processor's table.
     pub fn cycles(&self, mnemonic: &str, listed: u8) -> u8 {
-        self.overrides.iter().rfind(|(pattern, _)| pattern.is_match(mnemonic)).map_or(listed, |&(_, cycles)| cycles)
+        let overridden = self.overrides.iter().rfind(|(pattern, _)| pattern.is_match(mnemonic));
+        let cycles = overridden.map_or(listed, |&(_, cycles)| cycles);
+        self.functions.iter().fold(cycles, |cycles, function| function.0(mnemonic, cycles))
     }
 
     /// The time of an instruction that takes `listed` on the processor.
@@ -115,6 +140,7 @@ impl CostModel {
         (self.objective, self.clock) == (Objective::Cycles, Clock::Issue)
             && self.weights == self.objective.weights()
             && self.overrides.is_empty()
+            && self.functions.is_empty()
     }
 
     /// The part of the score that no extractor can minimise exactly.

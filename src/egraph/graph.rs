@@ -3,12 +3,11 @@
 use egg::{Analysis, DidMerge, EGraph};
 use smallvec::SmallVec;
 
-use super::{Event, Journal, Site};
+use super::{Event, Journal, Known, Site};
 use crate::analysis::{Facts, Transfer};
 use crate::ir::bits::mask;
 use crate::ir::float::class;
-use crate::ir::{Domain, FloatMode, Id, Node, Op, Word, fold};
-use crate::pattern::MAX_VARIABLES;
+use crate::ir::{Domain, FloatMode, Id, Node, Op, Word};
 use crate::rules::{Rule, Rules};
 use crate::target::Features;
 
@@ -29,17 +28,7 @@ impl Analysis<Node> for FactFinder {
         match node.op {
             Op::Const => Facts::constant(node.width, node.payload()),
             Op::Input => egraph.analysis.inputs[node.payload() as usize],
-            op => {
-                let operand = |index: usize| node.operands().get(index).map_or(Facts::default(), |&id| egraph[id].data);
-                let (mut transfer, mut operands) =
-                    (Transfer(egraph.analysis.mode), [operand(0), operand(1), operand(2)]);
-                // A square is that of the magnitude, which facts about each factor alone would not show.
-                if matches!(op, Op::FMul | Op::Fma | Op::Mad) && node[0] == node[1] {
-                    let size = transfer.op(Op::FAbs, [operands[0]]);
-                    operands[..2].fill(size);
-                }
-                transfer.apply(op, node.width, &operands[..op.arity()])
-            }
+            _ => Transfer(egraph.analysis.mode).of_operation(node, |operand| egraph[operand].data),
         }
     }
 
@@ -93,6 +82,13 @@ impl Value {
     }
 
     #[inline]
+    pub fn width(self) -> u8 {
+        match self {
+            Value::Constant(Word { width, .. }) | Value::Class { width, .. } => width,
+        }
+    }
+
+    #[inline]
     pub fn constant(self) -> Option<u64> {
         if let Value::Constant(word) = self { Some(word.bits) } else { None }
     }
@@ -104,7 +100,7 @@ type ByOperator = Vec<Vec<(usize, usize)>>;
 /// The rules that fire as the graph is built.
 #[derive(Debug, Clone)]
 pub struct Lowering {
-    plain: ByOperator,
+    pub(super) plain: ByOperator,
     licensed: ByOperator,
 }
 
@@ -226,6 +222,11 @@ impl<'r> Graph<'r> {
         self.egraph.analysis.contradicted
     }
 
+    /// Records that a rewrite has claimed what cannot be.
+    pub fn contradict(&mut self) {
+        self.egraph.analysis.contradicted = true;
+    }
+
     /// Adds the next input, which is one 32-bit register, a lane mask or SCC.
     pub fn input(&mut self, facts: Facts) -> Value {
         self.egraph.analysis.inputs.push(facts);
@@ -250,10 +251,7 @@ impl<'r> Graph<'r> {
 
     #[inline]
     pub fn facts(&self, value: Value) -> Facts {
-        match value {
-            Value::Constant(word) => Facts::constant(word.width, word.bits),
-            Value::Class { id, .. } => self.egraph[id].data,
-        }
+        self.value_facts(value)
     }
 
     #[inline]
@@ -317,59 +315,36 @@ impl<'r> Graph<'r> {
         Value::of(id, self.egraph[id].data)
     }
 
-    /// An operation that only hands an operand on, or takes a pair apart, needs no node.
-    #[inline]
-    fn shortcut(&self, op: Op, operands: &[Value]) -> Option<Value> {
-        let with_constant =
-            |first: usize, second: usize| operands[second].constant().map(|bits| (operands[first], bits));
-        match op {
-            Op::And => with_constant(0, 1)
-                .or(with_constant(1, 0))
-                .filter(|&(x, bits)| self.facts(x).max() & !bits == 0)
-                .map(|(x, _)| x),
-            Op::Or | Op::Xor | Op::Add => {
-                with_constant(0, 1).or(with_constant(1, 0)).filter(|&(_, bits)| bits == 0).map(|(x, _)| x)
-            }
-            Op::Sub | Op::Shl | Op::LShr | Op::AShr => (operands[1].constant() == Some(0)).then_some(operands[0]),
-            Op::Select => operands[0].constant().map(|condition| operands[2 - condition as usize]),
-            Op::Trunc | Op::Hi => {
-                let Value::Class { id, .. } = operands[0] else { return None };
-                let pair = self.egraph[id].nodes.iter().take(16).find(|node| node.op == Op::Pair)?;
-                Some(self.value(pair[usize::from(op == Op::Hi)]))
-            }
-            _ => None,
-        }
-    }
-
     /// Fires the first lowering rule that fits a new node.
     fn lower(&mut self, id: Id, op: Op, width: u8, operands: &[Value]) {
-        let (rules, mode) = (self.rules, self.mode());
-        for &(number, index) in &self.lowering.plain[op as usize] {
-            let (rule, instance) = (&rules[number], &rules[number].instances[index]);
-            let (pattern, left) = (&instance.pattern, &instance.pattern[rule.left]);
-            let fits = |(variable, &operand): (usize, &Value)| {
-                self.width(operand) == pattern.variable_widths[variable]
-                    && (pattern.constant_variables >> variable & 1 == 0 || operand.constant().is_some())
-            };
-            if left.width != width
-                || !operands.iter().enumerate().all(fits)
-                || !instance.guard.admits(self.features, mode)
-                || self.active.contains(&number)
-            {
-                continue;
-            }
-            let facts: SmallVec<[Facts; MAX_VARIABLES]> = operands.iter().map(|&operand| self.facts(operand)).collect();
-            if rule.holds(instance, &facts, mode) {
-                let variables = operands.iter().copied().zip(facts.iter().copied());
-                self.enter(number, || Some(Site { instance: index, class: Some(id), variables: variables.collect() }));
-                self.active.push(number);
-                let lowered = pattern.evaluate(self, rule.right, operands);
-                self.active.pop();
-                self.merge(id, lowered);
-                self.leave();
-                return;
-            }
-        }
+        let rules = self.rules;
+        let Some((number, index)) = self.lowering.first_fit(rules, self, op, width, operands, &self.active) else {
+            return;
+        };
+        let variables: SmallVec<[_; 3]> = operands.iter().map(|&operand| (operand, self.facts(operand))).collect();
+        self.enter(number, || Some(Site { instance: index, class: Some(id), variables: variables.to_vec() }));
+        self.active.push(number);
+        let lowered = rules[number].instances[index].pattern.evaluate(self, rules[number].right, operands);
+        self.active.pop();
+        self.merge(id, lowered);
+        self.leave();
+    }
+}
+
+impl Known for Graph<'_> {
+    #[inline]
+    fn setting(&self) -> (Features, FloatMode) {
+        (self.features, self.mode())
+    }
+
+    #[inline]
+    fn class_facts(&self, id: Id) -> Facts {
+        self.egraph[id].data
+    }
+
+    #[inline]
+    fn class_nodes(&self, id: Id) -> impl Iterator<Item = &Node> {
+        self.egraph[id].nodes.iter()
     }
 }
 
@@ -378,9 +353,7 @@ impl Domain for Graph<'_> {
 
     #[inline]
     fn width(&self, value: Value) -> u8 {
-        match value {
-            Value::Constant(Word { width, .. }) | Value::Class { width, .. } => width,
-        }
+        value.width()
     }
 
     #[inline]
@@ -389,14 +362,7 @@ impl Domain for Graph<'_> {
     }
 
     fn apply(&mut self, op: Op, width: u8, operands: &[Value]) -> Value {
-        if operands.iter().all(|operand| operand.constant().is_some()) {
-            let word =
-                |index| if let Some(&Value::Constant(word)) = operands.get(index) { word } else { Word::default() };
-            if let Some(bits) = fold(op, width, &[word(0), word(1), word(2)][..operands.len()], self.mode()) {
-                return self.constant(width, bits);
-            }
-        }
-        if let Some(value) = self.shortcut(op, operands) {
+        if let Some(value) = self.without_node(op, width, operands) {
             return value;
         }
         let ids: [Id; 3] =

@@ -3,11 +3,13 @@
 mod cut;
 mod graph;
 mod journal;
+mod known;
 mod trie;
 mod view;
 
 pub use cut::{Cut, INPUTS, Truth};
 pub use graph::{Graph, Lowering, Value};
 pub use journal::{Entry, Event, Journal, Site};
+pub use known::Known;
 pub use trie::{Bindings, Trie};
 pub use view::View;

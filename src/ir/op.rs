@@ -52,7 +52,9 @@ struct Row {
 
 macro_rules! operators {
     ($($(#[$doc:meta])* $op:ident $name:literal ($($operand:ident)*) $result:ident $($property:ident)*;)*) => {
+        /// An operator on scalars. `docs/input.md` says what each computes.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
         #[repr(u8)]
         pub enum Op { $($(#[$doc])* $op),* }
 

@@ -121,6 +121,7 @@ pub enum Error {
 
 /// What extraction can say of its choice.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Extraction {
     pub extractor: Method,
     /// It is proved that no cover of this e-graph is cheaper.

@@ -22,7 +22,7 @@ pub struct Saturated<'s> {
     pub imported: Imported,
     pub graph: Graph<'s>,
     pub view: View,
-    saturation: Saturation,
+    pub saturation: Saturation,
     measures_before: bool,
     /// For each cost model.
     plain: Vec<Plain>,
@@ -65,6 +65,16 @@ impl Optimiser {
     }
 
     pub fn saturate_with<'s>(&'s self, dag: &'s Dag, journal: Option<Journal>) -> Result<Saturated<'s>, Error> {
+        self.saturate_for(dag, journal, None)
+    }
+
+    /// A number of iterations takes the place of the options' limit.
+    pub fn saturate_for<'s>(
+        &'s self,
+        dag: &'s Dag,
+        journal: Option<Journal>,
+        iterations: Option<usize>,
+    ) -> Result<Saturated<'s>, Error> {
         let processor = self.processor_for(dag)?;
         // An explanation ends with the costs before and after.
         let measures_before = self.options.measure_before || journal.is_some();
@@ -82,7 +92,8 @@ impl Optimiser {
         // Saturation cannot be undone, so the plain code must be chosen first.
         let plain = self.choose_plain(processor, &graph, &view, &imported)?;
 
-        let limits = self.limits(graph.size());
+        let mut limits = self.limits(graph.size());
+        limits.iterations = iterations.unwrap_or(limits.iterations);
         let roots = imported.root_classes(&graph);
         let saturation = saturate(&mut graph, &mut view, &roots, &self.rules, &self.matcher, limits);
         if graph.is_contradictory() {
@@ -138,6 +149,16 @@ pub(super) fn choose(
 }
 
 impl Saturated<'_> {
+    /// Takes in equalities that were found elsewhere.
+    pub fn extend(&mut self, add: impl FnOnce(&mut Graph)) -> Result<(), Error> {
+        add(&mut self.graph);
+        self.graph.rebuild();
+        self.view.fill(&self.graph);
+        self.saturation.enodes = self.view.node_count();
+        self.saturation.changed = true;
+        if self.graph.is_contradictory() { Err(Error::Contradiction) } else { Ok(()) }
+    }
+
     /// Model 0 is that of the options. [`Optimiser::with_models`] adds others.
     pub fn select(&self, model: usize) -> Selected<'_> {
         self.select_in(model, &mut self.view.clone())

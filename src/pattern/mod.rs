@@ -13,6 +13,11 @@ use smallvec::SmallVec;
 
 use crate::ir::{Domain, Id, Node, Op};
 
+/// The bits of a constant that is written as in a rule, if it fits the width.
+pub fn constant_bits(word: &str, width: u8) -> Option<u64> {
+    literal::Literal::parse(word)?.bits(width)
+}
+
 /// The most variables that one pattern may have.
 pub const MAX_VARIABLES: usize = 8;
 

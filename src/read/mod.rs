@@ -3,7 +3,7 @@
 //! A text is first cut into units, which is cheap. Each is then read by itself, so that units can be read in
 //! parallel and a bad one costs only itself.
 
-mod build;
+pub(crate) mod build;
 mod dump;
 mod llvm;
 mod names;
@@ -13,7 +13,7 @@ mod unit;
 
 pub use llvm::{Coverage, Standalone, excerpt};
 pub use names::Names;
-pub(crate) use sexpr::is_reserved;
+pub(crate) use sexpr::{is_reserved, spelling};
 pub use stream::{stream, text};
 pub use unit::{Denormals, Unit, units};
 
@@ -63,6 +63,6 @@ fn stated_denormals(single: Option<Flushing>, other: Option<Flushing>) -> Option
 }
 
 /// The bits of an integer that fits a width, signed or unsigned.
-fn integer_bits(value: i128, width: u8) -> Option<u64> {
+pub(crate) fn integer_bits(value: i128, width: u8) -> Option<u64> {
     (-(1 << (width - 1))..1 << width).contains(&value).then_some(value as u64 & mask(width))
 }

@@ -1,11 +1,13 @@
 //! Rule files: the built-in ones under `rules/`, and users' own.
 
+mod added;
 mod deferred;
 mod licence;
 mod procedure;
 mod rule;
 mod wording;
 
+pub use added::{AddedProcedure, Host};
 pub use licence::Licence;
 pub use procedure::Procedure;
 pub use rule::{Instance, Origin, Phase, Rule, RuleFile};
@@ -30,11 +32,12 @@ static BUILT_IN: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_D
 pub struct Rules {
     rules: IndexMap<String, Rule, FxBuildHasher>,
     procedures: Vec<Procedure>,
+    added: Vec<AddedProcedure>,
 }
 
 impl Rules {
     pub fn empty() -> Self {
-        Self { rules: IndexMap::default(), procedures: Vec::new() }
+        Self { rules: IndexMap::default(), procedures: Vec::new(), added: Vec::new() }
     }
 
     pub fn built_in() -> Self {
@@ -90,16 +93,25 @@ impl Rules {
         self.procedures.iter().position(|&known| known == procedure).map(|index| self.rules.len() + index)
     }
 
+    pub fn add_procedure(&mut self, procedure: AddedProcedure) {
+        self.added.push(procedure);
+    }
+
+    /// Each with its place among [`Self::names`].
+    pub fn added_procedures(&self) -> impl Iterator<Item = (usize, &AddedProcedure)> {
+        (self.rules.len() + self.procedures.len()..).zip(&self.added)
+    }
+
     /// The name and the group of each rule and procedure.
     pub fn names(&self) -> impl Iterator<Item = [&str; 2]> {
-        let procedures = self.procedures.iter().map(|procedure| [procedure.name(), Procedure::GROUP]);
-        self.iter().map(Rule::names).chain(procedures)
+        self.rewrites().map(Rewrite::names)
     }
 
     /// Switches off the rules and procedures whose name and group pass the test. Lowering stays.
     pub fn disable(&mut self, is_off: impl Fn([&str; 2]) -> bool) {
         self.retain(|rule| rule.phase() == Phase::Lowering || !is_off(rule.names()));
         self.procedures.retain(|procedure| !is_off([procedure.name(), Procedure::GROUP]));
+        self.added.retain(|procedure| !is_off(procedure.names()));
     }
 
     /// Leaves the added rules, and lowering.
@@ -112,6 +124,7 @@ impl Rules {
     pub fn keep_named(&mut self, keep: impl Fn([&str; 2]) -> bool) {
         self.retain(|rule| keep(rule.names()));
         self.procedures.retain(|procedure| keep([procedure.name(), Procedure::GROUP]));
+        self.added.retain(|procedure| keep(procedure.names()));
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&mut Rule) -> bool) {

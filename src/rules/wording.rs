@@ -1,7 +1,7 @@
 //! Rules and procedures in words. A rule keeps no text, to start quickly, so its source is read again for this.
 
 use super::rule::KEYWORDS;
-use super::{Phase, Procedure, Rule, Rules};
+use super::{AddedProcedure, Phase, Procedure, Rule, Rules};
 use crate::pattern::{Scope, for_each_member};
 use crate::syntax::{Form, Forms, Position};
 
@@ -70,6 +70,7 @@ impl Rule {
 pub enum Rewrite<'r> {
     Rule(&'r Rule),
     Procedure(Procedure),
+    Added(&'r AddedProcedure),
 }
 
 impl<'r> Rewrite<'r> {
@@ -78,6 +79,7 @@ impl<'r> Rewrite<'r> {
         match self {
             Self::Rule(rule) => rule.names(),
             Self::Procedure(procedure) => [procedure.name(), Procedure::GROUP],
+            Self::Added(procedure) => procedure.names(),
         }
     }
 
@@ -96,6 +98,7 @@ impl<'r> Rewrite<'r> {
                 format!("{}:{}", file.path, Position::START.after(&file.text[..span.start]).line)
             }
             Self::Procedure(_) => "src/saturate/procedures".to_owned(),
+            Self::Added(_) => "the calling program".to_owned(),
         }
     }
 
@@ -103,6 +106,7 @@ impl<'r> Rewrite<'r> {
         match self {
             Self::Rule(rule) => rule.wording(),
             Self::Procedure(procedure) => Wording { pattern: procedure.description().to_owned(), ..Wording::default() },
+            Self::Added(_) => Wording::default(),
         }
     }
 }
@@ -110,12 +114,13 @@ impl<'r> Rewrite<'r> {
 impl Rules {
     /// The rules and then the procedures. Their places here are their numbers.
     pub fn rewrites(&self) -> impl Iterator<Item = Rewrite<'_>> {
-        (0..self.iter().len() + self.procedures.len()).map(|number| self.rewrite(number))
+        (0..self.iter().len() + self.procedures.len() + self.added.len()).map(|number| self.rewrite(number))
     }
 
     pub fn rewrite(&self, number: usize) -> Rewrite<'_> {
         match number.checked_sub(self.iter().len()) {
-            Some(index) => Rewrite::Procedure(self.procedures[index]),
+            Some(index) if index < self.procedures.len() => Rewrite::Procedure(self.procedures[index]),
+            Some(index) => Rewrite::Added(&self.added[index - self.procedures.len()]),
             None => Rewrite::Rule(&self[number]),
         }
     }

@@ -1,5 +1,6 @@
 //! Applies every rule to the e-graph until nothing changes or a limit is reached.
 
+mod added;
 mod procedures;
 
 use std::sync::OnceLock;
@@ -20,6 +21,8 @@ pub struct Limits {
 /// How many nodes the matcher may try in one iteration, for each node that the limit allows.
 const MATCH_WORK_PER_NODE: u64 = 200;
 
+/// Why saturation ended.
+#[non_exhaustive]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -31,6 +34,8 @@ pub enum Stop {
     MatchLimit,
 }
 
+/// How many iterations ran, how many e-nodes there were then, and why saturation ended.
+#[non_exhaustive]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub struct Saturation {
     pub iterations: usize,
@@ -117,6 +122,7 @@ pub fn saturate(
                 }
             }
         }
+        rewriter.run_added(limits.nodes);
         let changed = rewriter.merged || graph.size() > size;
         if changed {
             changed_ever = true;

@@ -2,6 +2,7 @@
 
 use super::{Bank, Features, Field, Form, Inline, Inst, Kind, Operand, Placed, Processor, Row, Source, Traits, VCC};
 
+/// How an instruction is encoded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
     /// Four bytes, and perhaps a literal: every scalar form, and `_e32`.

@@ -2,6 +2,7 @@
 
 use crate::ir::bits::{mask, signed};
 
+/// A kind of register.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Bank {
     Vgpr,

@@ -173,7 +173,7 @@ fn unmet(trace: &Trace, instance: &Instance) -> Option<String> {
 /// Why a rewrite matched nowhere.
 fn absence(trace: &Trace, rewrite: Rewrite) -> Vec<String> {
     let mut lines = match rewrite {
-        Rewrite::Procedure(_) => vec!["it found nothing to change".to_owned()],
+        Rewrite::Procedure(_) | Rewrite::Added(_) => vec!["it found nothing to change".to_owned()],
         Rewrite::Rule(rule) => {
             let unmet: Option<Vec<_>> = rule.instances.iter().map(|instance| unmet(trace, instance)).collect();
             match unmet.and_then(|reasons| reasons.into_iter().next()) {

@@ -96,15 +96,19 @@ fn float(form: Form, ty: Scalar) -> Result<u64, Diagnostic> {
     let text = form.text().replace('_', "");
     let value = if ty.width == 32 { text.parse::<f32>().map(f64::from) } else { text.parse() };
     let value = value.map_err(|_| form.error(format!("`{}` is not a decimal number", form.text())))?;
-    let (size, infinity) = match Format::of(ty.width) {
+    let mut digits = text.chars().take_while(|character| !character.eq_ignore_ascii_case(&'e'));
+    let is_lost_in_parsing = (value == 0.0 || value.is_infinite()) && digits.any(|digit| matches!(digit, '1'..='9'));
+    nearest_float(value, ty).filter(|_| !is_lost_in_parsing).ok_or_else(|| misfit(form, ty))
+}
+
+/// `None` if the type is an integer, or if rounding turns the value into zero or infinity.
+pub fn nearest_float(value: f64, ty: Scalar) -> Option<u64> {
+    let (size, infinity) = match Format::try_of(ty.width).filter(|_| !ty.is_integer())? {
         _ if ty.is_bfloat => (nearest_bfloat(value.abs()), Format::of(32).infinity() >> 16),
         format => (format.encode(value.abs()), format.infinity()),
     };
-    let mut digits = text.chars().take_while(|character| !character.eq_ignore_ascii_case(&'e'));
-    if (size == 0 || size == infinity) && digits.any(|digit| matches!(digit, '1'..='9')) {
-        return Err(misfit(form, ty));
-    }
-    Ok(if text.starts_with('-') { size | sign_bit(ty.width) } else { size })
+    let is_lost = (size == 0 && value != 0.0) || (size == infinity && value.is_finite());
+    (!is_lost).then(|| if value.is_sign_negative() { size | sign_bit(ty.width) } else { size })
 }
 
 fn nearest_bfloat(value: f64) -> u64 {

@@ -15,6 +15,12 @@ mod vocabulary;
 pub use split::{Splitter, unit_name};
 pub use vocabulary::{is_reserved, type_named};
 
+/// The words of the language, for those who make DAGs without a text.
+pub mod spelling {
+    pub use super::literal::nearest_float;
+    pub use super::vocabulary::{Head, flag, head, heads, type_named};
+}
+
 use crate::ir::{Dag, FloatMode};
 use crate::syntax::{Diagnostic, Form, Forms, Span, unescape};
 

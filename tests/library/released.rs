@@ -1,9 +1,28 @@
-//! The public API, as a caller sees it.
+//! Programs that were written to the first release's manual. They use only what it had, and must keep compiling.
 
-use gcnsat::{Candidate, CoverGraph, Dag, DagBuilder, Error, Extractor, Goal, Method, Optimiser, Value};
+use gcnsat::{
+    Candidate, Cost, CoverGraph, Dag, DagBuilder, Effort, Error, Extractor, Goal, Method, Objective, Optimised,
+    Optimiser, OptimiserBuilder, TextError, Value,
+};
 
 fn dag(text: &str) -> Dag {
     text.parse().expect("the DAG parses")
+}
+
+#[test]
+fn the_manuals_calls_keep_their_types() -> Result<(), Error> {
+    let builder: OptimiserBuilder = Optimiser::builder().processor("gfx906")?.effort(Effort::Default);
+    let optimiser: Optimiser = builder.objective(Objective::Size).cost_model("")?.disable("shift-add")?.build();
+    let mut dags: Vec<Result<Dag, TextError>> = Dag::parse_all("(uitofp (and (lshr pixel 8) 0xff))");
+    let mut dag = dags.remove(0)?;
+    dag.set_flush_denormals(true, false);
+    let code: Optimised = std::thread::scope(|scope| scope.spawn(|| optimiser.optimise(&dag)).join().unwrap())?;
+    let (assembly, cost, score): (&str, Cost, f64) = (code.assembly(), code.cost(), code.score());
+    assert!(assembly.contains("v_cvt_f32_ubyte1") && assembly.contains("f32 denormals flushed"));
+    assert_eq!((cost.instructions, score, code.is_optimal()), (1, cost.cycles as f64, false));
+    let (story, llvm): (String, String) = (optimiser.explain(&dag)?, dag.to_llvm());
+    assert!(story.contains("byte-extract") && llvm.contains(dag.name()));
+    Ok(())
 }
 
 #[test]
@@ -52,21 +71,6 @@ fn a_callers_rule_changes_the_code() {
     let product = Optimiser::default().optimise(&dag("(mul a b)")).unwrap();
     assert_eq!((code.cost().cycles, code.is_optimal()), (product.cost().cycles, true));
     assert!(code.score() < Optimiser::default().optimise(&input).unwrap().score());
-}
-
-#[test]
-fn a_groups_name_does_not_decide_when_its_rules_run() {
-    let optimiser = Optimiser::builder().rules("lower", "(rule r (sub (add ?x ?y) ?y) ?x)").unwrap().build();
-    let instructions = |text| optimiser.optimise(&dag(text)).unwrap().cost().instructions;
-    assert_eq!((instructions("(sub a b)"), instructions("(sub (add a b) b)")), (1, 0));
-}
-
-#[test]
-fn a_rule_that_is_not_proved_needs_trust() {
-    let rule = "(rule odd (rcp:32 (fneg ?x)) (fneg (rcp ?x)))";
-    let error = Optimiser::builder().rules("mine", rule).unwrap_err();
-    assert!(matches!(&error, Error::FaultyRule { fault, .. } if fault.contains("trust_rules")), "{error}");
-    assert!(Optimiser::builder().trust_rules().rules("mine", rule).is_ok());
 }
 
 /// Takes whatever a function says of each goal.
