@@ -4,8 +4,10 @@ mod common;
 
 use std::time::Duration;
 
+use gcnsat::internals::ir::Id;
 use gcnsat::internals::ir::float::Format;
 use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
+use gcnsat::internals::pattern::Pattern;
 use gcnsat::internals::rules::{RuleFile, Rules};
 use gcnsat::internals::verify::Values;
 use gcnsat::internals::verify::proof::{
@@ -151,5 +153,72 @@ fn the_laws_that_abstraction_keeps_are_proved() {
             let query = script.query(&[format!("(distinct {exact} {lawful})")], &[]);
             assert_eq!(solver.check(&query, &[]).unwrap(), Answer::Unsat, "{op:?} at {width}");
         }
+    }
+}
+
+/// The left side, the right side and the conditions of a rule, at each choice of widths.
+fn spelled_out(sides: &str) -> Vec<String> {
+    fn term(pattern: &Pattern, id: Id) -> String {
+        let node = pattern[id];
+        let operands: Vec<String> = node.operands().iter().map(|&operand| term(pattern, operand)).collect();
+        let inside = if operands.is_empty() { node.payload().to_string() } else { operands.join(" ") };
+        format!("({}:{} {inside})", node.op.name(), node.width)
+    }
+    let mut rules = Rules::empty();
+    assert_eq!(rules.read(&RuleFile::new("test.rules".into(), format!("(rule r {sides})"))), []);
+    let rule = &rules[0];
+    let roots = || [rule.left, rule.right].into_iter().chain(rule.conditions.iter().copied());
+    rule.instances.iter().map(|instance| roots().map(|id| term(&instance.pattern, id)).collect()).collect()
+}
+
+#[test]
+fn rules_take_the_spellings_of_dags() {
+    for (typed, plain) in [
+        ("(icmp ugt ?a ?b) (ICMP ult ?b ?a)", "(ugt ?a ?b) (ult ?b ?a)"),
+        ("(fcmp olt ?a 1) (setcc ?a 1 setolt)", "(fcmp ?a 1.0 4) (fcmp ?a 1 olt)"),
+        ("(ISD::SRL:32 ?a 1) (llvm.amdgcn.ubfe ?a 1 31)", "(lshr:32 ?a 1) (ubfe ?a 1 31)"),
+        ("(rotr (i32 ?a) 8) (sext_inreg ?a i8)", "(fshr ?a:32 ?a 8) (sbfe ?a 0 8)"),
+        ("(zext i64 ?a) (sext ?a to i64)", "(zext:64 ?a) (sext ?a)"),
+        (
+            "(+ ?a ?b (- ?a)) (| (& ?b 1) (^ (<< (>> ?b 1) 1) 0))",
+            "(add (add ?a ?b) (sub 0 ?a)) (or (and ?b 1) (xor (shl (lshr ?b 1) 1) 0))",
+        ),
+        ("(+ ?a ?a) (* ?a 2)", "(add ?a ?a) (mul ?a 2)"),
+        ("(+ ?a ?a) (* ?a 2.0)", "(fadd ?a ?a) (fmul ?a 2)"),
+        ("(- ?a (- ?b)) (+ (f32 ?a) ?b)", "(fsub:32 ?a (fneg ?b)) (fadd ?a ?b)"),
+        ("(* (fabs ?a) 2) (+ ?a ?a) :if (non-negative ?a)", "(fmul (fabs ?a) 2) (fadd ?a ?a) :if (non-negative ?a)"),
+        (
+            "(let ((t (not ?a)) (?u (shl t 1))) (add t ?u)) (xor ?a 1 2)",
+            "(add (xor ?a -1) (shl (not ?a) 1)) (xor (xor ?a 1) 2)",
+        ),
+    ] {
+        assert_eq!(spelled_out(typed), spelled_out(plain), "{typed}");
+    }
+}
+
+/// Each case is the sides of a bad rule, the text that the error marks, and part of its message or help.
+#[test]
+fn an_error_in_a_rule_points_at_its_term() {
+    for (sides, marked, words) in [
+        (
+            "(xor (add ?a:16 (zext:32 ?b)) 1) ?a",
+            "(add ?a:16 (zext:32 ?b))",
+            "1 can have 16 bits; operand 2 can have 32",
+        ),
+        ("(not ?a:16) (sub (and ?a 0x12345) 1)", "(and ?a 0x12345)", "operand 2 can have 32 or 64 bits"),
+        ("(add ?a:16 ?a:32) ?a", "?a:16", "every use of `?a`"),
+        ("(add ?a 0x10000:16) ?a", "0x10000:16", "does not fit 16 bits"),
+        ("(ult ?a ?b) (sub ?a ?b)", "(sub ?a ?b)", "the left side can have 1 bit"),
+        ("(not ?a) ?a :if (add ?a 1)", "(add ?a 1)", "the result must have 1 bit"),
+        ("(fmin ?a ?a) ?a", "fmin", "did you mean `minnum`?"),
+        ("(icmp lt ?a ?a) 0", "lt", "`ult` or `slt`"),
+        ("(setcc ?a ?a setlt) 0", "setcc", "write `icmp` or `fcmp`"),
+        ("(bitcast ?a) ?a", "bitcast", "no rule sees `bitcast`"),
+        ("(let ((t ?b)) (not ?a)) ?b", "t", "never used"),
+    ] {
+        let text = format!("(rule r {sides})");
+        let errors = Rules::empty().read(&RuleFile::new("test.rules".into(), text.clone()));
+        let report = errors[0].render("test.rules", &text);
+        assert!(text[errors[0].span.clone()] == *marked && report.contains(words), "{report}");
     }
 }

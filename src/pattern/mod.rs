@@ -3,10 +3,15 @@
 mod draft;
 mod family;
 mod literal;
+mod macros;
+mod misfit;
+mod reader;
+mod symbols;
 mod widths;
 
-pub use draft::{Draft, Macros, Variable};
+pub use draft::{Draft, Variable};
 pub use family::{SavedScope, Scope, for_each_member};
+pub use macros::Macros;
 pub use widths::{WIDTHS, is_graph_shape};
 
 use smallvec::SmallVec;

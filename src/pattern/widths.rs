@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::draft::{Draft, Kind};
+use super::draft::{Content, Draft};
 use super::{MAX_VARIABLES, Pattern};
 use crate::ir::{FloatMode, Id, Node, Op, Slot, Word, fold};
 
@@ -83,7 +83,7 @@ impl Draft {
             a
         };
         for (index, term) in self.terms.iter().enumerate() {
-            let Kind::Apply(op, operands) = term.kind else { continue };
+            let Content::Apply(op, operands) = term.content else { continue };
             let slots = op.operands().iter().copied().zip(operands).chain([(op.result(), index)]);
             slots.filter(|(slot, _)| is_own(*slot)).map(|(_, term)| term).reduce(&mut join);
         }
@@ -135,11 +135,11 @@ impl Search<'_> {
 
     fn is_well_typed(&self, index: usize) -> bool {
         let width = self.chosen[index];
-        match self.draft.terms[index].kind {
-            Kind::Variable(_) => true,
-            Kind::WidthOf(_) => width > 1,
-            Kind::Literal(literal) => literal.bits(width).is_some(),
-            Kind::Apply(op, operands) => {
+        match self.draft.terms[index].content {
+            Content::Variable(_) => true,
+            Content::WidthOf(_) => width > 1,
+            Content::Literal(literal) => literal.bits(width).is_some(),
+            Content::Apply(op, operands) => {
                 is_graph_shape(op, width, &operands.map(|term| self.chosen[term])[..op.arity()])
             }
         }
@@ -148,11 +148,11 @@ impl Search<'_> {
     fn pattern(&self) -> Pattern {
         let mut nodes = Vec::<Node>::with_capacity(self.chosen.len());
         for (term, &width) in self.draft.terms.iter().zip(&self.chosen) {
-            nodes.push(match term.kind {
-                Kind::Variable(number) => Node::input(width, number),
-                Kind::WidthOf(inner) => Node::constant(width, self.chosen[inner].into()),
-                Kind::Literal(literal) => Node::constant(width, literal.bits(width).unwrap_or_default()),
-                Kind::Apply(op, operands) => {
+            nodes.push(match term.content {
+                Content::Variable(number) => Node::input(width, number),
+                Content::WidthOf(inner) => Node::constant(width, self.chosen[inner].into()),
+                Content::Literal(literal) => Node::constant(width, literal.bits(width).unwrap_or_default()),
+                Content::Apply(op, operands) => {
                     folded(Node::new(op, width, &operands.map(Id::from)[..op.arity()]), &nodes)
                 }
             });

@@ -10,10 +10,11 @@ mod names;
 mod sexpr;
 mod stream;
 mod unit;
+pub(crate) mod vocabulary;
 
 pub use llvm::{Coverage, Standalone, excerpt};
 pub use names::Names;
-pub(crate) use sexpr::{is_reserved, spelling};
+pub(crate) use sexpr::{is_reserved, nearest_float};
 pub use stream::{stream, text};
 pub use unit::{Denormals, Unit, units};
 

@@ -7,6 +7,7 @@ use super::rule::Body;
 use super::{Origin, Rule, RuleFile};
 use crate::ir::Op;
 use crate::pattern::{Macros, SavedScope, Scope};
+use crate::read::vocabulary::split_width;
 use crate::syntax::{Form, Forms};
 
 /// What reading a rule needs, besides its text.
@@ -25,7 +26,7 @@ impl Deferred {
             return None;
         }
         let head = scope.word(form.members().nth(2)?.members().next()?).ok()?;
-        let root = macros.outermost(head.split(':').next()?)?;
+        let root = macros.outermost(split_width(&head).0)?;
         Some(Self { root, scope: scope.saved(), macros: macros.clone() })
     }
 

@@ -240,10 +240,7 @@ impl Body {
             Instance { pattern, guard }
         };
         let instances: Vec<_> = draft.instances(left).into_iter().map(instance).collect();
-        let Some(first) = instances.first() else {
-            let help = "widths are 1, 16, 32 and 64; both sides need the same one, and each constant must fit";
-            return Err(name.error("no choice of widths makes this rule well typed").with_help(help));
-        };
+        let first = instances.first().ok_or_else(|| draft.misfit([left, right], *right_form))?;
         if matches!(first.pattern[left].op, Op::Input | Op::Const) {
             return Err(left_form.error("the left side must be an operation on a variable"));
         }

@@ -7,7 +7,7 @@ use super::{Action, Origin, Step, complaint, mistake};
 use crate::api::TextError;
 use crate::ir::{Dag, Extension, Flags, Type, Word};
 use crate::read::build::{Builder, Clash, Lane, Operation, Value, is_wide, split_constant};
-use crate::read::{integer_bits, spelling};
+use crate::read::{integer_bits, nearest_float};
 use crate::syntax::Diagnostic;
 
 struct Assembly {
@@ -88,12 +88,10 @@ impl Assembly {
             Origin::Integer(value) if element.is_integer() => {
                 integer_bits(value, width).ok_or_else(|| misfit(value.to_string()))?
             }
-            Origin::Integer(value) => {
-                spelling::nearest_float(value as f64, element).ok_or_else(|| misfit(value.to_string()))?
-            }
+            Origin::Integer(value) => nearest_float(value as f64, element).ok_or_else(|| misfit(value.to_string()))?,
             Origin::Float(bits) => {
                 let value = f64::from_bits(bits);
-                spelling::nearest_float(value, element).ok_or_else(|| misfit(format!("{value:?}")))?
+                nearest_float(value, element).ok_or_else(|| misfit(format!("{value:?}")))?
             }
         };
         let lanes = std::iter::repeat_n(Lane::Defined(Word { bits, width }), ty.lanes.into());

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::{Dag, TextError};
 use crate::ir::{self, Flags};
 use crate::read::build::Operation;
-use crate::read::spelling::Head;
+use crate::read::vocabulary::Head;
 use crate::syntax::{Diagnostic, Position};
 
 /// An input, constant or result of the [`DagBuilder`] that returned it.
@@ -198,10 +198,13 @@ impl DagBuilder {
             operands: operands.clone(),
         };
         let plain = Flags::empty();
-        Ok(match operator.head {
+        Ok(match operator.head.given(operands.len()) {
             Head::Operation(operation) => Origin::Step(self.push(step([operation; 2], plain))),
             Head::Partial(op) => Origin::Step(self.push(step([Operation::Plain(op); 2], Flags::PARTIAL))),
-            Head::Overloaded(integer, float) => Origin::Step(self.push(step([integer, float], plain))),
+            Head::Let => return Err(complaint("`let` is no operator: a value can be used any number of times")),
+            Head::Overloaded(integer, float) | Head::Arithmetic(integer, float) => {
+                Origin::Step(self.push(step([integer, float], plain)))
+            }
             Head::TwoResults([first, second]) => {
                 let start = self.push(step([first; 2], plain));
                 self.push(step([second; 2], plain));

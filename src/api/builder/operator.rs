@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Type, complaint};
 use crate::ir::{Flags, Op};
 use crate::read::build::Operation;
-use crate::read::spelling::{Head, flag, head, heads, type_named};
+use crate::read::vocabulary::{Head, flag, head, type_named, with_hint};
 use crate::syntax::Diagnostic;
 
 /// An [`Op`], or an operation of the source that leaves no node of its own, with its flags and the type of its result.
@@ -80,8 +80,8 @@ impl Operator {
     pub(super) fn spelled(text: &str) -> Result<Self, Diagnostic> {
         let mut words = text.split_whitespace();
         let name = words.next().ok_or_else(|| complaint("expected an operator"))?;
-        let head =
-            head(name).ok_or_else(|| complaint(format!("unknown operator `{name}`")).suggesting(name, heads()))?;
+        let head = head(name)
+            .ok_or_else(|| with_hint(complaint(format!("unknown operator `{name}`")), name, std::iter::empty()))?;
         let mut operator = Self { name: name.to_owned().into(), head, flags: Flags::empty(), result: None };
         for word in words {
             if let Head::Comparison(with_predicate) = operator.head

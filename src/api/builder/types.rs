@@ -5,7 +5,7 @@ use std::fmt;
 use super::complaint;
 use crate::ir::{self, Extension, Scalar};
 use crate::read::build::{MAX_LANES, MAX_WIDTH, is_wide};
-use crate::read::spelling::type_named;
+use crate::read::vocabulary::type_named;
 use crate::syntax::Diagnostic;
 
 /// An integer, a float, or a vector of either. It is displayed as in s-expressions.

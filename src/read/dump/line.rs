@@ -57,7 +57,7 @@ pub fn is_meant_as_node(line: &str) -> bool {
     let mut words = line.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     let is_named = is_id(&first.to_ascii_lowercase());
-    let is_typed = second == "ch" || crate::read::sexpr::type_named(second).is_some();
+    let is_typed = second == "ch" || crate::read::vocabulary::type_named(second).is_some();
     let is_defined = line.split_once('=').is_some_and(|(before, _)| before.split_whitespace().count() <= 2);
     let signs = [is_named, is_typed, is_defined].into_iter().filter(|&sign| sign).count();
     // A node may have been pasted with a line number, the mark of a diff or a colour code before it.

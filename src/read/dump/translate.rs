@@ -273,7 +273,7 @@ impl<'n, 't> Translator<'n, 't> {
 
 fn checked_type<'t>(ty: &'t str, place: &Span) -> Result<&'t str, Diagnostic> {
     let unsupported = || Diagnostic::new(place.clone(), format!("type `{ty}` is not supported"));
-    crate::read::sexpr::type_named(ty).map(|_| ty).ok_or_else(unsupported)
+    crate::read::vocabulary::type_named(ty).map(|_| ty).ok_or_else(unsupported)
 }
 
 /// A constant, a condition code or a width.

@@ -1,12 +1,12 @@
 //! A top-level form: a bare expression, or a `dag` and its clauses.
 
 use super::input::Declared;
-use super::terms::{Kind, Term, Terms};
-use super::{arguments, keyword, unit_name, vocabulary};
+use super::terms::{Meaning, SourceTerm, SourceTerms};
+use super::{arguments, keyword, unit_name};
 use crate::ir::{Convention, Dag, Extension, Flags, FloatMode, Flushing};
 use crate::read::build::Operation;
 use crate::read::names::UNNAMED;
-use crate::read::stated_denormals;
+use crate::read::{stated_denormals, vocabulary};
 use crate::syntax::{Diagnostic, Form};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,7 +61,8 @@ pub fn read(form: Form, defaults: FloatMode) -> Result<Dag, Diagnostic> {
         return Err(error.with_help("an expression is written `(add a b)`, and a comment starts with `;`"));
     }
     let is_long = form.starts_with("dag");
-    let (mut terms, mut settings) = (Terms::new(!is_long), Settings::default());
+    let declares_inputs = is_long && form.members().any(|clause| clause.starts_with("in"));
+    let (mut terms, mut settings) = (SourceTerms::new(!declares_inputs), Settings::default());
     if is_long {
         long_form(form, &mut terms, &mut settings)?;
     } else {
@@ -82,13 +83,24 @@ pub fn read(form: Form, defaults: FloatMode) -> Result<Dag, Diagnostic> {
     })
 }
 
-fn long_form<'t>(form: Form<'t>, terms: &mut Terms<'t>, settings: &mut Settings) -> Result<(), Diagnostic> {
+fn long_form<'t>(form: Form<'t>, terms: &mut SourceTerms<'t>, settings: &mut Settings) -> Result<(), Diagnostic> {
     let mut members = form.members().skip(1).peekable();
     members.next_if(|name| name.atom().is_some());
-    for clause in members {
+    // The next clause is last.
+    let mut clauses: Vec<Form> = members.collect();
+    clauses.reverse();
+    while let Some(clause) = clauses.pop() {
         let head = clause.members().next().ok_or_else(|| clause.error("expected a clause, such as `(out x)`"))?;
-        match keyword(head, "a clause", &CLAUSES)? {
+        match clause_named(head)? {
             Clause::In => clause.members().skip(1).try_for_each(|input| terms.declare(Declared::parse(input)?))?,
+            Clause::Let if let Some(list) = clause.members().nth(1).filter(|list| list.atom().is_none()) => {
+                for [name, value] in vocabulary::bindings(list)? {
+                    let term = terms.expression(value)?;
+                    terms.bind(name, term)?;
+                }
+                let body: Vec<Form> = clause.members().skip(2).collect();
+                clauses.extend(body.into_iter().rev());
+            }
             Clause::Let => {
                 let [name, value] = arguments(clause, "(let NAME EXPRESSION)")?;
                 let term = terms.expression(value)?;
@@ -99,14 +111,21 @@ fn long_form<'t>(form: Form<'t>, terms: &mut Terms<'t>, settings: &mut Settings)
             setting => settings.take(setting, clause)?,
         }
     }
-    let is_access = |term: &Term| matches!(term.kind, Kind::Apply(Operation::Plain(op)) if op.is_access());
+    let is_access = |term: &SourceTerm| matches!(term.meaning, Meaning::Apply(Operation::Plain(op)) if op.is_access());
     if terms.outputs.is_empty() && !terms.terms.iter().any(is_access) {
         return Err(form.error("this DAG has no results: add `(out ...)`"));
     }
     Ok(())
 }
 
-fn output<'t>(result: Form<'t>, terms: &mut Terms<'t>) -> Result<(), Diagnostic> {
+fn clause_named(head: Form) -> Result<Clause, Diagnostic> {
+    keyword(head, "a clause", &CLAUSES).map_err(|error| match vocabulary::head(head.text()) {
+        Some(_) => error.with_help("a result is written `(out EXPRESSION)`"),
+        None => error,
+    })
+}
+
+fn output<'t>(result: Form<'t>, terms: &mut SourceTerms<'t>) -> Result<(), Diagnostic> {
     match Extension::NAMES.iter().find(|(name, _)| result.starts_with(name)) {
         Some(&(name, extension)) => {
             let [value] = arguments(result, &format!("({name} EXPRESSION)"))?;
@@ -117,9 +136,9 @@ fn output<'t>(result: Form<'t>, terms: &mut Terms<'t>) -> Result<(), Diagnostic>
 }
 
 impl Settings {
-    fn take(&mut self, kind: Clause, clause: Form) -> Result<(), Diagnostic> {
+    fn take(&mut self, meaning: Clause, clause: Form) -> Result<(), Diagnostic> {
         let word = || arguments(clause, "(SETTING VALUE)").map(|[word]| word);
-        match kind {
+        match meaning {
             Clause::Denormals => self.denormals(clause),
             Clause::Ieee => set(&mut self.ieee, keyword(word()?, "`on` or `off`", &SWITCH)?, clause),
             Clause::Dx10Clamp => set(&mut self.dx10_clamp, keyword(word()?, "`on` or `off`", &SWITCH)?, clause),

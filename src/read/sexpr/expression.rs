@@ -5,10 +5,10 @@ use smallvec::SmallVec;
 use super::clauses::CLAUSES;
 use super::input::Declared;
 use super::literal::Literal;
-use super::terms::{Kind, Terms, Use};
-use super::vocabulary::{self, Head, lowercase, type_named};
+use super::terms::{Meaning, SourceTerms, Use, checked_name};
 use crate::ir::{Flags, Op, Type};
-use crate::read::build::{Clash, MAX_LANES, Operation};
+use crate::read::build::{Clash, MAX_LANES, MAX_WIDTH, Operation};
+use crate::read::vocabulary::{self, Head, lowercase, type_named};
 use crate::syntax::{Diagnostic, Form};
 
 /// A list whose operands are still being read.
@@ -18,12 +18,16 @@ struct Call<'t> {
     head: Head,
     flags: Flags,
     stated: Option<Type>,
+    width: Option<u8>,
+    /// Those of a `let` are its values, and then its body.
     operands: SmallVec<[Form<'t>; 3]>,
+    /// The names that a `let` gives to its values, each with the term that it hides until the `let` ends.
+    locals: Vec<(&'t str, Option<usize>)>,
     /// Where its operands start on the stack of finished terms.
     base: usize,
 }
 
-impl<'t> Terms<'t> {
+impl<'t> SourceTerms<'t> {
     pub fn expression(&mut self, form: Form<'t>) -> Result<usize, Diagnostic> {
         let (mut calls, mut done) = (Vec::<Call>::new(), Vec::<Use>::new());
         let mut next = Some(form);
@@ -38,8 +42,15 @@ impl<'t> Terms<'t> {
                     done.push(Use { term, form: call.form });
                 }
             }
-            let Some(call) = calls.last() else { return Ok(done[0].term) };
-            next = call.operands.get(done.len() - call.base).copied();
+            let Some(call) = calls.last_mut() else { return Ok(done[0].term) };
+            let finished = &done[call.base..];
+            // A value is named as soon as it is read, so the next one can use it.
+            if let Some(value) = finished.last()
+                && let Some((name, hidden)) = call.locals.get_mut(finished.len() - 1)
+            {
+                *hidden = self.names.insert(name, value.term);
+            }
+            next = call.operands.get(finished.len()).copied();
         }
     }
 
@@ -49,12 +60,12 @@ impl<'t> Terms<'t> {
             return Ok(term);
         }
         if let Some(literal) = Literal::of(text) {
-            return self.push(Kind::Literal(literal), form, Flags::empty(), &[]);
+            return self.push(Meaning::Literal(literal), form, Flags::empty(), &[]);
         }
         let is_width =
             |call: &&Call| matches!(call.head, Head::Operation(Operation::SextInReg)) && finished > call.base;
         if let Some(ty) = parent.filter(is_width).and_then(|_| type_named(text)) {
-            return self.push(Kind::Width(ty.element.width), form, Flags::empty(), &[]);
+            return self.push(Meaning::Width(ty.element.width), form, Flags::empty(), &[]);
         }
         if !self.has_free_names {
             return Err(form.error(format!("`{text}` is not defined")).suggesting(text, self.names.keys()));
@@ -68,13 +79,25 @@ impl<'t> Terms<'t> {
         let mut members = form.members();
         let word = members.next().filter(|word| word.atom().is_some());
         let word = word.ok_or_else(|| form.error("expected an operator after `(`"))?;
-        let head = vocabulary::head(word.text()).ok_or_else(|| unknown_operator(word))?;
-        let mut call =
-            Call { form, word, head, flags: Flags::empty(), stated: None, operands: members.collect(), base };
+        let (name, width) = vocabulary::split_width(word.text());
+        let head = vocabulary::head(name).ok_or_else(|| unknown_operator(word, name))?;
+        let width = width.map(|digits| checked_width(digits, word)).transpose()?;
+        let (flags, stated, operands, locals) = Default::default();
+        let mut call = Call { form, word, head, flags, stated, width, operands, locals, base };
+        if let Head::Let = head {
+            let (bindings, body) = vocabulary::let_parts(form)?;
+            for [name, value] in bindings {
+                call.locals.push((checked_name(name)?, None));
+                call.operands.push(value);
+            }
+            call.operands.push(body);
+            return Ok(call);
+        }
+        call.operands.extend(members);
 
         // A word is an operand, whatever else it spells, if it is defined and the operator needs it.
         let is_word = |index: usize, atom: Form| {
-            !self.names.contains_key(atom.text()) || call.operands.len() - index > arity(head).unwrap_or(usize::MAX)
+            !self.names.contains_key(atom.text()) || call.operands.len() - index > head.arity().unwrap_or(usize::MAX)
         };
         let flags = call
             .operands
@@ -84,12 +107,13 @@ impl<'t> Terms<'t> {
         let (count, flags) = flags.fold((0, Flags::empty()), |(count, all), flag| (count + 1, all | flag));
         call.operands.drain(..count);
         call.flags = flags;
-        call.take_predicate()?;
+        call.take_predicate(name)?;
         call.take_poison_bit();
         call.take_type(|name| self.names.contains_key(name));
+        call.head = call.head.given(call.operands.len());
 
-        match (arity(call.head), call.operands.len()) {
-            (Some(wanted), found) if wanted != found => {
+        match (call.head.arity(), call.operands.len()) {
+            (Some(wanted), found) if wanted != found && !call.head.chains(found) => {
                 Err(word.error(format!("`{}` {}", word.text(), Clash::arity(wanted, found).message)))
             }
             (None, found) if !(1..=MAX_LANES).contains(&found) => {
@@ -100,66 +124,80 @@ impl<'t> Terms<'t> {
     }
 
     fn close(&mut self, call: &Call<'t>, operands: &[Use<'t>]) -> Result<usize, Diagnostic> {
-        let checked = &operands[usize::from(matches!(call.head, Head::ExtractValue))..];
+        let checked = match call.head {
+            Head::Let => &[],
+            Head::ExtractValue => &operands[1..],
+            _ => operands,
+        };
         checked.iter().try_for_each(|&operand| self.refuse_struct(operand))?;
         let (word, flags) = (call.word, call.flags);
         let term = match call.head {
-            Head::Operation(operation) => self.push(Kind::Apply(operation), word, flags, operands)?,
-            Head::Partial(op) => {
-                self.push(Kind::Apply(Operation::Plain(op)), word, flags | Flags::PARTIAL, operands)?
+            Head::Operation(operation) => self.push_chain(Meaning::Apply(operation), call, operands)?,
+            Head::Arithmetic(integer, float) => self.push_chain(Meaning::Arithmetic(integer, float), call, operands)?,
+            Head::Let => {
+                for &(name, hidden) in call.locals.iter().rev() {
+                    match hidden {
+                        Some(term) => self.names.insert(name, term),
+                        None => self.names.remove(name),
+                    };
+                }
+                operands[call.locals.len()].term
             }
-            Head::Overloaded(integer, float) => self.push(Kind::Overloaded(integer, float), word, flags, operands)?,
-            Head::TwoResults(operations) => self.push(Kind::TwoResults(operations), word, flags, operands)?,
+            Head::Partial(op) => {
+                self.push(Meaning::Apply(Operation::Plain(op)), word, flags | Flags::PARTIAL, operands)?
+            }
+            Head::Overloaded(integer, float) => {
+                self.push(Meaning::Overloaded(integer, float), word, flags, operands)?
+            }
+            Head::TwoResults(operations) => self.push(Meaning::TwoResults(operations), word, flags, operands)?,
             Head::Type(ty) => self.state(operands[0], ty).map(|()| operands[0].term)?,
             Head::ExtractValue => {
                 let [whole, member] = [operands[0], operands[1]];
-                let Kind::TwoResults(operations) = self.terms[whole.term].kind else {
+                let Meaning::TwoResults(operations) = self.terms[whole.term].meaning else {
                     return Err(whole.form.error("expected the result of an operator such as `uadd.with.overflow`"));
                 };
                 let operation = member.form.text().parse().ok().and_then(|index: usize| operations.get(index));
                 let operation = *operation.ok_or_else(|| member.form.error("expected 0 or 1"))?;
-                self.push(Kind::Apply(operation), self.terms[whole.term].word, flags, &self.operands(whole.term))?
+                self.push(Meaning::Apply(operation), self.terms[whole.term].word, flags, &self.operands(whole.term))?
             }
             Head::Comparison(_) => unreachable!("the predicate has chosen the operation"),
         };
         call.stated.into_iter().try_for_each(|ty| self.state(Use { term, form: call.form }, ty))?;
+        call.width.into_iter().try_for_each(|width| self.state_width(Use { term, form: call.form }, width))?;
+        Ok(term)
+    }
+
+    /// Adds an operation; or, if it has more operands than it needs, one for each link of the chain.
+    fn push_chain(&mut self, meaning: Meaning, call: &Call<'t>, operands: &[Use<'t>]) -> Result<usize, Diagnostic> {
+        let (first, more) = operands.split_at(if call.head.chains(operands.len()) { 2 } else { operands.len() });
+        let mut term = self.push(meaning, call.word, call.flags, first)?;
+        for &next in more {
+            term = self.push(meaning, call.word, call.flags, &[Use { term, form: call.form }, next])?;
+        }
         Ok(term)
     }
 }
 
-/// How many operands a head takes, a predicate included; `None` for any number.
-fn arity(head: Head) -> Option<usize> {
-    match head {
-        Head::Operation(Operation::Build) => None,
-        Head::Operation(operation) | Head::Overloaded(operation, _) | Head::TwoResults([operation, _]) => {
-            Some(operation.signature().0.len())
-        }
-        Head::Partial(_) | Head::Type(_) => Some(1),
-        Head::ExtractValue => Some(2),
-        Head::Comparison(_) => Some(3),
-    }
+fn checked_width(digits: &str, word: Form) -> Result<u8, Diagnostic> {
+    let width = digits.parse().ok().filter(|width| (1..=MAX_WIDTH).contains(width));
+    width.ok_or_else(|| word.error(format!("a width is from 1 to {MAX_WIDTH}")))
 }
 
 impl Call<'_> {
-    /// The predicate comes first in LLVM IR, and last in SelectionDAG.
-    fn take_predicate(&mut self) -> Result<(), Diagnostic> {
+    fn take_predicate(&mut self, name: &str) -> Result<(), Diagnostic> {
         let Head::Comparison(named) = self.head else { return Ok(()) };
-        let (word, last) = (self.word, self.operands.len().saturating_sub(1));
-        if last < 2 {
-            return Err(word.error(format!("`{}` takes a predicate and 2 operands", word.text())));
-        }
-        let places = if word.text().to_ascii_lowercase().ends_with("setcc") { [last, 0] } else { [0, last] };
-        let found = places.into_iter().find_map(|at| Some((at, named(&lowercase(self.operands[at].atom()?))?)));
-        if let Some((at, head)) = found {
-            self.operands.remove(at);
-            self.head = head;
-        } else if word.text().eq_ignore_ascii_case("fcmp") && self.operands[last].text().parse::<u8>().is_ok() {
-            self.head = Head::Operation(Operation::Plain(Op::FCmp));
-        } else {
-            let place = self.operands[places[0]];
-            let known = vocabulary::predicates().filter(|name| named(name).is_some());
-            let error = place.error(format!("`{}` has no predicate `{}`", word.text(), place.text()));
-            return Err(error.suggesting(place.text(), known));
+        let word_at = |at: usize| self.operands[at].atom().map(lowercase);
+        let ends_in_number = || self.operands.last().is_some_and(|last| last.text().parse::<u8>().is_ok());
+        match vocabulary::find_predicate(name, named, self.operands.len(), word_at) {
+            Ok((at, head)) => {
+                self.operands.remove(at);
+                self.head = head;
+            }
+            Err(None) => return Err(self.word.error(format!("`{name}` takes a predicate and 2 operands"))),
+            Err(_) if name.eq_ignore_ascii_case("fcmp") && ends_in_number() => {
+                self.head = Head::Operation(Operation::Plain(Op::FCmp));
+            }
+            Err(Some(at)) => return Err(vocabulary::no_predicate(self.word, self.operands[at], named)),
         }
         Ok(())
     }
@@ -177,7 +215,7 @@ impl Call<'_> {
 
     /// The type of the result, before the operands or after them (and perhaps after `to`).
     fn take_type(&mut self, is_defined: impl Fn(&str) -> bool) {
-        let (count, wanted) = (self.operands.len(), arity(self.head));
+        let (count, wanted) = (self.operands.len(), self.head.arity());
         if count <= wanted.unwrap_or(1) {
             return;
         }
@@ -195,8 +233,8 @@ impl Call<'_> {
     }
 }
 
-fn unknown_operator(word: Form) -> Diagnostic {
-    let (text, name) = (word.text(), lowercase(word.text()));
+fn unknown_operator(word: Form, text: &str) -> Diagnostic {
+    let name = lowercase(text);
     if name == "dag" {
         return word.error("a `dag` cannot stand inside another form").with_help("is a `)` missing before it?");
     }
@@ -206,5 +244,5 @@ fn unknown_operator(word: Form) -> Diagnostic {
     if name == "frem" {
         return word.error(format!("operator `{text}` is not supported"));
     }
-    word.error(format!("unknown operator `{text}`")).suggesting(name.trim_start_matches("llvm."), vocabulary::heads())
+    vocabulary::with_hint(word.error(format!("unknown operator `{text}`")), text, ["dag"].into_iter())
 }

@@ -2,7 +2,7 @@
 //! and guess the rest, from the results towards the inputs.
 
 use super::literal::{self, Literal};
-use super::terms::{Kind, Terms, Use};
+use super::terms::{Meaning, SourceTerms, Use};
 use super::unknowns::{Conflict, Known};
 use crate::ir::float::Format;
 use crate::ir::{Op, Scalar, Slot, Type};
@@ -16,7 +16,7 @@ struct Amount<'t> {
     form: Form<'t>,
 }
 
-impl<'t> Terms<'t> {
+impl<'t> SourceTerms<'t> {
     /// Gives a term the type that the text states.
     pub fn state(&mut self, value: Use, ty: Type) -> Result<(), Diagnostic> {
         let clash = |found: String| value.form.error(format!("expected {ty}, found {found}"));
@@ -24,23 +24,44 @@ impl<'t> Terms<'t> {
         (self.types.lanes.require(value.term, Known::sized(ty.lanes))).map_err(|it| clash(lane_count(it.found)))
     }
 
+    /// Gives a term the width that follows its operator, as in `add:16`.
+    pub fn state_width(&mut self, value: Use, width: u8) -> Result<(), Diagnostic> {
+        let outcome = self.types.elements.require(value.term, Known::sized(width.into()));
+        outcome.map_err(|it| value.form.error(format!("expected {width} bits, found {}", it.found)))
+    }
+
     /// Applies what a new term says of its own type and of its operands'.
     pub fn constrain(&mut self, term: usize) -> Result<(), Diagnostic> {
-        match self.terms[term].kind {
-            Kind::Literal(Literal::Float) => self.types.elements.prefer(term, Known::of_kind(true)),
-            Kind::Literal(Literal::Truth(_)) => self.types.elements.prefer(term, Scalar::int(1).into()),
-            Kind::Width(_) => self.types.elements.prefer(term, Scalar::int(32).into()),
-            Kind::Apply(Operation::Bitcast) | Kind::Input | Kind::Literal(_) => {}
-            Kind::Apply(operation) | Kind::TwoResults([operation, _]) => {
+        match self.terms[term].meaning {
+            Meaning::Literal(Literal::Float) => self.types.elements.prefer(term, Known::of_kind(true)),
+            Meaning::Literal(Literal::Truth(_)) => self.types.elements.prefer(term, Scalar::int(1).into()),
+            Meaning::Width(_) => self.types.elements.prefer(term, Scalar::int(32).into()),
+            Meaning::Apply(Operation::Bitcast) | Meaning::Input | Meaning::Literal(_) => {}
+            Meaning::Apply(operation) | Meaning::TwoResults([operation, _]) => {
                 self.constrain_elements(term, operation)?;
                 self.constrain_lanes(term, operation)?;
             }
-            Kind::Overloaded(operation, _) => {
+            Meaning::Overloaded(operation, _) => {
                 self.constrain_lanes(term, operation)?;
+                self.resolve(term, false)?;
+            }
+            Meaning::Arithmetic(operation, _) => {
+                self.constrain_lanes(term, operation)?;
+                self.share_element_type(term)?;
                 self.resolve(term, false)?;
             }
         }
         Ok(())
+    }
+
+    /// Gives the operands the type of the result, so that whatever is learnt of one decides the operation.
+    fn share_element_type(&mut self, term: usize) -> Result<(), Diagnostic> {
+        let word = self.terms[term].word;
+        self.operands(term).into_iter().try_for_each(|operand| {
+            self.types.elements.unify(operand.term, term).map_err(|Conflict { wanted, found }| {
+                operand.form.error(format!("`{}` needs {wanted}, as its other operand is, not {found}", word.text()))
+            })
+        })
     }
 
     fn constrain_elements(&mut self, term: usize, operation: Operation) -> Result<(), Diagnostic> {
@@ -94,7 +115,10 @@ impl<'t> Terms<'t> {
 
     /// Chooses between an integer and a float operation, if the types tell or if it is time to.
     fn resolve(&mut self, term: usize, must: bool) -> Result<(), Diagnostic> {
-        let Kind::Overloaded(integer, float) = self.terms[term].kind else { return Ok(()) };
+        let (Meaning::Overloaded(integer, float) | Meaning::Arithmetic(integer, float)) = self.terms[term].meaning
+        else {
+            return Ok(());
+        };
         let result = Some(term).filter(|_| float.signature().1 != Slot::Bit);
         let mut telling = self.operands(term).into_iter().map(|operand| operand.term).chain(result);
         let Some(is_float) = telling.find_map(|it| self.types.elements.get(it).is_float).or(must.then_some(false))
@@ -102,7 +126,7 @@ impl<'t> Terms<'t> {
             return Ok(());
         };
         let operation = if is_float { float } else { integer };
-        self.terms[term].kind = Kind::Apply(operation);
+        self.terms[term].meaning = Meaning::Apply(operation);
         self.constrain_elements(term, operation)
     }
 
@@ -119,7 +143,7 @@ impl<'t> Terms<'t> {
         for term in all.clone() {
             self.resolve(term, true)?;
             // As in LLVM, a count of bits has the type of the value, unless something says otherwise.
-            if matches!(self.terms[term].kind, Kind::Apply(operation) if operation.signature().1 == Slot::Count) {
+            if matches!(self.terms[term].meaning, Meaning::Apply(operation) if operation.signature().1 == Slot::Count) {
                 let _ = self.types.elements.unify(term, self.operands(term)[0].term);
             }
             self.deduce(term);
@@ -143,13 +167,13 @@ impl<'t> Terms<'t> {
 
     /// The shift amounts, offsets and sizes that an operation is given as constants.
     fn constant_amounts(&self, term: usize) -> Vec<Amount<'t>> {
-        let Kind::Apply(operation) = self.terms[term].kind else { return Vec::new() };
+        let Meaning::Apply(operation) = self.terms[term].meaning else { return Vec::new() };
         let operands = self.operands(term);
         let counts = operation.signature().0.iter().zip(&operands).filter(|(slot, _)| **slot == Slot::Count);
         let amount = |count: &Use<'t>| {
-            let bits = match self.terms[count.term].kind {
-                Kind::Width(width) => width.into(),
-                Kind::Literal(_) => literal::number(self.terms[count.term].word.text())?,
+            let bits = match self.terms[count.term].meaning {
+                Meaning::Width(width) => width.into(),
+                Meaning::Literal(_) => literal::number(self.terms[count.term].word.text())?,
                 _ => return None,
             };
             Some(Amount { value: operands[0].term, bits: u16::try_from(bits.min(64)).ok()?, form: count.form })
@@ -159,7 +183,7 @@ impl<'t> Terms<'t> {
 
     /// Passes widths and bounds between an operation's result and its operands.
     fn deduce(&mut self, term: usize) {
-        let Kind::Apply(operation) = self.terms[term].kind else { return };
+        let Meaning::Apply(operation) = self.terms[term].meaning else { return };
         let source = self.uses[self.terms[term].operands.start].term;
         match (operation, operation.signature()) {
             (Operation::Bitcast, _) => self.deduce_bitcast(term, source),
@@ -228,10 +252,10 @@ impl<'t> Terms<'t> {
 
     /// A constant count is as wide as the value, up to 32 bits.
     fn guess_counts(&mut self, term: usize) {
-        let Kind::Apply(operation) = self.terms[term].kind else { return };
+        let Meaning::Apply(operation) = self.terms[term].meaning else { return };
         let operands = self.operands(term);
         for (slot, count) in operation.signature().0.iter().zip(&operands) {
-            if *slot == Slot::Count && matches!(self.terms[count.term].kind, Kind::Literal(_)) {
+            if *slot == Slot::Count && matches!(self.terms[count.term].meaning, Meaning::Literal(_)) {
                 let width = self.types.elements.get(operands[0].term).width().min(32);
                 self.types.elements.prefer(count.term, Known::sized(width));
             }

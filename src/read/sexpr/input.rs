@@ -2,12 +2,12 @@
 
 use std::mem::discriminant;
 
-use super::vocabulary::type_named;
 use super::{arguments, keyword, literal, name_of};
 use crate::ir::bits::mask;
 use crate::ir::float::class;
 use crate::ir::{Extension, Parameter, Promise, Scalar, Type};
 use crate::read::build::is_wide;
+use crate::read::vocabulary::type_named;
 use crate::syntax::{Diagnostic, Form};
 
 /// An input as it is written. Its promises are read once its type is known.
@@ -68,7 +68,7 @@ impl<'t> Declared<'t> {
         Ok(Self { name, ty: ty.transpose()?, properties: members.collect() })
     }
 
-    /// A free name of a bare expression.
+    /// A free name of a bare expression, or of a DAG without `in`.
     pub fn free(name: Form<'t>) -> Self {
         Self { name, ty: None, properties: Vec::new() }
     }

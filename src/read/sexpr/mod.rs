@@ -10,17 +10,11 @@ mod literal;
 mod split;
 mod terms;
 mod unknowns;
-mod vocabulary;
 
+pub use literal::nearest_float;
 pub use split::{Splitter, unit_name};
-pub use vocabulary::{is_reserved, type_named};
 
-/// The words of the language, for those who make DAGs without a text.
-pub mod spelling {
-    pub use super::literal::nearest_float;
-    pub use super::vocabulary::{Head, flag, head, heads, type_named};
-}
-
+use super::vocabulary;
 use crate::ir::{Dag, FloatMode};
 use crate::syntax::{Diagnostic, Form, Forms, Span, unescape};
 
@@ -28,6 +22,14 @@ pub fn read(text: &str, unit: Span, defaults: FloatMode) -> Result<Dag, Diagnost
     let empty = || Diagnostic::new(unit.clone(), "expected an expression");
     let tree = Forms::within(text, unit.clone()).next().ok_or_else(empty)??;
     clauses::read(tree.root(), defaults)
+}
+
+/// Whether a word, as the name of a value, could be taken for a constant, a keyword or a type.
+pub fn is_reserved(word: &str) -> bool {
+    literal::Literal::of(word).is_some()
+        || vocabulary::flag(word).is_some()
+        || vocabulary::type_named(word).is_some()
+        || word.eq_ignore_ascii_case("dag")
 }
 
 /// The name that an atom spells.

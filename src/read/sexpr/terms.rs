@@ -20,7 +20,7 @@ pub struct Use<'t> {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Kind {
+pub enum Meaning {
     Input,
     Literal(Literal),
     /// The width that a type stands for in `(sext_inreg x i8)`.
@@ -28,48 +28,59 @@ pub enum Kind {
     Apply(Operation),
     /// An operation on integers or one on floats, until inference says which.
     Overloaded(Operation, Operation),
+    /// The same, where the result has the type of the operands.
+    Arithmetic(Operation, Operation),
     /// A struct of two results, which only `extractvalue` can read.
     TwoResults([Operation; 2]),
 }
 
 #[derive(Debug, Clone)]
-pub struct Term<'t> {
-    pub kind: Kind,
+pub struct SourceTerm<'t> {
+    pub meaning: Meaning,
     /// The atom itself, or the head of a list.
     pub word: Form<'t>,
     pub flags: Flags,
-    /// A range of [`Terms::uses`].
+    /// A range of [`SourceTerms::uses`].
     pub operands: std::ops::Range<usize>,
 }
 
 #[derive(Default)]
-pub struct Terms<'t> {
-    pub terms: Vec<Term<'t>>,
+pub struct SourceTerms<'t> {
+    pub terms: Vec<SourceTerm<'t>>,
     pub uses: Vec<Use<'t>>,
     /// What is known of each term's type.
     pub types: Unknowns,
     pub names: FxHashMap<&'t str, usize>,
-    /// Whether a name that is not defined is an input, as in a bare expression.
+    /// Whether a name that is not defined is an input, as in a bare expression or a DAG without `in`.
     pub has_free_names: bool,
     inputs: Vec<(usize, Declared<'t>)>,
     pub outputs: Vec<(Use<'t>, Extension)>,
 }
 
-impl<'t> Terms<'t> {
+/// The text of an atom that can name a value.
+pub fn checked_name(name: Form<'_>) -> Result<&str, Diagnostic> {
+    let atom = name.atom().ok_or_else(|| name.error("expected a name"))?;
+    if Literal::of(atom).is_some() {
+        return Err(name.error(format!("`{atom}` is a constant, so it cannot be a name")));
+    }
+    Ok(atom)
+}
+
+impl<'t> SourceTerms<'t> {
     pub fn new(has_free_names: bool) -> Self {
         Self { has_free_names, ..Self::default() }
     }
 
     pub fn push(
         &mut self,
-        kind: Kind,
+        meaning: Meaning,
         word: Form<'t>,
         flags: Flags,
         operands: &[Use<'t>],
     ) -> Result<usize, Diagnostic> {
         let start = self.uses.len();
         self.uses.extend(operands);
-        self.terms.push(Term { kind, word, flags, operands: start..self.uses.len() });
+        self.terms.push(SourceTerm { meaning, word, flags, operands: start..self.uses.len() });
         self.types.push();
         self.constrain(self.terms.len() - 1)?;
         Ok(self.terms.len() - 1)
@@ -80,7 +91,7 @@ impl<'t> Terms<'t> {
     }
 
     pub fn declare(&mut self, input: Declared<'t>) -> Result<(), Diagnostic> {
-        let term = self.push(Kind::Input, input.name, Flags::empty(), &[])?;
+        let term = self.push(Meaning::Input, input.name, Flags::empty(), &[])?;
         self.bind(input.name, term)?;
         input.ty.into_iter().try_for_each(|ty| self.state(Use { term, form: input.name }, ty))?;
         self.inputs.push((term, input));
@@ -88,10 +99,7 @@ impl<'t> Terms<'t> {
     }
 
     pub fn bind(&mut self, name: Form<'t>, term: usize) -> Result<(), Diagnostic> {
-        let atom = name.atom().ok_or_else(|| name.error("expected a name"))?;
-        if Literal::of(atom).is_some() {
-            return Err(name.error(format!("`{atom}` is a constant, so it cannot be a name")));
-        }
+        let atom = checked_name(name)?;
         self.names.insert(atom, term).map_or(Ok(()), |_| Err(name.error(format!("`{atom}` is defined twice"))))
     }
 
@@ -103,8 +111,8 @@ impl<'t> Terms<'t> {
     }
 
     pub fn refuse_struct(&self, value: Use) -> Result<(), Diagnostic> {
-        match self.terms[value.term].kind {
-            Kind::TwoResults(_) => {
+        match self.terms[value.term].meaning {
+            Meaning::TwoResults(_) => {
                 Err(value.form.error("this is a struct: read it with `(extractvalue STRUCT 0)` or 1"))
             }
             _ => Ok(()),
@@ -121,15 +129,16 @@ impl<'t> Terms<'t> {
             builder.check_size().map_err(|clash| self.explain(term, clash))?;
         }
         for index in 0..self.terms.len() {
-            let (Term { kind, word, flags: own_flags, .. }, ty) = (self.terms[index].clone(), self.type_of(index)?);
-            let constant = match kind {
-                Kind::Literal(literal) if is_wide(ty) => {
+            let (SourceTerm { meaning, word, flags: own_flags, .. }, ty) =
+                (self.terms[index].clone(), self.type_of(index)?);
+            let constant = match meaning {
+                Meaning::Literal(literal) if is_wide(ty) => {
                     values[index] = Value { ty, start: builder.constants(literal.wide_lanes(word, ty.element)?) };
                     continue;
                 }
-                Kind::Literal(literal) => literal.lane(word, ty.element)?,
-                Kind::Width(width) => Lane::Defined(Word { bits: width.into(), width: ty.element.width }),
-                Kind::Apply(operation) => {
+                Meaning::Literal(literal) => literal.lane(word, ty.element)?,
+                Meaning::Width(width) => Lane::Defined(Word { bits: width.into(), width: ty.element.width }),
+                Meaning::Apply(operation) => {
                     let operands: SmallVec<[Value; 3]> =
                         self.operands(index).iter().map(|it| values[it.term]).collect();
                     self.check_index(operation, index, operands[0].ty)?;
@@ -166,11 +175,11 @@ impl<'t> Terms<'t> {
     }
 
     pub fn explain(&self, term: usize, clash: Clash) -> Diagnostic {
-        let Term { word, kind, .. } = self.terms[term];
+        let SourceTerm { word, meaning, .. } = self.terms[term];
         let place = clash.operand.map_or(word, |index| self.operands(term)[index].form);
         let error = place.error(format!("`{}` {}", word.text(), clash.message));
-        match kind {
-            Kind::Apply(
+        match meaning {
+            Meaning::Apply(
                 Operation::Plain(Op::ZExt | Op::SExt | Op::Trunc | Op::FpExt | Op::FpTrunc) | Operation::Bitcast,
             ) if clash.operand.is_none() => {
                 error.with_help(format!("the result's type can be stated: `({} TYPE x)`", word.text()))
