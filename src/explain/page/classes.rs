@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::explain::story::{Naming, describe, plain, verdict};
+use crate::explain::story::{Naming, describe, price, rival_text, verdict};
 use crate::explain::trace::{Alternative, Alternatives, Trace};
-use crate::ir::{Id, Op};
+use crate::ir::{Id, Node, Op};
 
 /// A box shows this many nodes, and a click the rest.
 const MAX_ROWS: usize = 5;
@@ -14,15 +14,29 @@ const MAX_ROWS: usize = 5;
 #[derive(Serialize)]
 pub struct Member {
     pub text: String,
+    /// What `explain` calls the terms that it stands for.
+    names: Vec<String>,
     /// The numbers of the classes that it reads.
     pub operands: Vec<usize>,
-    /// The rewrite that made it, and where that is written.
-    rule: Option<String>,
-    source: Option<String>,
-    /// After the import and after each iteration, the e-class that it was in, if it had been made.
-    homes: Vec<Option<usize>>,
+    /// The number of the rewrite that made it.
+    pub rule: Option<usize>,
+    /// The iteration that made it, and the one that put it in a class with the oldest node. 0 is the import.
+    born: usize,
+    joined: usize,
+    /// It is a term that a step or an instruction spells out, and that the e-graph never held as a node.
+    implied: bool,
     pub chosen: bool,
     pub boxed: bool,
+}
+
+/// An instruction that can compute a class.
+#[derive(Serialize)]
+struct Rival {
+    text: String,
+    cost: String,
+    /// How the whole code compares with it, if the code needs the value.
+    verdict: Option<String>,
+    chosen: bool,
 }
 
 #[derive(Serialize)]
@@ -36,58 +50,97 @@ pub struct Class {
     pub nodes: Vec<Member>,
     /// What was known of the oldest node after the import and after each iteration.
     facts: Vec<Vec<String>>,
-    /// An instruction with its operands, its cycles, and how it compares with the chosen one.
-    alternatives: Vec<(String, u8, String)>,
+    rivals: Vec<Rival>,
 }
 
-/// The classes, by the term that stands for each.
+/// A term that gets a row, and its e-node if it has one.
+type Row = (Id, Option<usize>);
+
+/// By class, one row for each e-node, and for each other term under `mentioned` that is congruent to none.
+fn rows(trace: &Trace, mentioned: impl Iterator<Item = Id>) -> IndexMap<Id, Vec<Row>> {
+    let (history, terms) = (&trace.history, &trace.history.terms);
+    let of_nodes = (0..trace.saturated.graph.size()).map(|node| (history.term(node.into()), Some(node)));
+    let (mut rows, mut seen) = (IndexMap::<Id, Vec<Row>>::new(), FxHashSet::default());
+    for (term, node) in of_nodes.chain(terms.cone(mentioned).into_iter().map(|term| (term, None))) {
+        if seen.insert(terms.signature(terms[term])) {
+            rows.entry(terms.class(term)).or_default().push((term, node));
+        }
+    }
+    rows
+}
+
+/// The classes, by the term that stands for each. The naming must have told the story already.
 pub fn classes(trace: &Trace, naming: &mut Naming) -> IndexMap<Id, Class> {
     let (history, terms, last) = (&trace.history, &trace.history.terms, trace.saturated.graph.snapshot());
     let snapshots: Vec<_> = history.attempts.snapshots.iter().copied().chain([&last[..]]).collect();
-    let chosen: FxHashSet<_> = trace.chosen_terms().into_iter().map(|term| terms.signature(terms[term])).collect();
-    let (mut members, mut seen) = (IndexMap::<Id, Vec<usize>>::new(), FxHashSet::default());
-    for node in 0..last.len() {
-        let term = history.term(node.into());
-        if seen.insert(terms.signature(terms[term])) {
-            members.entry(terms.class(term)).or_default().push(node);
-        }
-    }
-    let numbers: FxHashMap<Id, usize> = members.keys().copied().zip(0..).collect();
+    let signature = |term: Id| terms.signature(terms[term]);
+    let chosen: FxHashSet<Node> = trace.chosen_terms().into_iter().map(signature).collect();
+    let named = naming.named_terms();
+    let mut names = FxHashMap::<Node, Vec<String>>::default();
+    named.iter().for_each(|&term| names.entry(signature(term)).or_default().extend(naming.known(term)));
+    let rows = rows(trace, named.into_iter().chain(trace.computed.iter().flatten().copied()));
     let alternatives = Alternatives::new(trace);
 
-    let mut class = |leader: Id, nodes: &[usize]| {
-        let (name, facts) = (naming.value(leader), last[nodes[0]].1);
-        let member = |&node: &usize| {
-            let (term, maker) = (history.term(node.into()), history.attempts.makers.get(node).copied().flatten());
-            let rewrite = maker.map(|attempt| history.rules.rewrite(history.attempts.all[attempt].rewrite));
-            Member {
-                text: naming.over_values(term),
-                operands: terms[term].operands().iter().map(|&operand| numbers[&terms.class(operand)]).collect(),
-                rule: rewrite.map(|rewrite| plain(rewrite.name())),
-                source: rewrite.map(|rewrite| plain(&rewrite.source())),
-                homes: snapshots.iter().map(|snapshot| Some(snapshot.get(node)?.0.into())).collect(),
-                chosen: chosen.contains(&terms.signature(terms[term])),
-                boxed: false,
-            }
+    let mut member = |naming: &mut Naming, (term, node): Row, oldest: Option<usize>| {
+        let step = history.makers[usize::from(term)].map(|step| &history.steps[step]);
+        let first_snapshot = |node: usize| snapshots.iter().position(|snapshot| node < snapshot.len());
+        let born = node.and_then(first_snapshot).or(step.map(|step| step.iteration)).unwrap_or(0);
+        let joined = node.zip(oldest).and_then(|(node, oldest)| {
+            snapshots.iter().position(|snapshot| node < snapshot.len() && snapshot[node].0 == snapshot[oldest].0)
+        });
+        let attempt = node.and_then(|node| *history.attempts.makers.get(node)?);
+        let rule = match node {
+            Some(_) => attempt.map(|attempt| history.attempts.all[attempt].rewrite),
+            None => step.and_then(|step| step.rewrite()),
         };
-        let mut members: Vec<Member> = nodes.iter().map(member).collect();
-        let (chosen, others): (Vec<_>, Vec<_>) = members.iter_mut().partition(|member| member.chosen);
-        chosen.into_iter().chain(others).take(MAX_ROWS).for_each(|member| member.boxed = true);
-        let alternative = |it: Alternative| {
-            let reads: Vec<_> = it.reads.iter().map(|&read| naming.value(read)).collect();
-            (format!("{} {}", it.work, reads.join(", ")), it.cycles, verdict(trace, &it))
-        };
-        Class {
-            width: facts.width,
-            is_constant: nodes.iter().all(|&node| terms[history.term(node.into())].op == Op::Const),
-            nodes: members,
-            facts: snapshots
-                .iter()
-                .map(|it| it.get(nodes[0]).map_or_else(Vec::new, |it| describe(&name, it.1)))
-                .collect(),
-            alternatives: alternatives.of(leader).into_iter().map(alternative).collect(),
-            name,
+        let number = |&operand: &Id| rows.get_index_of(&terms.class(operand)).expect("an operand has a row");
+        Member {
+            text: naming.over_values(term),
+            names: names.remove(&signature(term)).unwrap_or_default(),
+            operands: terms[term].operands().iter().map(number).collect(),
+            rule,
+            born,
+            joined: joined.unwrap_or(born),
+            implied: node.is_none(),
+            chosen: chosen.contains(&signature(term)),
+            boxed: false,
         }
     };
-    members.iter().map(|(&leader, nodes)| (leader, class(leader, nodes))).collect()
+    let mut classes = IndexMap::new();
+    for (&leader, rows) in &rows {
+        let (name, oldest) = (naming.value(leader), rows[0].1);
+        let mut nodes: Vec<Member> = rows.iter().map(|&row| member(naming, row, oldest)).collect();
+        fill_box(&mut nodes);
+        let known =
+            |snapshot: &&[_]| oldest.and_then(|node| snapshot.get(node)).map(|&(_, facts)| describe(&name, facts));
+        let class = Class {
+            width: terms[leader].width,
+            is_constant: rows.iter().all(|&(term, _)| terms[term].op == Op::Const),
+            nodes,
+            facts: snapshots.iter().map(|snapshot| known(snapshot).unwrap_or_default()).collect(),
+            rivals: rivals(trace, naming, &name, alternatives.of(leader)),
+            name,
+        };
+        classes.insert(leader, class);
+    }
+    classes
+}
+
+/// The chosen nodes get a row in their class's box first, and then the oldest e-nodes.
+fn fill_box(members: &mut [Member]) {
+    let mut order: Vec<&mut Member> = members.iter_mut().collect();
+    order.sort_by_key(|member| !member.chosen);
+    let shown = order.into_iter().enumerate().filter(|(index, member)| *index == 0 || member.chosen || !member.implied);
+    shown.take(MAX_ROWS).for_each(|(_, member)| member.boxed = true);
+}
+
+fn rivals(trace: &Trace, naming: &mut Naming, result: &str, alternatives: Vec<Alternative>) -> Vec<Rival> {
+    let rival = |rival: Alternative| Rival {
+        text: rival_text(trace, &rival, result, |read| naming.value(read)),
+        cost: price(trace, rival.cost),
+        verdict: verdict(trace, &rival),
+        chosen: rival.is_chosen,
+    };
+    let mut seen = FxHashSet::default();
+    alternatives.into_iter().map(rival).filter(|rival| seen.insert(rival.text.clone())).collect()
 }

@@ -6,18 +6,33 @@
  * @typedef {{id: number, x: number, y: number, width: number, height: number}} Box
  * @typedef {{from: number, to: number, points: [number, number][]}} Arrow
  * @typedef {{title: string, boxes: Box[], arrows: Arrow[]}} Drawing
- * @typedef {{text: string, operands: number[], rule: ?string, source: ?string, homes: (?number)[], chosen: boolean,
- *   boxed: boolean}} Member
- * @typedef {{name: string, width: number, nodes: Member[], facts: string[][],
- *   alternatives: [string, number, string][]}} Class
- * @typedef {{names: [string, string, boolean][], links: [[number, number], string, number][], drawing: Drawing}} Rules
- * @typedef {{classes: Class[], drawings: Drawing[], surroundings: Drawing[], lines: [string, ?number][],
- *   rules: Rules}} Data
+ * @typedef {{text: string, names: string[], operands: number[], rule: ?number, born: number, joined: number,
+ *   implied: boolean, chosen: boolean, boxed: boolean}} Member
+ * @typedef {{text: string, cost: string, verdict: ?string, chosen: boolean}} Rival
+ * @typedef {{name: string, width: number, nodes: Member[], facts: string[][], rivals: Rival[]}} Class
+ * @typedef {{name: string, text: string, place: string, used: boolean}} RuleCard
+ * @typedef {{from: number, to: number, relation: string, count: number}} Influence
+ * @typedef {{cards: Record<number, RuleCard>, influences: Influence[], drawing: Drawing}} RuleGraph
+ * @typedef {{text: string, comment: ?string, class: ?number}} Line
+ * @typedef {{classes: Class[], names: [string, number][], drawings: Drawing[], surroundings: Drawing[], lines: Line[],
+ *   rules: RuleGraph, story: string}} Data
+ * @typedef {{class?: number, rule?: number, line?: number}} Target What the panel shows, and the line that led to it.
+ * @typedef {{drawing: number, around: number, picked: Target, depth: number}} View One entry of the browser's history.
  */
 
 const ROW = 18;
+const MARGIN = 15;
 /** A drawing opens no smaller than this, so that its text can be read. */
 const LEAST_SCALE = 0.7;
+const GREATEST_FIT = 1.3;
+const ZOOM_STEP = 1.25;
+/** A pointer that moves further than this many pixels drags, and does not click. */
+const LEAST_DRAG = 4;
+const MAX_FOUND = 200;
+/** Comments on the code start in this column, unless the instruction is longer. */
+const COMMENT_COLUMN = 44;
+/** These stand before a value's name, before a rule's name, and after either. See story/naming.rs. */
+const [VALUE_MARK, RULE_MARK, END_MARK] = ["\u0001", "\u0002", "\u0003"];
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -25,14 +40,28 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const data = JSON.parse(byId("data").textContent ?? "");
 const slider = /** @type {HTMLInputElement} */ (byId("iteration"));
 const menu = /** @type {HTMLSelectElement} */ (byId("drawing"));
+const search = /** @type {HTMLInputElement} */ (byId("search"));
 const graph = byId("graph");
-/** The menu's drawings. The latest expansion joins them at the end. */
-const drawings = [...data.drawings, data.rules.drawing];
-const expansion = drawings.length;
+const cards = Object.entries(data.rules.cards).map(([number, card]) => ({ rule: Number(number), ...card }));
+/** @param {number} rule */
+const ruleName = (rule) => RULE_MARK + data.rules.cards[rule].name + END_MARK;
+/** What each marked name leads to. @type {Map<string, Target>} */
+const targets = new Map(data.names.map(([name, id]) => [name, { class: id }]));
+cards.forEach(({ rule }) => targets.set(ruleName(rule), { rule }));
+
+/** The menu lists the drawings of classes, then that of the rules, and last the surroundings of one class. */
+const RULES = data.drawings.length;
+const AROUND = RULES + 1;
 const camera = { x: 0, y: 0, scale: 1 };
-let drawing = drawings[0];
-/** @type {?number} */
-let picked = null;
+/** @type {View} */
+let view = { drawing: 0, around: 0, picked: {}, depth: 0 };
+const drawings = () => [...data.drawings, data.rules.drawing, data.surroundings[view.around]];
+const pickedBox = () => {
+  const id = view.drawing === RULES ? view.picked.rule : view.picked.class;
+  return drawings()[view.drawing].boxes.find((box) => box.id === id);
+};
+
+// Text and links
 
 /**
  * Appends an element, in the namespace of its parent.
@@ -45,14 +74,51 @@ function add(parent, tag, attributes = {}, text = "") {
   return element;
 }
 
+/** @param {string} text */
+const unmarked = (text) => text.replaceAll(VALUE_MARK, "").replaceAll(RULE_MARK, "").replaceAll(END_MARK, "");
+
+/** The part of the page's address that opens it on a target. @param {Target} target */
+function fragment({ class: id, rule }) {
+  const name = rule !== undefined ? ruleName(rule) : id !== undefined ? data.classes[id].name : "";
+  return `#${encodeURIComponent(unmarked(name))}`;
+}
+
+/** @param {Element} parent @param {string} text @param {Target} target */
+function addLink(parent, text, target) {
+  // Tab passes over the drawing and the code, which have hundreds of names. The panel repeats those that matter.
+  const tabindex = graph.contains(parent) || byId("code").contains(parent) ? -1 : 0;
+  add(parent, "a", { href: fragment(target), tabindex }, text).addEventListener("click", (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    reveal(target);
+  });
+}
+
+/** Appends a text in which each marked name becomes a link. @param {Element} parent @param {string} text */
+function write(parent, text) {
+  for (const piece of text.split(new RegExp(`([${VALUE_MARK}${RULE_MARK}].*?${END_MARK})`, "s"))) {
+    const target = targets.get(piece);
+    if (target) addLink(parent, unmarked(piece), target);
+    else parent.append(unmarked(piece));
+  }
+}
+
 /** @param {Record<string, boolean>} wanted */
 const styles = (wanted) => Object.keys(wanted).filter((name) => wanted[name]).join(" ");
 /** @param {Member} node */
-const birth = (node) => node.homes.findIndex((home) => home !== null);
+const exists = (node) => node.born <= slider.valueAsNumber;
+
 /** @param {Member} node */
-const exists = (node) => birth(node) <= slider.valueAsNumber;
-/** @param {Member} node */
-const maker = (node) => `${node.rule ?? "the input"}${birth(node) > 0 ? `, iteration ${birth(node)}` : ""}`;
+function origin({ rule, born, implied }) {
+  if (rule !== null) return `${ruleName(rule)}, ${born > 0 ? `iteration ${born}` : "on import"}`;
+  if (implied) return "implied by a step or an instruction";
+  return born > 0 ? `known bits, iteration ${born}` : "the input";
+}
+
+/** @param {Influence} influence */
+const sentence = ({ from, to, relation, count }) => `${ruleName(from)} ${relation} ${ruleName(to)} (${count})`;
+
+// The drawing
 
 const marker = add(graph, "marker", { id: "head", refX: 7, refY: 3, markerWidth: 7, markerHeight: 6, orient: "auto" });
 marker.setAttribute("markerUnits", "userSpaceOnUse");
@@ -68,171 +134,352 @@ function drawArrow({ points }, style) {
   return add(canvas, "path", { class: `arrow ${style}`, d: `M${points[0]}${bends.join("")}L${points.at(-1)}` });
 }
 
-/** @param {Box} box @param {string} name @param {string} style */
-function drawBox({ id, x, y, width }, name, style) {
+/** @param {Box} box @param {string} name @param {string} style @param {Target} target @param {Member[]} rows */
+function drawBox({ id, x, y, width, height }, name, style, target, rows) {
   const group = add(canvas, "g", { class: `box ${style}`, transform: `translate(${x} ${y})`, "data-id": id });
   add(group, "rect", { class: "heading", width, height: ROW });
-  add(group, "text", { class: "name", x: 8, y: 13 }, name);
+  add(group, "text", { class: "name", x: 8, y: 13 }, unmarked(name));
+  const now = slider.valueAsNumber;
+  rows.forEach((node, index) => {
+    const apart = exists(node) && now < node.joined;
+    const style = styles({ chosen: node.chosen, absent: !exists(node), new: now > 0 && node.born === now, apart });
+    const row = add(group, "g", { class: `node ${style}`, transform: `translate(0 ${ROW * (index + 1)})` });
+    add(row, "title", {}, unmarked(origin(node)));
+    add(row, "rect", { width, height: ROW });
+    write(add(row, "text", { x: 8, y: 13 }), node.text);
+  });
+  add(group, "rect", { class: "outline", width, height, rx: 3 });
+  group.addEventListener("click", () => go({ picked: target }));
   return group;
 }
 
-function drawClasses() {
-  const now = slider.valueAsNumber;
-  for (const arrow of drawing.arrows) {
+/** @param {Drawing} drawing */
+function drawClasses({ arrows, boxes }) {
+  for (const arrow of arrows) {
     const readers = data.classes[arrow.to].nodes.filter((node) => node.operands.includes(arrow.from) && exists(node));
     drawArrow(arrow, styles({ chosen: readers.some((node) => node.chosen), absent: readers.length === 0 }));
   }
-  for (const box of drawing.boxes) {
+  for (const box of boxes) {
     const { name, nodes } = data.classes[box.id];
-    const [rows, chosen] = [nodes.filter((node) => node.boxed), nodes.some((node) => node.chosen)];
+    const rows = nodes.filter((node) => node.boxed);
     const heading = rows.length < nodes.length ? `${name} +${nodes.length - rows.length}` : name;
-    const group = drawBox(box, heading, styles({ chosen, absent: !exists(nodes[0]) }));
-    rows.forEach((node, index) => {
-      const apart = exists(node) && node.homes[now] !== nodes[0].homes[now];
-      const style = { chosen: node.chosen, absent: !exists(node), new: now > 0 && birth(node) === now, apart };
-      const row = add(group, "g", { class: `node ${styles(style)}`, transform: `translate(0 ${ROW * (index + 1)})` });
-      add(row, "title", {}, `from ${maker(node)}${apart ? "; not yet in this class" : ""}`);
-      add(row, "rect", { width: box.width, height: ROW });
-      add(row, "text", { x: 8, y: 13 }, node.text);
-    });
-    add(group, "rect", { class: "outline", width: box.width, height: box.height, rx: 3 });
-    group.addEventListener("click", () => pick(box.id));
-    group.addEventListener("dblclick", () => expand(box.id));
+    const style = styles({ chosen: nodes.some((node) => node.chosen), absent: !exists(nodes[0]) });
+    drawBox(box, heading, style, { class: box.id }, rows).addEventListener("dblclick", expand);
   }
 }
 
-/** @param {Rules["links"][number]} link */
-const sentence = ([[first, second], relation, count]) =>
-  `${data.rules.names[first][0]} ${relation} ${data.rules.names[second][0]} (${count})`;
-
-function drawRules() {
-  for (const arrow of drawing.arrows) {
-    const links = data.rules.links.filter(([[first, second]]) => first === arrow.from && second === arrow.to);
-    add(drawArrow(arrow, links[0][1]), "title", {}, links.map(sentence).join("\n"));
+/** @param {Drawing} drawing */
+function drawRules({ arrows, boxes }) {
+  for (const arrow of arrows) {
+    const influences = data.rules.influences.filter(({ from, to }) => from === arrow.from && to === arrow.to);
+    add(drawArrow(arrow, influences[0].relation), "title", {}, unmarked(influences.map(sentence).join("\n")));
   }
-  for (const box of drawing.boxes) {
-    const [name, pattern, chosen] = data.rules.names[box.id];
-    const group = drawBox(box, name, styles({ chosen }));
-    add(group, "rect", { class: "outline", width: box.width, height: box.height, rx: 3 });
-    group.addEventListener("click", () => {
-      byId("details").replaceChildren();
-      add(byId("details"), "h2", {}, name);
-      addTable("Rule", [[pattern]]);
-      addTable("Interactions", data.rules.links.filter(([ends]) => ends.includes(box.id)).map((it) => [sentence(it)]));
-    });
+  for (const box of boxes) {
+    const { name, used } = data.rules.cards[box.id];
+    drawBox(box, name, styles({ chosen: used }), { rule: box.id }, []);
   }
-}
-
-/** @param {string} title @param {string[][]} rows */
-function addTable(title, rows) {
-  add(byId("details"), "h3", {}, rows.length > 0 ? title : `${title}: none`);
-  const table = add(byId("details"), "table");
-  return rows.map((cells) => {
-    const row = add(table, "tr");
-    cells.forEach((cell) => add(row, "td", {}, cell));
-    return row;
-  });
-}
-
-/** @param {?number} id */
-function pick(id) {
-  picked = id;
-  for (const element of document.querySelectorAll("[data-id]")) {
-    const isRule = drawing === data.rules.drawing && canvas.contains(element);
-    element.classList.toggle("picked", !isRule && element.getAttribute("data-id") === String(id));
-  }
-  byId("code").querySelector(".picked")?.scrollIntoView({ block: "nearest" });
-  byId("details").replaceChildren();
-  if (id === null) return;
-  const { name, width, nodes, facts, alternatives } = data.classes[id];
-  const heading = add(byId("details"), "h2", {}, `${name}, ${width} bit${width > 1 ? "s" : ""} `);
-  add(heading, "button", { id: "expand" }, "Expand").addEventListener("click", () => expand(id));
-  addTable("Facts", facts[slider.valueAsNumber].map((fact) => [fact]));
-  addTable("Nodes, and their rules", nodes.map((node) => [node.text, maker(node)])).forEach((row, index) => {
-    row.setAttribute("class", styles({ chosen: nodes[index].chosen, absent: !exists(nodes[index]) }));
-    row.setAttribute("title", nodes[index].source ?? "");
-  });
-  const costs = alternatives.map(([work, cycles, verdict]) => [work, `${cycles}\u00a0cyc`, verdict]);
-  addTable("Instructions", costs).forEach((row, index) => row.classList.toggle("chosen", costs[index][2] === "chosen"));
 }
 
 function redraw() {
   canvas.replaceChildren();
-  (drawing === data.rules.drawing ? drawRules : drawClasses)();
+  (view.drawing === RULES ? drawRules : drawClasses)(drawings()[view.drawing]);
+  menu.replaceChildren(...drawings().map(({ title }) => new Option(unmarked(title))));
+  menu.selectedIndex = view.drawing;
+  byId("class-key").hidden = view.drawing === RULES;
+  byId("rule-key").hidden = view.drawing !== RULES;
   byId("when").textContent = slider.value === "0" ? "as imported" : `after iteration ${slider.value} of ${slider.max}`;
-  pick(picked);
 }
+
+// The camera
 
 function move() {
   canvas.setAttribute("transform", `translate(${camera.x} ${camera.y}) scale(${camera.scale})`);
 }
 
-/** Shows the whole drawing; or, if that would be smaller than `least`, the picked box. @param {number} least */
-function fit(least) {
-  const whole = /** @type {SVGGraphicsElement} */ (canvas).getBBox();
-  const { width, height } = graph.getBoundingClientRect();
-  const scale = Math.min(1.3, (width - 30) / whole.width, (height - 30) / whole.height);
-  const focus = scale < least ? (drawing.boxes.find((box) => box.id === picked) ?? drawing.boxes[0]) : whole;
-  camera.scale = Math.max(scale, least);
+const extent = () => /** @type {SVGGraphicsElement} */ (canvas).getBBox();
+
+/** Brings a part of the drawing as near to the middle as it goes without leaving a side of the window empty. */
+function centre(/** @type {Omit<Box, "id">} */ focus) {
+  const [whole, room] = [extent(), graph.getBoundingClientRect()];
   /** @type {(room: number, middle: number, start: number, size: number) => number} */
-  const centred = (room, middle, start, size) => {
-    const ends = [15 - start * camera.scale, room - 15 - (start + size) * camera.scale];
+  const offset = (room, middle, start, size) => {
+    const ends = [MARGIN - start * camera.scale, room - MARGIN - (start + size) * camera.scale];
     return Math.min(Math.max(room / 2 - middle * camera.scale, Math.min(...ends)), Math.max(...ends));
   };
-  camera.x = centred(width, focus.x + focus.width / 2, whole.x, whole.width);
-  camera.y = centred(height, focus.y + focus.height / 2, whole.y, whole.height);
+  camera.x = offset(room.width, focus.x + focus.width / 2, whole.x, whole.width);
+  camera.y = offset(room.height, focus.y + focus.height / 2, whole.y, whole.height);
   move();
 }
 
-/** @param {number} index */
-function show(index) {
-  drawing = drawings[index];
-  menu.replaceChildren(...drawings.map(({ title }) => new Option(title)));
-  menu.selectedIndex = index;
-  redraw();
-  fit(LEAST_SCALE);
+/** Shows the whole drawing; or, if that would be smaller than `least`, the picked box. @param {number} least */
+function fit(least) {
+  const [whole, room] = [extent(), graph.getBoundingClientRect()];
+  const scale = Math.min((room.width - 2 * MARGIN) / whole.width, (room.height - 2 * MARGIN) / whole.height);
+  camera.scale = Math.max(Math.min(scale, GREATEST_FIT), least);
+  centre(scale < least ? (pickedBox() ?? drawings()[view.drawing].boxes[0]) : whole);
+}
+
+/** @param {Box} box */
+function isInSight({ x, y, width, height }) {
+  const room = graph.getBoundingClientRect();
+  const [middleX, middleY] = [camera.x + (x + width / 2) * camera.scale, camera.y + (y + height / 2) * camera.scale];
+  return middleX > MARGIN && middleY > MARGIN && middleX < room.width - MARGIN && middleY < room.height - MARGIN;
+}
+
+/** Zooms about a point of the graph's window, or else about its middle. @param {number} factor */
+function zoom(factor, x = graph.clientWidth / 2, y = graph.clientHeight / 2) {
+  camera.x += (x - camera.x) * (1 - factor);
+  camera.y += (y - camera.y) * (1 - factor);
+  camera.scale *= factor;
+  move();
+}
+
+// The panel
+
+/** A table without rows is left out. @param {string} id @param {string} title @param {string[][]} rows */
+function addTable(id, title, rows) {
+  if (rows.length === 0) return [];
+  add(byId("details"), "h3", {}, title);
+  const table = add(byId("details"), "table", { id });
+  return rows.map((cells) => {
+    const row = add(table, "tr");
+    cells.forEach((cell) => write(add(row, "td"), cell));
+    return row;
+  });
 }
 
 /** @param {number} id */
-function expand(id) {
-  [picked, drawings[expansion]] = [id, data.surroundings[id]];
-  show(expansion);
+function describeClass(id) {
+  const { name, width, nodes, facts, rivals } = data.classes[id];
+  const heading = add(byId("details"), "h2", {}, `${unmarked(name)}, ${width} bit${width > 1 ? "s" : ""} `);
+  add(heading, "button", { id: "expand" }, "Expand").addEventListener("click", expand);
+
+  const isNeeded = rivals.some((rival) => rival.chosen);
+  const title = isNeeded ? "Instructions" : "Instructions, though the code has no register for this value";
+  const costs = rivals.map(({ text, cost, verdict }) => [text, cost, ...(verdict === null ? [] : [verdict])]);
+  addTable("rivals", title, costs).forEach((row, index) => row.classList.toggle("chosen", rivals[index].chosen));
+
+  const terms = nodes.map((node) => [[...node.names.map(unmarked), node.text].join(" = "), origin(node)]);
+  addTable("nodes", "Terms, and the rules that made them", terms).forEach((row, index) => {
+    row.setAttribute("class", styles({ chosen: nodes[index].chosen, absent: !exists(nodes[index]) }));
+  });
+  addTable("facts", "Facts", facts[slider.valueAsNumber].map((fact) => [fact]));
+  const readers = data.classes.filter((other) => other.nodes.some((node) => node.operands.includes(id)));
+  addTable("readers", "Read by", readers.length > 0 ? [[readers.map((reader) => reader.name).join(", ")]] : []);
 }
 
-/** Picks a class, in a drawing that has it. @param {number} id */
-function reveal(id) {
-  const has = (/** @type {Drawing} */ it) => it !== data.rules.drawing && it.boxes.some((box) => box.id === id);
-  const index = has(drawing) ? menu.selectedIndex : drawings.findIndex(has);
-  picked = id;
-  if (index < 0) expand(id);
-  else show(index);
+/** @param {number} rule */
+function describeRule(rule) {
+  const { name, text, place, used } = data.rules.cards[rule];
+  add(byId("details"), "h2", {}, name);
+  add(byId("details"), "div", { class: "quiet" }, `${place}. The code ${used ? "uses" : "does not use"} it.`);
+  add(byId("details"), "pre", {}, text);
+  const made = data.classes.flatMap(({ name, nodes }) =>
+    nodes.filter((node) => node.rule === rule && node.operands.length > 0).map((node) => [`${name} = ${node.text}`]));
+  addTable("made", "Terms that it made", made);
+  const influences = data.rules.influences.filter(({ from, to }) => from === rule || to === rule);
+  addTable("influences", "Interactions", influences.map((influence) => [sentence(influence)]));
 }
 
-for (const [text, id] of data.lines) {
-  const line = add(byId("code"), "div", {}, id === null ? text : `${text.padEnd(40)} ; ${data.classes[id].name}`);
-  if (id !== null) {
-    line.setAttribute("data-id", String(id));
-    line.addEventListener("click", () => reveal(id));
+/** Marks what is picked in the drawing and in the code, and describes it. */
+function showPicked() {
+  const { class: id, rule, line } = view.picked;
+  document.querySelectorAll(":is(#graph, #code) .picked").forEach((element) => element.classList.remove("picked"));
+  const lines = byId("code").querySelectorAll(`[data-id="${id}"]`);
+  const box = canvas.querySelector(`[data-id="${pickedBox()?.id}"]`);
+  [...lines, box].forEach((element) => element?.classList.add("picked"));
+  const [code, shown] = [byId("code"), line === undefined ? lines[0] : byId("code").children[line]];
+  const { scrollLeft } = code;
+  shown?.scrollIntoView({ block: "nearest" });
+  code.scrollLeft = scrollLeft;
+
+  byId("details").replaceChildren();
+  if (id !== undefined) describeClass(id);
+  if (rule !== undefined) describeRule(rule);
+}
+
+// Going from view to view
+
+/** Shows a view at the present zoom. The camera moves only to find what is picked. @param {View} next */
+function show(next) {
+  const before = drawings()[view.drawing];
+  view = next;
+  const isNewDrawing = drawings()[view.drawing] !== before;
+  if (isNewDrawing) redraw();
+  const hadFocus = byId("details").contains(document.activeElement);
+  showPicked();
+  byId("panel").scrollTop = 0;
+  // The link that was followed is gone, and Tab should go on from the top of the panel.
+  if (hadFocus) byId("details").querySelector("button")?.focus();
+  byId("back").toggleAttribute("disabled", view.depth === 0);
+  const box = pickedBox();
+  if (isNewDrawing || (box && !isInSight(box))) centre(box ?? extent());
+}
+
+/** Shows a view that Back can return from. @param {Partial<View>} change */
+function go(change) {
+  const next = { ...view, ...change };
+  if (JSON.stringify(next) === JSON.stringify(view)) return;
+  show({ ...next, depth: view.depth + 1 });
+  history.pushState(view, "", fragment(view.picked));
+}
+
+function back() {
+  if (view.depth > 0) history.back();
+}
+
+/** The view of a target: in the present drawing, or else in the first that has it. @param {Target} picked */
+function viewOf(picked) {
+  const id = picked.class;
+  if (id === undefined) return { picked };
+  const has = (/** @type {number} */ index) => index !== RULES && drawings()[index].boxes.some((box) => box.id === id);
+  const drawing = [view.drawing, ...data.drawings.keys()].find(has);
+  return drawing === undefined ? { picked, drawing: AROUND, around: id } : { picked, drawing };
+}
+
+/** @param {Target} target */
+const reveal = (target) => go(viewOf(target));
+
+function expand() {
+  if (view.picked.class === undefined) return;
+  go({ drawing: AROUND, around: view.picked.class });
+  fit(LEAST_SCALE);
+}
+
+/** The lines of code that compute a class. */
+const stops = data.lines.flatMap(({ class: id }, line) => (id === null ? [] : [{ class: id, line }]));
+
+/** Picks the next line of code, or the one before. @param {number} direction */
+function stepLine(direction) {
+  const { class: id, line } = view.picked;
+  const at = stops.findIndex((stop) => (line === undefined ? stop.class === id : stop.line === line));
+  const next = stops[at < 0 ? 0 : at + direction];
+  if (next) reveal(next);
+}
+
+/** @param {number} iteration */
+function slideTo(iteration) {
+  slider.valueAsNumber = iteration;
+  redraw();
+  showPicked();
+}
+
+// Search
+
+/** All that can be found: its name, a line to search and to show, and its target. @type {[string, string, Target][]} */
+const entries = [];
+for (const { rule, name, text } of cards) entries.push([name, `${name}: ${text.replaceAll("\n", " ")}`, { rule }]);
+for (const stop of stops) entries.push(["", data.lines[stop.line].text, stop]);
+data.classes.forEach(({ name, nodes }, id) => {
+  for (const node of nodes) {
+    for (const each of node.names.length > 0 ? node.names : [name]) {
+      entries.push([unmarked(each), unmarked(each === node.text ? each : `${each} = ${node.text}`), { class: id }]);
+    }
   }
+});
+
+/** Lists the entries that have every word of the search, and first those that it names. */
+function find() {
+  const query = search.value.trim().toLowerCase();
+  const found = byId("found");
+  found.hidden = query === "";
+  found.replaceChildren();
+  if (found.hidden) return;
+  const matches = entries.filter(([, text]) => query.split(/\s+/).every((word) => text.toLowerCase().includes(word)));
+  const rank = (/** @type {string} */ name) => Number(name.toLowerCase() !== query);
+  matches.sort(([first], [second]) => rank(first) - rank(second));
+  matches.slice(0, MAX_FOUND).forEach(([, text, target]) => addLink(found, text, target));
+  if (matches.length === 0) add(found, "div", { class: "quiet" }, "Nothing matches.");
+  if (matches.length > MAX_FOUND) add(found, "div", { class: "quiet" }, `and ${matches.length - MAX_FOUND} more`);
 }
-slider.addEventListener("input", redraw);
-menu.addEventListener("change", () => show(menu.selectedIndex));
+
+function endSearch() {
+  search.value = "";
+  search.blur();
+  find();
+}
+
+// Controls
+
+/** @type {Record<string, () => void>} */
+const KEYS = {
+  "/": () => search.focus(),
+  ArrowUp: () => stepLine(-1),
+  ArrowDown: () => stepLine(1),
+  ArrowLeft: () => slideTo(slider.valueAsNumber - 1),
+  ArrowRight: () => slideTo(slider.valueAsNumber + 1),
+  e: expand,
+  f: () => fit(0),
+  "+": () => zoom(ZOOM_STEP),
+  "=": () => zoom(ZOOM_STEP),
+  "-": () => zoom(1 / ZOOM_STEP),
+  Backspace: back,
+  Escape: endSearch,
+};
+
+/** @type {Record<string, () => void>} */
+const SEARCH_KEYS = {
+  Escape: endSearch,
+  Enter: () => {
+    byId("found").querySelector("a")?.click();
+    endSearch();
+  },
+};
+
+document.addEventListener("keydown", (event) => {
+  const isMenuKey = event.target === menu && event.key.startsWith("Arrow");
+  const action = (event.target === search ? SEARCH_KEYS : KEYS)[event.key];
+  if (!action || isMenuKey || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  action();
+});
+search.addEventListener("input", find);
+slider.addEventListener("input", () => slideTo(slider.valueAsNumber));
+menu.addEventListener("change", () => {
+  go({ drawing: menu.selectedIndex });
+  fit(LEAST_SCALE);
+});
 byId("fit").addEventListener("click", () => fit(0));
+byId("back").addEventListener("click", back);
+
+let dragged = 0;
+graph.addEventListener("pointerdown", () => (dragged = 0));
 graph.addEventListener("pointermove", (event) => {
   if (event.buttons !== 1) return;
+  dragged += Math.hypot(event.movementX, event.movementY);
   camera.x += event.movementX;
   camera.y += event.movementY;
   move();
 });
+graph.addEventListener("click", (event) => {
+  if (dragged <= LEAST_DRAG) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
 graph.addEventListener("wheel", (event) => {
   event.preventDefault();
-  const [factor, { left, top }] = [Math.exp(-event.deltaY / 600), graph.getBoundingClientRect()];
-  camera.x += (event.clientX - left - camera.x) * (1 - factor);
-  camera.y += (event.clientY - top - camera.y) * (1 - factor);
-  camera.scale *= factor;
-  move();
+  const { left, top } = graph.getBoundingClientRect();
+  zoom(Math.exp(-event.deltaY / 600), event.clientX - left, event.clientY - top);
 });
 
-show(0);
-const last = data.lines.findLast(([, id]) => id !== null)?.[1];
-if (typeof last === "number") reveal(last);
+/** Starts a history at the name that ends the page's address, or else at the last line of code. */
+function start() {
+  const named = [...targets].find(([name]) => `#${encodeURIComponent(unmarked(name))}` === location.hash);
+  show({ ...view, ...viewOf(named?.[1] ?? stops.at(-1) ?? {}), depth: 0 });
+  history.replaceState(view, "");
+}
+
+window.addEventListener("popstate", (event) => (event.state ? show(event.state) : start()));
+
+const column = Math.max(0, ...data.lines.map(({ text }) => text.length).filter((length) => length <= COMMENT_COLUMN));
+data.lines.forEach(({ text, comment, class: id }, line) => {
+  const element = add(byId("code"), "div", {}, text.padEnd(column));
+  if (comment !== null) write(add(element, "span", { class: "quiet" }), `  ${comment}`);
+  if (id === null) return;
+  element.setAttribute("data-id", String(id));
+  element.addEventListener("click", () => reveal({ class: id, line }));
+});
+write(byId("story"), data.story);
+redraw();
+start();
+fit(LEAST_SCALE);

@@ -1,17 +1,20 @@
 //! The text of `gcnsat explain`.
 
+mod amounts;
 mod equality;
 mod facts;
 mod naming;
 mod near_misses;
+mod rivals;
 mod steps;
 mod why_not;
 
+pub(super) use amounts::{amount, price, rounded};
 pub use equality::{ComparisonError, compare};
 pub(super) use facts::describe;
-pub(super) use naming::Naming;
 pub use naming::plain;
-pub(super) use why_not::verdict;
+pub(super) use naming::{Naming, visible_length};
+pub(super) use rivals::{rival_text, verdict};
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -31,6 +34,8 @@ pub fn explain(trace: &mut Trace, why_not: &[usize]) -> String {
     let (trace, mut text) = (&*trace, format!("{} on {}\n\n", plain(&trace.dag.name), trace.optimised.processor.name));
     let mut naming = Naming::new(trace);
     text += &derivation(trace, &mut naming);
+    // The code is named next, so that its names do not depend on what is asked, and are those of the explorer.
+    let comments = comments(trace, &mut naming);
     if !misses.is_empty() {
         let alternatives = Alternatives::new(trace);
         misses.iter().for_each(|misses| misses.write(&mut text, trace, &alternatives, &mut naming));
@@ -40,7 +45,7 @@ pub fn explain(trace: &mut Trace, why_not: &[usize]) -> String {
     if !near_misses.is_empty() {
         let _ = writeln!(text, "\nNear misses\n  {}", near_misses.join("\n  "));
     }
-    write_code(&mut text, trace, &mut naming);
+    write_code(&mut text, trace, comments);
     text
 }
 
@@ -98,19 +103,24 @@ fn write_stop(text: &mut String, trace: &Trace) {
     }
 }
 
-fn write_code(text: &mut String, trace: &Trace, naming: &mut Naming) {
+/// For each line of code, the value that it computes, and as which term if it is the first to.
+pub(super) fn comments(trace: &Trace, naming: &mut Naming) -> Vec<Option<String>> {
     let (terms, mut held) = (&trace.history.terms, BTreeSet::<Id>::new());
+    let mut comment = |term: Id| {
+        if held.contains(&term) || terms[term].op == Op::Input {
+            return format!("; {}", naming.value(term));
+        }
+        let meaning = naming.over_held(term, &held);
+        held.insert(term);
+        format!("; {} = {meaning}", naming.value(term))
+    };
+    trace.lines.iter().map(|(_, term)| term.filter(|&term| terms[term].op != Op::Const).map(&mut comment)).collect()
+}
+
+fn write_code(text: &mut String, trace: &Trace, comments: Vec<Option<String>>) {
     let width = trace.lines.iter().map(|(line, _)| line.len()).filter(|&length| length <= 48).max().unwrap_or(0);
     *text += "\nCode\n";
-    for (line, term) in &trace.lines {
-        let comment = term.filter(|&term| terms[term].op != Op::Const).map(|term| match held.contains(&term) {
-            false if terms[term].op != Op::Input => {
-                let meaning = naming.over_held(term, &held);
-                held.insert(term);
-                format!("; {} = {meaning}", naming.value(term))
-            }
-            _ => format!("; {}", naming.value(term)),
-        });
+    for ((line, _), comment) in trace.lines.iter().zip(comments) {
         let _ = writeln!(text, "{}", format!("  {line:width$}  {}", comment.unwrap_or_default()).trim_end());
     }
     let model = |score: crate::cost::Score| {
@@ -119,15 +129,6 @@ fn write_code(text: &mut String, trace: &Trace, naming: &mut Naming) {
     let costs = trace.optimised.before.map(|before| ("before:", before)).into_iter();
     for (when, (cost, score)) in costs.chain([("after: ", (trace.optimised.after, trace.optimised.score))]) {
         let _ = writeln!(text, "{when} {cost}{}", model(score).unwrap_or_default());
-    }
-}
-
-/// An amount under the cost model.
-fn amount(trace: &Trace, value: f64) -> String {
-    let value = (value * 1000.0).round() / 1000.0;
-    match &trace.optimised.model {
-        Some(name) => format!("{value} by {name:?}"),
-        None => format!("{value} cycle{}", if value == 1.0 { "" } else { "s" }),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::explain::trace::{Terms, Trace};
@@ -15,6 +16,17 @@ use crate::write::{free_prefix, literal};
 const SMALL: usize = 3;
 /// How deep the changed part of a term is written out.
 const MAX_DEPTH: usize = 8;
+
+/// In text for a page, these stand before a value's name, before a rule's name, and after either. [`plain`] keeps them
+/// out of all other text.
+const VALUE_MARK: char = '\u{1}';
+const RULE_MARK: char = '\u{2}';
+const END_MARK: char = '\u{3}';
+
+/// The characters of a text, without the marks around its names.
+pub fn visible_length(text: &str) -> usize {
+    text.chars().filter(|character| !character.is_control()).count()
+}
 
 /// A name from the input, made safe for a terminal.
 pub fn plain(name: &str) -> String {
@@ -68,8 +80,9 @@ pub struct Naming<'n> {
     terms: &'n Terms,
     registers: Vec<String>,
     prefix: String,
-    /// The number in each term's name.
-    numbers: FxHashMap<Id, usize>,
+    marks_names: bool,
+    /// The operations that have a name, which counts them from 1.
+    numbers: IndexSet<Id>,
     /// By class, the first term that got a name.
     first_named: FxHashMap<Id, Id>,
     /// Terms that have been mentioned by name, but not yet defined.
@@ -91,10 +104,29 @@ impl<'n> Naming<'n> {
         let registers: Vec<String> = saturated.imported.inputs.iter().map(|register| names[register].clone()).collect();
         let (prefix, terms, (numbers, first_named, undefined)) =
             (free_prefix(&registers), &history.terms, Default::default());
-        let mut naming = Self { terms, registers, prefix, numbers, first_named, undefined };
+        let mut naming = Self { terms, registers, prefix, marks_names: false, numbers, first_named, undefined };
         let input = terms.cone(history.roots(&saturated.imported.plain()));
         input.into_iter().for_each(|term| _ = naming.name(term));
         naming
+    }
+
+    /// The same, but each name is marked, so that a page can make it a link.
+    pub fn marking(trace: &'n Trace) -> Self {
+        Self { marks_names: true, ..Self::new(trace) }
+    }
+
+    fn marked(&self, mark: char, name: String) -> String {
+        if self.marks_names { format!("{mark}{name}{END_MARK}") } else { name }
+    }
+
+    pub fn rule(&self, name: &str) -> String {
+        self.marked(RULE_MARK, plain(name))
+    }
+
+    /// The inputs, and then the terms that have been given a number, in that order.
+    pub fn named_terms(&self) -> Vec<Id> {
+        let inputs = (0..self.terms.nodes().len()).map(Id::from).filter(|&term| self.terms[term].op == Op::Input);
+        inputs.chain(self.numbers.iter().copied()).collect()
     }
 
     pub fn name(&mut self, term: Id) -> String {
@@ -106,20 +138,21 @@ impl<'n> Naming<'n> {
 
     fn christen(&mut self, term: Id) -> String {
         self.first_named.entry(self.terms.class(term)).or_insert(term);
-        self.known(term).unwrap_or_else(|| {
-            self.numbers.insert(term, self.numbers.len() + 1);
-            format!("{}{}", self.prefix, self.numbers.len())
-        })
+        if self.terms[term].op.arity() > 0 {
+            self.numbers.insert(term);
+        }
+        self.known(term).expect("a leaf needs no number")
     }
 
     /// The term's name, if it has one.
     pub fn known(&self, term: Id) -> Option<String> {
         let node = &self.terms[term];
-        match node.op {
-            Op::Input => Some(self.registers[node.payload() as usize].clone()),
-            Op::Const => Some(literal(node.payload(), Scalar::int(node.width))),
-            _ => self.numbers.get(&term).map(|number| format!("{}{number}", self.prefix)),
-        }
+        let name = match node.op {
+            Op::Const => return Some(literal(node.payload(), Scalar::int(node.width))),
+            Op::Input => self.registers[node.payload() as usize].clone(),
+            _ => format!("{}{}", self.prefix, self.numbers.get_index_of(&term)? + 1),
+        };
+        Some(self.marked(VALUE_MARK, name))
     }
 
     /// One name for all terms that equal this one. If the name is new, the caller must say what it stands for.
@@ -156,7 +189,7 @@ impl<'n> Naming<'n> {
     fn is_small(&self, term: Id) -> bool {
         let (mut pending, mut size) = (vec![term], 0);
         while let Some(term) = pending.pop().filter(|_| size <= SMALL) {
-            if self.terms[term].op.arity() > 0 && !self.numbers.contains_key(&term) {
+            if self.terms[term].op.arity() > 0 && !self.numbers.contains(&term) {
                 size += 1;
                 pending.extend_from_slice(self.terms[term].operands());
             }
@@ -176,7 +209,7 @@ impl<'n> Naming<'n> {
 
     fn write(&mut self, term: Id, is_float: bool, open: &BTreeSet<Id>, depth: usize) -> String {
         let (terms, is_open) = (self.terms, depth > 0 && open.contains(&term));
-        if terms[term].op == Op::Input || !(is_open || (!self.numbers.contains_key(&term) && self.is_small(term))) {
+        if terms[term].op == Op::Input || !(is_open || (!self.numbers.contains(&term) && self.is_small(term))) {
             return self.name(term);
         }
         let depth = if is_open { depth - 1 } else { 0 };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::facts::{describe, needed};
-use super::naming::{Naming, plain};
+use super::naming::{Naming, plain, visible_length};
 use crate::analysis::Facts;
 use crate::explain::trace::{Cause, History, Step};
 use crate::ir::{Id, Op};
@@ -18,13 +18,13 @@ pub fn write_steps(text: &mut String, history: &History, naming: &mut Naming, st
         let title = match step.cause {
             Cause::Rewrite(number) => {
                 let rewrite = history.rules.rewrite(number);
-                plain(&format!("{}  {}", rewrite.name(), rewrite.source()))
+                format!("{}  {}", naming.rule(rewrite.name()), plain(&rewrite.source()))
             }
             Cause::KnownBits => "every bit is known".to_owned(),
             Cause::Shortcut => "simplified as it was built".to_owned(),
         };
         let (left, right) = (left_side(history, naming, step), right_side(history, naming, index));
-        let indent = " ".repeat(left.find(" = ").unwrap_or(0));
+        let indent = " ".repeat(left.split_once(" = ").map_or(0, |(name, _)| visible_length(name)));
         let _ = writeln!(text, "{:4}. {title}\n        {left}\n       {indent} => {right}", position + 1);
         let reasons = reasons(history, naming, step);
         if !reasons.is_empty() {

@@ -6,11 +6,12 @@ use std::fmt::Write;
 use indexmap::IndexMap;
 
 use super::facts::describe;
+use super::modes;
 use super::naming::{Naming, plain};
+use super::rivals::{rival_text, verdict};
 use super::steps::{left_side, right_side, write_definitions};
-use super::{amount, modes};
 use crate::egraph::{Event, Value};
-use crate::explain::trace::{Alternative, Alternatives, Attempt, Step, Trace};
+use crate::explain::trace::{Alternatives, Attempt, Step, Trace};
 use crate::ir::{Id, Op};
 use crate::rules::Instance;
 use crate::rules::{Rewrite, Rule};
@@ -96,22 +97,14 @@ fn fate(trace: &Trace, alternatives: &Alternatives, naming: &mut Naming, index: 
     if !rivals.first().is_some_and(|first| first.is_chosen) {
         return vec![format!("{gave}, but no instruction of the chosen code computes that value on its own")];
     }
-    let rival = |rival: &Alternative| {
-        let reads: Vec<_> = rival.reads.iter().map(|&read| naming.mention(read)).collect();
-        format!("  {} {}: {}", rival.work, reads.join(", "), verdict(trace, rival))
-    };
-    let usable = rivals.iter().filter(|rival| rival.extra.is_some()).take(MAX_RIVALS).map(rival);
-    [format!("{gave}, which lost in extraction to {}", rivals[0].work)].into_iter().chain(usable).collect()
-}
-
-/// How an instruction compares with the chosen one.
-pub fn verdict(trace: &Trace, alternative: &Alternative) -> String {
-    match alternative.extra {
-        _ if alternative.is_chosen => "chosen".to_owned(),
-        Some(0.0) => "the same in all".to_owned(),
-        Some(extra) => format!("{} {} in all", amount(trace, extra.abs()), if extra > 0.0 { "more" } else { "less" }),
-        None => "not needed, or not usable here".to_owned(),
+    let winner = rivals[0].action.instruction().map_or("a choice that needs no instruction", |inst| &inst.row.mnemonic);
+    let mut lines = vec![format!("{gave}, which lost in extraction to {winner}")];
+    let result = naming.name(step.left);
+    for rival in rivals.iter().take(MAX_RIVALS) {
+        let text = rival_text(trace, rival, &result, |read| naming.name(read));
+        lines.extend(verdict(trace, rival).map(|verdict| format!("  {text}  ({verdict})")));
     }
+    lines
 }
 
 /// Why a rule that matched told the graph nothing.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Trace;
 use crate::extract::{CoverGraph, Goal};
-use crate::ir::Id;
+use crate::ir::{Id, Node};
 use crate::select::{Action, Key};
 
 /// How many times the goals outside the cover are gone over, and so how long a chain of them can be priced.
@@ -12,13 +12,14 @@ const PASSES: usize = 32;
 
 #[derive(Debug)]
 pub struct Alternative {
-    /// Its mnemonic, or what takes the place of an instruction.
-    pub work: String,
-    pub cycles: u8,
-    /// The terms whose values it reads.
-    pub reads: Vec<Id>,
+    /// Its instruction, or what takes the place of one.
+    pub action: Action,
+    /// The value is the carry of the instruction.
+    pub is_second_result: bool,
+    /// Its own price, in the units of a score.
+    pub cost: f64,
     pub is_chosen: bool,
-    /// How much dearer the cover is with this choice, if the code needs the value and the choice makes no cycle.
+    /// How much dearer the cover is with this choice, if the code needs the value.
     pub extra: Option<f64>,
 }
 
@@ -42,55 +43,60 @@ impl<'a> Alternatives<'a> {
                 }
             }
         }
+        let terms = &trace.history.terms;
         let mut goals: FxHashMap<Id, Vec<Goal>> = FxHashMap::default();
         for (goal, key) in trace.choice.selection.keys.iter().enumerate().take(graph.goals.len()) {
-            if let &Key::Class(class, _) = key {
-                goals.entry(trace.history.terms.class(trace.history.term(class))).or_default().push(goal as Goal);
+            let term = match *key {
+                Key::Constant { bits, width, .. } => terms.lookup(Node::constant(width, bits)),
+                key => key.class().map(|class| trace.history.term(class)),
+            };
+            if let Some(term) = term {
+                goals.entry(terms.class(term)).or_default().push(goal as Goal);
             }
         }
         Self { trace, choices, goals }
     }
 
-    /// The chosen ways come first, and then the cheapest.
+    /// If the code needs the value, the ways that could take the place of the chosen ones, which come first.
+    /// Otherwise, the ways to compute it from other values. The cheaper come before the dearer.
     pub fn of(&self, term: Id) -> Vec<Alternative> {
-        let Trace { choice, history, prices, .. } = self.trace;
-        let (selection, cover) = (choice.selection, &choice.cover);
-        let chosen = |goal: Goal| match selection.keys[goal as usize] {
-            Key::Dual(_) => self.choices[goal as usize],
-            _ => None,
-        };
-        let value = |&read: &Goal| match selection.keys[read as usize] {
-            Key::Class(class, _) | Key::Unflushed(class) => Some(history.term(class)),
-            _ => None,
-        };
+        let goals = self.goals.get(&self.trace.history.terms.class(term)).map_or(&[][..], Vec::as_slice);
+        let is_needed = |goal: &Goal| self.trace.choice.cover.choices[*goal as usize].is_some();
+        let is_any_needed = goals.iter().any(is_needed);
         let mut all = Vec::new();
-        for &goal in self.goals.get(&history.terms.class(term)).into_iter().flatten() {
-            for (number, candidate) in selection.graph.options(goal) {
-                let worker = candidate.reads().first().and_then(|&read| chosen(read)).unwrap_or(number) as usize;
-                let row = selection.actions[worker].instruction().map(|inst| inst.row);
-                let work = match (row, selection.actions[worker]) {
-                    (Some(row), _) => row.mnemonic.clone(),
-                    (_, Action::Input(_)) => "an input register".to_owned(),
-                    _ => "the registers of".to_owned(),
-                };
-                let price = cover.choices[goal as usize].and_then(|_| self.price_with(&selection.graph, goal, number));
-                all.push(Alternative {
-                    work,
-                    cycles: row.map_or(0, |row| prices.cycles(row)),
-                    reads: selection.graph.candidates[worker].reads().iter().filter_map(value).collect(),
-                    is_chosen: cover.choices[goal as usize] == Some(number),
-                    extra: price.map(|price| prices.score_of(price) - prices.score_of(cover.cost)),
-                });
+        for &goal in goals.iter().filter(|goal| is_needed(goal) || !is_any_needed) {
+            for (number, candidate) in self.trace.choice.selection.graph.options(goal) {
+                let is_of_others = candidate
+                    .reads()
+                    .iter()
+                    .all(|read| !goals.contains(read) && self.choices[*read as usize].is_some());
+                let alternative = self.alternative(goal, number);
+                all.extend(alternative.filter(|it| if is_any_needed { it.extra.is_some() } else { is_of_others }));
             }
         }
-        let extra = |it: &Alternative| it.extra.unwrap_or(f64::INFINITY);
-        all.sort_by(|a, b| b.is_chosen.cmp(&a.is_chosen).then(extra(a).total_cmp(&extra(b))));
-        let mut seen = rustc_hash::FxHashSet::default();
-        all.retain(|it| seen.insert((it.work.clone(), it.reads.clone())));
+        let order = |it: &Alternative| it.extra.unwrap_or(it.cost);
+        all.sort_by(|a, b| b.is_chosen.cmp(&a.is_chosen).then(order(a).total_cmp(&order(b))));
         all
     }
 
-    /// The price of the cover with one choice changed.
+    /// `None` for a result of an instruction whose operands cannot be had.
+    fn alternative(&self, goal: Goal, number: u32) -> Option<Alternative> {
+        let Trace { choice, prices, .. } = self.trace;
+        let (selection, cover) = (choice.selection, &choice.cover);
+        let own_action = &selection.actions[number as usize];
+        let worker =
+            selection.both_results(own_action).map_or(Some(number), |both| self.choices[both as usize])? as usize;
+        let price = cover.choices[goal as usize].and_then(|_| self.price_with(&selection.graph, goal, number));
+        Some(Alternative {
+            action: selection.actions[worker],
+            is_second_result: matches!(own_action, Action::FlagOf(_) | Action::ExecuteForFlag(_)),
+            cost: prices.score_of(selection.graph.candidates[worker].cost.into()),
+            is_chosen: cover.choices[goal as usize] == Some(number),
+            extra: price.map(|price| prices.score_of(price) - prices.score_of(cover.cost)),
+        })
+    }
+
+    /// The price of the cover with one choice changed, unless that makes a cycle.
     fn price_with(&self, graph: &CoverGraph, changed: Goal, number: u32) -> Option<u64> {
         // For each goal that has been reached, whether all that it reads has been paid for.
         let (mut is_done, mut price) = (vec![None; self.choices.len()], 0);
