@@ -9,6 +9,7 @@ mod costs;
 mod examples;
 mod explain;
 mod export;
+mod growth;
 mod inputs;
 mod missed;
 mod opt;

@@ -16,7 +16,7 @@ use super::parallel::{Threads, map_in_order};
 use super::records::Format;
 use super::rule_set::{RuleGlob, RuleSet, proof_cache};
 use super::settings::seconds;
-use super::{Status, report, survey};
+use super::{Status, growth, report, survey};
 
 /// List, test, prove and measure rules
 #[derive(Subcommand)]
@@ -29,6 +29,8 @@ pub enum Command {
     Prove(Prove),
     /// Count each rule's matches, firings, nodes and uses in chosen code, over the DAGs
     Stats(survey::Stats),
+    /// Show how many e-nodes each rule adds in each iteration, as a table or a plot
+    Growth(growth::Grow),
     /// Measure what the DAGs lose without each rule and each group
     Ablate(survey::Ablate),
     /// Find which rules enable, beat, complement and overlap each other on the DAGs
@@ -91,6 +93,7 @@ impl Command {
             Self::Check(command) => command.chosen.run(|rules, output| command.run(rules, output)),
             Self::Prove(command) => command.chosen.run(|rules, output| command.run(rules, output)),
             Self::Stats(command) => command.run(),
+            Self::Growth(command) => command.run(),
             Self::Ablate(command) => command.run(),
             Self::Interactions(command) => command.run(),
         }

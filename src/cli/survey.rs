@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt::Write;
 use std::io;
+use std::path::Path;
 
 use clap::{Args, ValueEnum};
 use gcnsat::internals::explain::story::plain;
@@ -72,8 +73,12 @@ pub struct Survey {
 }
 
 impl Survey {
+    pub fn output(&self) -> Option<&Path> {
+        self.runs.output.as_deref()
+    }
+
     /// Adds up the findings on each DAG, and writes the report. Both closures are told which rewrites are wanted.
-    fn run<T: Send + Default>(
+    pub fn run<T: Send + Default>(
         &self,
         find: impl Fn(&Trace, &dyn Fn(usize) -> bool) -> Result<T, Error> + Sync,
         add: impl Fn(&mut T, T),
@@ -110,7 +115,7 @@ pub struct Stats {
 
 impl Stats {
     pub fn run(self) -> io::Result<Status> {
-        let format = format_for(self.format, self.survey.runs.output.as_deref());
+        let format = format_for(self.format, self.survey.output());
         self.survey.run(
             |trace, _| Ok(Statistics::of(trace)),
             Statistics::add,
@@ -155,7 +160,7 @@ pub struct Ablate {
 
 impl Ablate {
     pub fn run(self) -> io::Result<Status> {
-        let format = format_for(self.format, self.survey.runs.output.as_deref());
+        let format = format_for(self.format, self.survey.output());
         self.survey.run(
             |trace, is_wanted| Ablation::of(trace, is_wanted),
             Ablation::add,
@@ -208,7 +213,7 @@ enum GraphFormat {
 
 impl Interact {
     pub fn run(self) -> io::Result<Status> {
-        let format = format_for(self.format, self.survey.runs.output.as_deref());
+        let format = format_for(self.format, self.survey.output());
         self.survey.run(
             |trace, is_wanted| Interactions::of(trace, is_wanted),
             Interactions::add,

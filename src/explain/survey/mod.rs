@@ -1,10 +1,12 @@
 //! What rules do over a batch. Each survey looks at one DAG at a time, and its findings are added up in input order.
 
 mod ablation;
+mod growth;
 mod interactions;
 mod statistics;
 
 pub use ablation::{Ablation, Loss, Subject};
+pub use growth::{Growth, Round};
 pub use interactions::{Interaction, Interactions, Pair, Relation};
 pub use statistics::{Counts, Statistics};
 
