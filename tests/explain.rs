@@ -183,6 +183,7 @@ fn why_not_names_the_condition_the_mode_the_flag_or_the_winner() {
         ("(fadd a 0.0)", "unsigned-zero-sum", "lacks the flag `nsz`"),
         ("(add a b)", "lshl-add", "the e-graph has no `shl`"),
         ("(add (and a 0xff) (shl b 8))", "lshl-add", "lost in extraction to v_add_u32"),
+        ("(add (and a 0xff) (shl b 8))", "lshl-add", "v_add_u32_e32 t3, t1, t2  (1 cycle more in all)"),
         ("(add a b)", "trace-bytes", "found nothing to change"),
     ] {
         says(&["explain", "-e", expression, "--why-not", rule], 0, &[answer]);
@@ -234,6 +235,43 @@ fn procedures_are_listed_counted_ablated_and_explained() {
     let product = "(mul (ashr (shl a 8) 8) (ashr (shl b 8) 8))";
     says(&["explain", "-e", product], 0, &["mul-i24  rules/", "skip-unread-bits  src/"]);
     says(&["explain", "-e", chain], 0, &["regroup-chain  src/saturate/procedures"]);
+}
+
+#[test]
+fn growth_is_counted_by_rule_and_iteration_and_plotted() {
+    let growth = rows(&["growth", "-e", FIELD, "-e", "(mul a 5)"]);
+    let first = growth.iter().find(|row| row["name"] == "sbfe-from-or-of-shifts").unwrap();
+    assert!(
+        first["iteration"] == 1 && first["dags"] == 2 && first["enodes"].as_u64() > first["nodes"].as_u64(),
+        "{first}"
+    );
+    for counts in rows(&["stats", "-e", FIELD, "-e", "(mul a 5)"]) {
+        let own = growth.iter().filter(|row| row["name"] == counts["name"]);
+        assert_eq!(counts["nodes"], own.map(|row| row["nodes"].as_u64().unwrap()).sum::<u64>(), "{counts}");
+    }
+    says(&["rules", "growth", "-e", FIELD], 0, &["import", "sbfe-from-shifts", "e-nodes in all"]);
+    says(&["rules", "growth", "-e", FIELD, "--format", "svg"], 0, &["<svg xmlns", "<title>sbfe-from-shifts: "]);
+}
+
+#[test]
+fn each_command_can_do_without_the_built_in_rules() {
+    for (command, trace_of_rules) in [
+        (&["opt"][..], "v_bfe_i32"),
+        (&["explain"], "sbfe"),
+        (&["explore"], "sbfe"),
+        (&["export"], "sbfe"),
+        (&["rules", "stats"], "sbfe"),
+        (&["rules", "growth"], "sbfe"),
+        (&["rules", "ablate"], "sbfe"),
+        (&["rules", "interactions"], "sbfe"),
+    ] {
+        let [(_, with), (status, without)] =
+            [&[][..], &["--no-builtin-rules"]].map(|flag| run(&[command, &["-e", FIELD], flag].concat()));
+        assert!(
+            with.contains(trace_of_rules) && status == 0 && !without.contains(trace_of_rules),
+            "{command:?}: {without}"
+        );
+    }
 }
 
 #[test]

@@ -24,6 +24,7 @@ const EXAMPLES: &[&str] = &[
     "gcnsat explore kernel.ll --only blur -o blur.html",
     "gcnsat rules list --only 'byte-*'",
     "gcnsat rules stats dags/ --format csv",
+    "gcnsat rules growth dags/ -o growth.svg",
     "gcnsat rules ablate dags/ --rule 'fneg*'",
     "gcnsat rules interactions dags/ --format dot -o rules.dot",
     "gcnsat rules check --rules mine.rules",

@@ -75,10 +75,13 @@ pub fn classes(trace: &Trace, naming: &mut Naming) -> IndexMap<Id, Class> {
     let snapshots: Vec<_> = history.attempts.snapshots.iter().copied().chain([&last[..]]).collect();
     let signature = |term: Id| terms.signature(terms[term]);
     let chosen: FxHashSet<Node> = trace.chosen_terms().into_iter().map(signature).collect();
-    let named = naming.named_terms();
+    let rows = rows(trace, naming.named_terms().into_iter().chain(trace.computed.iter().flatten().copied()));
+    // A class that the story has not mentioned is named after its oldest term.
+    let class_names: Vec<String> = rows.values().map(|rows| naming.value(rows[0].0)).collect();
     let mut names = FxHashMap::<Node, Vec<String>>::default();
-    named.iter().for_each(|&term| names.entry(signature(term)).or_default().extend(naming.known(term)));
-    let rows = rows(trace, named.into_iter().chain(trace.computed.iter().flatten().copied()));
+    for term in naming.named_terms() {
+        names.entry(signature(term)).or_default().extend(naming.known(term));
+    }
     let alternatives = Alternatives::new(trace);
 
     let mut member = |naming: &mut Naming, (term, node): Row, oldest: Option<usize>| {
@@ -107,8 +110,8 @@ pub fn classes(trace: &Trace, naming: &mut Naming) -> IndexMap<Id, Class> {
         }
     };
     let mut classes = IndexMap::new();
-    for (&leader, rows) in &rows {
-        let (name, oldest) = (naming.value(leader), rows[0].1);
+    for ((&leader, rows), name) in rows.iter().zip(class_names) {
+        let oldest = rows[0].1;
         let mut nodes: Vec<Member> = rows.iter().map(|&row| member(naming, row, oldest)).collect();
         fill_box(&mut nodes);
         let known =

@@ -93,7 +93,8 @@ fn surroundings(classes: &IndexMap<Id, Class>) -> Result<Vec<Drawing>, PageError
 fn drawings(trace: &Trace, classes: &IndexMap<Id, Class>) -> Result<Vec<Drawing>, PageError> {
     let number = |term: Id| classes.get_index_of(&trace.history.terms.class(term));
     let results = trace.results.iter().filter_map(|&[_, computed]| number(computed));
-    let inner = trace.chosen_terms().into_iter().filter(|&term| trace.history.terms[term].op != Op::Const).filter_map(number);
+    let inner =
+        trace.chosen_terms().into_iter().filter(|&term| trace.history.terms[term].op != Op::Const).filter_map(number);
     let chosen = Vec::from_iter(inner.chain(results).collect::<IndexSet<usize>>());
     let (mut drawings, parts) = (Vec::new(), chosen.len().div_ceil(MAX_BOXES).max(1));
     for (index, part) in chosen.chunks(chosen.len().div_ceil(parts).max(1)).enumerate() {

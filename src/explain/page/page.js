@@ -109,11 +109,14 @@ const styles = (wanted) => Object.keys(wanted).filter((name) => wanted[name]).jo
 const exists = (node) => node.born <= slider.valueAsNumber;
 
 /** @param {Member} node */
-function origin({ rule, born, implied }) {
+function provenance({ rule, born, implied }) {
   if (rule !== null) return `${ruleName(rule)}, ${born > 0 ? `iteration ${born}` : "on import"}`;
   if (implied) return "implied by a step or an instruction";
   return born > 0 ? `known bits, iteration ${born}` : "the input";
 }
+
+/** A node after its names. An input is its own name. @param {Member} node */
+const definition = ({ names, text }) => [...names.filter((name) => name !== text).map(unmarked), text].join(" = ");
 
 /** @param {Influence} influence */
 const sentence = ({ from, to, relation, count }) => `${ruleName(from)} ${relation} ${ruleName(to)} (${count})`;
@@ -144,7 +147,7 @@ function drawBox({ id, x, y, width, height }, name, style, target, rows) {
     const apart = exists(node) && now < node.joined;
     const style = styles({ chosen: node.chosen, absent: !exists(node), new: now > 0 && node.born === now, apart });
     const row = add(group, "g", { class: `node ${style}`, transform: `translate(0 ${ROW * (index + 1)})` });
-    add(row, "title", {}, unmarked(origin(node)));
+    add(row, "title", {}, unmarked(provenance(node)));
     add(row, "rect", { width, height: ROW });
     write(add(row, "text", { x: 8, y: 13 }), node.text);
   });
@@ -259,7 +262,7 @@ function describeClass(id) {
   const costs = rivals.map(({ text, cost, verdict }) => [text, cost, ...(verdict === null ? [] : [verdict])]);
   addTable("rivals", title, costs).forEach((row, index) => row.classList.toggle("chosen", rivals[index].chosen));
 
-  const terms = nodes.map((node) => [[...node.names.map(unmarked), node.text].join(" = "), origin(node)]);
+  const terms = nodes.map((node) => [definition(node), provenance(node)]);
   addTable("nodes", "Terms, and the rules that made them", terms).forEach((row, index) => {
     row.setAttribute("class", styles({ chosen: nodes[index].chosen, absent: !exists(nodes[index]) }));
   });
@@ -379,7 +382,7 @@ data.classes.forEach(({ name, nodes }, id) => {
 });
 
 /** Lists the entries that have every word of the search, and first those that it names. */
-function find() {
+function listMatches() {
   const query = search.value.trim().toLowerCase();
   const found = byId("found");
   found.hidden = query === "";
@@ -396,7 +399,7 @@ function find() {
 function endSearch() {
   search.value = "";
   search.blur();
-  find();
+  listMatches();
 }
 
 // Controls
@@ -433,7 +436,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   action();
 });
-search.addEventListener("input", find);
+search.addEventListener("input", listMatches);
 slider.addEventListener("input", () => slideTo(slider.valueAsNumber));
 menu.addEventListener("change", () => {
   go({ drawing: menu.selectedIndex });

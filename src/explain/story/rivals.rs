@@ -44,7 +44,11 @@ fn instruction(
     let placed = Placed { inst: inst.map(|_| stand_in()), result: stand_in(), carry: stand_in(), encoding };
     let register = |bank: Bank, first: u16, kind: Kind| Run { bank, first, count: row.registers(kind) }.to_string();
 
-    let [main, carry] = if rival.is_second_result { ["_", result] } else { [result, "_"] };
+    let result = match trace.choice.selection.keys[rival.goal as usize] {
+        Key::Constant { bits, width, bank } => format!("{}{}", prefix(bank), literal(bits, Scalar::int(width))),
+        _ => result.to_owned(),
+    };
+    let [main, carry] = if rival.is_second_result { ["_", &result] } else { [&result, "_"] };
     let mut names = vec![
         (register(row.result_bank(), placed.result, row.result), main.to_owned()),
         (register(Bank::Sgpr, placed.carry, Kind::Mask), carry.to_owned()),
@@ -62,17 +66,18 @@ fn instruction(
         }
         // A constant in a register must not look like a literal, nor a vector instruction's SGPR like a VGPR.
         let is_constant = trace.choice.selection.keys[goal as usize].class().is_none();
-        let prefix = match bank {
-            Bank::Vgpr if is_constant => "v:",
-            Bank::Sgpr if is_constant || (kind != Kind::Mask && !row.form.is_scalar()) => "s:",
-            _ => "",
-        };
+        let crosses_banks = bank == Bank::Sgpr && kind != Kind::Mask && !row.form.is_scalar();
+        let prefix = if is_constant || crosses_banks { prefix(bank) } else { "" };
         names.push((register(bank, number, kind), format!("{prefix}{}", value(goal))));
     }
 
     let text = replaced(&placed.to_string(), &names);
     let unwritten: Vec<String> = unwritten.into_iter().map(value).collect();
     if unwritten.is_empty() { text } else { format!("{text} ; also reads {}", unwritten.join(", ")) }
+}
+
+fn prefix(bank: Bank) -> &'static str {
+    if bank == Bank::Vgpr { "v:" } else { "s:" }
 }
 
 /// Replaces in one pass, since a name may itself look like a register.

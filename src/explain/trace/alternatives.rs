@@ -1,6 +1,8 @@
 //! The instructions that could have computed a value, and what the code would then have cost.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Trace;
 use crate::extract::{CoverGraph, Goal};
@@ -12,6 +14,8 @@ const PASSES: usize = 32;
 
 #[derive(Debug)]
 pub struct Alternative {
+    /// The value in one bank.
+    pub goal: Goal,
     /// Its instruction, or what takes the place of one.
     pub action: Action,
     /// The value is the carry of the instruction.
@@ -76,7 +80,16 @@ impl<'a> Alternatives<'a> {
         }
         let order = |it: &Alternative| it.extra.unwrap_or(it.cost);
         all.sort_by(|a, b| b.is_chosen.cmp(&a.is_chosen).then(order(a).total_cmp(&order(b))));
+        let mut seen = FxHashSet::default();
+        all.retain(|it| self.outline(it).is_none_or(|outline| seen.insert(outline)) || it.is_chosen);
         all
+    }
+
+    /// The row of an instruction and the classes that it reads. Those with one outline differ only in the order of
+    /// their operands or in where those are kept, so the cheapest stands for all.
+    fn outline(&self, alternative: &Alternative) -> Option<(usize, BTreeSet<Id>)> {
+        let (inst, keys) = (alternative.action.instruction()?, &self.trace.choice.selection.keys);
+        Some((inst.row.number, inst.reads().filter_map(|read| keys[read as usize].class()).collect()))
     }
 
     /// `None` for a result of an instruction whose operands cannot be had.
@@ -88,6 +101,7 @@ impl<'a> Alternatives<'a> {
             selection.both_results(own_action).map_or(Some(number), |both| self.choices[both as usize])? as usize;
         let price = cover.choices[goal as usize].and_then(|_| self.price_with(&selection.graph, goal, number));
         Some(Alternative {
+            goal,
             action: selection.actions[worker],
             is_second_result: matches!(own_action, Action::FlagOf(_) | Action::ExecuteForFlag(_)),
             cost: prices.score_of(selection.graph.candidates[worker].cost.into()),
