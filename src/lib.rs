@@ -12,6 +12,8 @@ mod check;
 #[cfg(feature = "cli")]
 mod compare;
 mod cost;
+#[cfg(feature = "cli")]
+mod discover;
 mod egraph;
 mod emit;
 mod explain;
@@ -49,7 +51,7 @@ pub mod internals {
     macro_rules! expose {
         ($($stage:ident)*) => { $(pub mod $stage { pub use crate::$stage::*; })* };
     }
-    expose!(asm hazard check machine rewrite);
+    expose!(asm discover hazard check machine rewrite);
     expose!(analysis compare cost egraph emit explain extract inline_asm ir lower optimise pattern read report rules);
     expose!(saturate select syntax target verify write);
 }

@@ -1,5 +1,7 @@
 //! `gcnsat rules`, `--rules` and `--disable`, as a user meets them.
 
+mod common;
+
 use std::path::Path;
 use std::process::Command;
 
@@ -164,4 +166,104 @@ fn a_solver_that_overruns_leaves_the_rule_undecided() {
     let arguments = ["rules", "prove", "--only", "fadd-in-f32", "--timeout", "0.1", "--solver", solver];
     let (status, out, errors) = run(&arguments, &[]);
     assert_eq!((status, &*out), (1, "0 proved, 0 refuted, 1 undecided\n"), "{errors}");
+}
+
+#[test]
+fn every_built_in_rule_fires_on_its_witness_whose_code_is_right() {
+    let (status, witnesses, errors) = run(&["rules", "witnesses"], &[]);
+    assert_eq!((status, errors.as_str()), (0, ""));
+    // This reads the text back, and checks the code of each DAG.
+    let (status, counts, errors) =
+        run(&["rules", "stats", "all.dag", "--format", "json"], &[("all.dag", witnesses.as_bytes())]);
+    assert_eq!((status, errors.as_str()), (0, ""));
+    let counts: Vec<serde_json::Value> = serde_json::from_str(&counts).unwrap();
+    let rules: Vec<_> = counts.iter().filter(|rule| rule["group"] != "procedures").collect();
+    assert_eq!(rules.len(), witnesses.matches("(dag ").count());
+    let idle: Vec<_> = rules.iter().filter(|rule| rule["firings"] == 0 && rule["nodes"] == 0).collect();
+    assert!(idle.is_empty(), "{idle:?}");
+}
+
+#[test]
+fn a_rule_that_cannot_fire_is_named() {
+    let rules = b"(rule hidden (umin:32 ?x ?y) ?x :if (ule ?x ?y) (has gfx9) (lacks gfx8))
+        (rule repeat (sub:32 ?x ?x) 0)
+        (rule expanded (udiv:32 ?x 1) ?x)
+        (rule useful (umin:32 (or ?x ?y) ?x) ?x)";
+    let (status, out, errors) =
+        run(&["rules", "check", "--rules", "own.rules", "--only", "own"], &[("own.rules", rules)]);
+    assert_eq!((status, out.as_str()), (0, "4 passed, 0 failed, 3 without a witness\n"));
+    assert!(errors.contains("own.rules:1: warning: rule `hidden` has no witness: its left side never"), "{errors}");
+    assert!(errors.contains("own.rules:2: warning: rule `repeat` has no witness: wherever it applied"), "{errors}");
+    assert!(errors.contains("rule `expanded` has no witness") && !errors.contains("useful"), "{errors}");
+}
+
+/// The rules that are discovered from one expression, and the cycles of others with those rules.
+fn discovered(options: &[&str], from: &str, others: &[&str]) -> (String, Vec<u64>) {
+    let (status, rules, errors) = run(&[&["rules", "discover", "-e", from], options].concat(), &[]);
+    assert_eq!(status, 0, "{errors}");
+    let options: Vec<&str> = options.iter().copied().filter(|option| !option.starts_with("--llc")).collect();
+    let arguments = [&["opt", "others.dag", "--emit", "json", "--rules", "found.rules"], &options[..]].concat();
+    let others = others.join("\n");
+    let (status, out, errors) =
+        run(&arguments, &[("found.rules", rules.as_bytes()), ("others.dag", others.as_bytes())]);
+    assert_eq!((status, errors.as_str()), (0, ""), "{rules}");
+    let cycles = |line: &str| serde_json::from_str::<serde_json::Value>(line).unwrap()["after"]["cycles"].as_u64();
+    (rules, out.lines().filter_map(cycles).collect())
+}
+
+#[test]
+fn a_discovered_rule_holds_for_other_constants_and_only_where_it_is_true() {
+    let others = ["(and (lshr a 11) 0x7f)", "(and (lshr a 3) 0x1ffff)", "(and (lshr a 5) 0x3fd)"];
+    let (rules, cycles) = discovered(&["--no-builtin-rules"], "(and (lshr a 5) 0x3ff)", &others);
+    assert!(rules.contains("(ubfe ?x #a (ctpop #b))") && rules.contains("(width ?x 16 32"), "{rules}");
+    assert_eq!(cycles, [1, 1, 2]);
+}
+
+#[test]
+fn a_discovered_rule_asks_no_more_of_a_value_than_it_needs() {
+    let others = ["(uitofp (lshr a 24))", "(uitofp (lshr a 23))"];
+    let narrow = "(dag f (in (a i32 (zeros 0xfffff000)) (b i32 (zeros 0xffffff00))) (out (mul a b)))";
+    let (rules, cycles) =
+        discovered(&["--no-builtin-rules"], narrow, &["(mul (lshr a 9) (lshr b 9))", "(mul a (lshr b 9))"]);
+    assert_eq!(cycles, [3, 5], "{rules}");
+    let (rules, cycles) = discovered(&["--no-builtin-rules", "--mcpu=tahiti"], others[0], &others);
+    assert_eq!(cycles, [1, 5], "{rules}");
+}
+
+#[test]
+fn a_discovered_rule_names_the_mode_that_it_needs() {
+    let others =
+        ["(fadd (fmul x y) z)", "(dag kept (denormals ieee) (in (x f32) (y f32) (z f32)) (out (fadd (fmul x y) z)))"];
+    let (rules, cycles) = discovered(&["--no-builtin-rules", "--denormals=flush"], others[0], &others);
+    assert!(rules.contains("(flushes ?x)"), "{rules}");
+    assert_eq!(cycles, [1, 2]);
+}
+
+#[test]
+fn what_passes_the_vectors_by_luck_or_is_derived_already_gives_no_rule() {
+    for expression in ["(select (icmp eq (xor a (lshr a 7)) 0x12345) b a)", "(and (lshr a 5) 0x3ff)"] {
+        let (rules, _) = discovered(&[], expression, &[expression]);
+        assert!(!rules.contains("(rule "), "{rules}");
+    }
+}
+
+#[test]
+fn discovered_rules_come_in_order_of_worth_for_any_number_of_threads() {
+    let batch = b"(ashr (shl a 8) 16) (add (shl a 3) b) (xor (add (shl a 5) b) c) (add (shl (or a c) 7) b)";
+    let found =
+        |jobs| run(&["rules", "discover", "batch.dag", "--no-builtin-rules", "-j", jobs], &[("batch.dag", batch)]).1;
+    let rules = found("1");
+    let savings: Vec<&str> =
+        rules.lines().filter_map(|line| line.strip_prefix("; Saves ")?.split('.').next()).collect();
+    assert_eq!(savings, ["3", "1"], "{rules}");
+    assert_eq!(rules, found("3"));
+}
+
+#[test]
+fn what_is_too_long_to_enumerate_is_learnt_from_llc() {
+    let Some(_) = common::tools::or_skip("llc-22", Command::new("llc-22").arg("--version").output()) else { return };
+    let swap = "(or (or (shl a 24) (lshr a 24)) (or (and (shl a 8) 0xff0000) (and (lshr a 8) 0xff00)))";
+    let (_, alone) = discovered(&["--no-builtin-rules"], swap, &[swap]);
+    let (rules, taught) = discovered(&["--no-builtin-rules", "--llc=llc-22"], swap, &[swap]);
+    assert!(rules.contains("(perm ") && taught < alone, "{alone:?} {taught:?} {rules}");
 }

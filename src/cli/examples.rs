@@ -27,6 +27,8 @@ const EXAMPLES: &[&str] = &[
     "gcnsat rules growth dags/ -o growth.svg",
     "gcnsat rules ablate dags/ --rule 'fneg*'",
     "gcnsat rules interactions dags/ --format dot -o rules.dot",
+    "gcnsat rules discover dags/ --llc llc-22 -o found.rules",
+    "gcnsat rules witnesses --only fields",
     "gcnsat rules check --rules mine.rules",
     "gcnsat rules prove --only fneg",
     "gcnsat completions bash > ~/.local/share/bash-completion/completions/gcnsat",

@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod completions;
 mod costs;
+mod discover;
 mod examples;
 mod explain;
 mod export;

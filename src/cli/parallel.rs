@@ -27,6 +27,10 @@ impl Threads {
     }
 }
 
+pub fn pool(threads: usize) -> io::Result<rayon::ThreadPool> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build().map_err(io::Error::other)
+}
+
 /// Does each job on some thread, and consumes the results in order on this one. It stops at the first error.
 ///
 /// No thread is started for one thread or one job.
@@ -42,8 +46,7 @@ pub fn map_in_order<J: Send, R: Send>(
     if threads <= 1 {
         return jobs.try_for_each(|job| consume(work(job)));
     }
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build().map_err(io::Error::other)?;
+    let pool = pool(threads)?;
     let (work, has_stopped) = (&work, &AtomicBool::new(false));
     pool.in_place_scope_fifo(|scope| {
         let mut pending = VecDeque::<Receiver<R>>::new();

@@ -6,11 +6,16 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use clap::{Args, Subcommand};
-use gcnsat::internals::rules::{Rule, Rules};
+use gcnsat::internals::discover::witness;
+use gcnsat::internals::ir::Dag;
+use gcnsat::internals::optimise::{Optimiser, Options};
+use gcnsat::internals::rules::{Rewrite, Rule, Rules};
 use gcnsat::internals::verify::proof::{Prover, SolverError, SolverOptions, Verdict};
 use gcnsat::internals::verify::rule::{Setting, check};
+use gcnsat::internals::write;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::discover::Discover;
 use super::output::{Output, format_for};
 use super::parallel::{Threads, map_in_order};
 use super::records::Format;
@@ -18,13 +23,15 @@ use super::rule_set::{RuleGlob, RuleSet, proof_cache};
 use super::settings::seconds;
 use super::{Status, growth, report, survey};
 
-/// List, test, prove and measure rules
+/// List, test, prove, measure and discover rules
 #[derive(Subcommand)]
 pub enum Command {
     /// Print each rule's group, name, widths, source, targets, pattern and condition
     List(List),
-    /// Test each rule on edge and random values that meet its conditions
+    /// Test each rule on edge and random values that meet its conditions, and look for a DAG on which it fires
     Check(Check),
+    /// Print for each rule a DAG on which it fires
+    Witnesses(Check),
     /// Prove each rule at every width and in every float mode
     Prove(Prove),
     /// Count each rule's matches, firings, nodes and uses in chosen code, over the DAGs
@@ -35,6 +42,8 @@ pub enum Command {
     Ablate(survey::Ablate),
     /// Find which rules enable, beat, complement and overlap each other on the DAGs
     Interactions(survey::Interact),
+    /// Find and prove rules that make the DAGs cheaper, and print them as a rule file
+    Discover(Discover),
 }
 
 #[derive(Args)]
@@ -88,26 +97,33 @@ impl Command {
         match self {
             Self::List(List { chosen, format }) => {
                 let format = format_for(format, chosen.output.as_deref());
-                chosen.run(|rules, output| output.write(&survey::list(rules, format)).map(|()| true))
+                chosen.run(|rules, _, output| output.write(&survey::list(rules, format)).map(|()| true))
             }
-            Self::Check(command) => command.chosen.run(|rules, output| command.run(rules, output)),
-            Self::Prove(command) => command.chosen.run(|rules, output| command.run(rules, output)),
+            Self::Check(command) => {
+                command.chosen.run(|rules, all, output| command.check(rules, &Witnesses::among(all), output))
+            }
+            Self::Witnesses(command) => {
+                command.chosen.run(|rules, all, output| command.print(rules, &Witnesses::among(all), output))
+            }
+            Self::Prove(command) => command.chosen.run(|rules, _, output| command.run(rules, output)),
             Self::Stats(command) => command.run(),
             Self::Growth(command) => command.run(),
             Self::Ablate(command) => command.run(),
             Self::Interactions(command) => command.run(),
+            Self::Discover(command) => command.run(),
         }
     }
 }
 
 impl Chosen {
-    /// `work` says whether all the rules passed.
-    fn run(&self, work: impl FnOnce(&Rules, &mut Output) -> io::Result<bool>) -> io::Result<Status> {
-        let (mut rules, loading) = self.rules.load_unchecked();
+    /// `work` gets the chosen rules, and all that are loaded. It says whether all the chosen ones passed.
+    fn run(&self, work: impl FnOnce(&Rules, Rules, &mut Output) -> io::Result<bool>) -> io::Result<Status> {
+        let (all, loading) = self.rules.load_unchecked();
+        let mut rules = all.clone();
         self.only.iter().for_each(|glob| glob.require_match("--only", &rules));
         rules.keep_named(|names| self.only.is_empty() || self.only.iter().any(|glob| glob.matches(names)));
         let mut output = Output::create(self.output.as_deref())?;
-        let all_pass = work(&rules, &mut output)?;
+        let all_pass = work(&rules, all, &mut output)?;
         output.finish()?;
         Ok(if all_pass { loading } else { Status::Refused })
     }
@@ -134,18 +150,54 @@ fn for_each_rule<T: Send>(
     finished
 }
 
+/// Makes witnesses, on which a rule must fire among all the others.
+struct Witnesses(Optimiser);
+
+impl Witnesses {
+    fn among(rules: Rules) -> Self {
+        Self(Optimiser::new(rules, Options::default()))
+    }
+
+    /// The error is a warning.
+    fn of(&self, rule: &Rule) -> Result<Dag, String> {
+        let number = self.0.rules().iter().position(|known| known.name == rule.name).expect("the rule is among them");
+        let place = || Rewrite::Rule(rule).source();
+        witness(&self.0, number)
+            .map_err(|idle| format!("{}: warning: rule `{}` has no witness: {idle}", place(), rule.name))
+    }
+}
+
 impl Check {
-    fn run(&self, rules: &Rules, output: &mut Output) -> io::Result<bool> {
-        let mut failed = 0;
-        for_each_rule(rules, &self.threads, check, |rule, result| {
-            if let Err(fault) = result {
-                report(rule.error(fault));
-                failed += 1;
-            }
+    fn check(&self, rules: &Rules, witnesses: &Witnesses, output: &mut Output) -> io::Result<bool> {
+        let (mut failed, mut idle) = (0, 0);
+        let work = |rule: &Rule| check(rule).map(|_| witnesses.of(rule));
+        for_each_rule(rules, &self.threads, work, |rule, result| {
+            let (count, message) = match result {
+                Ok(Ok(_)) => return Ok(()),
+                Ok(Err(warning)) => (&mut idle, warning),
+                Err(fault) => (&mut failed, rule.error(fault)),
+            };
+            *count += 1;
+            report(message);
             Ok(())
         })?;
-        output.write(&format!("{} passed, {failed} failed\n", rules.iter().len() - failed))?;
+        let idle = if idle > 0 { format!(", {idle} without a witness") } else { String::new() };
+        output.write(&format!("{} passed, {failed} failed{idle}\n", rules.iter().len() - failed))?;
         Ok(failed == 0)
+    }
+
+    fn print(&self, rules: &Rules, witnesses: &Witnesses, output: &mut Output) -> io::Result<bool> {
+        let mut all_have_one = true;
+        let write = |_: &Rule, witness: Result<Dag, String>| match witness {
+            Ok(dag) => output.write(&write::sexpr(&dag, &Default::default())),
+            Err(warning) => {
+                report(warning);
+                all_have_one = false;
+                Ok(())
+            }
+        };
+        for_each_rule(rules, &self.threads, |rule| witnesses.of(rule), write)?;
+        Ok(all_have_one)
     }
 }
 

@@ -101,7 +101,7 @@ impl Instance {
     }
 
     #[inline]
-    fn proves_uniform(&self, term: Id, variables: &[Facts], mode: FloatMode) -> bool {
+    pub fn proves_uniform(&self, term: Id, variables: &[Facts], mode: FloatMode) -> bool {
         self.pattern.evaluate(&mut Transfer(mode), term, variables).uniform
     }
 }

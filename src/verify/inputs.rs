@@ -65,6 +65,6 @@ impl Inputs {
 }
 
 /// The bits, changed to have the known bits and sign bits.
-pub(super) fn fitted(bits: u64, facts: Facts) -> u64 {
+pub fn fitted(bits: u64, facts: Facts) -> u64 {
     signed(bits, facts.width - facts.sign_bits + 1) as u64 & facts.max() | facts.ones
 }

@@ -80,6 +80,14 @@ impl<'t> Assembly<'t> {
         self.check_function(source, self.listing.functions.first().unwrap_or(&empty), proof_time)
     }
 
+    /// What a text that is all one function's computes from the source's parameters, if all of it is understood.
+    /// Nothing is checked.
+    pub fn lift_whole(&self, source: &Dag) -> Option<Dag> {
+        let program = Program::read(self.text, self.listing.functions.first()?, source.mode, self.processor).ok()?;
+        let interface = Interface::of(source, self.processor).ok()?;
+        Some(lift(program.steps().map(|(_, step)| step), source, &interface, self.processor, Fidelity::Ideal).dag)
+    }
+
     fn check_function(&self, source: &Dag, function: &Function, proof_time: Option<Duration>) -> Judgement {
         let mut weakest = Judgement::Proved;
         for mode in self.processor.running_mode(source.mode).possibilities() {

@@ -46,7 +46,7 @@ impl Function {
         let excerpt = unit.excerpt().map(|excerpt| write::llvm_excerpt(dag, excerpt));
         let written = excerpt.as_deref().or(unit.is_llvm().then(|| unit.text()));
         let Some(mut text) = written.and_then(|function| unit.standalone(function)) else {
-            return Self::standalone(dag.name.clone(), without_overrides(&write::llvm(dag)));
+            return Self::of_dag(dag);
         };
         let header = HEADER.captures(&text.definition);
         let name = header.as_ref().map_or(&*dag.name, |header| header[1].trim_matches('"')).to_owned();
@@ -54,6 +54,11 @@ impl Function {
         text.definition = format!("{header}{}", without_overrides(&format!("{}{body}", write::llvm_attributes(dag))));
         text.declarations.values_mut().for_each(|line| *line = without_overrides(line));
         Self { name, text, is_as_written: true }
+    }
+
+    /// The DAG written out.
+    pub fn of_dag(dag: &Dag) -> Self {
+        Self::standalone(dag.name.clone(), without_overrides(&write::llvm(dag)))
     }
 
     /// A definition that needs no declarations.

@@ -17,7 +17,7 @@ pub use solver::{Answer, Solver, SolverError, SolverOptions};
 
 use std::time::{Duration, Instant};
 
-use super::rule::{Claim, Fault, Finding, NeverApplies, Setting, search};
+use super::rule::{Claim, Fault, Finding, NeverApplies, Setting, check, search};
 use super::sat::{self, deadline_after};
 use crate::rules::Rule;
 
@@ -73,6 +73,37 @@ fn claims(rule: &Rule) -> Vec<Claim<'_>> {
         rule.instances.iter().flat_map(|instance| Claim::in_each_mode(rule, instance)).collect();
     claims.sort_by_key(|claim| claim.nodes.iter().map(|node| u32::from(node.width)).sum::<u32>());
     claims
+}
+
+/// Tests a rule, and spends a little on proving it, with no SMT solver.
+///
+/// The built-in prover's limit is a count, so that the verdict is reproducible. Algebra has counts for limits too, and a
+/// time that it seldom needs.
+pub fn prove_briefly(rule: &Rule) -> Verdict {
+    const FIRST_CONFLICTS: u64 = 1000;
+    const CONFLICTS: u64 = 16_000;
+    const ALGEBRA_TIME: Duration = Duration::from_secs(10);
+    if let Err(fault) = check(rule) {
+        return Verdict::Refuted(fault);
+    }
+    for claim in claims(rule) {
+        let within = |conflicts| sat::prove_within(&claim, conflicts, deadline_after(Duration::MAX));
+        let by_algebra =
+            || external::has_costly_operators(&claim) && products::by_algebra(&claim, deadline_after(ALGEBRA_TIME));
+        let outcome = match within(FIRST_CONFLICTS) {
+            sat::Outcome::Unknown if by_algebra() => sat::Outcome::Holds,
+            sat::Outcome::Unknown => within(CONFLICTS),
+            outcome => outcome,
+        };
+        match outcome {
+            sat::Outcome::Holds => {}
+            sat::Outcome::Fails(unknowns) if let Some(example) = claim.refutation(&unknowns) => {
+                return Verdict::Refuted(Fault::Unsound(example));
+            }
+            _ => return Verdict::Undecided(vec![claim.setting()]),
+        }
+    }
+    Verdict::Proved
 }
 
 impl Prover {

@@ -7,7 +7,8 @@ pub(super) use claim::{Claim, NeverApplies};
 pub use claim::{Counterexample, Setting};
 pub(super) use search::{Finding, search};
 
-use crate::rules::Rule;
+use crate::ir::{FloatMode, Word};
+use crate::rules::{Instance, Rule};
 
 /// Assignments tried for a rule at one choice of widths, in one mode.
 const TRIALS: u32 = 3000;
@@ -45,4 +46,10 @@ pub fn check(rule: &Rule) -> Result<Vec<bool>, Fault> {
         return Err(Fault::RestsOnEstimate);
     }
     if tested.contains(&true) { Ok(tested) } else { Err(Fault::NeverMet) }
+}
+
+/// A mode that an instance is enabled for, and values of its variables that meet its conditions there.
+pub fn example(rule: &Rule, instance: &Instance, seed: u64) -> Option<(FloatMode, Vec<Word>)> {
+    let claim = fastrand::Rng::with_seed(seed).choice(Claim::in_each_mode(rule, instance))?;
+    Some((claim.mode, search::meet(&claim, seed, TRIALS / 10)?))
 }

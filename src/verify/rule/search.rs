@@ -29,7 +29,7 @@ pub enum Finding {
 }
 
 pub fn search(claim: &Claim, trials: u32) -> Finding {
-    let mut walk = Walk::new(claim);
+    let mut walk = Walk::new(claim, 0);
     let mut finding = Finding::NeverMet;
     // Values that met the conditions. Going back to them keeps the walk where they are tight.
     let mut foothold = None;
@@ -56,6 +56,16 @@ pub fn search(claim: &Claim, trials: u32) -> Finding {
     finding
 }
 
+/// Values of the variables that meet the conditions.
+pub fn meet(claim: &Claim, seed: u64, trials: u32) -> Option<Vec<Word>> {
+    let mut walk = Walk::new(claim, seed);
+    let is_met = (0..trials).any(|trial| {
+        walk.step(trial.is_multiple_of(8));
+        walk.meet_conditions()
+    });
+    is_met.then(|| walk.terms[..claim.variables().len()].to_vec())
+}
+
 struct Walk<'c> {
     claim: &'c Claim<'c>,
     values: Values,
@@ -66,13 +76,13 @@ struct Walk<'c> {
 }
 
 impl<'c> Walk<'c> {
-    fn new(claim: &'c Claim) -> Self {
+    fn new(claim: &'c Claim, seed: u64) -> Self {
         let mut movable = Vec::<bool>::new();
         for node in &claim.nodes {
             movable.push(node.op == Op::Input || node.operands().iter().any(|&id| movable[usize::from(id)]));
         }
         let terms = claim.variables().iter().map(|variable| Word { bits: 0, width: variable.width }).collect();
-        Self { claim, values: Values::new(0, &claim.nodes), terms, movable }
+        Self { claim, values: Values::new(seed, &claim.nodes), terms, movable }
     }
 
     fn evaluate(&mut self) {

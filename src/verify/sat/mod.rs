@@ -78,12 +78,17 @@ pub fn deadline_after(time: Duration) -> Instant {
 
 /// Builds the circuit again and again, with more effort each time, until it has an answer or the time is up.
 pub fn prove(conjecture: &impl Conjecture, deadline: Instant) -> Outcome {
+    // Beyond this, the conflicts cannot run out before any deadline does.
+    prove_within(conjecture, 1 << 40, deadline)
+}
+
+/// The same, but it also gives up once a step on the way would get more conflicts than this.
+pub fn prove_within(conjecture: &impl Conjecture, max_conflicts: u64, deadline: Instant) -> Outcome {
     let batches: Vec<_> = (0..CASES / VECTORS).map(|seed| conjecture.samples(seed as u64)).collect();
     let values = |unknown: usize| std::array::from_fn(|case| batches[case / VECTORS][unknown][case % VECTORS]);
     let mut cases = Cases { values: (0..conjecture.widths().len()).map(values).collect(), learnt: 0 };
     let mut effort = Effort::FIRST;
-    // Beyond this, the conflicts cannot run out before any deadline does.
-    while effort.conflicts < 1 << 40 {
+    while effort.conflicts <= max_conflicts {
         let mut blaster = Blaster::new(&mut cases, effort, deadline);
         if let Some(outcome) = blaster.attempt(conjecture) {
             return outcome;

@@ -1,0 +1,132 @@
+//! Infers the weakest conditions under which two sides can be proved equal.
+//!
+//! Conditions are picked from those that hold in the piece, so as to rule out every known counterexample and as few
+//! other samples as can be. The prover then either agrees, or gives one more counterexample.
+
+use super::all_that_is_known;
+use super::symbols::Symbolic;
+use crate::analysis::{Facts, Transfer};
+use crate::discover::equation::Equation;
+use crate::discover::idiom::{Fillers, List};
+use crate::discover::term::{FIRST_SYMBOL, Head, NAMES, Point, Term};
+use crate::ir::{Concrete, FloatMode, Op};
+use crate::verify::proof::{Verdict, prove_briefly};
+use crate::verify::rule::Fault;
+
+const MAX_COUNTEREXAMPLES: usize = 40;
+/// A rule with more conditions than this describes its samples, and no law.
+const MAX_CONDITIONS: usize = 6;
+
+/// A condition, and whether it holds at each point where the sides are equal and at each where they differ.
+struct Atom {
+    term: Term,
+    at_equal: Vec<bool>,
+    at_unequal: Vec<bool>,
+}
+
+fn holds(condition: &Term, point: &Point, mode: FloatMode) -> bool {
+    condition.evaluate(&mut Concrete(mode), point).bits == 1
+}
+
+/// A proved rule, unless none is found.
+pub fn weakest(symbolic: Symbolic) -> Option<Equation> {
+    let Symbolic { piece, left, right, own, samples, .. } = &symbolic;
+    let (mode, mut equal, mut unequal) = (piece.mode, Vec::new(), Vec::new());
+    for sample in samples {
+        match sample.refutation(right, mode) {
+            Some(point) => unequal.push(point),
+            None => equal.push(sample.point()),
+        }
+    }
+    let atom = |term: Term| {
+        let at = |points: &[Point]| points.iter().map(|point| holds(&term, point, mode)).collect();
+        Atom { at_equal: at(&equal), at_unequal: at(&unequal), term }
+    };
+    let mut atoms: Vec<Atom> = true_conditions(&symbolic).into_iter().map(atom).collect();
+    let (mut flushing, mut unequal) = (Vec::new(), unequal.len());
+    for _ in 0..MAX_COUNTEREXAMPLES {
+        let conditions = cover(&atoms, equal.len(), unequal)?;
+        let equation = Equation { flushing: flushing.clone(), ..with_pins_inlined(&symbolic, conditions) };
+        let example = match prove_briefly(&equation.rule()?) {
+            Verdict::Proved => return (equation.conditions.len() <= MAX_CONDITIONS).then_some(equation),
+            Verdict::Refuted(Fault::Unsound(example)) => example,
+            _ => return None,
+        };
+        let mut point = *own;
+        for (name, word) in example.variables {
+            point[NAMES.iter().position(|&known| known == name)?] = word;
+        }
+        let other_mode = example.setting.flushing.iter().find(|&&(width, flushes)| flushes != mode.flushes(width));
+        let [left, right] = [left, right].map(|side| side.evaluate(&mut Concrete(mode), &point));
+        if let Some(&(width, flushes)) = other_mode.filter(|_| left == right) {
+            flushing.push((width, !flushes));
+        } else {
+            atoms.iter_mut().for_each(|atom| atom.at_unequal.push(holds(&atom.term, &point, mode)));
+            unequal += 1;
+        }
+    }
+    None
+}
+
+/// The conditions that the analyses prove of the piece. The last ones leave nothing general.
+fn true_conditions(Symbolic { piece, left, right, own, relations, .. }: &Symbolic) -> Vec<Term> {
+    let mut fillers = Fillers::of(left);
+    fillers.add_constants_of(right);
+    let equality = |a: &Term, b: Term| Term::apply(Op::Eq, 1, vec![a.clone(), b]);
+    let mut conditions = fillers.phrases(List::Conditions, 1);
+    conditions.extend(relations.iter().map(|(symbol, other)| equality(symbol, other.clone())));
+    conditions.extend(all_that_is_known(piece));
+    let symbols = own.iter().enumerate().skip(FIRST_SYMBOL).filter(|(_, word)| word.width > 0);
+    let facts_of = |number: usize| match piece.variables.get(number) {
+        Some(known) => known.facts(),
+        None => Facts::constant(own[number].width.max(1), own[number].bits),
+    };
+    let facts: Vec<Facts> = (0..own.len()).map(facts_of).collect();
+    conditions.retain(|condition| condition.evaluate(&mut Transfer(piece.mode), &facts).ones == 1);
+    // Of conditions that say the same, the first is picked.
+    conditions.sort_by_key(|condition| condition.parts().len());
+    let pins = symbols
+        .map(|(number, word)| equality(&Term::unknown(word.width, number), Term::literal(word.width, word.bits)));
+    conditions.into_iter().chain(pins).collect()
+}
+
+/// Conditions that together rule out all points where the sides differ. `None` if there are none.
+fn cover(atoms: &[Atom], equal: usize, unequal: usize) -> Option<Vec<Term>> {
+    let (mut equal, mut left): (Vec<usize>, Vec<usize>) = ((0..equal).collect(), (0..unequal).collect());
+    let mut chosen = Vec::<&Atom>::new();
+    while !left.is_empty() {
+        let failing = |truths: &[bool], points: &[usize]| points.iter().filter(|&&point| !truths[point]).count() as f64;
+        let price = |atom: &Atom| (failing(&atom.at_equal, &equal) + 1.0) / failing(&atom.at_unequal, &left);
+        let priced = atoms.iter().map(|atom| (price(atom), atom)).filter(|(price, _)| price.is_finite());
+        let (_, best) = priced.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        equal.retain(|&point| best.at_equal[point]);
+        left.retain(|&point| best.at_unequal[point]);
+        chosen.push(best);
+    }
+    // Given the others, a condition may be needless, or a weaker one may do.
+    for _ in 0..chosen.len() {
+        chosen.remove(0);
+        let is_left = |&point: &usize| chosen.iter().all(|other| other.at_unequal[point]);
+        let left: Vec<usize> = (0..unequal).filter(is_left).collect();
+        let enough =
+            atoms.iter().filter(|other| !left.is_empty() && left.iter().all(|&point| !other.at_unequal[point]));
+        let weakness = |atom: &&Atom| atom.at_equal.iter().chain(&atom.at_unequal).filter(|&&holds| holds).count();
+        chosen.extend(enough.rev().max_by_key(weakness));
+    }
+    Some(chosen.into_iter().map(|atom| atom.term.clone()).collect())
+}
+
+/// The rule, in which each symbol that must have its own value is a literal again.
+fn with_pins_inlined(Symbolic { piece, left, right, own, .. }: &Symbolic, conditions: Vec<Term>) -> Equation {
+    let is_pin = |it: &Term| it.op() == Some(Op::Eq) && it.operands[1].as_literal().is_some();
+    let (pins, conditions): (Vec<Term>, Vec<Term>) = conditions.into_iter().partition(is_pin);
+    let is_pinned = |symbol: &&Term| pins.iter().any(|pin| pin.operands[0] == **symbol);
+    let mut inline = |part: &Term| {
+        let mut symbols = part.parts().into_iter().filter(|it| matches!(it.head, Head::Unknown(FIRST_SYMBOL..)));
+        let is_fixed = part.is_constant() && part.has_symbols() && symbols.all(|symbol| is_pinned(&symbol));
+        is_fixed.then(|| Term::literal(part.width, part.evaluate(&mut Concrete(piece.mode), own).bits))
+    };
+    let [left, right] = [left, right].map(|side| side.rewritten(&mut inline));
+    let conditions = conditions.iter().map(|condition| condition.rewritten(&mut inline));
+    Equation::new(left, right, conditions.filter(|condition| condition.as_literal().is_none()).collect())
+}

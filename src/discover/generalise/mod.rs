@@ -1,0 +1,50 @@
+//! From one equal pair of terms to proved rules that are as general as can be found.
+
+mod conditions;
+mod samples;
+mod symbols;
+
+use super::equation::Equation;
+use super::piece::Piece;
+use super::search::Candidate;
+use super::term::Term;
+use super::vectors::Vectors;
+use crate::verify::proof::{Verdict, prove_briefly};
+use symbols::Symbolic;
+
+/// The candidate as it stands and unproved, on condition of all that was known, if it needs any of that.
+pub fn provisional(Candidate { piece, right, .. }: &Candidate) -> Equation {
+    let free: Vec<_> = piece.variables.iter().map(|known| known.forgotten()).collect();
+    let needs_nothing = free == piece.variables || Vectors::draw(piece, &free).is_some_and(|it| it.agree_with(right));
+    let conditions = if needs_nothing { Vec::new() } else { all_that_is_known(piece) };
+    Equation::new(piece.term.clone(), right.clone(), conditions)
+}
+
+fn all_that_is_known(piece: &Piece) -> Vec<Term> {
+    let variables = piece.variables.iter().enumerate();
+    variables.flat_map(|(number, known)| known.conditions(&Term::unknown(known.width, number))).collect()
+}
+
+/// Proved rules that include the candidate, each more general than the one before. There are none if it is not proved.
+pub fn proved_forms(candidate: &Candidate) -> Vec<Equation> {
+    let Some(literal) = conditions::weakest(Symbolic::literal(candidate)) else { return Vec::new() };
+    let mut forms = vec![literal];
+    forms.extend(Symbolic::of(candidate).and_then(conditions::weakest));
+    forms.extend(forms.last().and_then(at_other_widths));
+    forms.dedup();
+    forms
+}
+
+fn at_other_widths(equation: &Equation) -> Option<Equation> {
+    let (_, own) = equation.first_word()?;
+    let at = |widths: Vec<u8>| Equation { widths, ..equation.clone() };
+    let holds = |width: u8| at(vec![width]).rule().is_some_and(|rule| prove_briefly(&rule) == Verdict::Proved);
+    let mut widths: Vec<u8> = [16, 32, 64].into_iter().filter(|&width| width != own && holds(width)).collect();
+    // With no width stated, even its own may stand for more than was proved.
+    if widths.is_empty() || !holds(own) {
+        return None;
+    }
+    widths.push(own);
+    widths.sort_unstable();
+    Some(at(widths))
+}

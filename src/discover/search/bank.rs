@@ -1,0 +1,114 @@
+//! Terms with their values on the first test vectors. Of those that agree there, only the cheapest is kept.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::operators::Operator;
+use crate::discover::piece::Piece;
+use crate::discover::term::Term;
+use crate::discover::vectors::Vectors;
+use crate::ir::{Domain, Op, Word};
+use crate::verify::batch::{Batch, Column, Value};
+
+/// Estimated cycles, and then operations.
+pub type Estimate = (u64, usize);
+
+/// A term, over the numbers of others in the bank.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Recipe {
+    Leaf(Term),
+    Apply(Op, u8, SmallVec<[usize; 3]>),
+}
+
+pub struct Entry {
+    recipe: Recipe,
+    value: Value,
+    pub estimate: Estimate,
+    pub is_constant: bool,
+}
+
+pub struct Bank {
+    pub entries: Vec<Entry>,
+    batch: Batch,
+    variables: Vec<Value>,
+    by_values: FxHashMap<u64, usize>,
+}
+
+fn fingerprint(width: u8, column: &Column) -> u64 {
+    FxBuildHasher.hash_one((width, column))
+}
+
+impl Bank {
+    pub fn new(piece: &Piece, vectors: &Vectors) -> Self {
+        let widths: Vec<u8> = piece.variables.iter().map(|known| known.width).collect();
+        let column = |variable: usize| std::array::from_fn(|vector| vectors.points[vector][variable].bits);
+        let columns: Vec<Column> = (0..widths.len()).map(column).collect();
+        let mut batch = Batch::new(piece.mode);
+        let variables = batch.kept(&widths, &columns);
+        Self { entries: Vec::new(), batch, variables, by_values: FxHashMap::default() }
+    }
+
+    pub fn width(&self, entry: usize) -> u8 {
+        self.entries[entry].value.width
+    }
+
+    pub fn column(&self, entry: usize) -> &Column {
+        &self.batch[self.entries[entry].value]
+    }
+
+    pub fn word(&self, entry: usize, vector: usize) -> Word {
+        Word { bits: self.column(entry)[vector], width: self.width(entry) }
+    }
+
+    pub fn find(&self, width: u8, column: &Column) -> Option<usize> {
+        self.by_values.get(&fingerprint(width, column)).copied()
+    }
+
+    pub fn add_leaf(&mut self, term: Term, cycles: u64) -> usize {
+        let value = term.evaluate(&mut self.batch, &self.variables);
+        let (estimate, is_constant) = ((cycles, term.operations().count()), term.is_constant());
+        self.add(Entry { recipe: Recipe::Leaf(term), value, estimate, is_constant })
+    }
+
+    pub fn add_operation(&mut self, operator: &Operator, operands: &[usize]) {
+        let values: SmallVec<[Value; 3]> = operands.iter().map(|&operand| self.entries[operand].value).collect();
+        let value = self.batch.apply(operator.op, operator.width, &values);
+        let (recipe, estimate) = self.recipe(operator, operands);
+        self.add(Entry { recipe, value, estimate, is_constant: false });
+    }
+
+    pub fn recipe(&self, operator: &Operator, operands: &[usize]) -> (Recipe, Estimate) {
+        let estimates = operands.iter().map(|&operand| self.entries[operand].estimate);
+        let estimate = estimates.fold((operator.cycles, 1), |sum, part| (sum.0 + part.0, sum.1 + part.1));
+        (Recipe::Apply(operator.op, operator.width, operands.into()), estimate)
+    }
+
+    fn add(&mut self, entry: Entry) -> usize {
+        let key = fingerprint(entry.value.width, &self.batch[entry.value]);
+        let number = *self.by_values.entry(key).or_insert(self.entries.len());
+        if number == self.entries.len() {
+            self.batch.hold(entry.value);
+            self.entries.push(entry);
+        } else if entry.estimate < self.entries[number].estimate {
+            // An estimate is more than those of its operands, so this makes no cycle.
+            self.entries[number] = Entry { value: self.entries[number].value, ..entry };
+        }
+        self.batch.sweep();
+        number
+    }
+
+    pub fn term(&self, entry: usize) -> Term {
+        self.written_out(&self.entries[entry].recipe)
+    }
+
+    pub fn written_out(&self, recipe: &Recipe) -> Term {
+        match recipe {
+            Recipe::Leaf(term) => term.clone(),
+            Recipe::Apply(op, width, operands) => {
+                Term::apply(*op, *width, operands.iter().map(|&operand| self.term(operand)).collect())
+            }
+        }
+    }
+}
