@@ -37,6 +37,7 @@ mod saturate;
 mod select;
 mod syntax;
 mod target;
+mod threads;
 mod verify;
 mod write;
 

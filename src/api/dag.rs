@@ -34,7 +34,16 @@ impl Dag {
 
     /// Every DAG of a text, in any format that the command line reads. A bad one costs only itself.
     pub fn parse_all(text: &str) -> Vec<Result<Self, TextError>> {
-        let dags = read_all(text, Format::of_text(text).unwrap_or(Format::Sexpr), Default::default());
+        Self::parse_in(Default::default(), PATH, text)
+    }
+
+    /// The same, but a DAG that states no denormal mode has this one's. The path stands in errors.
+    pub fn parse_alike(&self, path: &str, text: &str) -> Vec<Result<Self, TextError>> {
+        Self::parse_in(self.0.mode, path, text)
+    }
+
+    fn parse_in(mode: ir::FloatMode, path: &str, text: &str) -> Vec<Result<Self, TextError>> {
+        let dags = read_all(text, Format::of_text(text).unwrap_or(Format::Sexpr), mode);
         // Counting lines from the last error keeps the time linear in a text that is full of them.
         let (mut at, mut position) = (0, Position::START);
         let mut locate = |error: Diagnostic| {
@@ -42,7 +51,7 @@ impl Dag {
                 (at, position) = (0, Position::START);
             }
             (at, position) = (error.span.start, position.after(&text[at..error.span.start]));
-            TextError::at(position, error, PATH, text)
+            TextError::at(position, error, path, text)
         };
         dags.into_iter().map(|dag| dag.map(Self::new).map_err(&mut locate)).collect()
     }

@@ -24,6 +24,9 @@ pub enum Error {
     /// No processor has this name.
     #[error("unknown processor `{0}`")]
     UnknownProcessor(String),
+    /// A file of assembly may well be right, but is for a processor that is not known.
+    #[error(transparent)]
+    UnknownTarget(TextError),
     /// The DAG needs an operation, or more registers, than the processor has.
     #[error("{0}")]
     Unsupported(String),
@@ -67,7 +70,10 @@ impl TextError {
     }
 
     pub(super) fn at(position: Position, error: Diagnostic, path: &str, text: &str) -> Self {
-        let (rendered, Position { line, column }) = (error.render_at(path, text, position), position);
+        Self::rendered(position, error.render_at(path, text, position), error)
+    }
+
+    pub(super) fn rendered(Position { line, column }: Position, rendered: String, error: Diagnostic) -> Self {
         Self { message: error.message, line, column, rendered }
     }
 }

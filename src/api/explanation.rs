@@ -61,9 +61,8 @@ pub enum Cause {
 }
 
 impl Explanation {
-    /// `why_not` has the numbers of the rewrites whose attempts the text is to tell.
-    pub(super) fn of(dag: &Dag, trace: &mut Trace, why_not: &[usize]) -> Self {
-        let text = story::explain(trace, why_not);
+    pub(super) fn of(dag: &Dag, trace: &mut Trace) -> Self {
+        let text = story::explain(trace, &[]);
         let steps = trace.used.iter().map(|&step| Step::of(trace, &trace.history.steps[step])).collect();
         let terms = trace.history.terms.nodes().iter().copied().map(Node::of).collect();
         Self { text, code: Optimised::new(dag, trace.optimised.clone()), terms, steps }

@@ -4,6 +4,8 @@ use egg::Id;
 
 use super::language::{self, EGraph};
 use super::{Dag, Error, Facts, Optimised, Optimiser};
+#[cfg(feature = "cli")]
+use crate::compare::exchange;
 use crate::optimise::Saturated;
 use crate::saturate::Saturation;
 
@@ -59,8 +61,25 @@ impl Graph<'_> {
         Ok(self.saturated.extend(|graph| language::absorb(graph, egraph))?)
     }
 
+    /// The e-graph as one line of JSON, in the format that extraction-gym and the e-graph visualiser read.
+    #[cfg(feature = "cli")]
+    pub fn to_json(&self) -> String {
+        json_line(&exchange::egraph(&self.saturated))
+    }
+
+    /// The instructions that can compute it, with their costs, in the same format. This is what the extractors see.
+    #[cfg(feature = "cli")]
+    pub fn cover_graph_json(&self) -> String {
+        json_line(&exchange::cover_graph(&self.saturated.select(0)))
+    }
+
     /// Selects, extracts and checks code, as [`Optimiser::optimise`] does after saturation.
     pub fn extract(&self) -> Result<Optimised, Error> {
         Ok(Optimised::new(self.dag, self.saturated.select(0).extract(self.optimiser.0.method())?))
     }
+}
+
+#[cfg(feature = "cli")]
+fn json_line(graph: &egraph_serialize::EGraph) -> String {
+    serde_json::to_string(graph).expect("a graph has only strings and numbers") + "\n"
 }

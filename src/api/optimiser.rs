@@ -1,11 +1,11 @@
 //! Running an optimiser.
 
 use super::language::{self, FactFinder};
-use super::{Dag, Error, Explanation, Graph, Optimised, OptimiserBuilder, Rewritten};
+use super::rule_set::{Rule, RuleSet};
+use super::{Dag, Error, Explanation, Graph, Optimised, OptimiserBuilder, RewriteOptions, Rewritten};
 use crate::explain::story;
 use crate::explain::trace::Trace;
 use crate::optimise;
-use crate::rewrite::{self, Detail};
 
 /// Rules and settings. Make one and share it: it optimises any number of DAGs, from any number of threads.
 ///
@@ -22,7 +22,12 @@ impl Default for Optimiser {
 impl Optimiser {
     /// Starts from the defaults.
     pub fn builder() -> OptimiserBuilder {
-        OptimiserBuilder::new()
+        OptimiserBuilder::with_rules(RuleSet::built_in()).expect("no built-in rule awaits admission")
+    }
+
+    /// The rules that it uses, and then the procedures.
+    pub fn rules(&self) -> Vec<Rule<'_>> {
+        Rule::all(self.0.rules())
     }
 
     /// The cheapest code found, after it has been run against the DAG in a simulator.
@@ -60,17 +65,12 @@ impl Optimiser {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn rewrite(&self, assembly: &str) -> Result<Rewritten, Error> {
-        self.rewrite_in(assembly, Detail::Figures)
+        self.rewrite_with(assembly, RewriteOptions::default())
     }
 
-    /// The same, with the [changed stretches](crate::FunctionReport::changes) and their rules, which takes longer.
-    pub fn rewrite_with_changes(&self, assembly: &str) -> Result<Rewritten, Error> {
-        self.rewrite_in(assembly, Detail::Changes)
-    }
-
-    fn rewrite_in(&self, assembly: &str, detail: Detail) -> Result<Rewritten, Error> {
-        let text = assembly.trim_start_matches('\u{feff}');
-        Rewritten::of(rewrite::rewrite(text, &self.0, rewrite::Options { only: &[], detail, threads: 1 }), text)
+    /// The same on more threads, for only some functions, or with a fuller report.
+    pub fn rewrite_with(&self, assembly: &str, options: RewriteOptions) -> Result<Rewritten, Error> {
+        Rewritten::of(&self.0, assembly, options)
     }
 
     /// The rewrites that lead from the DAG to its code, and the near misses, as `gcnsat explain` prints them.
@@ -81,11 +81,37 @@ impl Optimiser {
     /// # Ok::<(), gcnsat::Error>(())
     /// ```
     pub fn explain(&self, dag: &Dag) -> Result<String, Error> {
-        Ok(Trace::record(&self.0, &dag.0, |trace| story::explain(trace, &[]))?)
+        self.explain_why_not(dag, &[])
     }
 
-    /// The same as values: each step with its rule, its terms and what was known of them.
+    /// The same, and also where each of these [rules](Self::rules) was tried, and what came of it.
+    pub fn explain_why_not(&self, dag: &Dag, rules: &[Rule]) -> Result<String, Error> {
+        let number = |rule: &Rule| {
+            let own = self.0.rules().names().position(|names| names == rule.names());
+            own.ok_or_else(|| Error::UnknownRule(rule.name().to_owned()))
+        };
+        let numbers = rules.iter().map(number).collect::<Result<Vec<_>, _>>()?;
+        Ok(Trace::record(&self.0, &dag.0, |trace| story::explain(trace, &numbers))?)
+    }
+
+    /// Says whether two DAGs are equal: with a counterexample, with the rewrites that join them, or that neither was
+    /// found. Inputs of one name are the same.
+    pub fn explain_equality(&self, first: &Dag, second: &Dag) -> Result<String, Error> {
+        story::compare(&self.0, &first.0, &second.0).map_err(|error| match error {
+            story::ComparisonError::Optimiser(error) => error.into(),
+            misfit => Error::Unsupported(misfit.to_string()),
+        })
+    }
+
+    /// The DAG's e-graph and its history, as a page of HTML that needs no network.
+    #[cfg(feature = "cli")]
+    pub fn explore(&self, dag: &Dag) -> Result<String, Error> {
+        let page = Trace::record(&self.0, &dag.0, |trace| crate::explain::page::page(trace))?;
+        page.map_err(|error| Error::Unsupported(error.to_string()))
+    }
+
+    /// What [`explain`](Self::explain) says, as values: each step with its rule, its terms and what was known of them.
     pub fn explanation(&self, dag: &Dag) -> Result<Explanation, Error> {
-        Ok(Trace::record(&self.0, &dag.0, |trace| Explanation::of(dag, trace, &[]))?)
+        Ok(Trace::record(&self.0, &dag.0, |trace| Explanation::of(dag, trace))?)
     }
 }

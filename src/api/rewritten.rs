@@ -1,19 +1,54 @@
 //! A whole file of assembly, made cheaper.
 
-use super::{Error, TextError};
-use crate::rewrite::{self, FunctionReport};
+use super::{Error, Processor, TextError};
+use crate::optimise::Optimiser;
+use crate::rewrite::{self, Detail, FunctionReport};
+
+/// How [`Optimiser::rewrite_with`](crate::Optimiser::rewrite_with) works. The default takes every function, on one thread.
+#[derive(Clone, Copy)]
+pub struct RewriteOptions<'o> {
+    /// The file's name, for errors.
+    pub path: &'o str,
+    /// Whether the function with this name is to be rewritten.
+    pub is_chosen: &'o (dyn Fn(&str) -> bool + Sync),
+    /// Whether to report the [changed stretches](crate::FunctionReport::changes) and their rules, which takes longer.
+    pub lists_changes: bool,
+    /// The result does not depend on how many there are.
+    pub threads: usize,
+}
+
+impl Default for RewriteOptions<'_> {
+    fn default() -> Self {
+        Self { path: "<assembly>", is_chosen: &|_| true, lists_changes: false, threads: 1 }
+    }
+}
 
 /// What [`Optimiser::rewrite`](crate::Optimiser::rewrite) gives.
 #[derive(Debug, Clone)]
 pub struct Rewritten(rewrite::Rewritten);
 
 impl Rewritten {
-    pub(super) fn of(result: Result<rewrite::Rewritten, rewrite::Error>, text: &str) -> Result<Self, Error> {
+    pub(super) fn of(optimiser: &Optimiser, assembly: &str, options: RewriteOptions) -> Result<Self, Error> {
+        let RewriteOptions { path, is_chosen, lists_changes, threads } = options;
+        let text = assembly.trim_start_matches('\u{feff}');
+        let detail = if lists_changes { Detail::Changes } else { Detail::Figures };
+        let result = rewrite::rewrite(text, optimiser, rewrite::Options { is_chosen, detail, threads });
         result.map(Self).map_err(|error| match error {
-            rewrite::Error::Text(error) => TextError::new(error, "<assembly>", text).into(),
-            rewrite::Error::UnknownProcessor(error) => Error::UnknownProcessor(text[error.span].to_owned()),
+            rewrite::Error::Text(error) => Error::Text(TextError::new(error, path, text)),
+            rewrite::Error::UnknownProcessor(error) => Error::UnknownTarget(TextError::new(error, path, text)),
             rewrite::Error::Threads(_) => Error::Unsupported(error.to_string()),
         })
+    }
+
+    /// The processor that the file is for.
+    pub fn processor(&self) -> Processor {
+        Processor(self.0.processor)
+    }
+
+    /// The report as one page of HTML that needs no network, under the file's name and with these notes.
+    #[cfg(feature = "cli")]
+    pub fn to_html(&self, name: &str, notes: Vec<String>) -> String {
+        self.0.html(name, notes)
     }
 
     /// The file, which assembles and links in the original's place.

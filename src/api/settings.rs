@@ -7,12 +7,12 @@ use std::time::Duration;
 use egg::Id;
 
 use super::extractor::Checked;
-use super::{CostModel, Error, Extractor, Node, Optimiser, TextError, Workspace};
+use super::rule_set::{Admission, RuleSet};
+use super::{CostModel, Error, Extractor, Node, Optimiser, Workspace};
 use crate::cost::Objective;
 use crate::optimise::{self, Effort, Method, Options};
-use crate::rules::{AddedProcedure, Host, RuleFile, Rules};
+use crate::rules::{AddedProcedure, Host};
 use crate::target::Processor;
-use crate::verify::proof::{Admission, Cache, Refusal};
 
 /// The settings of an [`Optimiser`].
 ///
@@ -29,14 +29,17 @@ use crate::verify::proof::{Admission, Cache, Refusal};
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct OptimiserBuilder {
-    rules: Rules,
+    rules: RuleSet,
     options: Options,
     admission: Admission,
 }
 
 impl OptimiserBuilder {
-    pub(super) fn new() -> Self {
-        Self { rules: Rules::built_in(), options: Options::default(), admission: Admission::default() }
+    /// Starts from these rules, in place of the built-in ones. It fails if one is not admitted and cannot be proved.
+    pub fn with_rules(mut rules: RuleSet) -> Result<Self, Error> {
+        let admission = Admission::default();
+        rules.admit_all(&admission)?;
+        Ok(Self { rules, options: Options::default(), admission })
     }
 
     /// Compiles for this processor, named as for `llc -mcpu`, whichever one a DAG names.
@@ -89,26 +92,17 @@ impl OptimiserBuilder {
 
     /// Keeps the proofs of the [`rules`](Self::rules) that are added after this in a folder, for later runs.
     pub fn proof_cache(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.admission.cache = Cache(Some(folder.into()));
+        self.admission.proof_cache = Some(folder.into());
         self
     }
 
     /// Adds the rules in the text of a rule file, as a group. Each is tested and proved first.
     pub fn rules(mut self, group: &str, text: &str) -> Result<Self, Error> {
-        let file = RuleFile::new(format!("{group}.rules"), text.to_owned());
-        if let Some(error) = self.rules.read(&file).into_iter().next() {
-            return Err(TextError::new(error, &file.path, text).into());
+        if let Some(error) = self.rules.add(&format!("{group}.rules"), text).into_iter().next() {
+            return Err(error.into());
         }
-        let refused = self.admission.admit(&mut self.rules, |rule| Arc::ptr_eq(&rule.file, &file));
-        let Some((rule, refusal)) = refused.into_iter().next() else { return Ok(self) };
-        let mut fault = refusal.to_string();
-        if let Refusal::Undecided(_, Some(error)) = &refusal {
-            fault += &format!("\nnote: {error}");
-        }
-        if refusal.is_for_want_of_proof() {
-            fault += "\nhelp: `trust_rules` uses the rule without a proof";
-        }
-        Err(Error::FaultyRule { name: rule.name, fault })
+        self.rules.admit_all(&self.admission)?;
+        Ok(self)
     }
 
     /// Adds a rewrite that is written in Rust. It is given each operation in each iteration, and may return a class
@@ -123,13 +117,13 @@ impl OptimiserBuilder {
         propose: impl Fn(&mut Workspace, Node) -> Option<Id> + Send + Sync + 'static,
     ) -> Self {
         let propose = move |host: &mut dyn Host, node: &crate::ir::Node| propose(&mut Workspace(host), Node::of(*node));
-        self.rules.add_procedure(AddedProcedure { name: name.to_owned(), propose: Arc::new(propose) });
+        self.rules.rules.add_procedure(AddedProcedure { name: name.to_owned(), propose: Arc::new(propose) });
         self
     }
 
     /// Switches off the rule or the group with this name.
     pub fn disable(mut self, name: &str) -> Result<Self, Error> {
-        if !self.rules.rewrites().any(|rewrite| rewrite.names().contains(&name) && rewrite.can_be_disabled()) {
+        if !self.rules.rules().iter().any(|rule| rule.names().contains(&name) && rule.can_be_disabled()) {
             return Err(Error::UnknownRule(name.into()));
         }
         self.rules.disable(|names| names.contains(&name));
@@ -184,6 +178,6 @@ impl OptimiserBuilder {
 
     /// Compiles the rules for matching.
     pub fn build(self) -> Optimiser {
-        Optimiser(optimise::Optimiser::new(self.rules, self.options))
+        Optimiser(optimise::Optimiser::new(self.rules.rules, self.options))
     }
 }

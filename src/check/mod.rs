@@ -13,7 +13,7 @@ pub use compiler::{Compiler, Finding, check_listing};
 pub use contest::Answer;
 pub use judgement::{Fault, Judgement, Line};
 pub use pairs::{Pair, pairs};
-pub use record::{Record, Tally};
+pub use record::Record;
 pub use reduce::reduce;
 
 use std::time::Duration;

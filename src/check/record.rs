@@ -1,7 +1,5 @@
 //! Verdicts as lines of text and of JSON.
 
-use std::fmt;
-
 use serde::Serialize;
 
 use super::{Fault, Judgement};
@@ -90,40 +88,5 @@ impl Record {
             reduced: self.reduced.as_deref(),
         };
         serde_json::to_string(&object).expect("a record has only strings and numbers") + "\n"
-    }
-}
-
-/// How many functions got each verdict.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Tally {
-    proved: usize,
-    tested: usize,
-    wrong: usize,
-    undecided: usize,
-}
-
-impl Tally {
-    pub fn count(&mut self, verdict: &Judgement) {
-        *match verdict {
-            Judgement::Proved => &mut self.proved,
-            Judgement::Tested => &mut self.tested,
-            Judgement::Wrong(_) => &mut self.wrong,
-            Judgement::Undecided(..) => &mut self.undecided,
-        } += 1;
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.proved + self.tested + self.wrong + self.undecided == 0
-    }
-
-    pub fn all_pass(self) -> bool {
-        self.wrong + self.undecided == 0
-    }
-}
-
-impl fmt::Display for Tally {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { proved, tested, wrong, undecided } = self;
-        write!(out, "{proved} proved, {tested} tested, {wrong} wrong, {undecided} undecided")
     }
 }

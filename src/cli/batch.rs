@@ -1,20 +1,17 @@
 //! What every command does with DAGs: read them, work on each in parallel, and take the results in order.
 
-use std::fmt::Display;
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{ArgAction, Args};
-use gcnsat::internals::ir::Dag;
-use gcnsat::internals::read::{Coverage, Denormals, Names, Unit};
-use gcnsat::internals::syntax::Diagnostic;
-use globset::{Glob, GlobMatcher};
+use gcnsat::input::{Coverage, Denormals, Names, Unit};
+use gcnsat::{Dag, Error, TextError};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use smallvec::{SmallVec, smallvec};
 
 use super::inputs::{Input, Inputs, is_same_file};
+use super::only::{NameGlob, is_chosen};
 use super::output::Output;
 use super::settings::one_of;
 use super::{Status, panics, parallel, report};
@@ -31,8 +28,8 @@ pub struct Batch {
     #[command(flatten)]
     inputs: Inputs,
     /// Take only the DAGs whose names match, or the regions of the functions whose names do
-    #[arg(long, value_name = "GLOB", value_parser = |glob: &str| Glob::new(glob).map(|glob| glob.compile_matcher()))]
-    pub only: Vec<GlobMatcher>,
+    #[arg(long, value_name = "GLOB")]
+    pub only: Vec<NameGlob>,
     /// The denormal mode of DAGs that state none
     // Only `compare` lets this hold more than one.
     #[arg(long, action = ArgAction::Set, ignore_case = true, default_value = "ieee", value_parser = one_of::<Denormals>())]
@@ -56,25 +53,28 @@ impl Tally {
     }
 }
 
-/// A DAG that is not yet read.
-pub struct Task {
-    pub path: Arc<str>,
-    pub unit: Unit<'static>,
-    /// Distinct within the batch.
-    pub name: String,
-    written_name: Option<String>,
-    /// The name of its form or function, if this is the first task to repeat it.
-    repeated: Option<String>,
+/// Why the work on a DAG gave no result.
+pub struct Failure(pub String);
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self(message)
+    }
 }
 
-impl Task {
-    pub fn read(&self, denormals: Denormals) -> Result<Dag, Diagnostic> {
-        Ok(Dag { name: self.name.clone(), ..self.unit.read(denormals.defaults())? })
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let advice = if matches!(error, Error::UnknownProcessor(_)) { "; choose one with --mcpu" } else { "" };
+        Self(format!("{error}{advice}"))
     }
+}
 
-    pub fn place(&self) -> String {
-        format!("{}:{}:{}", self.path, self.unit.position().line, self.unit.position().column)
-    }
+/// A DAG that is not yet read.
+struct Task {
+    /// Its label is distinct within the batch.
+    unit: Unit,
+    /// The name of its form or function, if this is the first task to repeat it.
+    repeated: Option<String>,
 }
 
 type SizedTasks = SmallVec<[(usize, Option<Result<Task, String>>); 1]>;
@@ -92,7 +92,7 @@ impl Batch {
     }
 
     /// Writes a text for each DAG to the file, or else to standard output.
-    pub fn write<E: Display>(
+    pub fn write<E: Into<Failure>>(
         &self,
         path: Option<&Path>,
         text: impl Fn(&Dag) -> Result<String, E> + Sync,
@@ -101,7 +101,7 @@ impl Batch {
     }
 
     /// The same where a text depends on those before it: `work` runs in parallel, and `text` in input order.
-    pub fn write_in_order<T: Send, E: Display>(
+    pub fn write_in_order<T: Send, E: Into<Failure>>(
         &self,
         path: Option<&Path>,
         work: impl Fn(&Dag) -> Result<T, E> + Sync,
@@ -118,14 +118,13 @@ impl Batch {
 
     /// Applies `work` to each DAG and passes the results to `consume` in input order. A DAG that cannot be read, or
     /// on which the work fails or panics, is reported on standard error. Only a failure of `consume` ends the run.
-    pub fn run<T: Send, E: Display>(
+    pub fn run<T: Send, E: Into<Failure>>(
         &self,
         output: &mut Output,
         work: impl Fn(&Dag) -> Result<T, E> + Sync,
         consume: impl FnMut(&mut Output, T) -> io::Result<()>,
     ) -> io::Result<Tally> {
-        let work =
-            |task: &Task| work(&task.read(self.denormals[0])?).map_err(|error| task.unit.error(error.to_string()));
+        let work = |unit: &Unit| work(&unit.read(self.denormals[0])?).map_err(|error| unit.error(error.into().0));
         self.run_tasks(output, work, consume)
     }
 
@@ -133,7 +132,7 @@ impl Batch {
     pub fn run_tasks<T: Send>(
         &self,
         output: &mut Output,
-        work: impl Fn(&Task) -> Result<T, Diagnostic> + Sync,
+        work: impl Fn(&Unit) -> Result<T, TextError> + Sync,
         consume: impl FnMut(&mut Output, T) -> io::Result<()>,
     ) -> io::Result<Tally> {
         self.run_tasks_noting(output, work, consume, |_| ())
@@ -143,7 +142,7 @@ impl Batch {
     pub fn run_tasks_noting<T: Send>(
         &self,
         output: &mut Output,
-        work: impl Fn(&Task) -> Result<T, Diagnostic> + Sync,
+        work: impl Fn(&Unit) -> Result<T, TextError> + Sync,
         mut consume: impl FnMut(&mut Output, T) -> io::Result<()>,
         mut note_error: impl FnMut(&str),
     ) -> io::Result<Tally> {
@@ -188,7 +187,7 @@ impl Batch {
     ) -> impl Iterator<Item = (usize, Vec<Result<Task, String>>)> {
         let (units, mut names) = (inputs.into_iter().flat_map(Input::units), Names::default());
         let mut sized = units.flat_map(move |unit| match unit {
-            Ok((path, unit)) => self.tasks(path, unit, &mut names, coverage),
+            Ok(unit) => self.tasks(unit, &mut names, coverage),
             Err(message) => smallvec![(0, Some(Err(message)))],
         });
         std::iter::from_fn(move || {
@@ -203,70 +202,56 @@ impl Batch {
     }
 
     /// The size of a unit, or of each of its regions, and its task if it is chosen.
-    fn tasks(&self, path: Arc<str>, unit: Unit<'static>, names: &mut Names, coverage: &mut Coverage) -> SizedTasks {
+    fn tasks(&self, unit: Unit, names: &mut Names, coverage: &mut Coverage) -> SizedTasks {
         let function = unit.name();
         let (own_name, written) = (names.assign(function.as_deref()), function.as_deref().unwrap_or_default());
         // Once for each name is enough.
         let mut repeated = function.clone().filter(|_| own_name.strip_prefix(written) == Some(".2"));
-        let mut task = |unit: Unit<'static>, name: String, written_name: Option<String>| {
-            let is_chosen = self.wants(function.iter().chain(&written_name).chain([&own_name, &name]));
-            let size = unit.size();
-            (
-                size,
-                is_chosen.then(|| Ok(Task { path: path.clone(), unit, name, written_name, repeated: repeated.take() })),
-            )
+        let mut task = |unit: Unit, name: String, written_name: Option<&str>| {
+            let all_names = [function.as_deref(), written_name, Some(&own_name), Some(&name)];
+            let is_wanted = is_chosen(&self.only, all_names.into_iter().flatten());
+            (unit.size(), is_wanted.then(|| Ok(Task { unit: unit.labelled(name), repeated: repeated.take() })))
         };
         let regions = panics::caught(|| unit.regions());
         match regions.unwrap_or_else(|panic| Err(unit.error(format!("internal error: {panic}")))) {
-            Ok(None) => smallvec![task(unit, own_name.clone(), function.clone())],
+            Ok(None) => smallvec![task(unit, own_name.clone(), None)],
             Ok(Some((regions, own))) => {
-                let named = |region: Unit<'static>| {
+                let named = |region: Unit| {
                     let written_name = region.name().unwrap_or_default();
                     let name = names.assign(Some(&written_name.replacen(written, &own_name, 1)));
-                    task(region, name, Some(written_name))
+                    task(region, name, Some(&written_name))
                 };
                 let tasks: SizedTasks = regions.into_iter().map(named).collect();
-                if self.wants(&function) || tasks.iter().any(|(_, task)| task.is_some()) {
+                if is_chosen(&self.only, function.as_deref()) || tasks.iter().any(|(_, task)| task.is_some()) {
                     *coverage += own;
                 }
                 tasks
             }
             Err(error) => {
-                let failure = || Err(rendered(error, &unit, function.as_deref(), &path));
-                smallvec![(unit.size(), self.wants(&function).then(failure))]
+                smallvec![(unit.size(), is_chosen(&self.only, function.as_deref()).then(|| Err(error.to_string())))]
             }
         }
     }
 
-    fn wants<'n>(&self, names: impl IntoIterator<Item = &'n String>) -> bool {
-        self.only.is_empty() || names.into_iter().any(|name| self.only.iter().any(|glob| glob.is_match(name)))
-    }
-
-    fn attempt<T>(task: Result<Task, String>, work: impl Fn(&Task) -> Result<T, Diagnostic>) -> Outcome<T> {
-        let task = match task {
+    fn attempt<T>(task: Result<Task, String>, work: impl Fn(&Unit) -> Result<T, TextError>) -> Outcome<T> {
+        let Task { unit, repeated } = match task {
             Ok(task) => task,
             Err(message) => return Outcome { result: Err(message), remarks: Vec::new() },
         };
-        let Task { path, unit, written_name, repeated, .. } = &task;
-        let result = panics::caught(|| work(&task));
+        let result = panics::caught(|| work(&unit));
         let result = result.unwrap_or_else(|panic| Err(unit.error(format!("internal error: {panic}"))));
-        let render = |error| rendered(error, unit, written_name.as_deref(), path);
-        let warning = repeated.as_ref().map(|written| {
-            let place = task.place();
+        let warning = repeated.map(|written| {
+            let place = unit.place();
             format!(
                 "{place}: warning: the name `{written:.100}` is taken, so repeats of it end in `.2`, `.3` and so on"
             )
         });
         let guesses = result.is_ok().then(|| unit.guesses()).flatten();
-        let note = guesses.map(|guesses| format!("{}: note: {guesses}", task.place()));
-        Outcome { result: result.map_err(render), remarks: warning.into_iter().chain(note).collect() }
-    }
-}
-
-fn rendered(error: Diagnostic, unit: &Unit, name: Option<&str>, path: &str) -> String {
-    match name {
-        Some(name) => unit.render(&Diagnostic { message: format!("in `{name:.100}`: {error}"), ..error }, path),
-        None => unit.render(&error, path),
+        let note = guesses.map(|guesses| format!("{}: note: {guesses}", unit.place()));
+        Outcome {
+            result: result.map_err(|error| error.to_string()),
+            remarks: warning.into_iter().chain(note).collect(),
+        }
     }
 }
 
@@ -321,9 +306,9 @@ mod tests {
     fn a_panic_or_a_failure_costs_only_its_dag() {
         let text = "(add a b) ".repeat(100);
         for threads in ["1", "3"] {
-            let work = |dag: &Dag| match dag.name.as_str() {
+            let work = |dag: &Dag| match dag.name() {
                 "expr7" => panic!("planted"),
-                "expr70" => Err("planted"),
+                "expr70" => Err("planted".to_owned()),
                 name => Ok(name.to_owned()),
             };
             let (batch, mut names) = (Command::parse_from(["", "-j", threads, "-e", &text]).batch, Vec::new());

@@ -3,9 +3,7 @@
 use std::io;
 
 use clap::Args;
-use gcnsat::internals::asm::{Timing, timings};
-use gcnsat::internals::cost::CostModel;
-use gcnsat::internals::target::Processor;
+use gcnsat::{CostModel, Price, Processor};
 
 use super::output::Output;
 use super::settings::{cost_model, processors};
@@ -16,7 +14,7 @@ use super::{Status, table};
 pub struct Costs {
     /// The processor
     #[arg(long, value_name = "NAME", ignore_case = true, default_value = "gfx900", value_parser = processors())]
-    mcpu: &'static Processor,
+    mcpu: Processor,
     /// Cycles, size, latency, instructions, or a TOML file of overrides
     #[arg(long, value_name = "MODEL", default_value = "cycles", value_parser = cost_model)]
     cost: CostModel,
@@ -25,17 +23,15 @@ pub struct Costs {
 impl Costs {
     pub fn run(self) -> io::Result<Status> {
         let Self { mcpu, cost } = self;
-        let row = |timing: Timing| {
-            let selected = if timing.is_selected() { "yes" } else { "no" };
-            let Timing { mnemonic, form, time, .. } = timing;
-            let modelled = cost.time(&mnemonic, time);
-            let figures = [modelled.issue, time.issue, modelled.latency].map(|cycles| cycles.to_string());
-            [mnemonic, form.to_string(), selected.into()].into_iter().chain(figures).collect()
+        let row = |price: Price| {
+            let selected = if price.is_selected { "yes" } else { "no" };
+            let figures = [price.cycles, price.listed_cycles, price.latency].map(|cycles| cycles.to_string());
+            [price.mnemonic, price.form, selected.into()].into_iter().chain(figures).collect()
         };
         let header = ["instruction", "form", "selected", "cycles", "in LLVM", "latency"].map(String::from).to_vec();
         let mut output = Output::create(None)?;
-        output.write(&format!("{}, base {}, weights: {}\n\n", mcpu.name, cost.objective, cost.weights))?;
-        output.write(&table::aligned(3, [header].into_iter().chain(timings(mcpu).into_iter().map(row))))?;
+        output.write(&format!("{}, base {}, weights: {}\n\n", mcpu, cost.objective(), cost.weights()))?;
+        output.write(&table::aligned(3, [header].into_iter().chain(cost.prices(mcpu).into_iter().map(row))))?;
         output.finish().map(|()| Status::Done)
     }
 }

@@ -3,11 +3,10 @@
 use std::io;
 
 use clap::Args;
-use gcnsat::internals::explain::trace::Trace;
-use gcnsat::internals::explain::{page, story};
-use gcnsat::internals::ir::Dag;
-use gcnsat::internals::read::{Format, read_all};
+use gcnsat::Dag;
+use gcnsat::escape::plain;
 
+use super::batch::Failure;
 use super::output::Output;
 use super::rule_set::RuleGlob;
 use super::runs::Runs;
@@ -28,16 +27,14 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self) -> io::Result<Status> {
-        let (optimiser, status) = self.runs.optimiser(true);
-        let asked = RuleGlob::numbers(&self.why_not, "--why-not", optimiser.rules());
-        let explain = |dag: &Dag| {
+        let (optimiser, status) = self.runs.optimiser();
+        let asked = RuleGlob::matching(&self.why_not, "--why-not", optimiser.rules());
+        let explain = |dag: &Dag| -> Result<String, Failure> {
             let text = match &self.to {
-                Some(other) => story::compare(&optimiser, dag, &read_one(other, dag)?).map_err(|it| it.to_string()),
-                None => {
-                    Trace::record(&optimiser, dag, |trace| story::explain(trace, &asked)).map_err(|it| it.to_string())
-                }
+                Some(other) => optimiser.explain_equality(dag, &read_one(other, dag)?)?,
+                None => optimiser.explain_why_not(dag, &asked)?,
             };
-            text.map(|text| text + "\n")
+            Ok(text + "\n")
         };
         Ok(self.runs.batch.write(self.runs.output.as_deref(), explain)?.max(status))
     }
@@ -45,8 +42,8 @@ impl Explain {
 
 /// The DAG of `--to`, in the mode of the one that it is compared with.
 fn read_one(text: &str, like: &Dag) -> Result<Dag, String> {
-    match <[_; 1]>::try_from(read_all(text, Format::of_text(text).unwrap_or(Format::Sexpr), like.mode)) {
-        Ok([dag]) => dag.map_err(|error| format!("`--to` cannot be read\n{}", error.render("<to>", text))),
+    match <[_; 1]>::try_from(like.parse_alike("<to>", text)) {
+        Ok([dag]) => dag.map_err(|error| format!("`--to` cannot be read\n{error}")),
         Err(all) => Err(format!("`--to` needs one expression, not {}", all.len())),
     }
 }
@@ -60,26 +57,25 @@ pub struct Explore {
 
 impl Explore {
     pub fn run(self) -> io::Result<Status> {
-        let (optimiser, status) = self.runs.optimiser(true);
+        let (optimiser, status) = self.runs.optimiser();
         let (mut output, mut dags) = (Output::create(self.runs.output.as_deref())?, Vec::new());
         let keep = |_: &mut Output, dag: Dag| {
             dags.push(dag);
             match &dags[..] {
                 [first, second] => Err(io::Error::other(format!(
                     "a page shows one DAG, but there are `{:.100}`, `{:.100}` and perhaps more: choose one with --only",
-                    story::plain(&first.name),
-                    story::plain(&second.name)
+                    plain(first.name()),
+                    plain(second.name())
                 ))),
                 _ => Ok(()),
             }
         };
         let tally = self.runs.batch.run(&mut output, |dag| Ok::<_, String>(dag.clone()), keep)?;
         let Some(dag) = dags.pop() else { return Ok(Status::Refused) };
-        let page = Trace::record(&optimiser, &dag, |trace| page::page(trace).map_err(|error| error.to_string()));
-        match page.unwrap_or_else(|error| Err(error.to_string())) {
+        match optimiser.explore(&dag).map_err(Failure::from) {
             Ok(page) => output.write(&page).and_then(|()| output.finish()).map(|()| tally.status().max(status)),
-            Err(error) => {
-                report(format_args!("error: in `{:.100}`: {error}", story::plain(&dag.name)));
+            Err(Failure(error)) => {
+                report(format_args!("error: in `{:.100}`: {error}", plain(dag.name())));
                 Ok(Status::Refused)
             }
         }

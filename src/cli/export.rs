@@ -4,10 +4,8 @@ use std::io;
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use gcnsat::internals::compare::exchange;
-use gcnsat::internals::ir::Dag;
-use gcnsat::internals::optimise::Error;
-use gcnsat::internals::read::Names;
+use gcnsat::input::Names;
+use gcnsat::{Dag, Error};
 
 use super::Status;
 use super::output::{Output, explain, names_folder};
@@ -38,14 +36,13 @@ enum Graph {
 
 impl Export {
     pub fn run(self) -> io::Result<Status> {
-        let (optimiser, status) = self.runs.optimiser(false);
+        let (optimiser, status) = self.runs.optimiser();
         let line = |dag: &Dag| -> Result<String, Error> {
             let saturated = optimiser.saturate(dag)?;
-            let graph = match self.graph {
-                Graph::Egraph => exchange::egraph(&saturated),
-                Graph::Cover => exchange::cover_graph(&saturated.select(0)),
-            };
-            Ok(serde_json::to_string(&graph).expect("a graph has only strings and numbers") + "\n")
+            Ok(match self.graph {
+                Graph::Egraph => saturated.to_json(),
+                Graph::Cover => saturated.cover_graph_json(),
+            })
         };
         let written = match self.runs.output.as_deref() {
             Some(folder) if names_folder(folder) => self.fill(folder, line),
@@ -57,7 +54,7 @@ impl Export {
     /// Writes a file for each DAG. The folder is made when there is something to put in it.
     fn fill(&self, folder: &Path, text: impl Fn(&Dag) -> Result<String, Error> + Sync) -> io::Result<Status> {
         let mut taken = Names::default();
-        let work = |dag: &Dag| text(dag).map(|text| (file_stem(&dag.name), text));
+        let work = |dag: &Dag| text(dag).map(|text| (file_stem(dag.name()), text));
         let tally = self.runs.batch.run(&mut Output::folder(folder), work, |_, (stem, text)| {
             // Some file systems do not tell letter cases apart.
             let distinct = taken.assign(Some(&stem.to_ascii_lowercase()));

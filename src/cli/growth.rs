@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::io;
 
 use clap::{Args, ValueEnum};
-use gcnsat::internals::explain::story::plain;
-use gcnsat::internals::explain::survey::Growth;
-use gcnsat::internals::rules::Rules;
+use gcnsat::escape::plain;
+use gcnsat::rule_set::Rule;
+use gcnsat::survey::Growth;
 use maud::html;
 use serde_json::json;
 
@@ -45,7 +45,7 @@ impl Grow {
     pub fn run(self) -> io::Result<Status> {
         let format = format_for(self.format, self.survey.output());
         self.survey.run(
-            |trace, _| Ok(Growth::of(trace)),
+            |optimiser, dag, _| optimiser.growth(dag),
             Growth::add,
             |growth, rules, is_wanted| {
                 let series = series(&growth, rules, is_wanted);
@@ -61,9 +61,11 @@ impl Grow {
 }
 
 /// Each wanted rule that added a node, those that added most first.
-fn series<'r>(growth: &Growth, rules: &'r Rules, is_wanted: &dyn Fn(usize) -> bool) -> Vec<Series<'r>> {
+fn series<'r>(growth: &Growth, rules: &[Rule<'r>], is_wanted: &dyn Fn(usize) -> bool) -> Vec<Series<'r>> {
     let mut all = Vec::new();
-    for (number, [name, group]) in rules.names().enumerate().filter(|&(number, _)| is_wanted(number)) {
+    for (number, [name, group]) in
+        rules.iter().map(|rule| rule.names()).enumerate().filter(|&(number, _)| is_wanted(number))
+    {
         let nodes: Vec<usize> = growth.0.iter().map(|round| round.added.get(&number).copied().unwrap_or(0)).collect();
         all.extend(nodes.iter().any(|&count| count > 0).then_some(Series { group, name, nodes }));
     }

@@ -3,12 +3,14 @@
 use std::fs::File;
 use std::io::{self, Cursor, IsTerminal, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory};
-use gcnsat::internals::read::{self, Format, Unit};
+use gcnsat::input::{self, Unit};
 use walkdir::WalkDir;
+
+/// What messages call it.
+const STANDARD_INPUT: &str = "<stdin>";
 
 #[derive(Args)]
 pub struct Inputs {
@@ -94,32 +96,41 @@ impl Input {
         }
     }
 
-    /// Each unit with the name of its file, or a message where the input cannot be read.
-    pub fn units(self) -> impl Iterator<Item = Result<(Arc<str>, Unit<'static>), String>> {
-        let name: Arc<str> = match &self {
-            Input::File(path) | Input::Unreadable(path, _) => path.to_string_lossy().into(),
-            Input::Stdin => "<stdin>".into(),
-            Input::Expression(_) => "<expr>".into(),
+    /// Each unit, or a message where the input cannot be read.
+    pub fn units(self) -> impl Iterator<Item = Result<Unit, String>> {
+        let name = match &self {
+            Input::File(path) | Input::Unreadable(path, _) => path.to_string_lossy().into_owned(),
+            Input::Stdin => STANDARD_INPUT.to_owned(),
+            Input::Expression(_) => "<expr>".to_owned(),
         };
-        let (units, failure) = match self.open().and_then(|(bytes, format)| read::stream(bytes, format)) {
+        let (units, failure) = match self.open().and_then(|bytes| input::units(&name, bytes)) {
             Ok(units) => (Some(units), None),
             Err(error) => (None, Some(Err(error))),
         };
-        units.into_iter().flatten().chain(failure).map(move |unit| match unit {
-            Ok(unit) => Ok((name.clone(), unit)),
-            Err(error) => Err(format!("{name}: error: {error}")),
-        })
+        let all = units.into_iter().flatten().chain(failure);
+        all.map(move |unit| unit.map_err(|error| format!("{name}: error: {error}")))
     }
 
-    fn open(self) -> io::Result<(Box<dyn Read>, Option<Format>)> {
+    fn open(self) -> io::Result<Box<dyn Read>> {
         Ok(match self {
-            Input::File(path) => {
-                let is_llvm = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ll"));
-                (Box::new(File::open(path)?), is_llvm.then_some(Format::Llvm))
-            }
-            Input::Stdin => (Box::new(io::stdin()), None),
-            Input::Expression(text) => (Box::new(Cursor::new(text)), None),
+            Input::File(path) => Box::new(File::open(path)?),
+            Input::Stdin => Box::new(io::stdin()),
+            Input::Expression(text) => Box::new(Cursor::new(text)),
             Input::Unreadable(_, cause) => return Err(io::Error::other(cause)),
         })
     }
+}
+
+pub fn file_text(path: impl AsRef<Path>) -> io::Result<String> {
+    File::open(path).and_then(input::text)
+}
+
+/// The name and the text of a file, or for `-` of standard input.
+pub fn whole_text(path: &Path) -> io::Result<(String, String)> {
+    let (name, text) = match path == "-" {
+        true => (STANDARD_INPUT.to_owned(), input::text(io::stdin())),
+        false => (path.to_string_lossy().into_owned(), file_text(path)),
+    };
+    let text = text.map_err(|error| io::Error::new(error.kind(), format!("cannot read {name}: {error}")))?;
+    Ok((name, text))
 }

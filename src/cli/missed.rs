@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use gcnsat::internals::compare::llc::Llc;
-use gcnsat::internals::optimise::Optimiser;
+use gcnsat::Llc;
+use gcnsat::input::Unit;
 use gcnsat::missed::{Kind, LeftOut, Report, Search, Test};
 use indexmap::IndexMap;
 
-use super::batch::{Batch, Task};
+use super::batch::Batch;
 use super::output::{Output, explain, format_for};
 use super::parallel::map_in_order;
-use super::rule_set::RuleSet;
-use super::settings::{Settings, seconds};
+use super::rule_set::RuleOptions;
+use super::settings::{LlcTimeout, Settings, seconds};
 use super::table::{aligned, printable, side_by_side, without_controls};
 use super::{Status, report};
 
@@ -29,13 +29,12 @@ pub struct Missed {
     /// The llc to study. It runs at -O3, with the cheaper of its two selectors that is right for each piece
     #[arg(long, value_name = "BINARY", value_parser = Llc::new)]
     llc: Llc,
-    /// Give up on a function once llc has spent this long on it
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
-    llc_timeout: Duration,
+    #[command(flatten)]
+    llc_timeout: LlcTimeout,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
-    rules: RuleSet,
+    rules: RuleOptions,
     /// Keep only so many of the most valuable kinds
     #[arg(long, value_name = "N")]
     top: Option<usize>,
@@ -65,11 +64,10 @@ enum Format {
 }
 
 impl Missed {
-    pub fn run(mut self) -> io::Result<Status> {
-        let (rules, mut status) = self.rules.load();
-        let optimiser = Optimiser::new(rules, self.settings.options(false));
-        self.llc.timeout = self.llc_timeout;
-        let search = Search { optimiser: &optimiser, llc: &self.llc, threads: self.batch.threads.count() };
+    pub fn run(self) -> io::Result<Status> {
+        let (builder, mut status) = self.rules.builder();
+        let (optimiser, llc) = (self.settings.set_on(builder).build(), self.llc_timeout.set_on(&self.llc));
+        let search = Search::new(&optimiser, &llc, self.batch.threads.count());
         let mut output = Output::create(self.report.as_deref())?;
         // The tests of an earlier run are no input.
         let mut tests = None;
@@ -82,10 +80,7 @@ impl Missed {
         }
 
         let mut cases = Vec::new();
-        let case = |task: &Task| {
-            let dag = task.read(self.batch.denormals[0])?;
-            search.case(&task.unit, dag, task.place()).map_err(|error| task.unit.error(error.to_string()))
-        };
+        let case = |unit: &Unit| search.case(unit, self.batch.denormals[0]);
         let tally = self.batch.run_tasks(tests.as_mut().unwrap_or(&mut output), case, |_, case| {
             cases.push(case);
             Ok(())

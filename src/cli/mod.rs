@@ -13,6 +13,7 @@ mod export;
 mod growth;
 mod inputs;
 mod missed;
+mod only;
 mod opt;
 mod output;
 mod panics;

@@ -3,10 +3,8 @@
 use std::io;
 
 use clap::{Args, ValueEnum};
-use gcnsat::internals::inline_asm::{Function, Identifiers, Neighbours};
-use gcnsat::internals::ir::Dag;
-use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
-use gcnsat::internals::{report, write};
+use gcnsat::inline::{Identifiers, InlineFunction, Neighbours};
+use gcnsat::{Dag, Error, Optimised, Optimiser};
 
 use super::Status;
 use super::runs::Runs;
@@ -45,28 +43,35 @@ enum Emit {
 
 impl Opt {
     pub fn run(self) -> io::Result<Status> {
-        let options = self.runs.options(matches!(self.emit, Emit::Json));
-        let (optimiser, status) = self.runs.optimiser_with(Options { proof_time: self.proving.time(), ..options });
+        let (mut builder, status) = self.runs.builder();
+        if let Emit::Json = self.emit {
+            builder = builder.measure_before();
+        }
+        let optimiser = self.proving.set_on(builder).build();
         let written = match self.emit {
-            Emit::Asm => self.write_code(&optimiser, report::assembly),
-            Emit::Sexpr => self.write_code(&optimiser, report::sexpr),
-            Emit::Json => self.write_code(&optimiser, report::json),
-            Emit::Llvm => self.runs.batch.write(self.runs.output.as_deref(), |dag| Ok::<_, Error>(write::llvm(dag))),
-            Emit::InlineAsm => self.write_functions(&optimiser, Function::text),
-            Emit::InlineJson => self.write_functions(&optimiser, Function::json),
+            Emit::Asm => self.write_code(&optimiser, |code| code.assembly().to_owned()),
+            Emit::Sexpr => self.write_code(&optimiser, Optimised::to_sexpr),
+            Emit::Json => self.write_code(&optimiser, Optimised::to_json),
+            Emit::Llvm => self.runs.batch.write(self.runs.output.as_deref(), |dag| Ok::<_, Error>(dag.to_llvm())),
+            Emit::InlineAsm => self.write_functions(&optimiser, InlineFunction::text),
+            Emit::InlineJson => self.write_functions(&optimiser, InlineFunction::json),
         };
         Ok(written?.max(status))
     }
 
-    fn write_code(&self, optimiser: &Optimiser, format: fn(&Dag, &Optimised) -> String) -> io::Result<Status> {
-        let text = |dag: &Dag| optimiser.optimise(dag).map(|optimised| format(dag, &optimised));
+    fn write_code(&self, optimiser: &Optimiser, format: fn(&Optimised) -> String) -> io::Result<Status> {
+        let text = |dag: &Dag| optimiser.optimise(dag).map(|optimised| format(&optimised));
         self.runs.batch.write(self.runs.output.as_deref(), text)
     }
 
-    fn write_functions(&self, optimiser: &Optimiser, format: fn(&Function, &str) -> String) -> io::Result<Status> {
+    fn write_functions(
+        &self,
+        optimiser: &Optimiser,
+        format: fn(&InlineFunction, &str) -> String,
+    ) -> io::Result<Status> {
         let neighbours = if self.no_matrix_padding { Neighbours::NoMatrix } else { Neighbours::Any };
         let mut identifiers = Identifiers::default();
-        let text = |function: Function| {
+        let text = |function: InlineFunction| {
             let usual = function.usual_name();
             let name = identifiers.assign(&usual);
             if name != usual {
@@ -75,7 +80,7 @@ impl Opt {
             }
             format(&function, &name)
         };
-        let work = |dag: &Dag| Function::new(optimiser, dag, neighbours);
+        let work = |dag: &Dag| optimiser.inline(dag, neighbours);
         self.runs.batch.write_in_order(self.runs.output.as_deref(), work, text)
     }
 }

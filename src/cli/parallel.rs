@@ -9,9 +9,6 @@ use std::sync::mpsc::{Receiver, sync_channel};
 /// How many jobs a thread may run ahead of the oldest unfinished one, so that one slow job seldom stalls the rest.
 const LOOKAHEAD: usize = 64;
 
-/// Workers get the stack of a main thread, so that nothing works at one thread count and fails at another.
-const STACK: usize = 8 << 20;
-
 const MAX_THREADS: usize = 256;
 
 #[derive(clap::Args)]
@@ -25,10 +22,6 @@ impl Threads {
     pub fn count(&self) -> usize {
         self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from).min(MAX_THREADS)
     }
-}
-
-pub fn pool(threads: usize) -> io::Result<rayon::ThreadPool> {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build().map_err(io::Error::other)
 }
 
 /// Does each job on some thread, and consumes the results in order on this one. It stops at the first error.
@@ -46,7 +39,7 @@ pub fn map_in_order<J: Send, R: Send>(
     if threads <= 1 {
         return jobs.try_for_each(|job| consume(work(job)));
     }
-    let pool = pool(threads)?;
+    let pool = gcnsat::thread_pool(threads)?;
     let (work, has_stopped) = (&work, &AtomicBool::new(false));
     pool.in_place_scope_fifo(|scope| {
         let mut pending = VecDeque::<Receiver<R>>::new();

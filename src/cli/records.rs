@@ -1,8 +1,7 @@
 //! Rows under named columns, as a table, JSON or CSV.
 
 use clap::ValueEnum;
-use gcnsat::internals::compare::formats::inert;
-use gcnsat::internals::explain::story::plain;
+use gcnsat::escape::{inert, plain};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 

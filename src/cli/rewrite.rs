@@ -1,19 +1,16 @@
 //! `gcnsat rewrite`
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use gcnsat::internals::optimise::{self, Optimiser};
-use gcnsat::internals::read;
-use gcnsat::internals::rewrite::{self, Detail, Error, FunctionReport, Options, Rewritten, Stretch};
-use globset::{Glob, GlobMatcher};
+use gcnsat::{Error, FunctionReport, Optimiser, RewriteOptions, Rewritten, Stretch};
 
-use super::inputs::is_same_file;
+use super::inputs::{is_same_file, whole_text};
+use super::only::{NameGlob, is_chosen};
 use super::output::{Output, format_for};
 use super::parallel::Threads;
-use super::rule_set::RuleSet;
+use super::rule_set::RuleOptions;
 use super::settings::{Proving, Settings};
 use super::{Status, panics, report, table};
 
@@ -43,14 +40,14 @@ pub struct Rewrite {
 #[derive(Args)]
 pub struct Rewriting {
     /// Rewrite only the functions whose names match
-    #[arg(long, value_name = "GLOB", value_parser = |glob: &str| Glob::new(glob).map(|glob| glob.compile_matcher()))]
-    only: Vec<GlobMatcher>,
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<NameGlob>,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     proving: Proving,
     #[command(flatten)]
-    rules: RuleSet,
+    rules: RuleOptions,
     #[command(flatten)]
     threads: Threads,
 }
@@ -68,42 +65,44 @@ enum Format {
 impl Rewriting {
     /// It lives as long as the process: freeing its rules would be a twentieth of the time for a small kernel.
     pub fn optimiser(&self) -> (&'static Optimiser, Status) {
-        let (rules, status) = self.rules.load();
-        let options = optimise::Options { proof_time: self.proving.time(), ..self.settings.options(false) };
-        (Box::leak(Box::new(Optimiser::new(rules, options))), status)
+        let (builder, status) = self.rules.builder();
+        (Box::leak(Box::new(self.proving.set_on(self.settings.set_on(builder)).build())), status)
     }
 
-    pub fn options(&self) -> Options<'_> {
-        Options { only: &self.only, detail: Detail::Figures, threads: self.threads.count() }
+    /// Rewrites with the functions and the threads that were chosen here. The outer error is a panic.
+    pub fn run(
+        &self,
+        optimiser: &Optimiser,
+        text: &str,
+        options: RewriteOptions,
+    ) -> Result<Result<Rewritten, Error>, String> {
+        let is_chosen = &|name: &str| is_chosen(&self.only, [name]);
+        let options = RewriteOptions { is_chosen, threads: self.threads.count(), ..options };
+        panics::caught(|| optimiser.rewrite_with(text, options))
     }
 }
 
 impl Rewrite {
     pub fn run(self) -> io::Result<Status> {
-        let is_stdin = self.path == Path::new("-");
-        let name = if is_stdin { "<stdin>".into() } else { self.path.to_string_lossy() };
-        let text = if is_stdin { read::text(io::stdin()) } else { File::open(&self.path).and_then(read::text) };
-        let text = text.map_err(|error| io::Error::new(error.kind(), format!("cannot read {name}: {error}")))?;
+        let (name, text) = whole_text(&self.path)?;
         let (optimiser, status) = self.rewriting.optimiser();
-        let detail = if self.diff || self.format() == Format::Html { Detail::Changes } else { Detail::Figures };
-        let options = Options { detail, ..self.rewriting.options() };
-        let rewritten =
-            match panics::caught(|| rewrite::rewrite(&text, optimiser, options)).map_err(io::Error::other)? {
-                Ok(rewritten) => rewritten,
-                Err(Error::Text(error) | Error::UnknownProcessor(error)) => {
-                    report(error.render(&name, &text));
-                    return Ok(Status::Refused);
-                }
-                Err(error) => return Err(io::Error::other(error)),
-            };
-        let is_unmatched = |glob: &&GlobMatcher| !rewritten.functions.iter().any(|it| glob.is_match(&it.name));
-        if let Some(glob) = options.only.iter().find(is_unmatched) {
-            return Err(io::Error::other(format!("`--only {}` matches no function of {name}", glob.glob())));
+        let lists_changes = self.diff || self.format() == Format::Html;
+        let options = RewriteOptions { path: &name, lists_changes, ..RewriteOptions::default() };
+        let rewritten = match self.rewriting.run(optimiser, &text, options).map_err(io::Error::other)? {
+            Ok(rewritten) => rewritten,
+            Err(Error::Text(error) | Error::UnknownTarget(error)) => {
+                report(error);
+                return Ok(Status::Refused);
+            }
+            Err(error) => return Err(io::Error::other(error)),
+        };
+        let is_unmatched = |glob: &&NameGlob| !rewritten.functions().iter().any(|it| glob.matches(&it.name));
+        if let Some(glob) = self.rewriting.only.iter().find(is_unmatched) {
+            return Err(io::Error::other(format!("`--only {glob}` matches no function of {name}")));
         }
-
         let mut output = Output::create(self.output.as_deref())?;
         let report_file = self.report.as_deref().map(|path| self.open_report(path, &output)).transpose()?;
-        output.write(&rewritten.text)?;
+        output.write(rewritten.assembly())?;
         self.write_report(&rewritten, &name, report_file)?;
         output.finish()?;
         Ok(status.max(report_faults(&rewritten, &name)))
@@ -126,8 +125,8 @@ impl Rewrite {
     fn write_report(&self, rewritten: &Rewritten, name: &str, file: Option<Output>) -> io::Result<()> {
         let text = match self.format() {
             Format::Table => summary(rewritten, name),
-            Format::Html => rewritten.html(name, notes(rewritten, name).lines().map(String::from).collect()),
-            Format::Json => rewritten.functions.iter().map(|function| json(function, rewritten)).collect(),
+            Format::Html => rewritten.to_html(name, notes(rewritten, name).lines().map(String::from).collect()),
+            Format::Json => rewritten.functions().iter().map(|function| json(function, rewritten)).collect(),
         };
         let Some(mut output) = file else {
             report(text.trim_end());
@@ -145,7 +144,7 @@ pub fn summary(rewritten: &Rewritten, name: &str) -> String {
 
 pub fn report_faults(rewritten: &Rewritten, name: &str) -> Status {
     let mut status = Status::Done;
-    for fault in rewritten.functions.iter().flat_map(|function| &function.faults) {
+    for fault in rewritten.functions().iter().flat_map(|function| &function.faults) {
         let what = "a block stays as it was, since its change failed the check, which is a bug in gcnsat or in a rule";
         report(format_args!("{name}:{}: error: {what}: {}", fault.line, fault.reason));
         status = Status::Refused;
@@ -160,21 +159,21 @@ fn json(function: &FunctionReport, rewritten: &Rewritten) -> String {
         #[serde(flatten)]
         function: &'r FunctionReport,
     }
-    let record = Record { target: rewritten.processor.name, function };
+    let record = Record { target: rewritten.processor().name(), function };
     serde_json::to_string(&record).expect("a record has only strings and numbers") + "\n"
 }
 
 /// What was not understood, and so was left as it is.
 fn notes(rewritten: &Rewritten, name: &str) -> String {
     let mut text = String::new();
-    for function in &rewritten.functions {
+    for function in rewritten.functions() {
         if let Some(obstacle) = &function.left {
             text +=
                 &format!("{name}:{}: note: `{}` stays as it is: {}\n", obstacle.line, function.name, obstacle.reason);
         }
     }
     let mut opaque = indexmap::IndexMap::<&str, (usize, usize)>::new();
-    for found in rewritten.functions.iter().filter(|it| it.left.is_none()).flat_map(|function| &function.opaque) {
+    for found in rewritten.functions().iter().filter(|it| it.left.is_none()).flat_map(|function| &function.opaque) {
         opaque.entry(&found.mnemonic).or_insert((found.line, 0)).1 += found.count;
     }
     for (mnemonic, (line, count)) in opaque {
@@ -191,10 +190,10 @@ fn savings(rewritten: &Rewritten) -> String {
     };
     let change =
         |before: u16, after: u16| if before == after { before.to_string() } else { format!("{before} -> {after}") };
-    let title = format!("{}, static cycles", rewritten.processor.name);
+    let title = format!("{}, static cycles", rewritten.processor().name());
     let mut rows =
         vec![[title.as_str(), "before", "after", "ratio", "VGPRs", "SGPRs", "occupancy"].map(String::from).to_vec()];
-    for function @ FunctionReport { before, after, .. } in &rewritten.functions {
+    for function @ FunctionReport { before, after, .. } in rewritten.functions() {
         let mut row = vec![function.name.escape_debug().to_string()];
         row.extend(cycles(before.cycles, after.cycles));
         row.extend([change(before.vgprs, after.vgprs), change(before.sgprs, after.sgprs)]);
@@ -209,8 +208,8 @@ fn savings(rewritten: &Rewritten) -> String {
             );
         }
     }
-    let changed: usize = rewritten.functions.iter().map(|function| function.changed_blocks).sum();
-    let proved: usize = rewritten.functions.iter().map(|function| function.proved_blocks).sum();
+    let changed: usize = rewritten.functions().iter().map(|function| function.changed_blocks).sum();
+    let proved: usize = rewritten.functions().iter().map(|function| function.proved_blocks).sum();
     let proofs = if proved > 0 {
         format!("{proved} of {changed} changed blocks are proved, and any others tested\n")
     } else {
@@ -226,6 +225,6 @@ fn diff(rewritten: &Rewritten, name: &str) -> String {
             .map(|row| vec![format!("  {}", cell(&stretch.before, row)), format!("| {}", cell(&stretch.after, row))]);
         format!("{}\n{}\n", stretch.heading(&function.name, name), table::aligned(2, rows))
     };
-    let functions = rewritten.functions.iter();
+    let functions = rewritten.functions().iter();
     functions.flat_map(|function| function.changes.iter().map(|stretch| side_by_side(function, stretch))).collect()
 }

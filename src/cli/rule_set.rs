@@ -1,23 +1,19 @@
 //! The options that choose rules, which mean the same in every command.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory};
-use gcnsat::internals::read;
-use gcnsat::internals::rules::{RuleFile, Rules};
-use gcnsat::internals::syntax::Diagnostic;
-use gcnsat::internals::verify::proof::{Admission, Cache, Refusal};
+use gcnsat::OptimiserBuilder;
+use gcnsat::rule_set::{Admission, Refusal, Rule, RuleSet, hint};
 use globset::{GlobBuilder, GlobMatcher};
 use indexmap::IndexMap;
 
-use super::inputs::{Input, walk};
+use super::inputs::{Input, file_text, walk};
 use super::{Cli, Status, report};
 
 #[derive(Args, Clone)]
-pub struct RuleSet {
+pub struct RuleOptions {
     /// Add the rules of a file, or of a folder's .rules files
     #[arg(long = "rules", value_name = "PATH")]
     rule_paths: Vec<PathBuf>,
@@ -41,24 +37,28 @@ impl RuleGlob {
         GlobBuilder::new(glob).case_insensitive(true).build().map(|glob| Self(glob.compile_matcher()))
     }
 
-    pub fn matches(&self, names: [&str; 2]) -> bool {
+    fn matches(&self, names: [&str; 2]) -> bool {
         names.into_iter().any(|name| self.0.is_match(name))
     }
 
     /// Ends the run as wrong usage unless some rule matches.
-    pub fn require_match(&self, option: &str, rules: &Rules) {
-        if !rules.names().any(|names| self.matches(names)) {
-            let names = rules.names().flatten();
-            let help = Diagnostic::new(0..0, "").suggesting(self.0.glob().glob(), names).help;
+    fn require_match(&self, option: &str, rules: &[Rule]) {
+        if !rules.iter().any(|rule| self.matches(rule.names())) {
+            let help = hint(self.0.glob().glob(), rules);
             self.refuse(option, &format!("no rule or group: {}", help.as_deref().unwrap_or("see `gcnsat rules list`")));
         }
     }
 
-    /// The numbers of the rewrites that any of the globs matches. Each must match some.
-    pub fn numbers(globs: &[Self], option: &str, rules: &Rules) -> Vec<usize> {
-        globs.iter().for_each(|glob| glob.require_match(option, rules));
-        let is_matched = |&(_, names): &(usize, _)| globs.iter().any(|glob| glob.matches(names));
-        rules.names().enumerate().filter(is_matched).map(|(number, _)| number).collect()
+    /// The rules that any of the globs matches. Each must match some.
+    pub fn matching<'r>(globs: &[Self], option: &str, mut rules: Vec<Rule<'r>>) -> Vec<Rule<'r>> {
+        globs.iter().for_each(|glob| glob.require_match(option, &rules));
+        rules.retain(|rule| globs.iter().any(|glob| glob.matches(rule.names())));
+        rules
+    }
+
+    /// The same, but with no globs it is all of the rules.
+    pub fn chosen<'r>(globs: &[Self], option: &str, rules: Vec<Rule<'r>>) -> Vec<Rule<'r>> {
+        if globs.is_empty() { rules } else { Self::matching(globs, option, rules) }
     }
 
     fn refuse(&self, option: &str, what: &str) -> ! {
@@ -66,23 +66,27 @@ impl RuleGlob {
     }
 }
 
-impl RuleSet {
+impl RuleOptions {
     /// The rules to optimise with. A user's rule that is ill-formed or not proved is reported and left out.
-    pub fn load(&self) -> (Rules, Status) {
+    fn load(&self) -> (RuleSet, Status) {
         let (mut rules, mut status) = self.load_unchecked();
-        let admission = Admission { trusts: self.trust_rules, cache: proof_cache() };
-        for (rule, refusal) in admission.admit(&mut rules, |rule| !rule.file.is_built_in()) {
-            report(rule.error(&refusal) + &advice(&refusal));
+        for refusal in rules.admit(&Admission { trusts: self.trust_rules, proof_cache: proof_cache() }) {
+            report(format_args!("{refusal}{}", advice(&refusal)));
             status = Status::Refused;
         }
         (rules, status)
     }
 
+    /// The start of an optimiser with those rules.
+    pub fn builder(&self) -> (OptimiserBuilder, Status) {
+        let (rules, status) = self.load();
+        (OptimiserBuilder::with_rules(rules).expect("the rules are admitted"), status)
+    }
+
     /// Named sets to compare: the built-in rules, then those with `--rules`, then those without `--disable`.
-    pub fn load_each_step(&self) -> (Vec<(String, Rules)>, Status) {
+    pub fn load_each_step(&self) -> (Vec<(String, RuleSet)>, Status) {
         let (mut rules, status) = Self { disable: Vec::new(), no_builtin_rules: false, ..self.clone() }.load();
-        let mut built_in = rules.clone();
-        built_in.retain(|rule| rule.file.is_built_in());
+        let built_in = if self.rule_paths.is_empty() { rules.clone() } else { RuleSet::built_in() };
         let (mut steps, mut name) = (vec![("built-in".to_owned(), built_in)], String::new());
         if !self.rule_paths.is_empty() {
             name.extend(self.rule_paths.iter().map(|path| format!(" +{}", path.display())));
@@ -98,11 +102,11 @@ impl RuleSet {
     }
 
     /// The rules as written, for the commands that judge them.
-    pub fn load_unchecked(&self) -> (Rules, Status) {
-        let (mut rules, mut errors) = (Rules::built_in(), Vec::new());
+    pub fn load_unchecked(&self) -> (RuleSet, Status) {
+        let (mut rules, mut errors) = (RuleSet::built_in(), Vec::new());
         for path in self.files(&mut errors) {
-            match read_file(&path) {
-                Ok(file) => errors.extend(rules.read(&file).iter().map(|error| error.render(&file.path, &file.text))),
+            match file_text(&path) {
+                Ok(text) => errors.extend(rules.add(&path.to_string_lossy(), &text).iter().map(ToString::to_string)),
                 Err(cause) => errors.push(format!("{}: error: {cause}", path.display())),
             }
         }
@@ -111,10 +115,10 @@ impl RuleSet {
         (rules, if errors.is_empty() { Status::Done } else { Status::Refused })
     }
 
-    fn remove_disabled(&self, rules: &mut Rules) {
+    fn remove_disabled(&self, rules: &mut RuleSet) {
         for glob in &self.disable {
-            glob.require_match("--disable", rules);
-            if !rules.rewrites().any(|rewrite| rewrite.can_be_disabled() && glob.matches(rewrite.names())) {
+            let matched = RuleGlob::matching(std::slice::from_ref(glob), "--disable", rules.rules());
+            if !matched.into_iter().any(Rule::can_be_disabled) {
                 glob.refuse("--disable", "only rules for lowering, which is always on");
             }
         }
@@ -151,23 +155,18 @@ impl RuleSet {
 }
 
 /// Where the outcomes of proofs are kept.
-pub fn proof_cache() -> Cache {
-    Cache(dirs::cache_dir().map(|folder| folder.join("gcnsat").join("proofs")))
+pub fn proof_cache() -> Option<PathBuf> {
+    dirs::cache_dir().map(|folder| folder.join("gcnsat").join("proofs"))
 }
 
 /// The lines that say how to get a refused rule used.
 fn advice(refusal: &Refusal) -> String {
-    let proving = match refusal {
-        Refusal::Undecided(_, Some(error)) => format!("\nnote: {error}"),
-        Refusal::Undecided(_, None) => {
+    let proving = match &refusal.solver_error {
+        Some(error) => format!("\nnote: {error}"),
+        None if refusal.is_undecided => {
             "\nhelp: `gcnsat rules prove` tries for longer, and its proofs are remembered".into()
         }
-        Refusal::Faulty(_) => String::new(),
+        None => String::new(),
     };
-    proving + if refusal.is_for_want_of_proof() { "\nhelp: `--trust-rules` uses the rule without a proof" } else { "" }
-}
-
-fn read_file(path: &Path) -> Result<Arc<RuleFile>, String> {
-    let text = File::open(path).and_then(read::text).map_err(|error| error.to_string())?;
-    Ok(RuleFile::new(path.display().to_string(), text))
+    proving + if refusal.is_for_want_of_proof { "\nhelp: `--trust-rules` uses the rule without a proof" } else { "" }
 }

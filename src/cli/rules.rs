@@ -6,20 +6,16 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use clap::{Args, Subcommand};
-use gcnsat::internals::discover::witness;
-use gcnsat::internals::ir::Dag;
-use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::rules::{Rewrite, Rule, Rules};
-use gcnsat::internals::verify::proof::{Prover, SolverError, SolverOptions, Verdict};
-use gcnsat::internals::verify::rule::{Setting, check};
-use gcnsat::internals::write;
+use gcnsat::Dag;
+use gcnsat::discovery::Witnesses;
+use gcnsat::rule_set::{Proof, Prover, Rule, RuleSet, SolverError};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::discover::Discover;
 use super::output::{Output, format_for};
 use super::parallel::{Threads, map_in_order};
 use super::records::Format;
-use super::rule_set::{RuleGlob, RuleSet, proof_cache};
+use super::rule_set::{RuleGlob, RuleOptions, proof_cache};
 use super::settings::seconds;
 use super::{Status, growth, report, survey};
 
@@ -58,7 +54,7 @@ pub struct List {
 #[derive(Args)]
 pub struct Chosen {
     #[command(flatten)]
-    rules: RuleSet,
+    rules: RuleOptions,
     /// Take only the rules whose name or group matches
     #[arg(long, value_name = "GLOB", value_parser = RuleGlob::parse)]
     only: Vec<RuleGlob>,
@@ -100,12 +96,12 @@ impl Command {
                 chosen.run(|rules, _, output| output.write(&survey::list(rules, format)).map(|()| true))
             }
             Self::Check(command) => {
-                command.chosen.run(|rules, all, output| command.check(rules, &Witnesses::among(all), output))
+                command.chosen.run(|rules, all, output| command.check(&patterns(rules), &Witnesses::among(all), output))
             }
             Self::Witnesses(command) => {
-                command.chosen.run(|rules, all, output| command.print(rules, &Witnesses::among(all), output))
+                command.chosen.run(|rules, all, output| command.print(&patterns(rules), &Witnesses::among(all), output))
             }
-            Self::Prove(command) => command.chosen.run(|rules, _, output| command.run(rules, output)),
+            Self::Prove(command) => command.chosen.run(|rules, _, output| command.run(&patterns(rules), output)),
             Self::Stats(command) => command.run(),
             Self::Growth(command) => command.run(),
             Self::Ablate(command) => command.run(),
@@ -117,60 +113,54 @@ impl Command {
 
 impl Chosen {
     /// `work` gets the chosen rules, and all that are loaded. It says whether all the chosen ones passed.
-    fn run(&self, work: impl FnOnce(&Rules, Rules, &mut Output) -> io::Result<bool>) -> io::Result<Status> {
+    fn run(&self, work: impl FnOnce(&[Rule], &RuleSet, &mut Output) -> io::Result<bool>) -> io::Result<Status> {
         let (all, loading) = self.rules.load_unchecked();
-        let mut rules = all.clone();
-        self.only.iter().for_each(|glob| glob.require_match("--only", &rules));
-        rules.keep_named(|names| self.only.is_empty() || self.only.iter().any(|glob| glob.matches(names)));
+        let rules = RuleGlob::chosen(&self.only, "--only", all.rules());
         let mut output = Output::create(self.output.as_deref())?;
-        let all_pass = work(&rules, all, &mut output)?;
+        let all_pass = work(&rules, &all, &mut output)?;
         output.finish()?;
         Ok(if all_pass { loading } else { Status::Refused })
     }
 }
 
+/// Procedures have no pattern to test or prove.
+fn patterns<'r>(rules: &[Rule<'r>]) -> Vec<Rule<'r>> {
+    rules.iter().copied().filter(|rule| !rule.is_procedure()).collect()
+}
+
 /// Works on the rules in parallel under a progress bar, and takes the results in order.
 fn for_each_rule<T: Send>(
-    rules: &Rules,
+    rules: &[Rule],
     threads: &Threads,
-    work: impl Fn(&Rule) -> T + Sync,
-    mut consume: impl FnMut(&Rule, T) -> io::Result<()>,
+    work: impl Fn(Rule) -> T + Sync,
+    mut consume: impl FnMut(Rule, T) -> io::Result<()>,
 ) -> io::Result<()> {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rules, {elapsed}").expect("the template is valid");
-    let bar = ProgressBar::new(rules.iter().len() as u64).with_style(style);
+    let bar = ProgressBar::new(rules.len() as u64).with_style(style);
     bar.enable_steady_tick(Duration::from_secs(1));
     let work = |rule| {
         let result = work(rule);
         bar.inc(1);
         (rule, result)
     };
-    let finished =
-        map_in_order(threads.count(), rules.iter(), work, |(rule, result)| bar.suspend(|| consume(rule, result)));
+    let finished = map_in_order(threads.count(), rules.iter().copied(), work, |(rule, result)| {
+        bar.suspend(|| consume(rule, result))
+    });
     bar.finish_and_clear();
     finished
 }
 
-/// Makes witnesses, on which a rule must fire among all the others.
-struct Witnesses(Optimiser);
-
-impl Witnesses {
-    fn among(rules: Rules) -> Self {
-        Self(Optimiser::new(rules, Options::default()))
-    }
-
-    /// The error is a warning.
-    fn of(&self, rule: &Rule) -> Result<Dag, String> {
-        let number = self.0.rules().iter().position(|known| known.name == rule.name).expect("the rule is among them");
-        let place = || Rewrite::Rule(rule).source();
-        witness(&self.0, number)
-            .map_err(|idle| format!("{}: warning: rule `{}` has no witness: {idle}", place(), rule.name))
-    }
+/// The error is a warning.
+fn witness(witnesses: &Witnesses, rule: Rule) -> Result<Dag, String> {
+    witnesses
+        .of(rule)
+        .map_err(|idle| format!("{}: warning: rule `{}` has no witness: {idle}", rule.source(), rule.name()))
 }
 
 impl Check {
-    fn check(&self, rules: &Rules, witnesses: &Witnesses, output: &mut Output) -> io::Result<bool> {
+    fn check(&self, rules: &[Rule], witnesses: &Witnesses, output: &mut Output) -> io::Result<bool> {
         let (mut failed, mut idle) = (0, 0);
-        let work = |rule: &Rule| check(rule).map(|_| witnesses.of(rule));
+        let work = |rule: Rule| rule.test().map(|()| witness(witnesses, rule));
         for_each_rule(rules, &self.threads, work, |rule, result| {
             let (count, message) = match result {
                 Ok(Ok(_)) => return Ok(()),
@@ -182,59 +172,60 @@ impl Check {
             Ok(())
         })?;
         let idle = if idle > 0 { format!(", {idle} without a witness") } else { String::new() };
-        output.write(&format!("{} passed, {failed} failed{idle}\n", rules.iter().len() - failed))?;
+        output.write(&format!("{} passed, {failed} failed{idle}\n", rules.len() - failed))?;
         Ok(failed == 0)
     }
 
-    fn print(&self, rules: &Rules, witnesses: &Witnesses, output: &mut Output) -> io::Result<bool> {
+    fn print(&self, rules: &[Rule], witnesses: &Witnesses, output: &mut Output) -> io::Result<bool> {
         let mut all_have_one = true;
-        let write = |_: &Rule, witness: Result<Dag, String>| match witness {
-            Ok(dag) => output.write(&write::sexpr(&dag, &Default::default())),
+        let write = |_: Rule, witness: Result<Dag, String>| match witness {
+            Ok(dag) => output.write(&dag.to_string()),
             Err(warning) => {
                 report(warning);
                 all_have_one = false;
                 Ok(())
             }
         };
-        for_each_rule(rules, &self.threads, |rule| witnesses.of(rule), write)?;
+        for_each_rule(rules, &self.threads, |rule| witness(witnesses, rule), write)?;
         Ok(all_have_one)
     }
 }
 
 impl Prove {
-    fn run(&self, rules: &Rules, output: &mut Output) -> io::Result<bool> {
-        let options = SolverOptions { command: self.solver.clone(), timeout: self.timeout };
+    fn run(&self, rules: &[Rule], output: &mut Output) -> io::Result<bool> {
+        let start_prover = || Prover::new(self.solver.as_deref(), self.timeout, proof_cache());
         // The first is started here so that a missing solver is reported once.
-        let idle = Mutex::new(vec![Prover::new(&options, proof_cache()).map_err(io::Error::other)?]);
+        let idle = Mutex::new(vec![start_prover().map_err(io::Error::other)?]);
         let idle = || idle.lock().expect("nothing panics under the lock");
-        let work = |rule: &Rule| {
+        let work = |rule: Rule| {
             let prover = idle().pop();
-            let (mut prover, start) =
-                (prover.map_or_else(|| Prover::new(&options, proof_cache()), Ok)?, Instant::now());
+            let (mut prover, start) = (prover.map_or_else(start_prover, Ok)?, Instant::now());
             let verdict = prover.prove(rule)?;
             idle().push(prover);
             Ok((verdict, start.elapsed()))
         };
         let (mut proved, mut at_half, mut refuted, mut undecided) = (0, 0, 0, 0);
         for_each_rule(rules, &self.threads, work, |rule, result: Result<_, SolverError>| {
-            let (verdict, time) = result.map_err(|error| io::Error::other(format!("in `{}`: {error}", rule.name)))?;
+            let (verdict, time) = result.map_err(|error| io::Error::other(format!("in `{}`: {error}", rule.name())))?;
             if self.times {
-                report(format_args!("{:8.2} s  {}", time.as_secs_f64(), rule.name));
+                report(format_args!("{:8.2} s  {}", time.as_secs_f64(), rule.name()));
             }
-            let listed =
-                |settings: Vec<Setting>| settings.iter().map(Setting::to_string).collect::<Vec<_>>().join("; ");
             match verdict {
-                Verdict::Proved => proved += 1,
-                Verdict::ProvedAtHalf(settings) => {
-                    output.write(&format!("{}: proved at f16, and only tested {}\n", rule.name, listed(settings)))?;
+                Proof::Proved => proved += 1,
+                Proof::ProvedAtHalf(settings) => {
+                    output.write(&format!(
+                        "{}: proved at f16, and only tested {}\n",
+                        rule.name(),
+                        settings.join("; ")
+                    ))?;
                     at_half += 1;
                 }
-                Verdict::Refuted(fault) => {
+                Proof::Refuted(fault) => {
                     report(rule.error(fault));
                     refuted += 1;
                 }
-                Verdict::Undecided(settings) => {
-                    report(rule.error(format_args!("is undecided {}", listed(settings))));
+                Proof::Undecided(settings) => {
+                    report(rule.error(format_args!("is undecided {}", settings.join("; "))));
                     undecided += 1;
                 }
             }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use gcnsat::internals::optimise::{Optimiser, Options};
+use gcnsat::{Optimiser, OptimiserBuilder};
 
 use super::Status;
 use super::batch::Batch;
-use super::rule_set::RuleSet;
+use super::rule_set::RuleOptions;
 use super::settings::Settings;
 
 #[derive(Args)]
@@ -17,23 +17,20 @@ pub struct Runs {
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
-    rules: RuleSet,
+    rules: RuleOptions,
     /// Write to this file, which is replaced only when the run ends
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }
 
 impl Runs {
-    pub fn optimiser(&self, measure_before: bool) -> (Optimiser, Status) {
-        self.optimiser_with(self.options(measure_before))
+    pub fn optimiser(&self) -> (Optimiser, Status) {
+        let (builder, status) = self.builder();
+        (builder.build(), status)
     }
 
-    pub fn options(&self, measure_before: bool) -> Options {
-        self.settings.options(measure_before)
-    }
-
-    pub fn optimiser_with(&self, options: Options) -> (Optimiser, Status) {
-        let (rules, status) = self.rules.load();
-        (Optimiser::new(rules, options), status)
+    pub fn builder(&self) -> (OptimiserBuilder, Status) {
+        let (builder, status) = self.rules.builder();
+        (self.settings.set_on(builder), status)
     }
 }

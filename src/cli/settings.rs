@@ -1,22 +1,20 @@
 //! The options that say how to optimise, which mean the same in every command.
 
 use std::ffi::OsStr;
-use std::fs::File;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args, Command};
-use gcnsat::internals::cost::{CostModel, Objective};
-use gcnsat::internals::optimise::{Effort, Method, Options};
-use gcnsat::internals::read;
-use gcnsat::internals::target::{PROCESSORS, Processor};
+use gcnsat::{CostModel, Effort, Llc, Method, Objective, OptimiserBuilder, Processor};
 use strum::VariantNames;
+
+use super::inputs::file_text;
 
 #[derive(Args)]
 pub struct Settings {
     /// The processor [default: a function's `target-cpu`, or else gfx900]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = processors())]
-    mcpu: Option<&'static Processor>,
+    mcpu: Option<Processor>,
     /// Make code for waves of 64 lanes, on a processor that usually has 32
     #[arg(long)]
     wave64: bool,
@@ -44,7 +42,7 @@ pub struct Limits {
     pub node_limit: Vec<usize>,
     /// Write code without running it against its input, as when looking into a failed check
     #[arg(long)]
-    no_check: bool,
+    pub no_check: bool,
 }
 
 /// Whether to prove, as well as test.
@@ -63,6 +61,25 @@ impl Proving {
     pub fn time(&self) -> Option<Duration> {
         self.prove.then_some(self.timeout)
     }
+
+    pub fn set_on(&self, builder: OptimiserBuilder) -> OptimiserBuilder {
+        self.time().into_iter().fold(builder, OptimiserBuilder::prove)
+    }
+}
+
+#[derive(Args)]
+pub struct LlcTimeout {
+    /// Give up on a function once llc has spent this long on it
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    llc_timeout: Duration,
+}
+
+impl LlcTimeout {
+    pub fn set_on(&self, llc: &Llc) -> Llc {
+        let mut llc = llc.clone();
+        llc.timeout = self.llc_timeout;
+        llc
+    }
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -70,8 +87,9 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number")
 }
 
-pub fn processors() -> impl TypedValueParser<Value = &'static Processor> {
-    Processors(PossibleValuesParser::new(PROCESSORS.iter().flat_map(Processor::names)))
+pub fn processors() -> impl TypedValueParser<Value = Processor> {
+    let names = |processor: Processor| [processor.name()].into_iter().chain(processor.aliases().iter().copied());
+    Processors(PossibleValuesParser::new(Processor::all().flat_map(names)))
 }
 
 /// Takes target ids too, but lists and suggests only the plain names.
@@ -79,7 +97,7 @@ pub fn processors() -> impl TypedValueParser<Value = &'static Processor> {
 struct Processors(PossibleValuesParser);
 
 impl TypedValueParser for Processors {
-    type Value = &'static Processor;
+    type Value = Processor;
 
     fn parse_ref(&self, command: &Command, argument: Option<&Arg>, value: &OsStr) -> Result<Self::Value, clap::Error> {
         let listed = self.0.clone().try_map(|name| Processor::named(&name).ok_or("unknown processor"));
@@ -96,8 +114,8 @@ pub fn cost_model(name: &str) -> Result<CostModel, String> {
         return Ok(objective.into());
     }
     let unreadable = |cause| format!("expected {}, or a file: {cause}", Objective::VARIANTS.join(", "));
-    let text = File::open(name).and_then(read::text).map_err(unreadable)?;
-    CostModel::read(name, &text).map_err(|error| format!("\n{}", error.render(name, &text)))
+    let text = file_text(name).map_err(unreadable)?;
+    CostModel::read(name, &text).map_err(|error| format!("\n{error}"))
 }
 
 /// Parses a variant of one of the library's enums, which know nothing of clap.
@@ -109,16 +127,21 @@ where
 }
 
 impl Settings {
-    pub fn options(&self, measure_before: bool) -> Options {
-        let Self { mcpu: processor, effort, extractor, .. } = *self;
-        let (wave_size, cost) = (self.wave64.then_some(64), self.cost.clone());
-        Options { processor, wave_size, effort, cost, extractor, measure_before, ..self.limits.options() }
-    }
-}
-
-impl Limits {
-    pub fn options(&self) -> Options {
-        let [iteration_limit, node_limit] = [&self.iter_limit, &self.node_limit].map(|values| values.first().copied());
-        Options { iteration_limit, node_limit, skip_check: self.no_check, ..Options::default() }
+    pub fn set_on(&self, mut builder: OptimiserBuilder) -> OptimiserBuilder {
+        if let Some(processor) = self.mcpu {
+            builder = builder.processor(processor.name()).expect("a processor has its own name");
+        }
+        if let Some(method) = self.extractor {
+            builder = builder.method(method);
+        }
+        if self.limits.no_check {
+            builder = builder.skip_check();
+        }
+        builder
+            .wave_size(self.wave64.then_some(64))
+            .effort(self.effort)
+            .cost(self.cost.clone())
+            .iteration_limit(self.limits.iter_limit.first().copied())
+            .node_limit(self.limits.node_limit.first().copied())
     }
 }

@@ -6,13 +6,10 @@ use std::io;
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use gcnsat::internals::explain::story::plain;
-use gcnsat::internals::explain::survey::{Ablation, Interactions, Loss, Relation, Statistics, Subject};
-use gcnsat::internals::explain::trace::Trace;
-use gcnsat::internals::ir::Dag;
-use gcnsat::internals::optimise::Error;
-use gcnsat::internals::rules::{Rewrite, Rules};
-use gcnsat::internals::target::{Features, PROCESSORS, Processor};
+use gcnsat::escape::plain;
+use gcnsat::rule_set::Rule;
+use gcnsat::survey::{Ablated, Ablation, Interactions, Loss, Relation, Statistics};
+use gcnsat::{Dag, Error, Optimiser, Processor};
 use serde_json::{Value, json};
 
 use super::Status;
@@ -21,46 +18,36 @@ use super::records::{Format, Records, cost};
 use super::rule_set::RuleGlob;
 use super::runs::Runs;
 
-/// The processors that a rewrite is for. `a-b` is all those between the two, in the order of their numbers.
-fn targets(rewrite: Rewrite) -> String {
-    let admits = |processor: &&Processor| match rewrite {
-        Rewrite::Rule(rule) => {
-            let features = [processor.features, processor.features | Features::ADDRESSES];
-            rule.instances.iter().any(|instance| features.iter().any(|&it| instance.guard.admits_features(it)))
-        }
-        Rewrite::Procedure(_) | Rewrite::Added(_) => true,
-    };
-    let mut processors: Vec<_> = PROCESSORS.iter().collect();
-    processors.sort_by_key(|processor| (processor.name.len(), processor.name));
+/// The processors that a rule is for. `a-b` is all those between the two, in the order of their numbers.
+fn targets(rule: Rule) -> String {
+    let admits = |processor: &Processor| rule.applies_to(*processor);
+    let mut processors: Vec<_> = Processor::all().collect();
+    processors.sort_by_key(|processor| (processor.name().len(), processor.name()));
     let runs = processors.chunk_by(|a, b| admits(a) == admits(b)).filter(|run| admits(&run[0]));
     let words = runs.map(|run| match run {
         _ if run.len() == processors.len() => "all".to_owned(),
-        [first, .., last] => format!("{}-{}", first.name, last.name),
-        _ => run[0].name.to_owned(),
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
     });
     words.collect::<Vec<_>>().join(",")
 }
 
-pub fn list(rules: &Rules, format: Format) -> String {
-    let row = |rewrite: Rewrite| {
-        let ([name, group], wording) = (rewrite.names(), rewrite.wording());
-        let has_width = |width: &u8| match rewrite {
-            Rewrite::Rule(rule) => rule.instances.iter().any(|instance| instance.pattern[rule.left].width == *width),
-            Rewrite::Procedure(_) | Rewrite::Added(_) => false,
-        };
-        let widths: Vec<_> = [1, 16, 32, 64].into_iter().filter(has_width).map(|width| width.to_string()).collect();
-        let cells = [group.into(), name.into(), widths.join(","), rewrite.source(), targets(rewrite)];
+pub fn list(rules: &[Rule], format: Format) -> String {
+    let row = |&rule: &Rule| {
+        let widths: Vec<_> = rule.widths().iter().map(u8::to_string).collect();
+        let cells = [rule.group().into(), rule.name().into(), widths.join(","), rule.source(), targets(rule)];
         // Patterns are too long to align a column after them.
-        let rule = if format == Format::Table {
-            vec![wording.to_string()]
+        let wording = if format == Format::Table {
+            vec![rule.to_string()]
         } else {
-            vec![wording.pattern, wording.conditions.join(" ")]
+            let (pattern, conditions) = rule.wording();
+            vec![pattern, conditions.join(" ")]
         };
-        cells.into_iter().chain(rule).map(Value::from).collect()
+        cells.into_iter().chain(wording).map(Value::from).collect()
     };
     let mut columns = vec!["group", "name", "widths", "source", "targets", "pattern"];
     columns.extend((format != Format::Table).then_some("condition"));
-    Records { labels: columns.len(), columns, rows: rules.rewrites().map(row).collect() }.text(format)
+    Records { labels: columns.len(), columns, rows: rules.iter().map(row).collect() }.text(format)
 }
 
 #[derive(Args)]
@@ -80,21 +67,21 @@ impl Survey {
     /// Adds up the findings on each DAG, and writes the report. Both closures are told which rewrites are wanted.
     pub fn run<T: Send + Default>(
         &self,
-        find: impl Fn(&Trace, &dyn Fn(usize) -> bool) -> Result<T, Error> + Sync,
+        find: impl Fn(&Optimiser, &Dag, &dyn Fn(usize) -> bool) -> Result<T, Error> + Sync,
         add: impl Fn(&mut T, T),
-        report: impl FnOnce(T, &Rules, &dyn Fn(usize) -> bool) -> String,
+        report: impl FnOnce(T, &[Rule], &dyn Fn(usize) -> bool) -> String,
     ) -> io::Result<Status> {
-        let (optimiser, status) = self.runs.optimiser(false);
-        let wanted = RuleGlob::numbers(&self.rule, "--rule", optimiser.rules());
-        let is_wanted = |number: usize| self.rule.is_empty() || wanted.binary_search(&number).is_ok();
+        let (optimiser, status) = self.runs.optimiser();
+        let wanted = RuleGlob::chosen(&self.rule, "--rule", optimiser.rules());
+        let is_wanted = |number: usize| wanted.binary_search_by_key(&number, |rule| rule.number()).is_ok();
         let (mut output, mut total) = (Output::create(self.runs.output.as_deref())?, T::default());
-        let work = |dag: &Dag| Trace::record(&optimiser, dag, |trace| find(trace, &is_wanted))?;
+        let work = |dag: &Dag| find(&optimiser, dag, &is_wanted);
         let tally = self.runs.batch.run(&mut output, work, |_, found| {
             add(&mut total, found);
             Ok(())
         })?;
         if tally.done > 0 || tally.refused == 0 {
-            output.write(&report(total, optimiser.rules(), &is_wanted))?;
+            output.write(&report(total, &optimiser.rules(), &is_wanted))?;
             output.finish()?;
         }
         Ok(tally.status().max(status))
@@ -117,10 +104,10 @@ impl Stats {
     pub fn run(self) -> io::Result<Status> {
         let format = format_for(self.format, self.survey.output());
         self.survey.run(
-            |trace, _| Ok(Statistics::of(trace)),
+            |optimiser, dag, _| optimiser.statistics(dag),
             Statistics::add,
             |Statistics(all), rules, is_wanted| {
-                let wanted = rules.rewrites().enumerate().filter(|&(number, _)| is_wanted(number));
+                let wanted = rules.iter().enumerate().filter(|&(number, _)| is_wanted(number));
                 let mut counted: Vec<_> =
                     wanted.map(|(number, it)| (it.names(), all.get(&number).copied().unwrap_or_default())).collect();
                 counted.sort_by_key(|(_, counts)| Reverse((counts.uses, counts.firings, counts.matches)));
@@ -162,16 +149,16 @@ impl Ablate {
     pub fn run(self) -> io::Result<Status> {
         let format = format_for(self.format, self.survey.output());
         self.survey.run(
-            |trace, is_wanted| Ablation::of(trace, is_wanted),
+            |optimiser, dag, is_wanted| optimiser.ablation(dag, is_wanted),
             Ablation::add,
             |Ablation(losses), rules, _| {
                 let mut losses = Vec::from_iter(losses);
-                let is_rule = |subject: &Subject| matches!(subject, Subject::Rewrite(_));
+                let is_rule = |subject: &Ablated| matches!(subject, Ablated::Rewrite(_));
                 losses.sort_by(|a, b| is_rule(&a.0).cmp(&is_rule(&b.0)).then(b.1.total.total_cmp(&a.1.total)));
-                let row = |(subject, Loss { total, reruns, worse, better, greatest }): (Subject, Loss)| {
+                let row = |(subject, Loss { total, reruns, worse, better, greatest }): (Ablated, Loss)| {
                     let (kind, name) = match &subject {
-                        Subject::Group(name) => ("group", name.as_str()),
-                        Subject::Rewrite(number) => ("rule", rules.rewrite(*number).name()),
+                        Ablated::Group(name) => ("group", name.as_str()),
+                        Ablated::Rewrite(number) => ("rule", rules[*number].name()),
                     };
                     let (there, example) = greatest.map(|(change, dag)| (cost(change), dag.name)).unzip();
                     vec![
@@ -215,7 +202,7 @@ impl Interact {
     pub fn run(self) -> io::Result<Status> {
         let format = format_for(self.format, self.survey.output());
         self.survey.run(
-            |trace, is_wanted| Interactions::of(trace, is_wanted),
+            |optimiser, dag, is_wanted| optimiser.interactions(dag, is_wanted),
             Interactions::add,
             |all, rules, _| {
                 let format = match format {
@@ -227,7 +214,7 @@ impl Interact {
                 let mut all = Vec::from_iter(all.0);
                 all.sort_by(|a, b| a.0.relation.cmp(&b.0.relation).then(b.1.amount.total_cmp(&a.1.amount)));
                 let rows = all.into_iter().map(|(pair, found)| {
-                    let [first, second] = [pair.first, pair.second].map(|number| json!(rules.rewrite(number).name()));
+                    let [first, second] = [pair.first, pair.second].map(|number| json!(rules[number].name()));
                     vec![
                         first,
                         json!(pair.relation.to_string()),
@@ -244,7 +231,7 @@ impl Interact {
     }
 }
 
-fn graphviz(Interactions(all): &Interactions, rules: &Rules) -> String {
+fn graphviz(Interactions(all): &Interactions, rules: &[Rule]) -> String {
     let quoted = |text: &str| format!("\"{}\"", plain(text).replace('\\', "\\\\").replace('"', "\\\""));
     let mut text = "digraph interactions {\n  node [shape=box];\n".to_owned();
     for (pair, found) in all {
@@ -255,7 +242,7 @@ fn graphviz(Interactions(all): &Interactions, rules: &Rules) -> String {
             Relation::Complements => "color=darkgreen, style=dotted, dir=none",
             Relation::Overlaps => "color=red, style=dotted, dir=none",
         };
-        let [first, second] = [pair.first, pair.second].map(|number| quoted(rules.rewrite(number).name()));
+        let [first, second] = [pair.first, pair.second].map(|number| quoted(rules[number].name()));
         let (label, example) = (format!("{} {}", pair.relation, cost(found.amount)), quoted(&found.example.name));
         let _ = writeln!(text, "  {first} -> {second} [label=\"{label}\", tooltip={example}, {style}];");
     }

@@ -25,6 +25,7 @@ struct SavedResult {
     score: Option<f64>,
 }
 
+/// The scores of an earlier comparison, which a later one must not fall behind.
 #[derive(Debug, Clone)]
 pub struct Baseline {
     /// By the name of a DAG and the id of a variant.
@@ -33,25 +34,30 @@ pub struct Baseline {
     pub clock: Option<Clock>,
 }
 
+/// How a comparison stands against a baseline.
 #[derive(Debug, Default)]
 pub struct Verdict {
     /// How many results the baseline has a score for.
     pub compared: usize,
+    /// How many of those are now lower.
     pub improved: usize,
     /// How many it has none for.
     pub new: usize,
+    /// A sentence for each that is now higher, or refused.
     pub regressions: Vec<String>,
     /// The ids of the variants that the baseline knows nothing of, so that it cannot hold them to anything.
     pub ungated: Vec<String>,
 }
 
 impl Verdict {
+    /// Whether something was compared, nothing is worse, and every variant was held to account.
     pub fn passes(&self) -> bool {
         self.compared > 0 && self.regressions.is_empty() && self.ungated.is_empty()
     }
 }
 
 impl Baseline {
+    /// Reads the JSON of a comparison.
     pub fn read(text: &str) -> Result<Self, String> {
         let saved: Saved =
             serde_json::from_str(text).map_err(|cause| format!("this is not the JSON of `gcnsat compare`: {cause}"))?;

@@ -9,4 +9,4 @@ mod results;
 
 pub use baseline::{Baseline, Verdict};
 pub use plan::{Axes, Plan, Source, Variant};
-pub use results::{Comparison, Entry, Measured, Miscompile, Omission, Row, Subject, Summary};
+pub use results::{Comparison, Entry, Measured, Miscompile, Omission, Row, Subject, Summary, Total};

@@ -33,14 +33,18 @@ pub struct Axes {
     pub options: Options,
 }
 
+/// Who makes a variant's code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Source {
+    /// `llc`, with the cheaper of its selectors that is right.
     Llc,
     /// The input, selected with no combine applied.
     Before,
+    /// gcnsat, with this extractor.
     Extracted(Method),
 }
 
+/// One combination of settings.
 #[derive(Debug, Clone, Serialize)]
 pub struct Variant {
     /// All its settings, which find it in a baseline.
@@ -50,11 +54,13 @@ pub struct Variant {
     /// The variant that its ratios are taken against, which has the same cost model.
     #[serde(skip)]
     pub reference: usize,
+    /// Who makes its code.
     #[serde(skip)]
     pub source: Source,
-    /// Places in the plan's lists.
+    /// The place of its denormal mode among the plan's.
     #[serde(skip)]
     pub denormals: usize,
+    /// The place of its cost model among the plan's.
     #[serde(skip)]
     pub model: usize,
     #[serde(skip)]

@@ -11,12 +11,15 @@ use crate::emit::Cost;
 use crate::optimise::Extraction;
 use crate::read::Coverage;
 
+/// The code of one variant for one DAG, and what it costs.
 #[derive(Debug, Clone, Serialize)]
 pub struct Measured {
     /// Under the variant's cost model. The counts are always the table's.
     pub score: f64,
+    /// By the processor's table.
     #[serde(flatten)]
     pub counts: Cost,
+    /// Present if an extractor of gcnsat's chose the code.
     #[serde(flatten)]
     pub extraction: Option<Extraction>,
     /// Which of `llc`'s selectors wrote the code.
@@ -25,18 +28,23 @@ pub struct Measured {
     /// Why `llc`'s code could not be checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unchecked: Option<String>,
+    /// The instructions.
     pub asm: String,
 }
 
+/// Code of `llc`'s that was found wrong.
 #[derive(Debug, Clone, Serialize)]
 pub struct Miscompile {
+    /// The selector that wrote it.
     pub selector: Selector,
+    /// A failing input, or a rule that it breaks.
     pub reason: String,
 }
 
 /// One variant of one DAG.
 #[derive(Debug, Clone)]
 pub struct Entry {
+    /// The code, or why there is none.
     pub result: Result<Measured, String>,
     /// There is none if the DAG names one that is not known.
     pub processor: Option<&'static str>,
@@ -46,8 +54,10 @@ pub struct Entry {
     pub time: Duration,
 }
 
+/// One DAG under every variant.
 #[derive(Debug, Clone)]
 pub struct Row {
+    /// Distinct within the batch.
     pub name: String,
     /// Its file, line and column.
     pub place: String,
@@ -64,29 +74,39 @@ pub struct Row {
 /// What was compared.
 #[derive(Debug, Clone, Serialize)]
 pub struct Subject {
+    /// Those that gave a DAG.
     pub files: Vec<String>,
     /// The patterns that chose the DAGs.
     pub only: Vec<String>,
+    /// Those that any code is for.
     pub processors: Vec<&'static str>,
+    /// By their names.
     pub cost_models: Vec<String>,
-    /// The versions of the two compilers.
+    /// The version of gcnsat.
     pub gcnsat: &'static str,
+    /// The version of `llc`, if it ran.
     pub llc: Option<String>,
 }
 
 /// One cause for which a DAG has no code, and so is in no total.
 #[derive(Debug, Clone, Serialize)]
 pub struct Omission<'c> {
+    /// The DAG's name.
     pub name: &'c str,
+    /// Its file, line and column.
     pub place: &'c str,
     /// By their labels.
     pub variants: Vec<&'c str>,
+    /// Why those have no code.
     pub cause: &'c str,
 }
 
+/// Every DAG under every variant.
 #[derive(Debug, Clone)]
 pub struct Comparison {
+    /// What was compared.
     pub subject: Subject,
+    /// Other lists and methods know a variant by its place here.
     pub variants: Vec<Variant>,
     /// In input order.
     pub rows: Vec<Row>,
@@ -111,9 +131,12 @@ const MEASURES: [(&str, Measure); 9] = [
     ("vgprs", |it| it.counts.vgprs.into()),
 ];
 
+/// One measure of one variant, added up over the DAGs.
 #[derive(Debug, Clone, Serialize)]
 pub struct Total {
+    /// Its name, such as `cycles`.
     pub measure: &'static str,
+    /// Over the DAGs that have code under every variant.
     pub sum: f64,
     /// Over the reference's sum.
     pub ratio: Option<f64>,
@@ -124,14 +147,19 @@ pub struct Total {
 pub struct Summary {
     /// How many those are.
     pub dags: usize,
+    /// One for each measure.
     pub totals: Vec<Total>,
     /// Of [`Measured::ratio`].
     pub geomean: Option<f64>,
-    /// The same of cycles alone, and of [`Measured::all_in`].
+    /// The same of cycles alone.
     pub cycles_geomean: Option<f64>,
+    /// The same of [`Measured::all_in`].
     pub all_in_geomean: Option<f64>,
+    /// How many score less than under the reference.
     pub wins: usize,
+    /// How many score the same.
     pub ties: usize,
+    /// How many score more.
     pub losses: usize,
     /// How many are proved optimal in their e-graphs.
     pub optimal: usize,
@@ -156,6 +184,7 @@ impl Row {
 }
 
 impl Measured {
+    /// Its score over the reference's, where each counts as at least 1.
     pub fn ratio(&self, reference: &Self) -> f64 {
         ratio(self.score, reference.score)
     }
@@ -183,6 +212,7 @@ impl Comparison {
         ours.zip(theirs)
     }
 
+    /// Whether ratios are taken against this variant.
     pub fn is_reference(&self, variant: usize) -> bool {
         self.variants[variant].reference == variant
     }
@@ -205,6 +235,7 @@ impl Comparison {
         self.rows.iter().filter(|row| row.is_counted())
     }
 
+    /// Why each DAG that is in no total has no code.
     pub fn left_out(&self) -> Vec<Omission<'_>> {
         let mut omissions = Vec::new();
         for Row { name, place, entries, .. } in &self.rows {
@@ -219,6 +250,7 @@ impl Comparison {
         omissions
     }
 
+    /// A variant's totals, and how it does against its reference.
     pub fn summary(&self, variant: usize) -> Summary {
         let pairs: Vec<_> = self.counted_rows().filter_map(|row| self.pair(row, variant)).collect();
         let total = |&(measure, of): &(_, Measure)| {

@@ -23,8 +23,10 @@ const PLAIN_ATTEMPTS: usize = 20;
 /// Why a rule has no witness.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Idle {
+    /// It fired on none of the DAGs that were tried.
     #[error("its left side never reached the e-graph with conditions that the analyses could prove")]
     NeverApplies,
+    /// It fired, but told the e-graph nothing new.
     #[error("wherever it applied, other rules had derived the same")]
     Redundant,
 }

@@ -78,6 +78,7 @@ impl Function {
         })
     }
 
+    /// The name of the DAG that it computes.
     pub fn dag_name(&self) -> &str {
         &self.dag_name
     }
@@ -94,6 +95,7 @@ impl Function {
         serde_json::to_string(&record).expect("a record has only strings and numbers") + "\n"
     }
 
+    /// The function in C under this name, with its comments and the types that it needs.
     pub fn text(&self, name: &str) -> String {
         let mut text = String::new();
         for line in &self.comments {

@@ -11,6 +11,7 @@ use crate::target::{Bank, Features, Placed, Processor};
 /// What the kernel around a statement may hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Neighbours {
+    /// Any instruction.
     #[default]
     Any,
     /// No matrix instruction, and no use of their accumulation registers.

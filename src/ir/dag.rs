@@ -139,18 +139,26 @@ bitflags::bitflags! {
     /// The licences that one operation carries.
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
     pub struct Flags: u32 {
+        /// The result is poison if it or an operand is NaN.
         const NNAN = 1;
+        /// The same for an infinity.
         const NINF = 2;
+        /// The sign of a zero does not matter.
         const NSZ = 4;
+        /// A multiply and an add may be fused.
         const CONTRACT = 8;
+        /// It is accepted and not used.
         const REASSOC = 16;
+        /// A quotient may be a product with the reciprocal.
         const ARCP = 32;
+        /// A function may be approximated.
         const AFN = 64;
         /// The result is poison outside the operator's usual domain: for a shift by the width or more,
         /// `ctlz` or `cttz` of zero, `abs` of the least integer, and `fptosi` or `fptoui` of a value that does not fit.
         const PARTIAL = 128;
-        /// The error of an `fdiv` or a `sqrt` may be 1, or 2.5, units in the last place, as under LLVM's `!fpmath`.
+        /// The error of an `fdiv` or a `sqrt` may be one unit in the last place, as under LLVM's `!fpmath`.
         const ULP1 = 256;
+        /// It may be 2.5 units.
         const ULP2_5 = 512;
         /// A load happens even if nothing reads it.
         const VOLATILE = 1024;
@@ -160,17 +168,23 @@ bitflags::bitflags! {
         /// LLVM's integer flags, from here to `SAMESIGN`. Each makes a result poison in some cases. The optimiser
         /// takes no licence from them.
         const NUW = 1 << 12;
+        /// Signed overflow gives poison.
         const NSW = 1 << 13;
+        /// A remainder, or a lost bit, gives poison.
         const EXACT = 1 << 14;
+        /// A bit that both operands of an `or` have gives poison.
         const DISJOINT = 1 << 15;
+        /// A negative operand gives poison.
         const NNEG = 1 << 16;
+        /// Operands of different signs give poison.
         const SAMESIGN = 1 << 17;
 
         /// On `or x x`: the node is `freeze x`. This and the next two are only in a DAG that is read as written: see
         /// [`Dag::refined`].
         const FREEZE = 1 << 18;
-        /// On a constant zero: it stands for `undef`, or for `poison`.
+        /// On a constant zero: it stands for `undef`.
         const UNDEF = 1 << 19;
+        /// On a constant zero: it stands for `poison`.
         const POISON = 1 << 20;
     }
 }
@@ -178,6 +192,7 @@ bitflags::bitflags! {
 impl Flags {
     pub const FPMATH: Self = Self::ULP1.union(Self::ULP2_5);
 
+    /// LLVM's `fast`: all of its flags for floats.
     pub const FAST: Self = Self::from_bits_truncate(Self::PARTIAL.bits() - 1);
 
     /// What marks `freeze`, `undef` and `poison`. No text spells these as flags.

@@ -55,10 +55,12 @@ macro_rules! operators {
         /// An operator on scalars. `docs/input.md` says what each computes.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
+        #[allow(missing_docs, reason = "most are as in LLVM")]
         #[repr(u8)]
         pub enum Op { $($(#[$doc])* $op),* }
 
         impl Op {
+            /// Every operator, leaves included.
             pub const ALL: &[Op] = &[$(Op::$op),*];
 
             /// The operator with exactly this name.
@@ -296,6 +298,7 @@ impl Op {
         &ROWS[self as usize]
     }
 
+    /// Its name in s-expressions.
     pub fn name(self) -> &'static str {
         self.row().name
     }
@@ -308,6 +311,7 @@ impl Op {
         self.row().result
     }
 
+    /// How many operands it takes.
     #[inline]
     pub fn arity(self) -> usize {
         self.row().operands.len()

@@ -30,12 +30,9 @@ use crate::target::Processor;
 /// The two compilers that are held against each other.
 #[derive(Debug, Clone, Copy)]
 pub struct Search<'s> {
-    /// Its processor and its cost model hold for `llc` too.
-    pub optimiser: &'s Optimiser,
-    /// It runs at `-O3`, with both of its selectors.
-    pub llc: &'s Llc,
-    /// How many runs of `llc` there may be at once. The report does not depend on it.
-    pub threads: usize,
+    pub(crate) optimiser: &'s Optimiser,
+    pub(crate) llc: &'s Llc,
+    pub(crate) threads: usize,
 }
 
 /// One DAG that gcnsat has compiled, and that `llc` is yet to.
@@ -62,7 +59,7 @@ fn score(amount: Amount) -> f64 {
 
 impl Search<'_> {
     /// Optimises the DAG that was read from a unit. `place` says where that is, as `file:line:column`.
-    pub fn case(&self, unit: &Unit, dag: Dag, place: String) -> Result<Case, Error> {
+    pub(crate) fn case_of(&self, unit: &Unit, dag: Dag, place: String) -> Result<Case, Error> {
         let optimised = self.optimiser.optimise(&dag)?;
         let (processor, score) = (optimised.processor, optimised.score.value());
         Ok(Case { function: Function::of(unit, &dag), is_region: unit.is_region(), dag, place, processor, score })

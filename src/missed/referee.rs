@@ -13,11 +13,10 @@ use crate::compare::Measured;
 use crate::compare::llc::Function;
 use crate::ir::Dag;
 use crate::target::Processor;
+use crate::threads::thread_pool;
 
 /// How many functions one run of `llc` takes. Starting it costs as much as compiling a few dozen.
 const FUNCTIONS_A_RUN: usize = 250;
-/// Workers get the stack of a main thread.
-const STACK: usize = 8 << 20;
 
 /// The number of a distinct function.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -63,8 +62,7 @@ impl Subject {
 
 impl<'r> Referee<'r> {
     pub fn new(search: Search<'r>) -> io::Result<Self> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(search.threads).stack_size(STACK);
-        Ok(Self { search, pool: pool.build().map_err(io::Error::other)?, subjects: IndexMap::new(), duels: Vec::new() })
+        Ok(Self { search, pool: thread_pool(search.threads)?, subjects: IndexMap::new(), duels: Vec::new() })
     }
 
     /// `llc`'s cheapest right code for each function, or why there is none.

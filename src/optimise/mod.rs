@@ -98,6 +98,17 @@ pub struct Options {
     pub proof_time: Option<Duration>,
 }
 
+impl Options {
+    pub fn processor_for(&self, dag: &Dag) -> Result<&'static Processor, Error> {
+        let processor = match (self.processor, &dag.processor) {
+            (Some(chosen), _) => chosen,
+            (None, Some(name)) => Processor::named(name).ok_or_else(|| Error::UnknownProcessor(name.clone()))?,
+            (None, None) => &PROCESSORS[0],
+        };
+        Ok(processor.with_lanes(dag.wave_size.or(self.wave_size)).map_err(Unfit::from)?)
+    }
+}
+
 /// Why a DAG got no code.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -123,6 +134,7 @@ pub enum Error {
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Extraction {
+    /// The extractor that ran.
     pub extractor: Method,
     /// It is proved that no cover of this e-graph is cheaper.
     pub optimal: bool,
@@ -219,12 +231,7 @@ impl Optimiser {
     }
 
     pub fn processor_for(&self, dag: &Dag) -> Result<&'static Processor, Error> {
-        let processor = match (self.options.processor, &dag.processor) {
-            (Some(chosen), _) => chosen,
-            (None, Some(name)) => Processor::named(name).ok_or_else(|| Error::UnknownProcessor(name.clone()))?,
-            (None, None) => &PROCESSORS[0],
-        };
-        Ok(processor.with_lanes(dag.wave_size.or(self.options.wave_size)).map_err(Unfit::from)?)
+        self.options.processor_for(dag)
     }
 
     fn selector(&self, processor: &'static Processor) -> &Selector {

@@ -8,10 +8,13 @@ use crate::ir::{Dag, FloatMode};
 use crate::syntax::{Diagnostic, Position, Span};
 
 /// The denormal mode of DAGs that state none.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::Display, strum::VariantNames)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::Display, strum::VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Denormals {
+    /// They are kept.
+    #[default]
     Ieee,
+    /// They are flushed to zero, at every width.
     Flush,
 }
 

@@ -17,7 +17,6 @@ mod waits;
 pub use flow::Obstacle;
 pub use report::{Figures, FunctionReport, LoopReport, OpaqueReport, Stretch};
 
-use globset::GlobMatcher;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -26,17 +25,15 @@ use crate::hazard::Model;
 use crate::optimise::Optimiser;
 use crate::syntax::{Diagnostic, Span};
 use crate::target::Processor;
+use crate::threads::thread_pool;
 use descriptor::{Descriptor, Fields};
 use flow::{Blocks, branch_targets};
 use text::Edit;
 
-/// Workers get the stack of a main thread.
-const STACK: usize = 8 << 20;
-
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Options<'o> {
-    /// Only the functions whose names match any of these, or all if there are none.
-    pub only: &'o [GlobMatcher],
+    /// Whether the function with this name is to be rewritten.
+    pub is_chosen: &'o (dyn Fn(&str) -> bool + Sync),
     pub detail: Detail,
     pub threads: usize,
 }
@@ -64,8 +61,8 @@ pub enum Error {
     /// The text may well be right, but is for a processor that is not known.
     #[error(transparent)]
     UnknownProcessor(Diagnostic),
-    #[error("cannot start threads: {0}")]
-    Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error(transparent)]
+    Threads(#[from] std::io::Error),
 }
 
 /// What all functions of a file share.
@@ -105,9 +102,8 @@ pub fn rewrite(text: &str, optimiser: &Optimiser, options: Options) -> Result<Re
     }
     let has_xnack =
         !target_of(text).is_some_and(|(_, span)| text[span.end..].lines().take(1).any(|it| it.contains("xnack-")));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).stack_size(STACK);
     let file = File {
-        pool: (options.threads > 1).then(|| pool.build()).transpose()?,
+        pool: (options.threads > 1).then(|| thread_pool(options.threads)).transpose()?,
         text,
         optimiser,
         options,
@@ -120,10 +116,10 @@ pub fn rewrite(text: &str, optimiser: &Optimiser, options: Options) -> Result<Re
         branchers,
     };
 
-    let is_chosen =
-        |function: &Function| options.only.is_empty() || options.only.iter().any(|it| it.is_match(&function.name));
     let results = file.map(listing.functions.len(), |number| {
-        Some(&listing.functions[number]).filter(|it| is_chosen(it)).map(|function| file.rewrite(number, function))
+        Some(&listing.functions[number])
+            .filter(|it| (options.is_chosen)(&it.name))
+            .map(|function| file.rewrite(number, function))
     });
     let (functions, edits): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
     Ok(Rewritten { text: text::edited(text, edits.into_iter().flatten()), processor, functions })

@@ -120,13 +120,6 @@ impl Rules {
         self.procedures.clear();
     }
 
-    /// Keeps just the rules and procedures whose name and group pass the test.
-    pub fn keep_named(&mut self, keep: impl Fn([&str; 2]) -> bool) {
-        self.retain(|rule| keep(rule.names()));
-        self.procedures.retain(|procedure| keep([procedure.name(), Procedure::GROUP]));
-        self.added.retain(|procedure| keep(procedure.names()));
-    }
-
     pub fn retain(&mut self, mut keep: impl FnMut(&mut Rule) -> bool) {
         self.rules.retain(|_, rule| keep(rule));
     }

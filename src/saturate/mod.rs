@@ -27,19 +27,25 @@ const MATCH_WORK_PER_NODE: u64 = 200;
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Stop {
+    /// No rule had anything to add.
     Saturated,
+    /// The last iteration that was allowed has run.
     IterationLimit,
+    /// The e-graph has as many nodes as are allowed.
     NodeLimit,
     /// Patterns matched in too many ways.
     MatchLimit,
 }
 
-/// How many iterations ran, how many e-nodes there were then, and why saturation ended.
+/// How saturation went.
 #[non_exhaustive]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub struct Saturation {
+    /// How many iterations ran.
     pub iterations: usize,
+    /// How many e-nodes there were at the end.
     pub enodes: usize,
+    /// Why it ended.
     pub stop: Stop,
     /// Whether any rule told the graph something new.
     #[serde(skip)]

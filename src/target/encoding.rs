@@ -9,6 +9,7 @@ pub enum Encoding {
     Short,
     /// VOP3 and VOP3P.
     Long,
+    /// Eight bytes, which choose a part of each operand.
     Sdwa,
 }
 

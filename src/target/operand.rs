@@ -5,9 +5,11 @@ use crate::ir::bits::{mask, signed};
 /// A kind of register.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Bank {
+    /// It has a value for each lane.
     Vgpr,
-    /// A one-bit value here is a lane mask.
+    /// It has one value for the wave. A one-bit value here is a lane mask.
     Sgpr,
+    /// The scalar unit's one-bit condition.
     Scc,
 }
 
@@ -155,7 +157,9 @@ pub enum Field {
     /// All of it; a 16-bit operand reads the low half.
     #[default]
     Dword,
+    /// A half, counted from the low end.
     Word(u8),
+    /// A byte, counted from the low end.
     Byte(u8),
 }
 
@@ -174,6 +178,7 @@ impl Field {
         Self::at(bits.trailing_zeros().into(), bits.count_ones().into()).filter(|field| field.mask() == bits)
     }
 
+    /// The number of its lowest bit.
     pub fn offset(self) -> u8 {
         match self {
             Field::Dword => 0,
@@ -181,6 +186,7 @@ impl Field {
         }
     }
 
+    /// How many bits it has.
     pub fn size(self) -> u8 {
         match self {
             Field::Dword => 32,
@@ -189,6 +195,7 @@ impl Field {
         }
     }
 
+    /// Its bits within the register.
     pub fn mask(self) -> u64 {
         mask(self.size()) << self.offset()
     }

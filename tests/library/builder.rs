@@ -45,6 +45,7 @@ fn open_types_are_settled_as_in_text() {
         ("i32", "i32", &[("uadd.with.overflow", "x y"), ("extractvalue", "_ 1"), ("zext i16", "_")]),
         ("i32", "f32", &[("load", "x"), ("fadd", "_ y")]),
         ("f32", "f32", &[("build_vector", "x y 1.0"), ("insertelement", "_ x 2")]),
+        ("i16", "f16", &[("uitofp", "x"), ("*", "_ y"), ("+", "1 _")]),
         ("i16", "i32", &[("zext", "x"), ("i64", "_"), ("ctlz_zero_undef", "_")]),
     ];
     for &(x_type, y_type, operations) in cases {

@@ -183,7 +183,8 @@ fn debug_lines_stay_with_their_instructions() {
         ".file 1 \"dir\" \"a.hip\"; .loc 1 10 1; v_xor_b32 v5, v1, v2; .loc 1 11 2; global_load_dword v1, v[8:9], off; \
          .loc 1 12 3 prologue_end; v_add_u32 v4, v5, v3; .loc 1 13 4; s_waitcnt vmcnt(0); {STORE}; global_store_dword v[8:9], v1, off"
     );
-    let result = gcnsat::Optimiser::default().rewrite_with_changes(&kernel("gfx900", &code)).unwrap();
+    let options = gcnsat::RewriteOptions { lists_changes: true, ..Default::default() };
+    let result = gcnsat::Optimiser::default().rewrite_with(&kernel("gfx900", &code), options).unwrap();
     let new = code_of(result.assembly()).replace('\t', " ");
     assert!(new.contains(".loc 1 12 3; v_xad_u32") && new.contains(".loc 1 11 2; global_load"), "{new}");
     assert_eq!(result.functions()[0].changes[0].source.as_deref(), Some("a.hip:10"));

@@ -28,7 +28,7 @@ impl Elements {
     /// The step's operation on integers, unless an operand is known to be a float.
     pub fn operation(&self, step: &Step) -> Option<Operation> {
         let Action::Apply(operations, _) = step.action else { return None };
-        let is_float = |&operand: &Origin| self.get(operand).is_some_and(|element| !element.is_integer());
+        let is_float = |&operand: &Origin| !self.get(operand).unwrap_or(usual(operand)).is_integer();
         Some(operations[usize::from(step.operands.iter().any(is_float))])
     }
 

@@ -221,7 +221,8 @@ impl DagBuilder {
                 }
                 Origin::Step(typed)
             }
-            _ => return Err(complaint(format!("`{}` needs a predicate", operator.name))),
+            Head::Comparison(_) => return Err(complaint(format!("`{}` needs a predicate", operator.name))),
+            Head::ExtractValue => unreachable!("it is read above"),
         })
     }
 }

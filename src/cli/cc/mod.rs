@@ -6,19 +6,18 @@
 mod jobs;
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
 use clap::Args;
-use gcnsat::internals::optimise::Optimiser;
-use gcnsat::internals::read;
-use gcnsat::internals::rewrite::rewrite;
+use gcnsat::{Error, Optimiser, RewriteOptions};
 
+use super::inputs::file_text;
 use super::output::Output;
 use super::rewrite::{Rewriting, report_faults, summary};
-use super::{Status, panics, report};
+use super::{Status, report};
 use jobs::{Job, Plan, Product};
 
 /// Under these, the driver does work of its own beside its jobs, or only lists them.
@@ -133,7 +132,7 @@ impl Cc {
         if !transcript.run(job.to_assembly(&path))? {
             return Ok(false);
         }
-        let original = File::open(&path).and_then(read::text)?;
+        let original = file_text(&path)?;
         let name = format!(
             "{} for {}",
             job.value("-main-file-name").unwrap_or("code"),
@@ -151,18 +150,22 @@ impl Cc {
 
     /// Code that cannot be rewritten is compiled as it is.
     fn rewritten(&self, original: String, name: &str, optimiser: &Optimiser, transcript: &mut Transcript) -> String {
-        let attempt = panics::caught(|| rewrite(&original, optimiser, self.rewriting.options()));
-        match attempt.and_then(|result| result.map_err(|error| error.to_string())) {
+        let reason = |error| match error {
+            Error::Text(error) | Error::UnknownTarget(error) => error.message,
+            error => error.to_string(),
+        };
+        let attempt = self.rewriting.run(optimiser, &original, RewriteOptions::default());
+        match attempt.and_then(|result| result.map_err(reason)) {
             Ok(rewritten) => {
                 report_faults(&rewritten, name);
                 if self.savings {
                     transcript.errors.extend(summary(&rewritten, name).bytes());
-                } else if rewritten.functions.iter().all(|function| function.left.is_some())
-                    && let Some(obstacle) = rewritten.functions.first().and_then(|function| function.left.as_ref())
+                } else if rewritten.functions().iter().all(|function| function.left.is_some())
+                    && let Some(obstacle) = rewritten.functions().first().and_then(|function| function.left.as_ref())
                 {
                     transcript.note(&format!("{name} is compiled unchanged: {}", obstacle.reason));
                 }
-                rewritten.text
+                rewritten.assembly().to_owned()
             }
             Err(reason) => {
                 transcript.note(&format!("{name} is compiled unchanged: {reason}"));

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use gcnsat::internals::compare::formats::{listing, notes, omissions, score_cell, summary_lines};
-use gcnsat::internals::compare::{Comparison, Row, Source};
+use gcnsat::comparison::formats::{listing, notes, omissions, score_cell, summary_lines};
+use gcnsat::comparison::{Author, Comparison, Row};
 
 use crate::cli::table::{self, aligned, printable, without_controls};
 
@@ -53,12 +53,12 @@ fn side_by_side(comparison: &Comparison, row: &Row) -> String {
 pub fn times(comparison: &Comparison, times: &[Duration]) -> String {
     let (mut seconds, mut speed_ups) = (vec!["CPU time".to_owned()], vec!["speed-up".to_owned()]);
     for (variant, time) in comparison.variants.iter().zip(times) {
-        seconds.push(if variant.source == Source::Before {
+        seconds.push(if variant.source == Author::Before {
             String::new()
         } else {
             format!("{:.3} s", time.as_secs_f64())
         });
-        let is_raced = variant.source != Source::Llc && comparison.variants[variant.reference].source == Source::Llc;
+        let is_raced = variant.source != Author::Llc && comparison.variants[variant.reference].source == Author::Llc;
         let speed_up = times[variant.reference].div_duration_f64(*time);
         speed_ups.push(if is_raced { format!("{speed_up:.1}") } else { String::new() });
     }

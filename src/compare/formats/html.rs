@@ -5,6 +5,7 @@ use super::{listing, notes, omissions, score_cell, summary_lines};
 use crate::compare::{Comparison, Row};
 use crate::page::{self, Cell, Detail, Group, Listing, Page};
 
+/// One page that needs no network, with a plot and the listings.
 pub fn html(comparison: &Comparison) -> String {
     let labels = || comparison.variants.iter().map(|variant| variant.label.clone());
     let (mut counted, left_out): (Vec<_>, Vec<_>) = comparison.rows.iter().partition(|row| row.is_counted());

@@ -55,6 +55,7 @@ struct ResultRecord<'d> {
     miscompiles: &'d [Miscompile],
 }
 
+/// Every result with its listing, and the totals. It can be read again as a baseline.
 pub fn json<'d>(comparison: &'d Comparison) -> String {
     let variants = comparison.variants.iter().enumerate().map(|(index, variant)| VariantRecord {
         variant,

@@ -17,19 +17,24 @@ const SHARED_PATIENCE: Duration = Duration::from_secs(5);
 const PARTS: usize = 8;
 const POLL: Duration = Duration::from_millis(4);
 
+/// One of `llc`'s two instruction selectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, strum::Display)]
 pub enum Selector {
+    /// The default.
     #[serde(rename = "SelectionDAG")]
     #[strum(serialize = "SelectionDAG")]
     SelectionDag,
+    /// With `-global-isel`, which falls back on the other where it fails.
     #[serde(rename = "GlobalISel")]
     #[strum(serialize = "GlobalISel")]
     GlobalIsel,
 }
 
 impl Selector {
+    /// The default comes first.
     pub const BOTH: [Self; 2] = [Self::SelectionDag, Self::GlobalIsel];
 
+    /// `sdag` or `gisel`.
     pub fn short_name(self) -> &'static str {
         match self {
             Self::SelectionDag => "sdag",
@@ -45,6 +50,7 @@ impl Selector {
     }
 }
 
+/// An `llc` that runs and has the AMDGPU back end.
 #[derive(Debug, Clone)]
 pub struct Llc {
     program: PathBuf,
@@ -66,6 +72,7 @@ pub struct Compiled {
 type Outcome = Result<(Vec<String>, Duration), String>;
 
 impl Llc {
+    /// The timeout that a new one has.
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
     /// Fails unless the program runs and has the AMDGPU back end.

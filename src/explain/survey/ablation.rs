@@ -34,24 +34,31 @@ impl<'r> Reruns<'r> {
     }
 }
 
+/// What is switched off.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
+    /// All rules of the group with this name.
     Group(String),
+    /// The rule or procedure with this number.
     Rewrite(usize),
 }
 
+/// How much dearer the code gets without a rule or a group.
 #[derive(Debug, Clone, Default)]
 pub struct Loss {
     /// Under the cost model, over all DAGs. Below zero, the code is better without the subject.
     pub total: f64,
-    /// How many DAGs it changed the e-graph of, and how many get worse and better code without it.
+    /// How many DAGs it changed the e-graph of.
     pub reruns: usize,
+    /// How many get worse code without it.
     pub worse: usize,
+    /// How many get better code without it.
     pub better: usize,
     /// The greatest change, either way, and the smallest DAG that shows it.
     pub greatest: Option<(f64, Example)>,
 }
 
+/// The loss for each rule and group that fired.
 #[derive(Debug, Default)]
 pub struct Ablation(pub BTreeMap<Subject, Loss>);
 
@@ -79,6 +86,7 @@ impl Ablation {
         Ok(Self(losses))
     }
 
+    /// Adds the findings on other DAGs.
     pub fn add(&mut self, other: Self) {
         for (subject, Loss { total, reruns, worse, better, greatest }) in other.0 {
             let loss = self.0.entry(subject).or_default();

@@ -7,6 +7,7 @@ use crate::explain::trace::Trace;
 /// What one iteration added, over all DAGs that came so far.
 #[derive(Debug, Clone, Default)]
 pub struct Round {
+    /// How many DAGs came so far.
     pub dags: usize,
     /// Those of the input and folded constants are among them, and belong to no rewrite.
     pub nodes: usize,
@@ -32,6 +33,7 @@ impl Growth {
         Self(rounds)
     }
 
+    /// Adds the findings on other DAGs.
     pub fn add(&mut self, other: Self) {
         self.0.resize(self.0.len().max(other.0.len()), Round::default());
         for (round, Round { dags, nodes, added }) in self.0.iter_mut().zip(other.0) {

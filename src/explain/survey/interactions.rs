@@ -24,22 +24,29 @@ pub enum Relation {
     Overlaps,
 }
 
+/// Two rules, by their numbers, and how they are related.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair {
+    /// What the first does to the second.
     pub relation: Relation,
+    /// The rule that acts.
     pub first: usize,
+    /// The rule that is acted on.
     pub second: usize,
 }
 
+/// The evidence for one pair.
 #[derive(Debug, Clone)]
 pub struct Interaction {
     /// How many times it happened; or, for pairs that are weighed, the difference in cost.
     pub amount: f64,
+    /// How many DAGs show it.
     pub dags: usize,
     /// The smallest DAG that shows it.
     pub example: Example,
 }
 
+/// Each pair that was found.
 #[derive(Debug, Default)]
 pub struct Interactions(pub BTreeMap<Pair, Interaction>);
 
@@ -113,6 +120,7 @@ impl Interactions {
         Ok(Self(all))
     }
 
+    /// Adds the findings on other DAGs.
     pub fn add(&mut self, other: Self) {
         for (pair, found) in other.0 {
             let known = self.0.entry(pair).or_insert_with(|| Interaction { amount: 0.0, dags: 0, ..found.clone() });

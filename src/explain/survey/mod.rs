@@ -15,7 +15,9 @@ use crate::ir::Dag;
 /// A DAG that shows a finding.
 #[derive(Debug, Clone, Default)]
 pub struct Example {
+    /// Its name.
     pub name: String,
+    /// How many of its operations a result depends on.
     pub operations: usize,
 }
 

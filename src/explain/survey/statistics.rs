@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use crate::explain::trace::Trace;
 
+/// What one rule did.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Counts {
     /// Times that a rule's left side matched, or that a procedure proposed a term.
     pub matches: usize,
     /// Times that it told the graph something new.
     pub firings: usize,
+    /// E-nodes that it added.
     pub nodes: usize,
     /// Steps that chosen code rests on.
     pub uses: usize,
@@ -41,6 +43,7 @@ impl Statistics {
         Self(all)
     }
 
+    /// Adds the findings on other DAGs.
     pub fn add(&mut self, other: Self) {
         for (rewrite, Counts { matches, firings, nodes, uses, dags, time }) in other.0 {
             let counts = self.0.entry(rewrite).or_default();

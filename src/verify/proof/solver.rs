@@ -19,6 +19,7 @@ pub struct SolverOptions {
 #[error(
     "the SMT solver {0}\nhelp: `pip install bitwuzla` installs the default one; another must answer SMT-LIB on its standard input, as `z3 -in` does"
 )]
+/// Why an SMT solver did not start, or gave no answer that could be read.
 pub struct SolverError(String);
 
 #[derive(Debug, PartialEq, Eq)]

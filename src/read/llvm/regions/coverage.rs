@@ -8,11 +8,14 @@ use serde::{Serialize, Serializer};
 
 use crate::read::llvm::opcode::{NAMES, Opcode};
 
-/// Operations are LLVM's instructions, other than hints.
+/// How much of the functions that were cut is in regions. Operations are LLVM's instructions, other than hints.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Coverage {
+    /// The functions that were cut.
     pub functions: usize,
+    /// The regions that they gave.
     pub regions: usize,
+    /// All of their operations.
     pub operations: usize,
     /// The operations that are in no region.
     pub outside: usize,

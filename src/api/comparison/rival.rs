@@ -3,13 +3,14 @@
 use std::io;
 use std::time::Duration;
 
-use gcnsat::internals::check::Answer;
-use gcnsat::internals::compare::llc::{Function, Llc};
-use gcnsat::internals::compare::{Plan, Row, Source};
-use gcnsat::internals::ir::Dag;
-use gcnsat::internals::read::Unit;
-use gcnsat::internals::target::Processor;
 use indexmap::IndexMap;
+
+use crate::check::Answer;
+use crate::compare::llc::{Function, Llc};
+use crate::compare::{Plan, Row, Source};
+use crate::ir::Dag;
+use crate::read::Unit;
+use crate::target::Processor;
 
 /// One DAG as `llc` is to see it.
 pub struct Challenge {
