@@ -95,7 +95,8 @@ impl Optimiser {
     }
 
     /// Says whether two DAGs are equal: with a counterexample, with the rewrites that join them, or that neither was
-    /// found. Inputs of one name are the same.
+    /// found. Inputs of one name are the same. Each one's cost is given, and under
+    /// [`measure_before`](OptimiserBuilder::measure_before) also its cost as written.
     pub fn explain_equality(&self, first: &Dag, second: &Dag) -> Result<String, Error> {
         story::compare(&self.0, &first.0, &second.0).map_err(|error| match error {
             story::ComparisonError::Optimiser(error) => error.into(),

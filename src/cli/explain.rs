@@ -27,7 +27,8 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self) -> io::Result<Status> {
-        let (optimiser, status) = self.runs.optimiser();
+        let (builder, status) = self.runs.builder();
+        let optimiser = builder.measure_before().build();
         let asked = RuleGlob::matching(&self.why_not, "--why-not", optimiser.rules());
         let explain = |dag: &Dag| -> Result<String, Failure> {
             let text = match &self.to {
