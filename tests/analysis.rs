@@ -4,8 +4,8 @@ mod common;
 
 use common::random::{RandomDag, check};
 use common::shapes::{self, combinations};
-use gcnsat::internals::analysis::{Facts, Transfer};
-use gcnsat::internals::ir::bits::{mask, sign_bits};
+use gcnsat::internals::analysis::{Facts, Span, Transfer, given};
+use gcnsat::internals::ir::bits::{mask, sign_bits, signed};
 use gcnsat::internals::ir::float::{Format, class};
 use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
 use gcnsat::internals::verify::Values;
@@ -33,7 +33,28 @@ fn facts_of(Word { bits, width }: Word, values: &mut Values) -> Facts {
     let copies = [1, sign_bits(bits, width), values.rng.u8(1..=sign_bits(bits, width))][values.rng.usize(..3)];
     let other_classes = Format::try_of(width).map_or(0, |format| class::ALL & !format.class_of(bits));
     let never = other_classes & [0, class::ALL, values.rng.u16(..)][values.rng.usize(..3)];
-    Facts { never, ..Facts::from_bits(width, !bits & known, bits & known) }.with_sign_bits(copies.into()).tightened()
+    let facts = Facts { never, ..Facts::from_bits(width, !bits & known, bits & known) }.with_sign_bits(copies.into());
+    with_range(facts.tightened(), bits, values)
+}
+
+/// Adds bounds that the value keeps, often with nothing to spare.
+fn with_range(mut facts: Facts, bits: u64, values: &mut Values) -> Facts {
+    if values.rng.bool() {
+        let [below, above] = [(); 2].map(|()| [0, 1, values.rng.i128(0..300), 1 << 20][values.rng.usize(..4)]);
+        let value = i128::from(signed(bits, facts.width));
+        facts = facts.within(value - below, value + above);
+    }
+    if let Some(format) = Format::try_of(facts.width).filter(|_| values.rng.bool()) {
+        let value = format.decode(bits);
+        let [a, b, c] =
+            [(); 3].map(|()| if values.rng.bool() { value } else { format.decode(values.any(facts.width)) });
+        let smallest = if value == 0.0 { c.abs() } else { c.abs().min(value.abs()) };
+        let span = Span { low: value.min(a), high: value.max(b), smallest };
+        if [span.low, span.high, span.smallest].iter().all(|bound| !bound.is_nan()) {
+            facts = facts.spanning(span);
+        }
+    }
+    facts
 }
 
 /// Tries every operator at every shape once, on values and facts that the seed chooses.
@@ -115,6 +136,35 @@ fn integer_shapes(op: Op, integers: &[u8]) -> impl Iterator<Item = (u8, Vec<u8>)
 #[test]
 fn facts_hold_for_every_operator() {
     check(1000, (|seed| sampled(seed, transfer)) as fn(u64) -> Result<(), String>);
+}
+
+#[test]
+fn what_a_compare_tells_of_its_operand_holds() {
+    fn property(seed: u64) {
+        let values = &mut Values::new(seed, &[]);
+        let mode = FloatMode { flush_f32: values.rng.bool(), flush_f16_f64: values.rng.bool(), ..FloatMode::default() };
+        for (width, set) in [16, 32, 64].into_iter().flat_map(|width| (0..16).map(move |set| (width, set))) {
+            let [x, y] = [(); 2].map(|()| Word { bits: values.any(width), width });
+            let known = given(facts_of(x, values), set, facts_of(y, values), mode);
+            let holds = Concrete(mode).compare(x, y, set).bits == 1;
+            assert!(!holds || known.admit(x.bits), "{x:x?} in relations {set} to {y:x?}, but {known:x?}");
+        }
+    }
+    check(2000, property as fn(u64));
+}
+
+#[test]
+fn ranges_know_what_bits_cannot() {
+    let d = &mut Transfer(FloatMode::default());
+    let at_least_one = d.op_with(Op::SMax, Facts::unknown(32), 1);
+    assert_eq!(d.op_with(Op::Sub, at_least_one, 1).signed_range().0, 0);
+    let remainder = d.op_with(Op::URem, Facts::unknown(32), 200);
+    assert_eq!(d.op_with(Op::Add, remainder, 56).signed_range(), (56, 255));
+
+    let [scale, half] = [255.0, 0.5].map(|value| d.float(32, value));
+    let clamped = d.op(Op::Clamp, [Facts::unknown(32)]);
+    let level = d.op(Op::Fma, [clamped, scale, half]);
+    assert_eq!(d.apply(Op::FpToUiSat, 32, &[level]).max(), 0xff);
 }
 
 #[test]

@@ -56,32 +56,58 @@ fn the_nodes_of_each_class_agree_with_each_other_and_with_its_facts() {
         // Without promises and licences, the registers may hold anything.
         dag.parameters.iter_mut().for_each(|it| (it.promise, it.extension) = Default::default());
         dag.flags.iter_mut().for_each(|flags| *flags &= Flags::PARTIAL);
-        let saturated = OPTIMISERS[0].saturate(&dag).unwrap();
-        let (egraph, values) = (saturated.graph.egraph(), &mut Values::new(0, &dag.nodes));
-        for _ in 0..8 {
-            let registers: Vec<_> = saturated.imported.inputs.iter().map(|_| values.any(32)).collect();
-            let mut known = vec![None::<Word>; egraph.nodes().len()];
-            // Each node is younger than some node in each class that it reads.
-            for (id, node) in egraph.nodes().iter().enumerate() {
-                let class = |id: Id| usize::from(egraph.find(id));
-                let operands: Vec<_> = node.operands().iter().map(|&id| known[class(id)].unwrap()).collect();
-                let value = match node.op {
-                    Op::Const => Word { bits: node.payload(), width: node.width },
-                    Op::Input => Word { bits: registers[node.payload() as usize], width: node.width },
-                    op => Concrete(dag.mode).apply(op, node.width, &operands),
-                };
-                let (first, facts) = (*known[class(id.into())].get_or_insert(value), egraph[id.into()].data);
-                if value != first || !facts.admit(value.bits) {
-                    let node = node.op.name();
-                    return TestResult::error(format!(
-                        "{node} of {operands:x?} is {value:x?}, not {first:x?} in {facts:x?}"
-                    ));
-                }
-            }
-        }
-        TestResult::passed()
+        classes_agree(&dag, 8, |values| values.any(32))
     }
     check(1500, property as fn(RandomDag) -> TestResult);
+}
+
+fn classes_agree(dag: &Dag, vectors: usize, register: fn(&mut Values) -> u64) -> TestResult {
+    let saturated = OPTIMISERS[0].saturate(dag).unwrap();
+    let (egraph, values) = (saturated.graph.egraph(), &mut Values::new(0, &dag.nodes));
+    for _ in 0..vectors {
+        let registers: Vec<_> = saturated.imported.inputs.iter().map(|_| register(values)).collect();
+        let mut known = vec![None::<Word>; egraph.nodes().len()];
+        // Each node is younger than some node in each class that it reads.
+        for (id, node) in egraph.nodes().iter().enumerate() {
+            let class = |id: Id| usize::from(egraph.find(id));
+            let operands: Vec<_> = node.operands().iter().map(|&id| known[class(id)].unwrap()).collect();
+            let value = match node.op {
+                Op::Const => Word { bits: node.payload(), width: node.width },
+                Op::Input => Word { bits: registers[node.payload() as usize], width: node.width },
+                op => Concrete(dag.mode).apply(op, node.width, &operands),
+            };
+            let (first, facts) = (*known[class(id.into())].get_or_insert(value), egraph[id.into()].data);
+            if value != first || !facts.admit(value.bits) {
+                let node = node.op.name();
+                return TestResult::error(format!(
+                    "{node} of {operands:x?} is {value:x?}, not {first:x?} in {facts:x?}"
+                ));
+            }
+        }
+    }
+    TestResult::passed()
+}
+
+/// Random DAGs seldom have the shapes that the rewrites in Rust look for, so each gets DAGs of its own.
+#[test]
+fn procedures_keep_the_values_of_the_networks_that_they_rebuild() {
+    // Tests of halves meet their constants only if both halves of a register do.
+    let register =
+        |values: &mut Values| if values.rng.bool() { values.any(32) } else { values.any(16) | values.any(16) << 16 };
+    for (procedure, generate) in common::networks::BY_PROCEDURE {
+        let mut rules = Rules::built_in();
+        rules.disable(|[name, _]| name == procedure);
+        let (without, mut gains) = (Optimiser::new(rules, Options::default()), 0);
+        for seed in 0..common::random::setting("QUICKCHECK_TESTS", 150) {
+            let text = generate(&mut fastrand::Rng::with_seed(seed));
+            let dag = read(&text);
+            let agreement = classes_agree(&dag, 64, register);
+            assert!(!agreement.is_failure(), "{text}: {agreement:?}");
+            let [ours, theirs] = [&OPTIMISERS[0], &without].map(|it| it.optimise(&dag).expect(&text).after.cycles);
+            gains += usize::from(ours < theirs);
+        }
+        assert!(gains >= 5, "{procedure} made only {gains} cheaper");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The lattice of facts.
 
+use super::Range;
 use crate::ir::Promise;
 use crate::ir::bits::{mask, sign_bit, sign_bits, signed};
 use crate::ir::float::{Format, class};
@@ -17,6 +18,7 @@ pub struct Facts {
     pub width: u8,
     /// The same on every lane of a wave.
     pub uniform: bool,
+    pub range: Range,
 }
 
 impl Facts {
@@ -27,7 +29,8 @@ impl Facts {
 
     #[inline]
     pub fn from_bits(width: u8, zeros: u64, ones: u64) -> Self {
-        Self { zeros: zeros & mask(width), ones: ones & mask(width), never: 0, sign_bits: 1, width, uniform: false }
+        let (zeros, ones) = (zeros & mask(width), ones & mask(width));
+        Self { zeros, ones, never: 0, sign_bits: 1, width, uniform: false, range: Range::OPEN }
     }
 
     #[inline]
@@ -73,7 +76,17 @@ impl Facts {
         let (sign, limit) = (sign_bit(self.width), mask(self.width - self.sign_bits) as i64);
         let least = signed(self.ones | self.max() & sign, self.width);
         let greatest = signed(self.max() & !sign | self.ones & sign, self.width);
-        (least.max(!limit), greatest.min(limit))
+        let bounds = self.range.integers();
+        (least.max(!limit).max(bounds.0), greatest.min(limit).min(bounds.1))
+    }
+
+    /// The least and greatest unsigned values.
+    #[inline]
+    pub fn unsigned_range(&self) -> (u64, u64) {
+        match self.range.integers() {
+            (least @ 0.., greatest) => (self.ones.max(least as u64), self.max().min(greatest as u64)),
+            _ => (self.ones, self.max()),
+        }
     }
 
     /// The float classes that the value may be in.
@@ -123,11 +136,12 @@ impl Facts {
             sign_bits: self.sign_bits.max(other.sign_bits),
             width: self.width,
             uniform: self.uniform | other.uniform,
+            range: self.range.and(other.range),
         }
         .tightened()
     }
 
-    /// What is known of a value that is one or the other.
+    /// What is known of a value that is one or the other. It has no range, which would grow for long around a loop.
     #[inline]
     pub fn or(self, other: Self) -> Self {
         Self {
@@ -137,17 +151,27 @@ impl Facts {
             sign_bits: self.sign_bits.min(other.sign_bits),
             width: self.width,
             uniform: false,
+            range: Range::OPEN,
         }
     }
 
     /// Whether no value fits, which only an unsound rule or an impossible promise can cause.
     pub fn is_contradictory(&self) -> bool {
-        self.zeros & self.ones != 0 || (self.never != 0 && self.classes() == 0)
+        self.zeros & self.ones != 0
+            || self.range.least > self.range.greatest
+            || (self.never != 0 && self.classes() == 0)
     }
 
     /// Whether the facts hold for this value.
     pub fn admit(&self, bits: u64) -> bool {
+        let (least, greatest) = self.range.integers();
+        let is_in_span = |format: Format| {
+            let (Range { low, high, smallest, .. }, value) = (self.range, format.decode(bits));
+            !(value < low.into() || value > high.into() || (value != 0.0 && value.abs() < smallest.into()))
+        };
         bits & self.zeros == 0
+            && (least..=greatest).contains(&signed(bits, self.width))
+            && Format::try_of(self.width).is_none_or(is_in_span)
             && !bits & self.ones == 0
             && sign_bits(bits, self.width) >= self.sign_bits
             && Format::try_of(self.width).is_none_or(|format| format.class_of(bits) & self.classes() != 0)

@@ -1,7 +1,8 @@
 //! Float classes through the float operators.
 
-use super::Facts;
 use super::integer::decided;
+use super::span::{self, is_far_from_denormal};
+use super::{Facts, Span};
 use crate::ir::bits::mask;
 use crate::ir::float::class::{self, *};
 use crate::ir::float::{Format, relation};
@@ -16,25 +17,29 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
             return Some(decided(classes & !set.ones == 0, classes & set.max() == 0));
         }
         Op::FCmp => {
-            let (possible, set) = (relations(read(0), read(1)), operands[2]);
+            let (mut possible, set) = (relations(read(0), read(1)), operands[2]);
+            if operands[..2].iter().all(Facts::has_span) {
+                possible &= operands[0].read_span().relations(operands[1].read_span());
+            }
             return Some(decided(possible & !set.ones == 0, possible & set.max() == 0));
         }
         Op::Flush => {
             return Some(Facts { never: ALL & !flushed_if(true, operands[0].classes()), ..Facts::unknown(width) });
         }
         Op::FpToUiSat | Op::FpToSiSat => {
-            let mut facts = Facts::unknown(width);
-            if operands[0].width == 16 && read(0) & INF == 0 {
-                facts = facts.with_sign_bits(i32::from(width) - 16);
-            }
-            if op == Op::FpToSiSat && read(0) & (NEG_INF | NEG_NORMAL) == 0 {
-                facts.zeros = !mask(width - 1) & mask(width);
-            }
-            return Some(facts);
+            let (Span { low, high, .. }, limit) = (operands[0].span(), i128::from(mask(width - 1)));
+            let (floor, ceiling) = if op == Op::FpToSiSat { (!limit, limit) } else { (0, mask(width).into()) };
+            let [least, greatest] = [low, high].map(|bound| (bound as i128).clamp(floor, ceiling));
+            return Some(match read(0) & NAN {
+                0 => Facts::unknown(width).within(least, greatest),
+                _ => Facts::unknown(width).within(least.min(0), greatest.max(0)),
+            });
         }
         Op::FAdd | Op::FSub => {
             let right = if op == Op::FSub { class::negated(read(1)) } else { read(1) };
-            let never_tiny = operands.iter().any(is_far_from_denormal);
+            let never_tiny = (0..2).any(|index| {
+                is_far_from_denormal(&operands[index]) && (read(index) & ZERO == 0 || read(1 - index) & DENORMAL == 0)
+            });
             sum(read(0), right) & if never_tiny { !DENORMAL } else { ALL }
         }
         Op::FMul => {
@@ -63,7 +68,12 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
         Op::Floor | Op::Ceil | Op::FTrunc | Op::Rint | Op::Round => same_sign(read(0), ZERO | NORMAL),
         Op::FpExt => same_sign(read(0), NORMAL | only_if(read(0) & ZERO != 0, ZERO)),
         Op::FpTrunc | Op::FpTruncRtz | Op::RoundBf16 | Op::Ldexp => same_sign(read(0), ALL),
-        Op::FrexpExp => return Some(Facts::unknown(width).with_sign_bits(i32::from(width) - 11)),
+        Op::FrexpExp => {
+            // Zeros, infinities and NaNs have exponent 0.
+            let exponent = |size: f64| i128::from(libm::frexp(size.clamp(0f64.next_up(), f64::MAX)).1);
+            let span = operands[0].span();
+            return Some(Facts::unknown(width).within(exponent(span.smallest).min(0), exponent(span.largest()).max(0)));
+        }
         Op::Fract | Op::FrexpMant | Op::FDiv | Op::Sqrt | Op::DivScale | Op::FmaToHalf => ALL & !SIGNALLING,
         Op::DivFixup => {
             let never = SIGNALLING | only_if(operands[0].classes() & DENORMAL == 0, DENORMAL);
@@ -80,10 +90,33 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
         }
         _ => return None,
     };
-    let classes = in_mode(mode, width, classes);
+    let span = span::transfer(op, width, operands);
+    let classes = in_mode(mode, width, classes) & span.map_or(ALL, |span| span.classes(Format::of(width)));
     // A NaN's sign is open, so the sign bit is known only of a value that is never NaN.
     let sign_if = |side: u16| if classes & !side == 0 { Format::of(width).sign() } else { 0 };
-    Some(Facts { never: ALL & !classes, ..Facts::from_bits(width, sign_if(POSITIVE), sign_if(NEGATIVE)) })
+    let facts = Facts { never: ALL & !classes, ..Facts::from_bits(width, sign_if(POSITIVE), sign_if(NEGATIVE)) };
+    Some(span.map_or(facts, |span| facts.spanning(span)))
+}
+
+/// What is known of a float where it compares with another in one of a set of ways, as in one arm of a select.
+pub fn given(value: Facts, set: u64, other: Facts, mode: FloatMode) -> Facts {
+    if value.is_constant() {
+        return value;
+    }
+    let read = |classes: u16| in_mode(mode, value.width, classes);
+    let others = read(other.classes());
+    let each_class = (0..ALL.count_ones()).map(|number| 1 << number);
+    let never: u16 = each_class.filter(|&class| relations(read(class), others) & set == 0).sum();
+    let facts = Facts { never: value.never | never, ..value };
+    if !other.has_span() || (set & relation::UNORDERED != 0 && others & NAN != 0) {
+        return facts;
+    }
+    // A denormal may compare as zero does.
+    let (bounds, slack) = (other.span(), span::least_normal(Format::of(value.width)));
+    let below = |bound: f64| if bound.abs() < slack { -slack } else { bound };
+    let low = if set & relation::LESS == 0 { below(bounds.low) } else { f64::NEG_INFINITY };
+    let high = if set & relation::GREATER == 0 { -below(-bounds.high) } else { f64::INFINITY };
+    facts.spanning(Span { low, high, smallest: 0.0 })
 }
 
 fn only_if(condition: bool, classes: u16) -> u16 {
@@ -107,12 +140,6 @@ fn quieted(classes: u16) -> u16 {
 fn same_sign(classes: u16, finite: u16) -> u16 {
     let side = |sign: u16| only_if(classes & sign & !INF != 0, sign & finite);
     quieted(classes) & (QUIET | INF) | side(POSITIVE) | side(NEGATIVE)
-}
-
-/// Whether even the last place of anything near this value is worth a normal number, so that no sum with it is denormal.
-fn is_far_from_denormal(facts: &Facts) -> bool {
-    let format = Format::of(facts.width);
-    (facts.ones & format.infinity()) >> format.fraction_bits > u64::from(format.fraction_bits) + 2
 }
 
 fn is_at_least_one(facts: &Facts) -> bool {

@@ -23,8 +23,14 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts]) -> Option<Facts> {
         Op::UDiv => Facts::unknown(width),
         Op::URem => Facts::at_most(width, a.max()),
         Op::Shl | Op::LShr | Op::AShr => shift(op, a, b),
-        Op::Eq => decided(false, a.ones & b.zeros != 0 || a.zeros & b.ones != 0),
-        Op::Ult => decided(a.max() < b.ones, a.ones >= b.max()),
+        Op::Eq => {
+            let (x, y) = (a.signed_range(), b.signed_range());
+            decided(false, a.ones & b.zeros != 0 || a.zeros & b.ones != 0 || x.1 < y.0 || y.1 < x.0)
+        }
+        Op::Ult => {
+            let (a, b) = (a.unsigned_range(), b.unsigned_range());
+            decided(a.1 < b.0, a.0 >= b.1)
+        }
         Op::Slt => {
             let (a, b) = (a.signed_range(), b.signed_range());
             decided(a.1 < b.0, a.0 >= b.1)
@@ -44,16 +50,11 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts]) -> Option<Facts> {
         Op::Ctlz => Facts::at_most(width, u64::from(a.ones.leading_zeros()) - u64::from(64 - a.width)),
         Op::Bitreverse => bits(a.zeros.reverse_bits() >> (64 - width), a.ones.reverse_bits() >> (64 - width)),
         Op::UMin => a.or(b).and(Facts::at_most(width, a.max().min(b.max()))),
-        Op::SMin | Op::SMax => {
-            let pick = if op == Op::SMin { i64::min } else { i64::max };
-            let (x, y) = (a.signed_range(), b.signed_range());
-            a.or(b).and(between(width, pick(x.0, y.0), pick(x.1, y.1)))
-        }
-        Op::SMed3 => {
-            let median = |[x, y, z]: [i64; 3]| x.min(y).max(x.max(y).min(z));
-            let ranges = [a, b, operands[2]].map(|facts| facts.signed_range());
-            between(width, median(ranges.map(|range| range.0)), median(ranges.map(|range| range.1)))
-        }
+        // Their ranges say the rest.
+        Op::SMin | Op::SMax => a.or(b),
+        Op::SMed3 => Facts::unknown(width),
+        Op::Sad8 => Facts::at_most(width, 4 * 0xff),
+        Op::Sad16 => Facts::at_most(width, 2 * 0xffff),
         Op::Sbfe if let (Some(offset), Some(size)) = (b.as_constant(), operands[2].as_constant()) => {
             let (offset, size) = ((offset % u64::from(width)) as u8, (size % u64::from(width)) as u8);
             let field = |known: u64| signed((signed(known, width) >> offset) as u64, size) as u64;
@@ -74,7 +75,7 @@ pub(super) fn decided(is_true: bool, is_false: bool) -> Facts {
 }
 
 /// A signed value in a range.
-fn between(width: u8, least: i64, greatest: i64) -> Facts {
+pub(super) fn between(width: u8, least: i64, greatest: i64) -> Facts {
     let (least, greatest) = (Facts::constant(width, least as u64), Facts::constant(width, greatest as u64));
     let shared = !mask(64 - (least.ones ^ greatest.ones).leading_zeros() as u8);
     Facts::from_bits(width, least.zeros & shared, least.ones & shared)

@@ -1,12 +1,17 @@
-//! What is known of a value: its bits, sign bits, float classes and uniformity.
+//! What is known of a value: its bits, sign bits, float classes, range and uniformity.
 //!
 //! Facts start from nothing and only grow, which keeps them sound on a cyclic e-graph.
 
 mod facts;
 mod float;
 mod integer;
+mod range;
+mod span;
 
 pub use facts::Facts;
+pub use float::given;
+pub use range::Range;
+pub use span::Span;
 
 use crate::ir::{Domain, FloatMode, Id, Node, Op, Word, define, fold};
 
@@ -56,6 +61,12 @@ impl Domain for Transfer {
         let mut facts = integer::transfer(op, width, operands)
             .or_else(|| float::transfer(op, width, operands, self.0))
             .unwrap_or_else(|| define(self, op, width, operands));
+        if let Some((least, greatest)) = range::transfer(op, width, operands) {
+            facts = facts.within(least, greatest);
+        }
+        if let Some(span) = span::passed_on(op, width, operands) {
+            facts = facts.spanning(span);
+        }
         facts.uniform = operands.iter().all(|operand| operand.uniform);
         facts.tightened()
     }

@@ -4,9 +4,9 @@ use egg::{Analysis, DidMerge, EGraph};
 use smallvec::SmallVec;
 
 use super::{Event, Journal, Known, Site};
-use crate::analysis::{Facts, Transfer};
+use crate::analysis::{Facts, Transfer, given};
 use crate::ir::bits::mask;
-use crate::ir::float::class;
+use crate::ir::float::{class, relation};
 use crate::ir::{Domain, FloatMode, Id, Node, Op, Word};
 use crate::rules::{Rule, Rules};
 use crate::target::Features;
@@ -28,6 +28,7 @@ impl Analysis<Node> for FactFinder {
         match node.op {
             Op::Const => Facts::constant(node.width, node.payload()),
             Op::Input => egraph.analysis.inputs[node.payload() as usize],
+            Op::Select => Transfer(egraph.analysis.mode).of_operation(node, |operand| as_chosen(egraph, node, operand)),
             _ => Transfer(egraph.analysis.mode).of_operation(node, |operand| egraph[operand].data),
         }
     }
@@ -48,6 +49,23 @@ impl Analysis<Node> for FactFinder {
             note(egraph, |_| Event::Folded { class: id, constant });
         }
     }
+}
+
+/// The facts of a select's operand. An arm that the condition compares is chosen only where the compare allows.
+fn as_chosen(egraph: &EGraph<Node, FactFinder>, select: &Node, operand: Id) -> Facts {
+    let is_operand = |id: Id| egraph.find(id) == egraph.find(operand);
+    let narrowed = || {
+        let compare = egraph[select[0]].nodes.iter().take(4).find(|node| node.op == Op::FCmp)?;
+        let (side, set) = ((0..2).find(|&side| is_operand(compare[side]))?, egraph[compare[2]].data.as_constant()?);
+        let set = match (is_operand(select[1]), is_operand(select[2])) {
+            (true, false) => set,
+            (false, true) => !set,
+            _ => return None,
+        };
+        let set = if side == 0 { set } else { relation::swapped(set) };
+        Some(given(egraph[operand].data, set, egraph[compare[1 - side]].data, egraph.analysis.mode))
+    };
+    narrowed().unwrap_or(egraph[operand].data)
 }
 
 /// Adds to the journal, if there is one.

@@ -1,6 +1,6 @@
 //! A flat copy of the e-graph, which matching and selection read without hashing.
 
-use super::Graph;
+use super::{Graph, Value};
 use crate::analysis::Facts;
 use crate::ir::{Id, Node, Op};
 
@@ -194,6 +194,12 @@ impl View {
     #[inline]
     pub fn constant(&self, id: Id) -> Option<u64> {
         self.has(id, Op::Const.bit()).then(|| self.classes[usize::from(id)].facts.ones)
+    }
+
+    /// The class as an operand of new terms.
+    #[inline]
+    pub fn value(&self, id: Id) -> Value {
+        Value::of(id, self.facts(id))
     }
 
     /// A binary node as its other operand and its constant one.

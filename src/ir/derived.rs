@@ -163,6 +163,13 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
             term!(d, (DivFma x y sum))
         }),
         _ if let Some(dot) = Dot::of(op) => dot.sum(d, [a, b], 32),
+        Op::Sad8 | Op::Sad16 => {
+            let size = if op == Op::Sad8 { 8 } else { 16 };
+            (0..32).step_by(size.into()).fold(d.constant(32, 0), |sum, at| {
+                let [x, y] = [a, b].map(|word| term!(d, [And [LShr word at] mask(size)]));
+                term!(d, (Add sum (Sub (UMax x y) (UMin x y))))
+            })
+        }
         Op::CvtUbyte => term!(d, (UiToFp [And (LShr a [Shl b 3]) 0xff])),
         Op::FpToSi | Op::FpToUi => {
             let saturating = if op == Op::FpToSi { Op::FpToSiSat } else { Op::FpToUiSat };

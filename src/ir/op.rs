@@ -274,6 +274,9 @@ operators! {
     Dot8U        "dot8.u"        (I32 I32)           I32   COMMUTES;
     Dot8S        "dot8.s"        (I32 I32)           I32   COMMUTES;
     Dot8SU       "dot8.su"       (I32 I32)           I32;
+    /// The sum of the distances between two words' unsigned bytes, or halves.
+    Sad8         "sad.u8"        (I32 I32)           I32   COMMUTES;
+    Sad16        "sad.u16"       (I32 I32)           I32   COMMUTES;
     /// Adds the products of two words' f16 halves to an f32. How it rounds is the hardware's own affair.
     Dot2F        "dot2.f"        (I32 I32 F32)       F32   ARITHMETIC;
 

@@ -17,6 +17,8 @@ pub(super) struct Source<'d> {
     pub uses: Vec<u32>,
     /// How many results and operations read the node as bits, and so can tell one NaN from another.
     bit_readers: Vec<u32>,
+    /// Whether a select of 32 or 64 bits may choose the node.
+    is_arm: Vec<bool>,
     /// Whether no result depends on the sign of a zero here, which is as good as `nsz`.
     hides_zero_sign: Vec<bool>,
 }
@@ -54,7 +56,10 @@ impl<'d> Source<'d> {
         let mut bit_readers = vec![0; dag.nodes.len()];
         let operands = dag.nodes.iter().filter(|node| !reads_values(node)).flat_map(Node::operands).copied();
         operands.chain(dag.roots()).for_each(|id| bit_readers[usize::from(id)] += 1);
-        Self { dag, uses: dag.use_counts(), bit_readers, hides_zero_sign: hidden_zero_signs(dag) }
+        let mut is_arm = vec![false; dag.nodes.len()];
+        let selects = dag.nodes.iter().filter(|node| node.op == Op::Select && node.width >= 32);
+        selects.flat_map(|node| [node[1], node[2]]).for_each(|arm| is_arm[usize::from(arm)] = true);
+        Self { dag, uses: dag.use_counts(), bit_readers, is_arm, hides_zero_sign: hidden_zero_signs(dag) }
     }
 
     /// Whether a negation or a select should count as arithmetic, so that rules may move it into arithmetic.
@@ -66,6 +71,10 @@ impl<'d> Source<'d> {
         match node.op {
             // Where only inputs may be flushed, more arithmetic changes the result of arithmetic.
             _ if !dag.mode.is_regular_at(node.width) => false,
+            // No rule moves a sign into a sum, and a select changes the sign of a word for free.
+            Op::FNeg if self.is_arm[usize::from(id)] && matches!(dag[node[0]].op, Op::Fma | Op::FAdd | Op::FSub) => {
+                false
+            }
             Op::FNeg => self.bit_readers[usize::from(id)] > 0 && is_private(node[0]),
             Op::Select if is_private(node[1]) && is_private(node[2]) => {
                 let (yes, no) = (dag[node[1]], dag[node[2]]);

@@ -100,7 +100,7 @@ impl Symbolic {
     }
 
     /// Adds a parameter of which this much is known.
-    pub fn input(&mut self, Facts { zeros, ones, never, sign_bits, width, uniform }: Facts) -> Symbol {
+    pub fn input(&mut self, Facts { zeros, ones, never, sign_bits, width, uniform, .. }: Facts) -> Symbol {
         self.parameter(Parameter {
             name: format!("garbage{}", self.dag.parameters.len()),
             ty: Scalar::int(width).into(),

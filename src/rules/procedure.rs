@@ -7,6 +7,12 @@ pub enum Procedure {
     TraceBytes,
     ThreeInputLogic,
     GatherDots,
+    GatherDistances,
+    CollectTerms,
+    ChainCarries,
+    RankValues,
+    DecideCases,
+    SkipHiddenCases,
     SkipUnreadBits,
 }
 
@@ -28,6 +34,14 @@ impl Procedure {
             }
             Self::ThreeInputLogic => "rebuilds a bitwise function of up to three values from its truth table",
             Self::GatherDots => "finds dot products of halves, bytes and nibbles among the terms of a sum",
+            Self::GatherDistances => "finds the bytes or halves of a word, or their distances from another's, in a sum",
+            Self::CollectTerms => "writes a sum of products by Horner's rule, or as one step from another sum",
+            Self::ChainCarries => "makes a carry chain of a sum of limbs, and takes scalar terms out of one",
+            Self::RankValues => "rebuilds a network of minima and maxima that sorts, by inserting with medians",
+            Self::DecideCases => "rebuilds nested selects and their conditions from the cases that they tell apart",
+            Self::SkipHiddenCases => {
+                "drops a select whose case a later select replaces, however much lies between them"
+            }
             Self::SkipUnreadBits => "lets an operation read past whatever changes only bits that it ignores",
         }
     }

@@ -14,9 +14,12 @@ const SIZE: usize = 12;
 
 /// Checks a property on a fixed series of cases. `QUICKCHECK_TESTS` asks for more, and `QUICKCHECK_SEED` for others.
 pub fn check(cases: u64, property: impl Testable) {
-    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().expect(name));
     let (cases, seed) = (setting("QUICKCHECK_TESTS", cases), setting("QUICKCHECK_SEED", 1));
     QuickCheck::new().rng(Gen::from_size_and_seed(SIZE, seed)).tests(cases).max_tests(10 * cases).quickcheck(property);
+}
+
+pub fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().expect(name))
 }
 
 /// A DAG such as a reader could give. It prints as an s-expression, ready to paste.

@@ -211,8 +211,8 @@ define amdgpu_ps float @select_on_bit(i32 %n, float %a, float %b) {
   ret float %r
 }
 ;> --mcpu gfx900: cycles 3 -> 2
-;>   v_bfe_i32 v0, v0, 2, 1
-;>   v_bfi_b32 v0, v0, v2, v1
+;>   v_cmp_class_f32_e32 vcc, 0xff800000, v0
+;>   v_cndmask_b32_e32 v0, v1, v2, vcc
 
 ; a 32-bit multiply-add is three full-rate 16-bit ones, two of them into the high half
 define amdgpu_ps float @multiply_by_halves(i32 %a, i32 %b, i32 %c, i32 %d) {

@@ -1,6 +1,6 @@
 //! Facts in words, and the few of them that a condition needs.
 
-use crate::analysis::Facts;
+use crate::analysis::{Facts, Range};
 use crate::ir::bits::mask;
 use crate::ir::float::class;
 
@@ -12,7 +12,14 @@ pub fn describe(name: &str, facts: Facts) -> Vec<String> {
         _ => Some(format!("bits {} of {name} are {value}", runs(set))),
     };
     let is_sign_open = (facts.zeros | facts.ones) >> (facts.width - 1) == 0;
+    let Range { least, greatest, low, high, smallest } = facts.range;
+    let by_bits = Facts { range: Range::OPEN, ..facts }.signed_range();
     let sentences = [
+        (least > i16::MIN && i64::from(least) > by_bits.0).then(|| format!("{name} is at least {least}")),
+        (greatest < i16::MAX && i64::from(greatest) < by_bits.1).then(|| format!("{name} is at most {greatest}")),
+        (low > Range::OPEN.low).then(|| format!("{name} is never below {low:?}")),
+        (high < Range::OPEN.high).then(|| format!("{name} is never above {high:?}")),
+        (smallest > 0.0).then(|| format!("{name} is zero or at least {smallest:?} in size")),
         bits(facts.zeros, 0),
         bits(facts.ones, 1),
         (facts.sign_bits > 1 && is_sign_open).then(|| format!("the top {} bits of {name} are equal", facts.sign_bits)),
@@ -51,6 +58,11 @@ pub fn needed(mut facts: Vec<Facts>, holds: impl Fn(&[Facts]) -> bool) -> Vec<Fa
         };
         forget(&|_| Facts::unknown(width));
         forget(&|facts| Facts { uniform: false, ..facts });
+        forget(&|facts| Facts { range: Range { least: Range::OPEN.least, ..facts.range }, ..facts });
+        forget(&|facts| Facts { range: Range { greatest: Range::OPEN.greatest, ..facts.range }, ..facts });
+        forget(&|facts| Facts { range: Range { low: Range::OPEN.low, ..facts.range }, ..facts });
+        forget(&|facts| Facts { range: Range { high: Range::OPEN.high, ..facts.range }, ..facts });
+        forget(&|facts| Facts { range: Range { smallest: Range::OPEN.smallest, ..facts.range }, ..facts });
         (0..u16::BITS).for_each(|bit| forget(&|facts| Facts { never: facts.never & !(1 << bit), ..facts }));
         (1..width).rev().for_each(|count| forget(&|facts| Facts { sign_bits: facts.sign_bits.min(count), ..facts }));
         for others in (0..width).map(|bit| !(1 << bit)) {

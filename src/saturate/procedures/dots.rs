@@ -16,11 +16,11 @@ const MAX_DEPTH: u8 = 6;
 
 /// A value as some bits of a class, extended to the value's width.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Field {
-    whole: Id,
-    offset: u8,
-    size: u8,
-    signed: bool,
+pub(super) struct Field {
+    pub whole: Id,
+    pub offset: u8,
+    pub size: u8,
+    pub signed: bool,
 }
 
 impl Field {
@@ -103,6 +103,11 @@ impl Finder<'_> {
         factors.sort();
         Some((Kin { lane_size, factors }, lane))
     }
+}
+
+/// The class as a field of the widest value that it is cut from.
+pub(super) fn field_of(view: &View, skeleton: &Skeleton, class: Id) -> Field {
+    Finder { view, skeleton }.field(class, MAX_DEPTH)
 }
 
 pub(super) fn gather_dots(rewriter: &mut Rewriter, skeleton: &Skeleton) {

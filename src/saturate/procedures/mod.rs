@@ -1,8 +1,13 @@
 //! Rewrites in Rust. Most read the input's own structure once; the last looks at every new node.
 
 mod bytes;
+mod carries;
+mod cases;
+mod distances;
 mod dots;
 mod logic;
+mod polynomials;
+mod ranks;
 mod regroup;
 mod skeleton;
 mod unread;
@@ -22,6 +27,12 @@ pub(super) fn on_input(rewriter: &mut Rewriter, roots: &[Id]) {
             Procedure::TraceBytes => bytes::trace_bytes(rewriter, &skeleton),
             Procedure::ThreeInputLogic => logic::three_input_logic(rewriter, &skeleton),
             Procedure::GatherDots => dots::gather_dots(rewriter, &skeleton),
+            Procedure::GatherDistances => distances::gather_distances(rewriter, &skeleton),
+            Procedure::CollectTerms => polynomials::collect_terms(rewriter, &skeleton),
+            Procedure::ChainCarries => carries::chain_carries(rewriter, &skeleton),
+            Procedure::RankValues => ranks::rank_values(rewriter, &skeleton),
+            Procedure::DecideCases => cases::decide_cases(rewriter, &skeleton),
+            Procedure::SkipHiddenCases => cases::skip_hidden_cases(rewriter, &skeleton, roots),
             Procedure::SkipUnreadBits => {}
         });
     }

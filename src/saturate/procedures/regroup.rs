@@ -70,6 +70,7 @@ pub(super) fn regroup_chains(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     share_pairs(rewriter, &mut chains);
     for chain in chains.iter_mut().filter(|chain| chain.reduced || chain.terms.len() > 2) {
         join_kin(rewriter, skeleton, chain);
+        join_tests(rewriter, chain);
         let value = build(rewriter, chain);
         rewriter.merge(chain.class, value);
         if chain.terms.iter().any(|term| term.stage == Stage::UniformOrFused)
@@ -200,6 +201,21 @@ fn join_kin(rewriter: &mut Rewriter, skeleton: &Skeleton, chain: &mut Chain) {
             }
         }
     }
+}
+
+/// Makes one term of the tests of each value, where rules may merge them.
+fn join_tests(rewriter: &mut Rewriter, chain: &mut Chain) {
+    if rewriter.view.width(chain.class) > 1 {
+        return;
+    }
+    chain.terms.sort_by_key(|term| (term.stage, term.key));
+    chain.terms.dedup_by(|next, kept| {
+        let is_same_value = next.key.0 == kept.key.0 && next.negative == kept.negative && next.stage == kept.stage;
+        if is_same_value {
+            kept.value = rewriter.graph.op(chain.op, [kept.value, next.value]);
+        }
+        is_same_value
+    });
 }
 
 fn build(rewriter: &mut Rewriter, chain: &mut Chain) -> Value {

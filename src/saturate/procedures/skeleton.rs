@@ -1,5 +1,7 @@
 //! The imported graph as a plain DAG: one node for each class that the results need.
 
+use smallvec::SmallVec;
+
 use crate::egraph::View;
 use crate::ir::{Id, Node, Op};
 
@@ -44,6 +46,31 @@ impl Skeleton {
     #[inline]
     pub fn node(&self, class: Id) -> &Node {
         self.nodes[usize::from(class)].as_ref().expect("the skeleton has the operands of its nodes")
+    }
+
+    /// The classes whose operator is in a set, operands first.
+    pub fn classes_with(&self, ops: u128) -> impl DoubleEndedIterator<Item = Id> {
+        self.order.iter().copied().filter(move |&class| self.node(class).op.bit() & ops != 0)
+    }
+
+    /// Each whole 32-bit sum that the operators of a set make, with its terms. A carry is a term of one bit.
+    pub fn sums(&self, ops: u128) -> impl Iterator<Item = (Id, SmallVec<[Id; 8]>)> {
+        let is_sum = move |node: &&Node| node.op.bit() & ops != 0 && node.width == 32;
+        let mut is_link = vec![false; self.nodes.len()];
+        self.classes_with(ops).rev().filter_map(move |class| {
+            let root = Some(self.node(class)).filter(|node| is_sum(node) && !is_link[usize::from(class)])?;
+            let (mut pending, mut terms) = (SmallVec::<[Id; 8]>::from(root.operands()), SmallVec::new());
+            while let Some(term) = pending.pop() {
+                match self.private_node(term).filter(is_sum) {
+                    Some(link) => {
+                        is_link[usize::from(term)] = true;
+                        pending.extend_from_slice(link.operands());
+                    }
+                    None => terms.push(term),
+                }
+            }
+            Some((class, terms))
+        })
     }
 
     /// The node of a private class. Any id may be asked about.

@@ -71,8 +71,8 @@ define amdgpu_ps float @fneg_variable_lane(<2 x float> %v, i32 %i, float %k) {
   ret float %r
 }
 ;> --mcpu gfx900: cycles 4 -> 3
-;>   v_bfe_i32 v2, v2, 0, 1
-;>   v_bfi_b32 v0, v2, v1, v0
+;>   v_cmp_class_f32_e32 vcc, 0x7f800001, v2
+;>   v_cndmask_b32_e32 v0, v0, v1, vcc
 ;>   v_mul_f32_e64 v0, v3, -v0
 
 ; a negated product
