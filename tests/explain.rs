@@ -302,10 +302,9 @@ fn surveys_do_not_depend_on_threads_and_keep_names_as_text() {
 
 /// In a `console` block, `$ cat FILE` shows a file, and any other command must print the lines under it, in order.
 /// `...` stands for any text.
-#[test]
-fn the_tutorial_does_what_it_says() {
-    let (folder, tutorial) = (tempfile::tempdir().unwrap(), format!("\n{}", include_str!("../docs/tutorial.md")));
-    let blocks = tutorial.split("\n```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);
+fn follow(page: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let blocks = page.split("\n```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);
     let commands: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
     assert!(commands.len() > 8);
     for (command, shown) in commands.into_iter().map(|text| text.split_once('\n').unwrap_or((text, ""))) {
@@ -327,5 +326,18 @@ fn the_tutorial_does_what_it_says() {
                 + part.len();
         }
     }
-    assert!(folder.path().join("mix.html").exists());
+    folder
+}
+
+#[test]
+fn the_tutorial_does_what_it_says() {
+    assert!(follow(include_str!("../docs/tutorial.md")).path().join("mix.html").exists());
+}
+
+#[test]
+fn the_stages_do_what_the_manual_says() {
+    let page = include_str!("../docs/stages.md");
+    let cover = std::fs::read_to_string(follow(page).path().join("cover.json")).unwrap();
+    let candidates = page.lines().filter_map(|line| line.split("| `v_").nth(1)?.split('`').next());
+    assert_eq!(candidates.filter(|name| cover.contains(&format!("\"v_{name}\""))).count(), 9, "{cover}");
 }

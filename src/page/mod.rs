@@ -12,6 +12,9 @@ use serde::Serialize;
 /// More omissions than this are folded away.
 const UNFOLDED_OMISSIONS: usize = 10;
 
+/// More columns than this are set in smaller type.
+const FEW_COLUMNS: usize = 10;
+
 #[derive(Default)]
 pub struct Page {
     pub command: &'static str,
@@ -119,11 +122,11 @@ impl Page {
                     title { "gcnsat " (self.command) }
                     style { (PreEscaped(include_str!("page.css"))) }
                 }
-                body {
+                body.many-columns[self.columns.len() > FEW_COLUMNS] {
                     h1 { "gcnsat " (self.command) }
                     (self.overview())
                     p { (self.legend) " A heading sorts by its column." }
-                    input #filter type="search" aria-label="Filter" placeholder="Filter by name, source, rule or instruction";
+                    input #filter type="search" aria-label="Filter" placeholder="Filter by name, source or instruction";
                     noscript { p { "The rows need JavaScript. `--format json` has them too." } }
                     table #rows {
                         thead { tr { @for column in &self.columns { th scope="col" { button { (column) } } } } }

@@ -51,7 +51,9 @@
   const rowElement = ([name, source, cells, details]) => {
     const opener = make("button", "", name);
     const figures = cells.map(([text, trend]) => make("td", ["win", "", "loss"][trend + 1], text));
-    const element = make("tr", "row", make("td", "", opener, make("span", "source", texts[source])), ...figures);
+    const place = make("span", "source", texts[source].replace(/^.*[/\\]/, ""));
+    place.title = texts[source];
+    const element = make("tr", "row", make("td", "", opener, place), ...figures);
     opener.ariaExpanded = "false";
     element.addEventListener("click", () => {
       const wasOpen = opener.ariaExpanded === "true";
