@@ -9,6 +9,7 @@ use gcnsat::Llc;
 use gcnsat::input::Unit;
 use gcnsat::missed::{Kind, LeftOut, Report, Search, Test};
 use indexmap::IndexMap;
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::batch::Batch;
 use super::output::{Output, explain, format_for};
@@ -90,7 +91,10 @@ impl Missed {
             return Ok(status);
         }
 
-        let mut found = search.run(cases)?;
+        let style = ProgressStyle::with_template("{spinner} llc has compiled {pos} functions and pieces");
+        let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
+        let mut found = search.run(cases, &|count| bar.inc(count as u64))?;
+        bar.finish_and_clear();
         found.kinds.truncate(self.top.unwrap_or(usize::MAX));
         output.write(&match format_for(self.format, self.report.as_deref()) {
             Format::Table => table(&found),

@@ -66,8 +66,10 @@ impl Search<'_> {
     }
 
     /// Compiles every case with `llc`, and cuts down those on which it is dearer. It fails only if `llc` cannot start.
-    pub fn run(&self, cases: Vec<Case>) -> io::Result<Report> {
-        let mut referee = Referee::new(*self)?;
+    ///
+    /// Each time that `llc` has compiled some functions, `progress` is told how many.
+    pub fn run(&self, cases: Vec<Case>, progress: &(dyn Fn(usize) + Sync)) -> io::Result<Report> {
+        let mut referee = Referee::new(*self, progress)?;
         let mut report = Report::new(self);
         let functions: Vec<_> = cases.iter().map(|case| (&case.function, case.processor)).collect();
         let rivals = referee.rivals(&functions)?;

@@ -39,6 +39,7 @@ pub struct Duel {
 
 pub struct Referee<'r> {
     pub search: Search<'r>,
+    progress: &'r (dyn Fn(usize) + Sync),
     pool: rayon::ThreadPool,
     /// By the text and the number of the processor.
     subjects: IndexMap<(String, usize), &'static Processor>,
@@ -61,8 +62,9 @@ impl Subject {
 }
 
 impl<'r> Referee<'r> {
-    pub fn new(search: Search<'r>) -> io::Result<Self> {
-        Ok(Self { search, pool: thread_pool(search.threads)?, subjects: IndexMap::new(), duels: Vec::new() })
+    pub fn new(search: Search<'r>, progress: &'r (dyn Fn(usize) + Sync)) -> io::Result<Self> {
+        let pool = thread_pool(search.threads)?;
+        Ok(Self { search, progress, pool, subjects: IndexMap::new(), duels: Vec::new() })
     }
 
     /// `llc`'s cheapest right code for each function, or why there is none.
@@ -75,6 +77,7 @@ impl<'r> Referee<'r> {
         let run = |indices: &&[usize]| -> io::Result<Vec<_>> {
             let own: Vec<_> = indices.iter().map(|&index| functions[index].0).collect();
             let (answers, _) = Answer::ask(self.search.llc, &own, functions[indices[0]].1)?;
+            (self.progress)(own.len());
             let results = answers.iter().map(|answer| answer.cheapest(&self.search.optimiser.options().cost));
             Ok(indices.iter().copied().zip(results).collect())
         };

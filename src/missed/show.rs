@@ -14,7 +14,7 @@ impl Report {
             format!("`llc` is {llc}, at -O3, with the cheaper of its two selectors that is right."),
             format!("Cost model: {cost_model}. DAGs: {dags}, for which its code costs {total}."),
             format!("It is dearer than gcnsat on {wins} of them, by {lost} in all."),
-            format!("Kinds: {}, which account for {} of that.", self.kinds.len(), self.explained()),
+            format!("Kinds listed: {}, which account for {} of that.", self.kinds.len(), self.explained()),
         ];
         if !self.left_out.is_empty() {
             notes.push(format!("Left out, since `llc` has no usable code: {}.", self.left_out.len()));

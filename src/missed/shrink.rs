@@ -138,12 +138,13 @@ impl Open {
     }
 
     fn next_step(&self) -> Option<Step> {
-        let finest = self.part.piece.members.len().min(MAX_CHUNKS);
+        let size = self.part.piece.members.len();
         match self.step {
-            Step::Components if finest > 1 => Some(Step::Chunks(2)),
-            Step::Chunks(count) if count < finest => Some(Step::Chunks(2 * count)),
+            Step::Components if size > 1 => Some(Step::Chunks(2)),
+            Step::Chunks(count) if count < size.min(MAX_CHUNKS) => Some(Step::Chunks(2 * count)),
+            // A large piece is of a kind of its own, however plain it is made.
+            Step::Components | Step::Chunks(_) => (size <= SMALL).then_some(Step::Plainer),
             Step::Plainer => None,
-            _ => Some(Step::Plainer),
         }
     }
 }

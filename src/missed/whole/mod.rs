@@ -147,7 +147,10 @@ impl Whole {
             }
         }
         let (mut groups, mut is_taken) = (Vec::new(), vec![false; neighbours.len()]);
-        while let Some(first) = is_taken.iter().position(|&is_taken| !is_taken) {
+        for first in 0..neighbours.len() {
+            if is_taken[first] {
+                continue;
+            }
             let (mut pending, mut group) = (vec![first], BTreeSet::new());
             while let Some(place) = pending.pop() {
                 if !std::mem::replace(&mut is_taken[place], true) {
