@@ -18,7 +18,7 @@ pub use report::{Code, Kind, LeftOut, Report, Site};
 
 use std::io;
 
-use self::referee::Referee;
+use self::referee::{Referee, packed_floats};
 use self::shrink::Win;
 use self::whole::Whole;
 use crate::compare::llc::{Function, Llc};
@@ -75,10 +75,11 @@ impl Search<'_> {
         let rivals = referee.rivals(&functions)?;
         let (mut wins, mut sites) = (Vec::new(), Vec::new());
         for (case, rival) in cases.into_iter().zip(rivals) {
+            let has_vectors = rival.as_ref().is_ok_and(|measured| packed_floats(&measured.asm) > 0);
             let lost = report.count(&case, rival.map(|measured| measured.score));
             if lost > 0 {
                 sites.push(Site::of(&case));
-                wins.push(Win { whole: Whole::new(case), lost });
+                wins.push(Win { whole: Whole::new(case), lost, has_vectors });
             }
         }
         let findings = shrink::shrink(&wins, &mut referee)?;

@@ -120,9 +120,17 @@ impl<'r> Referee<'r> {
     pub fn duel(&self, Ticket(number): Ticket) -> Option<&Duel> {
         self.duels[number].as_ref()
     }
+}
 
+impl Duel {
     /// How much dearer `llc`'s code is.
-    pub fn gap(&self, ticket: Ticket) -> Amount {
-        self.duel(ticket).map_or(0, |duel| amount(duel.llc.score) - amount(duel.score))
+    pub fn gap(&self) -> Amount {
+        amount(self.llc.score) - amount(self.score)
     }
+}
+
+/// How many instructions of a listing work on two f32 values.
+pub fn packed_floats(listing: &str) -> usize {
+    let mnemonics = listing.lines().filter_map(|line| line.split_whitespace().next());
+    mnemonics.filter(|mnemonic| mnemonic.starts_with("v_pk_") && mnemonic.ends_with("_f32")).count()
 }

@@ -5,9 +5,9 @@
 
 use std::io;
 
-use super::Amount;
-use super::referee::{Referee, Ticket};
+use super::referee::{Referee, Ticket, packed_floats};
 use super::whole::{Piece, Whole};
+use super::{Amount, amount};
 use crate::ir::Id;
 
 /// A piece of more members settles for an inexact cut once it has tried eighths, since finer cuts cost much and gain
@@ -20,6 +20,8 @@ const MAX_CHUNKS: usize = 32;
 pub struct Win {
     pub whole: Whole,
     pub lost: Amount,
+    /// `llc` made packed code of its f32 vectors, which it cannot do once a piece has them as scalars.
+    pub has_vectors: bool,
 }
 
 /// A piece that cannot be made smaller.
@@ -36,6 +38,16 @@ pub struct Finding {
 struct Part {
     piece: Piece,
     ticket: Ticket,
+    has_vectors: bool,
+}
+
+impl Part {
+    /// How much dearer `llc`'s code is, but for the cycle that it loses on each pair of floats that it packed in the DAG.
+    fn gap(&self, referee: &Referee) -> Amount {
+        let Some(duel) = referee.duel(self.ticket) else { return 0 };
+        let pairs = if self.has_vectors { packed_floats(&duel.asm) } else { 0 };
+        duel.gap() - amount(pairs as f64)
+    }
 }
 
 /// The parts that could take a piece's place.
@@ -61,13 +73,13 @@ struct Open {
 }
 
 pub fn shrink(wins: &[Win], referee: &mut Referee) -> io::Result<Vec<Finding>> {
-    let wholes: Vec<_> = wins.iter().map(|win| enter(&win.whole, win.whole.all(), referee)).collect();
+    let wholes: Vec<_> = wins.iter().map(|win| enter(win, win.whole.all(), referee)).collect();
     referee.settle()?;
     let shares = wholes.into_iter().enumerate().map(|(win, part)| share(win, vec![part], wins[win].lost, referee));
     let mut open: Vec<_> = shares.flatten().collect();
     let mut findings = Vec::new();
     while !open.is_empty() {
-        let cuts: Vec<_> = open.iter().map(|it| it.cuts(&wins[it.win].whole, referee)).collect();
+        let cuts: Vec<_> = open.iter().map(|it| it.cuts(&wins[it.win], referee)).collect();
         referee.settle()?;
         for (mut it, cuts) in std::mem::take(&mut open).into_iter().zip(cuts) {
             it.weigh(cuts, referee);
@@ -82,15 +94,16 @@ pub fn shrink(wins: &[Win], referee: &mut Referee) -> io::Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn enter(whole: &Whole, piece: Piece, referee: &mut Referee) -> Part {
-    Part { ticket: referee.enter(whole.function(&piece), whole.processor), piece }
+fn enter(win: &Win, piece: Piece, referee: &mut Referee) -> Part {
+    let ticket = referee.enter(win.whole.function(&piece), win.whole.processor);
+    Part { piece, ticket, has_vectors: win.has_vectors }
 }
 
 /// Hands the credit to the parts, first to those on which `llc` loses most.
 fn share(win: usize, mut parts: Cut, mut left: Amount, referee: &Referee) -> Vec<Open> {
-    parts.sort_by_key(|part| -referee.gap(part.ticket));
+    parts.sort_by_key(|part| -part.gap(referee));
     let take = |part: Part| {
-        let credit = referee.gap(part.ticket).min(left);
+        let credit = part.gap(referee).min(left);
         left -= credit;
         (credit > 0).then_some(Open { win, part, credit, step: Step::Components, best: None })
     };
@@ -98,8 +111,8 @@ fn share(win: usize, mut parts: Cut, mut left: Amount, referee: &Referee) -> Vec
 }
 
 impl Open {
-    fn cuts(&self, whole: &Whole, referee: &mut Referee) -> Vec<Cut> {
-        let piece = &self.part.piece;
+    fn cuts(&self, win: &Win, referee: &mut Referee) -> Vec<Cut> {
+        let (whole, piece) = (&win.whole, &self.part.piece);
         let with = |members: Vec<Id>| Piece { members, hidden: piece.hidden.clone(), ..*piece };
         let cuts: Vec<Vec<Piece>> = match self.step {
             Step::Components => match whole.components(piece) {
@@ -109,18 +122,18 @@ impl Open {
             Step::Chunks(count) => chunks(&piece.members, count).map(|halves| halves.map(with).to_vec()).collect(),
             Step::Plainer => whole.plainer(piece).into_iter().map(|plainer| vec![plainer]).collect(),
         };
-        cuts.into_iter().map(|cut| cut.into_iter().map(|piece| enter(whole, piece, referee)).collect()).collect()
+        cuts.into_iter().map(|cut| cut.into_iter().map(|piece| enter(win, piece, referee)).collect()).collect()
     }
 
     /// By how much a cut changes the gap. If it adds to it, the addition is the cut's own doing.
     fn error(&self, cut: &Cut, referee: &Referee) -> Amount {
-        let after: Amount = cut.iter().map(|part| referee.gap(part.ticket)).sum();
-        (after - referee.gap(self.part.ticket)).abs()
+        let after: Amount = cut.iter().map(|part| part.gap(referee)).sum();
+        (after - self.part.gap(referee)).abs()
     }
 
     /// A cut is good enough if it keeps half of the credit. One that keeps less has destroyed the optimisation.
     fn weigh(&mut self, cuts: Vec<Cut>, referee: &Referee) {
-        let kept = |cut: &Cut| cut.iter().map(|part| referee.gap(part.ticket).max(0)).sum::<Amount>();
+        let kept = |cut: &Cut| cut.iter().map(|part| part.gap(referee).max(0)).sum::<Amount>();
         let earlier = self.best.take();
         let good = earlier.into_iter().chain(cuts.into_iter().filter(|cut| 2 * kept(cut) >= self.credit));
         self.best = good.min_by_key(|cut| self.error(cut, referee));

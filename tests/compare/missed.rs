@@ -105,6 +105,24 @@ fn a_cut_makes_no_difference_of_its_own() {
 }
 
 #[test]
+fn llc_is_not_blamed_for_the_vectors_that_a_piece_has_as_scalars() {
+    if !has_llc() {
+        return;
+    }
+    let dag = "define { <4 x float>, i32 } @f(<4 x float> %a, <4 x float> %b, i32 %c, i32 %d) {
+          %products = fmul <4 x float> %a, %b
+          %moved = shl i32 %c, 1
+          %bit = and i32 %moved, 65536
+          %sum = add i32 %bit, %d
+          %first = insertvalue { <4 x float>, i32 } poison, <4 x float> %products, 0
+          %both = insertvalue { <4 x float>, i32 } %first, i32 %sum, 1
+          ret { <4 x float>, i32 } %both
+        }";
+    let report = run(&folder_with(&[("f.ll", dag)]), "missed f.ll --llc llc-22 --mcpu gfx942 --format json").json();
+    assert_eq!(field(&report["kinds"], "shape"), ["(add (and (shl a C) C) b)"]);
+}
+
+#[test]
 fn a_kernel_s_kinds_have_their_source_lines_on_any_processor() {
     let source = "kernel void bits(global unsigned *words) {\n  global unsigned *own = words + 2 * __builtin_amdgcn_workitem_id_x();\n\
         unsigned bit = own[0] << 1 & 0x10000;\n  own[0] = bit + own[1];\n}\n";
