@@ -12,7 +12,9 @@ const MOVED_BITS: &str = "
 (dag once (in a b c) (out (ctpop (add (and (shl (bitreverse a) 1) 0x10000) b)) (sub c a)))
 (dag twice (in a b c)
   (let first (add b (and (shl a 3) 0x4000)))
-  (out (add (and (shl first 2) 0x100000) c)))
+  (out first (add (and (shl first 2) 0x100000) c)))
+; It has two such pieces as well, but `llc` wins a cycle back by joining the first sum to the second shift.
+(dag joined (in a b c) (out (add (and (shl (add b (and (shl a 3) 0x4000)) 2) 0x100000) c)))
 (dag product (in a b) (out (bitreverse (mul a (ctpop b)))))
 (dag tie (in a b) (out (sub a b)))";
 
@@ -32,16 +34,16 @@ fn wins_are_cut_down_grouped_and_ranked_and_no_cycle_counts_twice() {
     assert_eq!(field(kinds, "shape"), ["(add (and (shl a C) C) b)", "(mul a b)"]);
     assert_eq!(
         (field(kinds, "count"), field(kinds, "lost")),
-        (vec![&3.into(), &1.into()], vec![&3.0.into(), &1.0.into()])
+        (vec![&4.into(), &1.into()], vec![&4.0.into(), &1.0.into()])
     );
-    assert_eq!(field(&kinds[0]["sites"], "name"), ["twice", "once"]);
+    assert_eq!(field(&kinds[0]["sites"], "name"), ["twice", "once", "joined"]);
     assert!(kinds[0]["rules"].as_array().unwrap().contains(&"lshl-add".into()), "{report}");
 
     let compared = run(&folder, "compare bits.dag --llc llc-22 --format json").json();
     let [theirs, ours] = [0, 1].map(|variant| compared["variants"][variant]["totals"][0]["sum"].as_f64().unwrap());
     assert_eq!(
         (&report["total"], &report["lost"], &report["wins"]),
-        (&theirs.into(), &(theirs - ours).into(), &3.into())
+        (&theirs.into(), &(theirs - ours).into(), &4.into())
     );
     assert_eq!(run(&folder, "missed bits.dag --llc llc-22 --format json -j 3").out, found.out);
 }
