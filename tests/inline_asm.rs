@@ -241,6 +241,19 @@ fn waves_of_another_size_are_refused() {
 }
 
 #[test]
+fn lane_masks_are_refused_in_waves_of_64_on_gfx11() {
+    let options = Options { processor: Processor::named("gfx1151"), ..Options::default() };
+    let optimiser = Optimiser::new(Rules::built_in(), options);
+    let text = |result: &str| {
+        let dag = format!("(dag f (wave-size 64) (in a b c) (out {result}))");
+        let dag = read_all(&dag, Format::Sexpr, Default::default()).remove(0).unwrap();
+        Function::new(&optimiser, &dag, Neighbours::Any).map(|function| function.text("f"))
+    };
+    assert_eq!(text("(add a b)").unwrap().matches("s_waitcnt_depctr").count(), 2);
+    assert!(text("(select (ult a b) c b)").unwrap_err().to_string().contains("waves of 64"));
+}
+
+#[test]
 fn names_are_distinct_in_c() {
     let dags =
         "(dag f.1 (in a.b a__b) (out (add a.b a__b))) (dag f__1 (in a) (out a)) (dag v2f32 (in (a v2f32)) (out a))";

@@ -136,8 +136,8 @@ fn a_half_that_travels_as_a_float_keeps_its_denormals() {
 fn a_wave_size_is_honoured_or_refused() {
     for (own, feature, processor, is_refused) in [
         ("gfx1030", "+wavefrontsize64", "gfx1030", false),
-        ("gfx1030", "-wavefrontsize32", "gfx1100", true),
-        ("", "+wavefrontsize64", "gfx1100", true),
+        ("gfx1030", "-wavefrontsize32", "gfx1100", false),
+        ("", "+wavefrontsize64", "gfx1100", false),
         ("gfx900", "+wavefrontsize32", "gfx900", true),
         ("gfx1030", "+wavefrontsize64", "gfx900", false),
         ("gfx1030", "+wavefrontsize32", "gfx900", false),

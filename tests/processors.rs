@@ -351,3 +351,10 @@ fn gfx12_has_its_own_extremes_and_waits() {
     let code = assembly("gfx1201", "define i32 @f(i32 %x) {\n ret i32 %x\n}");
     assert!(code.starts_with("\ts_wait_loadcnt_dscnt 0x0\n") && !code.contains("s_waitcnt"), "{code}");
 }
+
+#[test]
+fn waves_of_64_on_gfx11_wait_for_a_lane_mask_that_is_written_again() {
+    let dag = "(dag f (wave-size 64) (in a b c) (out (select (ult (select (ult a b) c b) c) a b)))";
+    let lines = ["v_cmp", "v_cndmask_b32", "v_cmp", "s_waitcnt_depctr 0xfffd", "v_cndmask_b32"];
+    gives("gfx1151", dag, &lines);
+}

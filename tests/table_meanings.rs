@@ -150,7 +150,8 @@ fn findings(processor: &'static Processor, dags: &[Dag]) -> Vec<(String, Finding
 #[test]
 fn llvm_uses_instructions_as_the_table_says() {
     let mut failures = String::new();
-    let widened = ["gfx1030", "gfx1201"].map(|name| Processor::named(name).unwrap().with_lanes(Some(64)).unwrap());
+    let widened =
+        ["gfx1030", "gfx1100", "gfx1201"].map(|name| Processor::named(name).unwrap().with_lanes(Some(64)).unwrap());
     for processor in GENERATIONS.into_iter().filter_map(Processor::named).chain(widened).filter(|_| has_llvm()) {
         let mut confirmed = BTreeSet::new();
         for (name, Finding { verdict, listing }) in findings(processor, &probes(processor)) {

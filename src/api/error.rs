@@ -43,7 +43,9 @@ impl From<optimise::Error> for Error {
         use optimise::Error::*;
         match error {
             UnknownProcessor(name) => Self::UnknownProcessor(name),
-            Unfit(_) | Unsupported(_) | Registers(_) | NoCover(_) => Self::Unsupported(error.to_string()),
+            Unfit(_) | Unsupported(_) | Registers(_) | NoCover(_) | UnsafeInline => {
+                Self::Unsupported(error.to_string())
+            }
             BadCover => Self::BadCover(error.to_string()),
             Contradiction | Mismatch(_) => Self::Unsound(error.to_string()),
         }

@@ -1,6 +1,7 @@
 //! From the text of one instruction to an [`Instruction`].
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -16,7 +17,8 @@ use crate::target::{Encoding, Features, Placed, Processor, Row};
 #[derive(Debug, Clone)]
 pub struct Parser {
     processor: &'static Processor,
-    rows: FxHashMap<&'static str, SmallVec<[&'static Row; 2]>>,
+    /// Shared, so that a clone of a new parser costs nothing.
+    rows: Arc<FxHashMap<&'static str, SmallVec<[&'static Row; 2]>>>,
     /// For each mnemonic that has been read as opaque.
     roles: FxHashMap<Box<str>, Roles>,
 }
@@ -27,7 +29,7 @@ impl Parser {
         for row in &processor.table().rows {
             rows.entry(row.mnemonic.as_str()).or_default().push(row);
         }
-        Self { processor, rows, roles: FxHashMap::default() }
+        Self { processor, rows: rows.into(), roles: FxHashMap::default() }
     }
 
     pub fn processor(&self) -> &'static Processor {

@@ -29,9 +29,9 @@ pub enum Issue {
     InTurn,
     /// After this many wait states.
     AfterNops(u8),
-    /// Once every earlier vector instruction has written its result.
-    AfterVectorResults,
-    /// Once the writes to SGPRs that these counters cover have landed.
+    /// Once these counters of unfinished instructions are zero.
+    AfterDrain(Counters),
+    /// The same under gfx12's name, for writes to SGPRs.
     AfterSgprs(Counters),
     /// Together with the instruction before, as the other half of a dual issue.
     Alongside,
@@ -42,7 +42,7 @@ impl Issue {
         match self {
             Issue::InTurn | Issue::Alongside => None,
             Issue::AfterNops(states) => Some(Wait::Nops(states)),
-            Issue::AfterVectorResults => Some(Wait::Drain(Counters::VA_VDST)),
+            Issue::AfterDrain(counters) => Some(Wait::Drain(counters)),
             Issue::AfterSgprs(counters) => Some(Wait::Alu(counters)),
         }
     }

@@ -9,7 +9,8 @@ use crate::target::{Placed, Processor, Traits};
 
 /// The rules that can matter to the code.
 fn model(code: &[Placed], processor: &Processor, convention: Convention) -> Model {
-    let model = Model::cautious(processor).among(code.iter().map(|placed| Kinds::of(&placed.inst)).collect());
+    let present: Kinds = code.iter().map(|placed| Kinds::of(&placed.inst)).collect();
+    let model = Model::cautious(processor).among(present | Kinds::LEAVES);
     if convention == Convention::Shader { model.starting_a_wave() } else { model }
 }
 
@@ -43,7 +44,8 @@ pub(super) fn insert_waits(
         *issue = match wait {
             Wait::Alu(counters) => Issue::AfterSgprs(counters),
             Wait::Nops(states) => Issue::AfterNops(states),
-            _ => Issue::AfterVectorResults,
+            Wait::Drain(counters) => Issue::AfterDrain(counters),
+            Wait::VectorNop | Wait::Move(_) => continue,
         };
     }
     ending

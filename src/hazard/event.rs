@@ -24,6 +24,7 @@ impl Span {
     /// Where the VGPRs start. The SGPRs and their kin come before.
     const FIRST_VGPR: u16 = 256;
     pub const SGPRS: Self = Self::registers(0, Self::FIRST_VGPR);
+    pub const BELOW_VCC: Self = Self::registers(0, VCC);
     pub const VCC: Self = Self::registers(VCC, 2);
     pub const M0: Self = Self::registers(M0, 1);
     pub const EXEC: Self = Self::registers(EXEC, 2);
@@ -60,6 +61,11 @@ impl Span {
         self.start..self.end
     }
 
+    /// Each whole register that it touches.
+    pub fn each_register(self) -> impl Iterator<Item = Self> {
+        (self.start / 2..self.end.div_ceil(2)).map(|number| Self::registers(number, 1))
+    }
+
     pub fn first_vgpr(self) -> Option<u16> {
         (self.start / 2).checked_sub(Self::FIRST_VGPR)
     }
@@ -81,6 +87,8 @@ bitflags::bitflags! {
         const WIDE_DATA = 1 << 5;
         /// The encoding has no field for it.
         const IMPLIED = 1 << 6;
+        /// A source that a vector instruction takes one bit of for each lane.
+        const MASK = 1 << 7;
     }
 }
 
@@ -109,7 +117,9 @@ impl From<Wait> for Event {
         match wait {
             Wait::Nops(states) => Self { states, ..Self::default() },
             Wait::Drain(drained) | Wait::Alu(drained) => {
-                let kinds = if drained.contains(Counters::VA_VDST) { Kinds::VECTOR_WAIT } else { Kinds::empty() };
+                let mut kinds = Kinds::empty();
+                kinds.set(Kinds::VECTOR_WAIT, drained.contains(Counters::VA_VDST));
+                kinds.set(Kinds::SCALAR_WAIT, drained.contains(Counters::SA_SDST));
                 Self { drained, ..plain(kinds) }
             }
             Wait::VectorNop => plain(Kinds::VECTOR),
@@ -150,6 +160,12 @@ impl Event {
         if event.kinds.contains(Kinds::DOT) {
             event.subject = subject(&parts[0].inst.row.mnemonic);
         }
+        if processor.has(Features::WAVE64_HAZARDS) {
+            event.note_scalar_sources();
+            if event.kinds.contains(Kinds::VECTOR) && parts.iter().any(|placed| placed.inst.has_literal_word()) {
+                event.kinds |= Kinds::READS_SCALAR;
+            }
+        }
         event
     }
 
@@ -160,6 +176,13 @@ impl Event {
 
     fn add(&mut self, ports: Ports, run: Run, half: Option<Field>) {
         self.operands.extend(Span::of(run).map(|span| (ports, half.map_or(span, |field| span.half(field)))));
+    }
+
+    fn note_scalar_sources(&mut self) {
+        let is_sgpr = |span: Span| span.overlaps(Span::SGPRS) && !span.overlaps(Span::EXEC);
+        if self.kinds.contains(Kinds::VECTOR) && self.spans(Ports::SOURCE).any(is_sgpr) {
+            self.kinds |= Kinds::READS_SCALAR;
+        }
     }
 
     fn add_placed(&mut self, placed: &Placed, processor: &Processor) {
@@ -177,7 +200,8 @@ impl Event {
             };
             let field = if row.tied == Some(index) { inst.field } else { operand.field };
             let role = if index == 2 { Ports::ADDEND } else { Ports::FACTOR };
-            let ports = Ports::SOURCE | role | implied(kind == Kind::Mask);
+            let mut ports = Ports::SOURCE | role | implied(kind == Kind::Mask);
+            ports.set(Ports::MASK, kind == Kind::Mask);
             self.add(ports, Run { bank, first, count: row.registers(kind) }, is_half(kind, bank).then_some(field));
         }
         // Where halves have names, the one that is kept is not read.
@@ -191,7 +215,7 @@ impl Event {
         }
         if row.has(Traits::READS_VCC) {
             let vcc = Run { bank: Bank::Sgpr, first: VCC, count: row.registers(Kind::Mask) };
-            self.add(Ports::SOURCE | Ports::IMPLIED, vcc, None);
+            self.add(Ports::SOURCE | Ports::IMPLIED | Ports::MASK, vcc, None);
         }
         for run in placed.written_runs() {
             let is_mask = run.bank == Bank::Sgpr && !row.has(Traits::FIRST_LANE | Traits::SCALAR_OPERANDS);
@@ -216,6 +240,7 @@ impl Event {
         }
         if event.kinds.contains(Kinds::VECTOR) && !text.contains("::") {
             event.add_vector_operands(opaque, &text, footprint);
+            event.note_scalar_sources();
             return event;
         }
         let stores =
@@ -253,16 +278,18 @@ impl Event {
         }
         let has_addend = !results.contains(Ports::ADDEND) || self.kinds.contains(Kinds::DPP);
         let picks_lane = self.kinds.intersects(Kinds::LANE_READ | Kinds::LANE_WRITE);
+        let takes_mask = opaque.mnemonic.starts_with("v_cndmask_") || opaque.mnemonic.contains("_co_ci_");
         for (index, operand) in named.enumerate() {
             let role = match index {
                 1 if picks_lane => Ports::LANE,
+                2 if takes_mask => Ports::MASK,
                 2 if has_addend => Ports::ADDEND,
                 _ => Ports::FACTOR,
             };
             operand.into_iter().for_each(|(run, half)| self.add(Ports::SOURCE | role, run, half));
         }
         if self.kinds.contains(Kinds::DIV_FMAS) {
-            self.operands.push((Ports::SOURCE | Ports::IMPLIED, Span::VCC));
+            self.operands.push((Ports::SOURCE | Ports::IMPLIED | Ports::MASK, Span::VCC));
         }
     }
 }

@@ -43,6 +43,8 @@ bitflags::bitflags! {
         const AGPR_READ = 1 << 26;
         const AGPR_WRITE = 1 << 27;
         const WMMA = 1 << 28;
+        /// A vector instruction with an SGPR or a literal among its sources. Only an event knows this.
+        const READS_SCALAR = 1 << 29;
 
         /// An access to memory that writes a register.
         const LOAD = 1 << 32;
@@ -67,6 +69,8 @@ bitflags::bitflags! {
         const VECTOR_WAIT = 1 << 48;
         /// The message that gives a wave's VGPRs back before it ends.
         const FREES_VGPRS = 1 << 49;
+        /// Waits until the scalar unit has written its SGPRs.
+        const SCALAR_WAIT = 1 << 50;
         /// A call, a return or another jump to an address in SGPRs.
         const LEAVES = 1 << 56;
         /// An access to memory that waits for every write to an SGPR. Global, flat and scratch ones do not.

@@ -3,8 +3,8 @@
 //! The facts are those of LLVM's `GCNHazardRecognizer`, as rows in `rules.rs`. An instruction is seen as an [`Event`],
 //! and a function as [`Block`]s of them. Nothing is pending when a function starts.
 //!
-//! Nothing can be said of an instruction of [`Class::Unknown`](crate::asm::Class::Unknown), nor of wave64 code on
-//! gfx11, which has hazards of its own. Waits for memory are not modelled here.
+//! Nothing can be said of an instruction of [`Class::Unknown`](crate::asm::Class::Unknown). Waits for memory are not
+//! modelled here.
 
 mod delay;
 mod event;
@@ -15,6 +15,7 @@ mod rule;
 mod rules;
 mod sgprs;
 mod state;
+mod straddle;
 mod wait;
 
 pub use delay::{Delay, delay_hints};

@@ -9,7 +9,8 @@ use super::rule::{Life, Likeness, Rule, Side};
 use super::rules::RULES;
 use super::sgprs::{self, Sgprs};
 use super::state::State;
-use super::{Event, Kinds, Wait};
+use super::straddle::{self, Straddles};
+use super::{Counters, Event, Kinds, Wait};
 use crate::asm::Instruction;
 use crate::target::{Bank, Features, Inst, Processor};
 
@@ -53,6 +54,36 @@ pub struct Model {
     rules: Vec<&'static Rule>,
     /// Where the processor has gfx12's hazard, how the SGPRs stand at the start.
     sgprs: Option<Sgprs>,
+    /// The processor has gfx11's partial forwarding.
+    has_straddles: bool,
+}
+
+/// All that is open at one point of a function.
+#[derive(Debug, Clone, Default)]
+struct Open {
+    rules: State,
+    sgprs: Sgprs,
+    straddles: Straddles,
+}
+
+impl Open {
+    /// Adds what is open on another path. Returns whether anything was new.
+    fn join(&mut self, other: &Self) -> bool {
+        self.rules.join(&other.rules) | self.sgprs.join(&other.sgprs) | self.straddles.join(&other.straddles)
+    }
+
+    /// The first hazard that the event must wait for.
+    #[inline]
+    fn hazard(&self, event: &Event, at: Position) -> Option<Hazard> {
+        let waiting = |fault, wait| Hazard { at, cause: None, fault, wait: Some(wait) };
+        self.rules.hazard(event, at).or_else(|| {
+            if self.straddles.stop(event) {
+                return Some(waiting(straddle::FAULT, Wait::Drain(Counters::VA_VDST)));
+            }
+            let counters = self.sgprs.awaited_by(event);
+            (!counters.is_empty()).then(|| waiting(sgprs::FAULT, Wait::Alu(counters)))
+        })
+    }
 }
 
 impl Model {
@@ -65,7 +96,8 @@ impl Model {
     pub fn cautious(processor: &Processor) -> Self {
         let applies = |rule: &&Rule| processor.has(rule.has) && !processor.features.intersects(rule.lacks);
         let sgprs = processor.has(Features::SGPR_READ_HAZARD).then_some(Sgprs::ALL_EXPOSED);
-        Self { rules: RULES.iter().filter(applies).collect(), sgprs }
+        let has_straddles = processor.has(Features::WAVE64_HAZARDS);
+        Self { rules: RULES.iter().filter(applies).collect(), sgprs, has_straddles }
     }
 
     /// For a kernel or a shader, before which its wave has run nothing.
@@ -81,9 +113,10 @@ impl Model {
     /// Without the cautious rules that this function breaks, so that a rewrite of it need be no more careful than it is.
     pub fn obeyed_by(self, blocks: &[Block]) -> Self {
         let present = kinds_in(blocks);
-        let is_obeyed = |rule| Self { rules: vec![rule], sgprs: None }.among(present).run(blocks).is_empty();
+        let alone = |rules, sgprs| Self { rules, sgprs, has_straddles: false };
+        let is_obeyed = |rule| alone(vec![rule], None).among(present).run(blocks).is_empty();
         // A shader cannot be told from a callable function, except by its waits.
-        let could_be_called = Self { rules: Vec::new(), ..self }.run(blocks).is_empty();
+        let could_be_called = alone(Vec::new(), self.sgprs).run(blocks).is_empty();
         let model = if could_be_called { self } else { self.starting_a_wave() };
         model.keeping(|rule| !rule.is_cautious || is_obeyed(rule))
     }
@@ -95,7 +128,7 @@ impl Model {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.rules.is_empty() && self.sgprs.is_none()
+        self.rules.is_empty() && self.sgprs.is_none() && !self.has_straddles
     }
 
     fn keeping(mut self, keep: impl Fn(&'static Rule) -> bool) -> Self {
@@ -158,9 +191,9 @@ impl Model {
         if self.is_empty() {
             return Vec::new();
         }
-        let mut starts = vec![(State::default(), Sgprs::default()); blocks.len()];
-        if let Some(((_, first), sgprs)) = starts.first_mut().zip(self.sgprs) {
-            *first = sgprs;
+        let mut starts = vec![Open::default(); blocks.len()];
+        if let Some((first, sgprs)) = starts.first_mut().zip(self.sgprs) {
+            first.sgprs = sgprs;
         }
         let mut found = vec![Vec::new(); blocks.len()];
         let mut stale: BTreeSet<usize> = (0..blocks.len()).collect();
@@ -169,32 +202,39 @@ impl Model {
         while let Some(&number) = stale.range(next..).next().or(stale.first()) {
             stale.remove(&number);
             next = number + 1;
-            let (mut state, mut sgprs) = starts[number].clone();
-            found[number] = self.run_block(number, &blocks[number].events, &mut state, &mut sgprs);
-            let grows = |&&successor: &&usize| starts[successor].0.join(&state) | starts[successor].1.join(&sgprs);
+            let mut open = starts[number].clone();
+            found[number] = self.run_block(number, &blocks[number].events, &mut open);
+            let grows = |&&successor: &&usize| starts[successor].join(&open);
             stale.extend(blocks[number].successors.iter().filter(grows));
         }
         found.concat()
     }
 
-    fn run_block(&self, block: usize, events: &[Event], state: &mut State, sgprs: &mut Sgprs) -> Vec<Hazard> {
-        let mut found = Vec::new();
+    fn run_block(&self, block: usize, events: &[Event], open: &mut Open) -> Vec<Hazard> {
+        let mut found = Vec::<Hazard>::new();
         for (at, event) in positioned(block, events) {
-            while let Some(hazard @ Hazard { wait: Some(wait), .. }) = state.hazard(event, at) {
-                found.push(hazard);
-                state.advance(&wait.into(), at, &self.rules);
-            }
-            state.advance(event, at, &self.rules);
-            if self.sgprs.is_some() {
-                let counters = sgprs.awaited_by(event);
-                if !counters.is_empty() {
-                    found.push(Hazard { at, cause: None, fault: sgprs::FAULT, wait: Some(Wait::Alu(counters)) });
-                    sgprs.advance(&Wait::Alu(counters).into());
+            while let Some(hazard @ Hazard { wait: Some(wait), .. }) = open.hazard(event, at) {
+                self.advance(open, &wait.into(), at);
+                match (found.last_mut().filter(|last| last.at == at), wait) {
+                    // One instruction can drain several counters.
+                    (Some(Hazard { wait: Some(Wait::Drain(counters)), .. }), Wait::Drain(more)) => *counters |= more,
+                    _ => found.push(hazard),
                 }
-                sgprs.advance(event);
             }
+            self.advance(open, event, at);
         }
         found
+    }
+
+    #[inline]
+    fn advance(&self, open: &mut Open, event: &Event, at: Position) {
+        open.rules.advance(event, at, &self.rules);
+        if self.sgprs.is_some() {
+            open.sgprs.advance(event);
+        }
+        if self.has_straddles {
+            open.straddles.advance(event);
+        }
     }
 }
 

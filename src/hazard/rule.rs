@@ -46,6 +46,8 @@ pub(super) enum Life {
     Passes(i8),
     /// Until one of the two counts is reached, each of instructions of some kinds. Only the remedy ends it sooner.
     Counted([(Kinds, u8); 2], Remedy),
+    /// Until a wait for these counters follows the instruction between. Each register counts by itself.
+    Undrained(Counters),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -88,6 +90,8 @@ pub(super) struct Rule {
     pub extents: Likeness,
     /// There is a hazard only once such an instruction has come between.
     pub via: Option<Side>,
+    /// Either of these ends the hazard, as long as that instruction has not come.
+    pub averted_by: [Option<Side>; 2],
     /// An instruction of these kinds ends the hazard.
     pub ended_by: Kinds,
     /// If not empty, so does any instruction that is not of these.
@@ -111,6 +115,7 @@ impl Rule {
             subjects: Likeness::Any,
             extents: Likeness::Any,
             via: None,
+            averted_by: [None; 2],
             ended_by: Kinds::empty(),
             kept_by: Kinds::empty(),
             is_cautious: false,
@@ -138,6 +143,10 @@ impl Rule {
         Self { via: Some(via), ..self }
     }
 
+    pub const fn averted_by(self, side: Side) -> Self {
+        Self { averted_by: [Some(side), self.averted_by[0]], ..self }
+    }
+
     pub const fn ended_by(self, ended_by: Kinds) -> Self {
         Self { ended_by, ..self }
     }
@@ -160,7 +169,7 @@ impl Rule {
         match self.life {
             Life::States(states) => states,
             Life::Passes(more) => MOST_PASSES.saturating_add_signed(more),
-            Life::Counted(..) => 0,
+            Life::Counted(..) | Life::Undrained(_) => 0,
         }
     }
 
@@ -171,6 +180,7 @@ impl Rule {
             Life::States(states) => [states; 2],
             Life::Passes(more) => [first.passes.saturating_add_signed(more); 2],
             Life::Counted(counts, _) => counts.map(|(_, count)| count),
+            Life::Undrained(_) => [1; 2],
         }
     }
 
@@ -181,6 +191,7 @@ impl Rule {
         match self.life {
             _ if !is_kept || event.kinds.intersects(self.ended_by) => [0; 2],
             Life::Counted(counts, _) => [0, 1].map(|it| left[it] - u8::from(event.kinds.intersects(counts[it].0))),
+            Life::Undrained(_) => left,
             _ => left.map(|states| states.saturating_sub(event.states)),
         }
     }

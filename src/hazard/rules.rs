@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::event::{Ports, Span};
-use super::rule::Life::{Counted, Passes, States};
+use super::rule::Life::{Counted, Passes, States, Undrained};
 use super::rule::Likeness::{Other, Same};
 use super::rule::{Remedy, Rule, Side};
 use super::{Counters, Kinds as K};
@@ -22,6 +22,7 @@ pub(super) static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         // LLVM's code for gfx9-4-generic waits only as long as gfx942 needs.
         of(F::GFX950_HAZARDS, F::GFX950, of_gfx950().into_iter().map(Rule::cautious).collect()),
         of(F::GFX10, F::empty(), from_gfx10()),
+        of(F::WAVE64_HAZARDS, F::empty(), mask_writes()),
     ];
     groups.into_iter().flatten().collect()
 });
@@ -249,4 +250,27 @@ fn from_gfx10() -> Vec<Rule> {
         rule(MATRIX_RESULT, writes(K::WMMA), Span::VGPRS, multiplies(K::WMMA), until(K::VECTOR, Remedy::VectorNop)),
         rule("must follow an s_nop", is(K::all()), Span::ALL, is(K::FREES_VGPRS), States(1)).has(F::GFX11).cautious().seen_in_asm(),
     ]
+}
+
+/// Once a vector instruction has read an SGPR as a lane mask, the next write to it must land before it is read again.
+fn mask_writes() -> Vec<Rule> {
+    const FAULT: &str = "may come before a write to a lane mask has landed";
+    let mask = is(K::VECTOR).by(Ports::MASK);
+    let (any_write, other_read) = (writes(K::all()), is(K::READS_SCALAR | K::SCALAR_WAIT));
+    let mut rules = Vec::new();
+    for (registers, vector_counter) in [(Span::BELOW_VCC, Counters::VA_SDST), (Span::VCC, Counters::VA_VCC)] {
+        // The code that control goes to knows nothing of the write.
+        for reader in [reads(K::all()), is(K::LEAVES)] {
+            let rule = |unit, counter| Rule::new(FAULT, mask, registers, reader, Undrained(counter)).via(writes(unit));
+            let (scalar, vector) = (rule(K::SCALAR, Counters::SA_SDST), rule(K::VECTOR, vector_counter));
+            rules.extend([
+                scalar.averted_by(any_write).averted_by(other_read),
+                // Up to release 21, LLVM waits only for the scalar unit, and lets any other scalar source avert that.
+                scalar.averted_by(other_read).cautious(),
+                scalar.averted_by(any_write).cautious(),
+                vector.averted_by(any_write).cautious(),
+            ]);
+        }
+    }
+    rules
 }

@@ -40,11 +40,23 @@ impl Pending {
             && self.rule.subjects.admits(self.subject == event.subject)
     }
 
+    /// Moves past an event. Returns whether the hazard is still open.
+    #[inline]
+    fn outlives(&mut self, event: &Event) -> bool {
+        self.left = self.rule.aged(self.left, event);
+        self.is_armed |= self.rule.via.is_some_and(|via| self.is_met_by(via, event));
+        let is_ended = match self.rule.life {
+            Life::Undrained(counters) if self.is_armed => event.drained.contains(counters),
+            _ => !self.is_armed && self.rule.averted_by.into_iter().flatten().any(|side| self.is_met_by(side, event)),
+        };
+        !is_ended && !self.left.contains(&0)
+    }
+
     fn wait(&self, event: &Event) -> Wait {
         match self.rule.life {
             Life::States(_) | Life::Passes(_) => Wait::Nops(self.left[0].min(Wait::LONGEST_NOP)),
             Life::Counted(_, Remedy::Nop) => Wait::Nops(1),
-            Life::Counted(_, Remedy::Drain(counters)) => Wait::Drain(counters),
+            Life::Counted(_, Remedy::Drain(counters)) | Life::Undrained(counters) => Wait::Drain(counters),
             Life::Counted(_, Remedy::VectorNop) => Wait::VectorNop,
             Life::Counted(_, Remedy::Move) => {
                 Wait::Move(event.spans(Ports::FACTOR).find_map(Span::first_vgpr).unwrap_or(0))
@@ -61,13 +73,19 @@ impl State {
     pub fn join(&mut self, other: &Self) -> bool {
         let mut has_grown = false;
         for new in &other.0 {
-            if !self.0.iter().any(|known| known.covers(new)) {
-                self.0.retain(|known| !new.covers(known));
-                self.0.push(*new);
-                has_grown = true;
-            }
+            has_grown |= self.add(*new);
         }
         has_grown
+    }
+
+    /// Returns whether the hazard was new.
+    fn add(&mut self, new: Pending) -> bool {
+        let is_new = !self.0.iter().any(|known| known.covers(&new));
+        if is_new {
+            self.0.retain(|known| !new.covers(known));
+            self.0.push(new);
+        }
+        is_new
     }
 
     /// The hazard that holds the event back longest.
@@ -82,11 +100,7 @@ impl State {
     /// Moves past an event.
     #[inline]
     pub fn advance(&mut self, event: &Event, at: Position, rules: &[&'static Rule]) {
-        self.0.retain_mut(|pending| {
-            pending.left = pending.rule.aged(pending.left, event);
-            pending.is_armed |= pending.rule.via.is_some_and(|via| pending.is_met_by(via, event));
-            !pending.left.contains(&0)
-        });
+        self.0.retain_mut(|pending| pending.outlives(event));
         for &rule in rules.iter().filter(|rule| rule.first.admits(event.kinds)) {
             let (left, is_armed) = (rule.full_life(event), rule.via.is_none());
             let open = |span| Pending { rule, span, subject: event.subject, is_armed, left, cause: at };
@@ -96,7 +110,13 @@ impl State {
             if rule.first.ports.is_empty() {
                 self.0.push(open(rule.registers));
             }
-            self.0.extend(event.spans(rule.first.ports).filter(|span| span.overlaps(rule.registers)).map(open));
+            let spans = event.spans(rule.first.ports).filter(|span| span.overlaps(rule.registers));
+            if let Life::Undrained(_) = rule.life {
+                // These do not run out, so they must not pile up.
+                spans.flat_map(Span::each_register).for_each(|register| _ = self.add(open(register)));
+            } else {
+                self.0.extend(spans.map(open));
+            }
         }
     }
 }

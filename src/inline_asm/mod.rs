@@ -53,6 +53,9 @@ impl Function {
         let mode = FloatMode { ieee: true, dx10_clamp: true, ..dag.mode };
         let dag = Dag { convention: Convention::Bare, mode, ..dag.clone() };
         let optimised = optimiser.optimise(&dag)?;
+        if !padding::can_be_padded(&optimised.code.instructions, optimised.processor) {
+            return Err(Error::UnsafeInline);
+        }
         let listing = Listing::new(&optimised, neighbours);
         // The model's score is that of the code before it was padded.
         let optimised = Optimised { after: listing.cost(), model: None, ..optimised };

@@ -23,6 +23,16 @@ const FORGETTING_NOPS: u8 = 4;
 /// On gfx12, until every write to an SGPR has landed.
 pub const SGPR_WAIT: Issue = Issue::AfterSgprs(Counters::SGPRS);
 
+/// On gfx11, until every vector instruction has written its VGPRs.
+const VECTOR_WAIT: Issue = Issue::AfterDrain(Counters::VA_VDST);
+
+/// Whether some padding makes the code safe. In gfx11's waves of 64, a write to an SGPR must be waited for if that was
+/// last read as a lane mask. The compiler chooses the SGPRs, and sees neither such reads nor such writes in a statement.
+pub fn can_be_padded(code: &[Placed], processor: &Processor) -> bool {
+    let writes_sgpr = |placed: &Placed| placed.written().any(|(bank, _)| bank == Bank::Sgpr);
+    !processor.has(Features::WAVE64_HAZARDS) || !code.iter().any(writes_sgpr)
+}
+
 /// What stands before a statement's instructions, and what after.
 pub struct Padding {
     pub before: Vec<Issue>,
@@ -39,9 +49,11 @@ impl Padding {
         let mut before = nops(needs.clone().map(|[before, _]| before));
         let mut after = nops(needs.rev().map(|[_, after]| after));
         let has = |kinds: Kinds| code.iter().any(|placed| Kinds::of(&placed.inst).contains(kinds));
-        if processor.has(Features::TRANSCENDENTAL_HAZARD) {
-            before.extend(has(Kinds::VECTOR).then_some(Issue::AfterVectorResults));
-            after.extend(has(Kinds::TRANSCENDENTAL).then_some(Issue::AfterVectorResults));
+        if processor.features.intersects(Features::TRANSCENDENTAL_HAZARD | Features::WAVE64_HAZARDS) {
+            // In a wave of 64, any result may be on one side of a write to `exec`.
+            let late = if processor.has(Features::WAVE64_HAZARDS) { Kinds::VECTOR } else { Kinds::TRANSCENDENTAL };
+            before.extend(has(Kinds::VECTOR).then_some(VECTOR_WAIT));
+            after.extend(has(late).then_some(VECTOR_WAIT));
         }
         let mut lds_nops = 0;
         if processor.has(Features::SGPR_READ_HAZARD) {

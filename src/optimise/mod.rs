@@ -122,6 +122,8 @@ pub enum Error {
     Contradiction,
     #[error("no instructions of {0} can compute a result")]
     NoCover(&'static str),
+    #[error("inline assembly that writes an SGPR or a lane mask cannot be made safe in gfx11's waves of 64")]
+    UnsafeInline,
     #[error("the extractor left a goal without a choice, or chose a cycle")]
     BadCover,
     #[error("unknown processor `{0}`; choose one with --mcpu")]

@@ -168,7 +168,7 @@ impl<'l> Rewriter<'_, 'l> {
                 culprits.insert(block);
             } else if distance <= LONGEST_HAZARD && seen.insert((block, distance)) {
                 let passed = if seen.len() == 1 { 0 } else { distance + self.blocks.code(block).len() };
-                pending.extend(self.waits.predecessors[block].iter().map(|&previous| (previous, passed)));
+                pending.extend(self.blocks.blocks[block].predecessors.iter().map(|&previous| (previous, passed)));
             }
         }
         culprits

@@ -77,6 +77,8 @@ struct File<'f> {
     hazards: Model,
     /// The file writes 16-bit operands as `v0.l`, so its assembler reads them.
     names_halves: bool,
+    /// Some kernel's waves are not of the processor's size, and the functions that it calls have its size too.
+    has_other_waves: bool,
     kernels: FxHashMap<&'f str, Fields<'f>>,
     source_files: FxHashMap<&'f str, &'f str>,
     /// By label, the one function whose branches name it, or `None` if several do.
@@ -86,9 +88,7 @@ struct File<'f> {
 pub fn rewrite(text: &str, optimiser: &Optimiser, options: Options) -> Result<Rewritten, Error> {
     let processor = processor_of(text, optimiser.options().processor)?;
     let stated = descriptor::states_wave64(text).then_some(64);
-    // Where such waves are not supported, each function is left alone with that reason.
-    let processor = processor.with_lanes(stated).unwrap_or(processor);
-    let processor = processor.with_lanes(optimiser.options().wave_size);
+    let processor = processor.with_lanes(stated).and_then(|it| it.with_lanes(optimiser.options().wave_size));
     let processor = processor.map_err(|misfit| Diagnostic::new(0..0, misfit.to_string()))?;
     let listing = Listing::read(text, processor);
     let kernels = descriptor::kernels(&listing, text).map_err(|span| cut_short(span, "this descriptor"))?;
@@ -111,6 +111,7 @@ pub fn rewrite(text: &str, optimiser: &Optimiser, options: Options) -> Result<Re
         parser: Parser::new(processor),
         hazards: if has_xnack { Model::cautious(processor) } else { Model::cautious(processor).without_xnack() },
         names_halves: names_halves(&listing, text),
+        has_other_waves: kernels.values().any(|fields| descriptor::has_other_wave_size(fields, processor)),
         kernels,
         source_files: text::source_files(&listing, text),
         branchers,
@@ -216,8 +217,7 @@ impl File<'_> {
         function: &'l Function,
         descriptor: &Descriptor,
     ) -> Result<Blocks<'l>, Obstacle> {
-        // The functions that a file's kernels call have their wave size.
-        if self.kernels.values().any(|fields| descriptor::has_other_wave_size(fields, self.processor)) {
+        if self.has_other_waves {
             let reason = format!("the file's waves are not of {} lanes", self.processor.lanes());
             return Err(Obstacle { line: function.line, reason });
         }

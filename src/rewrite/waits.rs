@@ -20,7 +20,7 @@ pub struct Waits {
     /// By instruction: it is a hint, or a wait that the model would put just there. Any other wait has a reason that
     /// is not known, and stays.
     pub is_redone: Vec<bool>,
-    pub predecessors: Vec<Vec<usize>>,
+
     has_hints: bool,
 }
 
@@ -53,9 +53,13 @@ pub fn burden(waits: impl Iterator<Item = Wait>) -> u32 {
     waits.filter(|&wait| is_local(wait)).map(|wait| if let Wait::Nops(states) = wait { states.into() } else { 1 }).sum()
 }
 
-/// Which SGPRs need gfx12's waits depends on the whole function, so the search of one block cannot count those.
+/// Which writes to SGPRs need a wait depends on the whole function, so the search of one block cannot count those.
 fn is_local(wait: Wait) -> bool {
-    !matches!(wait, Wait::Alu(_))
+    match wait {
+        Wait::Alu(_) => false,
+        Wait::Drain(counters) => !Counters::SGPRS.contains(counters),
+        _ => true,
+    }
 }
 
 fn events<'i, C>(blocks: &Blocks, code: impl Fn(usize) -> C, processor: &Processor) -> Vec<hazard::Block>
@@ -86,12 +90,8 @@ impl Waits {
             let reason = format!("`{}` {}", blocks.instructions[index], hazard.fault);
             return Err(Obstacle { line: blocks.entries[index].line, reason });
         }
-        let mut predecessors = vec![Vec::new(); blocks.blocks.len()];
-        for (number, block) in blocks.blocks.iter().enumerate() {
-            block.successors.iter().for_each(|&next| predecessors[next].push(number));
-        }
         let is_redone: Vec<bool> = blocks.instructions.iter().map(|instruction| is_hint(instruction)).collect();
-        let mut waits = Self { model, has_hints: is_redone.contains(&true), is_redone, predecessors };
+        let mut waits = Self { model, has_hints: is_redone.contains(&true), is_redone };
         if blocks.instructions.iter().any(|instruction| is_wait(instruction)) {
             waits.mark_explained(blocks, processor);
         }
@@ -190,7 +190,7 @@ impl Surroundings<'_> {
                 all.push(hazard::Block::new(blocks.code(next).iter().copied().take(REACH), Vec::new(), processor));
             }
         }
-        for &previous in waits.predecessors[block].iter().filter(|&&previous| previous != block).take(REACH) {
+        for &previous in blocks.blocks[block].predecessors.iter().filter(|&&previous| previous != block).take(REACH) {
             let code = blocks.code(previous);
             all.push(hazard::Block::new(code[code.len().saturating_sub(REACH)..].iter().copied(), vec![0], processor));
         }

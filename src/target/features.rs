@@ -94,6 +94,8 @@ bitflags::bitflags! {
         const DUAL_PARITY_HAZARD = 1 << 56;
         /// Accesses to memory may be replayed after a page fault, unless the code's target says `xnack-`.
         const XNACK = 1 << 57;
+        /// gfx11's waves of 64 can miss a write to a lane mask, and a VGPR that was written before `exec` changed.
+        const WAVE64_HAZARDS = 1 << 55;
 
         // The generations after gfx11.
         /// gfx1150's floats on the scalar unit.

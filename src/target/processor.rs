@@ -186,16 +186,14 @@ pub static PROCESSORS: [Processor; 40] = [
     processor("gfx12-generic",   GFX1200, cycles::RDNA3, 106, &[]),
 ];
 
-/// The processors whose waves have 32 lanes unless they are asked for 64, as they are then. On gfx11 such waves have
-/// hazards that the model lacks.
+/// The processors whose waves have 32 lanes unless they are asked for 64, as they are then.
 static WIDENED: LazyLock<Vec<Processor>> = LazyLock::new(|| {
-    let is_gfx11 = |it: &Processor| it.has(Features::GFX11) && !it.has(Features::GFX12);
-    let widened = |it: &Processor| Processor {
-        features: it.features - Features::WAVE32 - Features::DUAL_ISSUE,
-        table: OnceLock::new(),
-        ..*it
+    let widened = |narrow: &Processor| {
+        let mut features = narrow.features - Features::WAVE32 - Features::DUAL_ISSUE;
+        features.set(Features::WAVE64_HAZARDS, narrow.has(Features::GFX11) && !narrow.has(Features::GFX12));
+        Processor { features, table: OnceLock::new(), ..*narrow }
     };
-    PROCESSORS.iter().filter(|it| it.has(Features::WAVE32) && !is_gfx11(it)).map(widened).collect()
+    PROCESSORS.iter().filter(|it| it.has(Features::WAVE32)).map(widened).collect()
 });
 
 /// The processors that run the code of each generic target.

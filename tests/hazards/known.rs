@@ -137,3 +137,25 @@ fn gfx12_waits_for_writes_to_the_sgprs_that_the_vector_unit_has_read() {
     needs("gfx1201", &format!("{compare} / s_cmp_eq_u32 vcc_lo, 0 / {select}"), &[]);
     needs("gfx1201", "v_readfirstlane_b32 s0, v0 / s_setpc_b64 s[30:31]", &["s_wait_alu 0xf1ff / s_setpc_b64"]);
 }
+
+#[test]
+fn gfx11_waits_for_writes_to_lane_masks_in_waves_of_64() {
+    let select = "v_cndmask_b32_e64 v0, v1, v2, s[2:3]";
+    let (write, read) = ("s_mov_b32 s3, 0", "s_not_b32 s4, s3");
+    let waits = ["s_waitcnt_depctr 0xfffe / s_not_b32"];
+    needs("gfx1100 wave64", &format!("{select} / {write} / {read}"), &waits);
+    needs("gfx1100 wave64", &format!(".L: / {write} / {read} / {select} / s_cbranch_scc1 .L"), &waits);
+    needs("gfx1100 wave64", &format!("{write} / {read} / {select}"), &[]);
+    needs("gfx1030 wave64", &format!("{select} / {write} / {read}"), &[]);
+    let both = format!("{select} / v_readfirstlane_b32 s2, v0 / {write} / s_setpc_b64 s[30:31]");
+    needs("gfx1151 wave64", &both, &["s_waitcnt_depctr 0xf1fe / s_setpc_b64"]);
+}
+
+#[test]
+fn gfx11_waits_for_results_on_both_sides_of_a_write_to_exec_in_waves_of_64() {
+    let (first, second, read) = ("v_mov_b32 v0, 0", "v_mov_b32 v1, 0", "v_add_f32 v2, v0, v1");
+    let (branch, waits) = ("s_mov_b64 exec, s[0:1] / s_cbranch_execz .L", ["s_waitcnt_depctr 0xfff / v_add_f32"]);
+    needs("gfx1151 wave64", &format!("{first} / {branch} / {second} / .L: / {read}"), &waits);
+    needs("gfx1151 wave64", &format!("{first} / {second} / {branch} / .L: / {read}"), &[]);
+    needs("gfx1201 wave64", &format!("{first} / {branch} / {second} / .L: / {read}"), &[]);
+}

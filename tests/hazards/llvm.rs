@@ -2,11 +2,11 @@
 
 use fastrand::Rng;
 use gcnsat::internals::asm::{Class, Instruction};
-use gcnsat::internals::hazard::{Event, Hazard, Model, Wait, delay_hints};
+use gcnsat::internals::hazard::{Counters, Event, Hazard, Model, Wait, delay_hints};
 use globset::Glob;
 
 use super::common::tools::{has_llvm, llvm};
-use super::{Graph, read};
+use super::{Graph, WAVE64, read};
 
 const FUNCTIONS: usize = 500;
 
@@ -60,8 +60,14 @@ fn random_functions(name: &str, lanes: u8, loops: bool) -> String {
 
 fn compiled(name: &str, loops: bool) -> String {
     let lanes = read(name, "").0.lanes();
-    let options = ["-x", "mir", "-start-before=post-RA-hazard-rec", "-o", "-"];
-    llvm("llc", name, &options, &random_functions(name, lanes, loops)).unwrap()
+    recognised(name, &random_functions(name.trim_end_matches(WAVE64), lanes, loops))
+}
+
+/// The assembly for functions in machine IR, with LLVM's waits.
+fn recognised(name: &str, functions: &str) -> String {
+    let mut options = vec!["-x", "mir", "-start-before=post-RA-hazard-rec", "-o", "-"];
+    options.extend(name.ends_with(WAVE64).then_some("-mattr=+wavefrontsize64"));
+    llvm("llc", name.trim_end_matches(WAVE64), &options, functions).unwrap()
 }
 
 /// What the model gets wrong of a compiler's output, and how many waits there are.
@@ -98,6 +104,10 @@ fn disagreements(name: &str, text: &str) -> (Vec<String>, usize) {
             let whole = blocks[block].events.clone();
             let shorter = if let Wait::Nops(states @ 2..) = wait { Some(Wait::Nops(states - 1)) } else { None };
             blocks[block].events.splice(index..=index, shorter.map(Event::from));
+            if matches!(wait, Wait::Drain(counters) if Counters::SGPRS.contains(counters)) {
+                // LLVM waits straight after a write to a lane mask, whatever may read it.
+                blocks[block].events.insert(index, Event::leaving());
+            }
             if model.check(&blocks).is_none() {
                 report("is needless, or longer than need be", block, index);
             }
@@ -115,8 +125,19 @@ fn the_model_needs_the_waits_of_llvm_and_no_others() {
     }
     let mut all = Vec::new();
     for name in [
-        "gfx600", "gfx803", "gfx810", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100",
-        "gfx1151", "gfx1201",
+        "gfx600",
+        "gfx803",
+        "gfx810",
+        "gfx900",
+        "gfx908",
+        "gfx90a",
+        "gfx942",
+        "gfx950",
+        "gfx1030",
+        "gfx1100",
+        "gfx1151",
+        "gfx1201",
+        "gfx1100 wave64",
     ] {
         let (faults, waits) = disagreements(name, &compiled(name, false));
         assert!(waits > 0);
@@ -126,6 +147,48 @@ fn the_model_needs_the_waits_of_llvm_and_no_others() {
         all.extend(faults.into_iter().filter(|fault| !fault.contains("needless")).take(2));
     }
     assert!(all.is_empty(), "{}", all.join("\n"));
+}
+
+#[test]
+fn waves_of_64_on_gfx11_need_the_waits_of_llvm_and_no_others() {
+    const FORWARDING: &[&str] = &[
+        "V1 = V_MOV_B32_e32 V1",
+        "V1 = V_MUL_F32_e32 V1, V1",
+        "V1 = V_FMA_F32_e64 0, V1, 0, V1, 0, V1, 0, 0",
+        "V2 = V_LSHLREV_B64_e64 V1, V2",
+        "V_CMP_LT_U32_e32 V1, V1, implicit-def $vcc",
+        "V_NOP_e32 implicit $mode",
+        "$exec = S_MOV_B64 S2",
+        "S2 = S_AND_SAVEEXEC_B64 S2, implicit-def $exec, implicit-def $scc",
+    ];
+    const MASKS: &[&str] = &[
+        "V1 = V_CNDMASK_B32_e64 0, V1, 0, V1, S2",
+        "V1 = V_CNDMASK_B32_e32 V1, V1, implicit $vcc",
+        "V1 = V_CNDMASK_B32_dpp v1, 0, V1, 0, V1, 177, 15, 15, 1, implicit $vcc",
+        "V1 = V_ADDC_U32_e32 V1, V1, implicit-def $vcc, implicit $vcc",
+        "V1 = V_ADD_F32_e32 S1, V1",
+        "S2 = V_CMP_EQ_U32_e64 V1, V1",
+        "V_CMP_LT_U32_e32 V1, V1, implicit-def $vcc",
+        "S1 = S_MOV_B32 S1",
+        "$vcc = S_MOV_B64 S2",
+        "S2 = S_LOAD_DWORDX2_IMM S2, 0, 0",
+    ];
+    if !has_llvm() {
+        return;
+    }
+    let (name, mut random) = ("gfx1151 wave64", Rng::with_seed(1));
+    for templates in [FORWARDING, MASKS] {
+        let function = |number| {
+            let body: String = (0..12).map(|_| instance(random.choice(templates).unwrap(), 64, &mut random)).collect();
+            format!("---\nname: f{number}\nbody: |\n  bb.0:\n{body}    S_ENDPGM 0\n...\n")
+        };
+        let (faults, waits) = disagreements(name, &recognised(name, &(0..FUNCTIONS).map(function).collect::<String>()));
+        assert!(
+            waits > FUNCTIONS / 4 && faults.is_empty(),
+            "{waits} waits\n{}",
+            faults[..faults.len().min(6)].join("\n")
+        );
+    }
 }
 
 /// How many of a compiler's runs without labels or branches have hints, and those whose hints are not the model's.

@@ -40,7 +40,11 @@ impl<'f> Graph<'f> {
     }
 }
 
-fn read(processor: &str, text: &str) -> (&'static Processor, Listing) {
-    let processor = Processor::named(processor).unwrap();
+/// A processor's name, with this after it for waves of 64.
+const WAVE64: &str = " wave64";
+
+fn read(name: &str, text: &str) -> (&'static Processor, Listing) {
+    let lanes = name.ends_with(WAVE64).then_some(64);
+    let processor = Processor::named(name.trim_end_matches(WAVE64)).unwrap().with_lanes(lanes).unwrap();
     (processor, Listing::read(text, processor))
 }

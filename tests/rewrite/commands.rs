@@ -127,10 +127,13 @@ fn cc_compiles_each_device_through_rewrite() {
     assert_eq!((ours.status.code(), errors(&ours), read("k.d")), (Some(0), errors(&own), dependencies));
     assert_ne!(read("k.o"), object);
 
-    let device = "--offload-arch=gfx900 --cuda-device-only -w -S k.hip -o -";
-    let plain = String::from_utf8(run(folder.path(), &format!("{HIP} -fuse-cuid=none {device}")).stdout).unwrap();
-    let ours = run(folder.path(), &format!("gcnsat cc {HIP} -fuse-cuid=none {device}"));
-    assert_eq!(String::from_utf8(ours.stdout).unwrap(), rewritten(&plain).assembly());
+    for target in ["gfx900", "gfx1100 -mwavefrontsize64"] {
+        let device = format!("--offload-arch={target} --cuda-device-only -w -S k.hip -o -");
+        let plain = String::from_utf8(run(folder.path(), &format!("{HIP} -fuse-cuid=none {device}")).stdout).unwrap();
+        let ours = run(folder.path(), &format!("gcnsat cc {HIP} -fuse-cuid=none {device}"));
+        assert_eq!(String::from_utf8(ours.stdout).unwrap(), rewritten(&plain).assembly());
+        assert_ne!(rewritten(&plain).assembly(), plain);
+    }
 
     fs::write(folder.path().join("k.cl"), "kernel void f(global int *p) { *p = (p[0] ^ p[1]) + p[2]; }").unwrap();
     let linked = run(
@@ -160,7 +163,6 @@ fn cc_leaves_to_clang_what_it_cannot_rewrite() {
         ("clang-22 -c host.c".to_owned(), ""),
         ("clang-22 --version".to_owned(), ""),
         (format!("{device} --offload-arch=gfx900 -fgpu-rdc k.hip"), "no assembly step"),
-        (format!("{device} --offload-arch=gfx1100 -mwavefrontsize64 k.hip"), "waves are not of 32 lanes"),
         (format!("{device} --offload-arch=gfx1010 k.hip"), "unknown processor `gfx1010`"),
     ] {
         let [own, ours] = [command.clone(), format!("gcnsat cc {command}")].map(|line| run(folder.path(), &line));

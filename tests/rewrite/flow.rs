@@ -149,9 +149,9 @@ fn what_is_not_understood_is_named_with_its_line() {
 
     let wide =
         super::kernel_with("gfx1100", ".amdhsa_wavefront_size32 0", "v_xor_b32 v4, v2, v3; v_xor_b32 v4, v4, v3");
-    assert_eq!(rewritten(&wide).assembly(), wide);
-    let wide = wide.replace("gfx1100", "gfx1030");
-    assert_ne!(rewritten(&wide).assembly(), wide);
+    for wide in [wide.replace("gfx1100", "gfx1030"), wide] {
+        assert_ne!(rewritten(&wide).assembly(), wide);
+    }
 }
 
 #[test]

@@ -20,6 +20,7 @@ const LONGEST_POSITION_SEQUENCE: usize = 12;
 pub struct Block {
     pub range: Range<usize>,
     pub successors: SmallVec<[usize; 2]>,
+    pub predecessors: SmallVec<[usize; 2]>,
     /// It must stay as it is: it is inline assembly, or its size matters.
     pub is_fixed: bool,
     /// Control leaves the function here, and not by ending the wave.
@@ -110,7 +111,8 @@ impl<'l> Blocks<'l> {
         starts.sort_unstable();
         for range in starts.windows(2).flat_map(|ends| cut(ends[0]..ends[1])) {
             let is_fixed = fixed[range.clone()].contains(&true);
-            this.blocks.push(Block { range, successors: SmallVec::new(), is_fixed, returns: false });
+            let (successors, predecessors) = Default::default();
+            this.blocks.push(Block { range, successors, predecessors, is_fixed, returns: false });
         }
         this.link(&jumps);
         Ok(this)
@@ -184,6 +186,11 @@ impl<'l> Blocks<'l> {
                     // A shader runs on into its epilogue.
                     Err(_) => block.returns = true,
                 }
+            }
+        }
+        for number in 0..self.blocks.len() {
+            for successor in self.blocks[number].successors.clone() {
+                self.blocks[successor].predecessors.push(number);
             }
         }
     }

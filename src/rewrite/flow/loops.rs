@@ -7,10 +7,6 @@ use super::Blocks;
 /// The blocks of each such loop, its head first, in the order of the heads.
 pub fn innermost_loops(blocks: &Blocks) -> Vec<Vec<usize>> {
     let latches = latches(blocks);
-    let mut predecessors = vec![Vec::new(); blocks.blocks.len()];
-    for (number, block) in blocks.blocks.iter().enumerate() {
-        block.successors.iter().for_each(|&next| predecessors[next].push(number));
-    }
     let body = |head: usize| {
         let mut body = vec![head];
         let mut seen = FxHashSet::from_iter([head]);
@@ -21,7 +17,7 @@ pub fn innermost_loops(blocks: &Blocks) -> Vec<Vec<usize>> {
                     return None;
                 }
                 body.push(block);
-                pending.extend(&predecessors[block]);
+                pending.extend(&blocks.blocks[block].predecessors);
             }
         }
         Some(body)
