@@ -157,7 +157,7 @@ fn waves_of_64_on_gfx11_need_the_waits_of_llvm_and_no_others() {
         "V1 = V_FMA_F32_e64 0, V1, 0, V1, 0, V1, 0, 0",
         "V2 = V_LSHLREV_B64_e64 V1, V2",
         "V_CMP_LT_U32_e32 V1, V1, implicit-def $vcc",
-        "V_NOP_e32 implicit $mode",
+        "S1 = V_READFIRSTLANE_B32 V1",
         "$exec = S_MOV_B64 S2",
         "S2 = S_AND_SAVEEXEC_B64 S2, implicit-def $exec, implicit-def $scc",
     ];
