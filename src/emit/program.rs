@@ -159,6 +159,11 @@ impl Program {
         program
     }
 
+    /// The same units, inputs and outputs, with other steps.
+    pub(super) fn with_steps(&self, steps: Vec<Step>) -> Self {
+        Self { steps, units: self.units.clone(), inputs: self.inputs.clone(), outputs: self.outputs.clone(), ..*self }
+    }
+
     pub(super) fn new_words(&mut self, bank: Bank, count: usize) -> Words {
         let first = self.units.len() as Unit;
         self.units.extend((0..count).map(|_| UnitInfo { bank, constant: None }));
@@ -264,11 +269,14 @@ impl Program {
             self.new_words(row.result_bank(), row.registers(row.result).into())
         };
         let is_access = row.form == Form::Ds;
-        let flag = match () {
-            () if is_access => self.new_words(Bank::Sgpr, 1),
-            () if row.writes_carry() => self.new_words(Bank::Sgpr, row.registers(Kind::Mask).into()),
-            () if row.result == Kind::Scc || row.flag.is_some() => self.new_words(Bank::Scc, 1),
-            () => Words::NONE,
+        let flag = if is_access {
+            self.new_words(Bank::Sgpr, 1)
+        } else if row.writes_carry() {
+            self.new_words(Bank::Sgpr, row.registers(Kind::Mask).into())
+        } else if row.result == Kind::Scc || row.flag.is_some() {
+            self.new_words(Bank::Scc, 1)
+        } else {
+            Words::NONE
         };
         let is_mask = result != Words::NONE && using.pattern[using.term].width == 1;
         let after = if is_access { std::mem::replace(&mut self.last_access, flag) } else { Words::NONE };

@@ -78,7 +78,7 @@ impl<'p> Graph<'p> {
     /// The program with its nodes in this order, unless that is the order that it has.
     pub fn in_order(&self, order: &[usize]) -> Option<Program> {
         let steps = order.iter().flat_map(|&number| &self.program.steps[self.nodes[number].steps.clone()]);
-        (!order.is_sorted()).then(|| Program { steps: steps.copied().collect(), ..self.program.clone() })
+        (!order.is_sorted()).then(|| self.program.with_steps(steps.copied().collect()))
     }
 }
 
