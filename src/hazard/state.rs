@@ -22,9 +22,14 @@ impl Pending {
     fn covers(&self, other: &Self) -> bool {
         std::ptr::eq(self.rule, other.rule)
             && (self.span, self.subject) == (other.span, other.subject)
-            && self.is_armed >= other.is_armed
+            && (self.is_armed == other.is_armed || (self.is_armed && !self.ends_by_drain()))
             && self.left[0] >= other.left[0]
             && self.left[1] >= other.left[1]
+    }
+
+    /// A wait then ends it only if it is armed, so one that is not may outlive it.
+    fn ends_by_drain(&self) -> bool {
+        matches!(self.rule.life, Life::Undrained(_))
     }
 
     #[inline]

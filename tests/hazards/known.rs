@@ -147,6 +147,8 @@ fn gfx11_waits_for_writes_to_lane_masks_in_waves_of_64() {
     needs("gfx1100 wave64", &format!(".L: / {write} / {read} / {select} / s_cbranch_scc1 .L"), &waits);
     needs("gfx1100 wave64", &format!("{write} / {read} / {select}"), &[]);
     needs("gfx1030 wave64", &format!("{select} / {write} / {read}"), &[]);
+    let carry = "v_add_co_ci_u32 v0, vcc, v0, v1, vcc";
+    needs("gfx1100 wave64", &[carry; 4].join(" / "), &["s_waitcnt_depctr 0xfffd / v_add_co_ci_u32"; 2]);
     let both = format!("{select} / v_readfirstlane_b32 s2, v0 / {write} / s_setpc_b64 s[30:31]");
     needs("gfx1151 wave64", &both, &["s_waitcnt_depctr 0xf1fe / s_setpc_b64"]);
 }
