@@ -1,7 +1,7 @@
 //! The attributes of parameters, arguments and results.
 
-use super::constant;
 use super::lexer::Lexer;
+use super::literal;
 use super::types::{IrType, Types};
 use crate::ir::float::class;
 use crate::ir::{Extension, Promise};
@@ -59,9 +59,9 @@ impl ValueAttributes {
                 let high = lexer.take();
                 lexer.expect(")")?;
                 if is_wide(element.into()) {
-                    constant::wide(low, element).and(constant::wide(high, element))?;
+                    literal::wide(low, element).and(literal::wide(high, element))?;
                 } else {
-                    let (low, high) = (constant::scalar(low, element)?, constant::scalar(high, element)?);
+                    let (low, high) = (literal::scalar(low, element)?, literal::scalar(high, element)?);
                     self.promise = Promise::range(element.width, low.bits, high.bits);
                 }
                 self.range_width = Some(element.width);

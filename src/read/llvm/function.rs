@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::Declarations;
 use super::attributes::ValueAttributes;
 use super::header::{self, Declared, Header};
-use super::instruction::{Action, Instruction, Parser, simple};
+use super::instruction::{Action, Instruction, Parser};
 use super::lexer::{Lexer, Token};
+use super::module::Declarations;
 use super::settings::Scope;
-use super::types::{IrType, Types};
+use super::types::{IrType, Types, simple};
 use crate::ir::{Convention, Dag, Flags, FloatMode, Parameter, Type};
 use crate::read::build::{Builder, Clash, Operation, Value, stored_lanes};
 use crate::syntax::{Diagnostic, Span, unescape};

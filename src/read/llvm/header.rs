@@ -1,8 +1,8 @@
 //! Parses a function from `define` to its opening brace.
 
-use super::Declarations;
 use super::attributes::ValueAttributes;
 use super::lexer::{Lexer, Token};
+use super::module::Declarations;
 use super::settings::{FunctionAttributes, Scope};
 use super::types::{IrType, Types};
 use crate::ir::{Convention, Extension};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::attributes::ValueAttributes;
 use super::lexer::{Lexer, Token};
 use super::opcode::Opcode;
-use super::types::{IrType, Types};
+use super::types::{IrType, Types, simple};
 use super::{constant, intrinsics, module};
 use crate::ir::float::relation;
 use crate::ir::{Flags, Op, Scalar, Type, Word};
@@ -377,13 +377,5 @@ impl<'t> Parser<'t> {
     #[inline]
     pub(super) fn simple_type(&self, operand: usize) -> Result<Type, Diagnostic> {
         simple(self.operands[operand].ty, self.operands[operand].token)
-    }
-}
-
-#[inline]
-pub fn simple(ty: IrType, place: Token) -> Result<Type, Diagnostic> {
-    match ty {
-        IrType::Simple(ty) => Ok(ty),
-        IrType::Aggregate(_) => Err(place.error("a struct or array is not supported here")),
     }
 }

@@ -1,8 +1,7 @@
 //! The sizes and offsets of types in memory, as in the `amdgcn` data layout. Only `getelementptr` needs them.
 
-use super::instruction::simple;
 use super::lexer::Lexer;
-use super::types::{MAX_DEPTH, Types};
+use super::types::{MAX_DEPTH, Types, simple};
 use crate::syntax::Diagnostic;
 
 /// The most scalars, vectors, arrays and structs that one type may spell, with its named types written out.

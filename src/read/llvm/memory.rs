@@ -1,8 +1,8 @@
 //! Parses the instructions that access LDS or compute addresses.
 
-use super::instruction::{Action, Instruction, Parser, simple};
+use super::instruction::{Action, Instruction, Parser};
 use super::layout::{self, Inside};
-use super::types::{IrType, LDS};
+use super::types::{IrType, LDS, simple};
 use crate::ir::bits::signed;
 use crate::ir::{Flags, Op, Scalar, Type};
 use crate::read::build::{Operation, is_wide};

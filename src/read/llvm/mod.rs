@@ -10,6 +10,8 @@ mod instruction;
 pub mod intrinsics;
 mod layout;
 mod lexer;
+mod literal;
+mod machine;
 mod memory;
 mod module;
 mod modules;
@@ -19,6 +21,7 @@ mod regions;
 mod settings;
 mod standalone;
 mod types;
+mod verbatim;
 
 pub use function::read;
 pub use module::{Declarations, next_unit, starts_module, unit_name};

@@ -2,47 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::constant;
 use super::debug::DebugInfo;
 use super::lexer::{Lexer, Token, line_end};
+use super::literal;
+use super::machine::Machine;
 use super::settings::{FunctionAttributes, Scope};
-use super::standalone::Verbatim;
+use super::verbatim::Verbatim;
 use crate::ir::{Flags, Scalar};
 use crate::syntax::{Diagnostic, Span, unescape};
 
 /// clang puts the body of an OpenCL kernel in a function with this before its name, and inlines it into the kernel.
 const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
-
-/// What `target triple` and `target datalayout` say.
-#[derive(Debug, Default)]
-pub(super) struct Machine {
-    /// The triple is not `amdgcn`. Arithmetic means the same there, but features and address spaces do not.
-    pub is_foreign: bool,
-    pub is_big_endian: bool,
-    /// Some pointer has another width than on `amdgcn`.
-    pub has_other_pointers: bool,
-}
-
-/// Of a part of a data layout, such as `p3:32:32`. `None` if it is about no address space that is supported.
-fn is_other_pointer(part: &str) -> Option<bool> {
-    let mut fields = part.strip_prefix('p')?.split(':');
-    let space = fields.next().filter(|space| !space.is_empty()).map_or(Some(0), |space| space.parse().ok())?;
-    let usual: &u8 = super::types::POINTER_WIDTHS.get::<usize>(space)?;
-    Some(fields.next()?.parse() != Ok(*usual))
-}
-
-impl Machine {
-    fn take(&mut self, line: &str) {
-        let mut lexer = Lexer::new(line, 0..line.len());
-        let [_, key, _, value] = std::array::from_fn(|_| lexer.take().name());
-        if key == "triple" {
-            self.is_foreign = !value.is_empty() && !value.starts_with("amdgcn");
-        } else if key == "datalayout" {
-            self.is_big_endian = value.split('-').any(|part| part == "E");
-            self.has_other_pointers = value.split('-').any(|part| is_other_pointer(part) == Some(true));
-        }
-    }
-}
 
 /// One module's attribute groups, named types, `!fpmath` nodes and debug information. They may follow their uses, so they are
 /// gathered in a pass of their own.
@@ -184,7 +154,7 @@ pub(super) fn lines_starting<'t>(text: &'t str, word: &'t str) -> impl Iterator<
 /// What the body of an `!fpmath` node, such as `{float 2.5}`, allows.
 pub(super) fn allowed_error(mut lexer: Lexer) -> Flags {
     let is_float = lexer.accept("{") && lexer.accept("float");
-    let units = constant::scalar(lexer.next, Scalar::float(64)).ok().filter(|_| is_float);
+    let units = literal::scalar(lexer.next, Scalar::float(64)).ok().filter(|_| is_float);
     units.map_or(Flags::empty(), |units| Flags::allowing_error(f64::from_bits(units.bits)))
 }
 

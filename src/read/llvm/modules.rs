@@ -1,7 +1,6 @@
 //! The modules of a text. There are several after `cat a.ll b.ll`, each with its own `#0` and `!0`.
 
-use super::Declarations;
-use super::module::lines_starting;
+use super::module::{Declarations, lines_starting};
 
 #[derive(Debug)]
 pub struct Modules {

@@ -1,9 +1,10 @@
 //! Which of a function's parameters may be poison. Only reasoning by LLVM's semantics needs to know.
 
 use super::function::Function;
+use super::header;
 use super::lexer::Lexer;
+use super::module::Declarations;
 use super::types::Types;
-use super::{Declarations, header};
 use crate::ir::{Extension, Parameter, Promise};
 use crate::syntax::{Diagnostic, Span};
 

@@ -1,11 +1,9 @@
 //! A function with the few lines of its module that it needs, so that another compiler can take it alone.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 
-use super::Declarations;
-use super::lexer::{Lexer, Token, line_end};
-use crate::syntax::Span;
+use super::lexer::{Lexer, Token};
+use super::module::Declarations;
 
 /// The attachments that can change the code for a function that gcnsat reads.
 const KEPT_METADATA: [&str; 2] = ["!fpmath", "!range"];
@@ -18,56 +16,6 @@ pub struct Standalone {
     pub definition: String,
     /// Each line under the name that it declares, such as `#0`, `!7`, `%struct.Point` or `@llvm.fabs.f32`.
     pub declarations: IndexMap<String, String>,
-}
-
-/// The text of a module's attribute groups, declared intrinsics, and metadata nodes of numbers, each by its name.
-#[derive(Debug, Default)]
-pub struct Verbatim(FxHashMap<String, String>);
-
-impl Verbatim {
-    /// Adds those in some whole lines.
-    pub fn scan(&mut self, text: &str) {
-        for word in ["attributes", "declare", "!{float", "!{i"] {
-            let mut searched = 0;
-            for at in memchr::memmem::find_iter(text.as_bytes(), word) {
-                if at >= searched {
-                    let start = memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at]).map_or(0, |end| end + 1);
-                    searched = line_end(text.as_bytes(), at);
-                    self.0.extend(declaration(text, start..searched));
-                }
-            }
-        }
-    }
-}
-
-/// The name and text of the declaration that starts on a line.
-fn declaration(text: &str, line: Span) -> Option<(String, String)> {
-    let mut lexer = Lexer::new(text, line.start..text.len());
-    let first = lexer.take();
-    let name = match first.text {
-        "attributes" if lexer.next.first() == b'#' => {
-            let name = lexer.take();
-            while !matches!(lexer.next.text, "}" | "" | "attributes" | "define") {
-                lexer.take();
-            }
-            lexer.accept("}").then_some(name)?
-        }
-        "declare" => {
-            while lexer.next.first() != b'@' && lexer.continues_line() {
-                lexer.take();
-            }
-            let name = Some(lexer.take()).filter(|name| name.name().starts_with("llvm."))?;
-            // An intrinsic has its own attributes, so those after its parameters can go.
-            lexer.skip_item();
-            name
-        }
-        _ if first.first() == b'!' && lexer.accept("=") && lexer.accept("!") => {
-            lexer.skip_item();
-            first
-        }
-        _ => return None,
-    };
-    Some((name.text.to_owned(), lexer.since(first.start).to_owned()))
 }
 
 /// A function of the module without its debug information, and without what ties it to other functions.
@@ -116,7 +64,7 @@ impl Standalone {
             lexer.skip_item();
         }
         skip_group(lexer);
-        let is_kept = KEPT_METADATA.contains(&kind) && (is_inline || module.verbatim.0.contains_key(node));
+        let is_kept = KEPT_METADATA.contains(&kind) && (is_inline || module.verbatim.get(node).is_some());
         if is_kept {
             self.declare(node, module);
         }
@@ -129,7 +77,7 @@ impl Standalone {
         while let Some(name) = pending.pop() {
             let body = module.named_type(Token { text: &name, start: 0 }).unwrap_or_default();
             let as_type = body.map(|body| format!("{name} = type {body}"));
-            let Some(line) = module.verbatim.0.get(&name).cloned().or(as_type) else { continue };
+            let Some(line) = module.verbatim.get(&name).cloned().or(as_type) else { continue };
             if self.declarations.insert(name, line.clone()).is_none() {
                 let mut lexer = Lexer::new(&line, 0..line.len());
                 let tokens = std::iter::repeat_with(|| lexer.take().text).take_while(|text| !text.is_empty());

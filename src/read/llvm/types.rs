@@ -4,8 +4,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::Declarations;
 use super::lexer::{Lexer, Token};
+use super::machine::POINTER_WIDTHS;
+use super::module::Declarations;
 use crate::ir::{Scalar, Type};
 use crate::read::build::{MAX_LANES, MAX_WIDTH, is_wide, stored_lanes};
 use crate::syntax::Diagnostic;
@@ -15,9 +16,6 @@ pub const MAX_DEPTH: usize = 16;
 
 /// The address space of LDS.
 pub const LDS: usize = 3;
-
-/// The bits in a pointer, by its address space. A pointer is read as an integer of that width.
-pub const POINTER_WIDTHS: [u8; 7] = [64, 64, 32, 32, 64, 32, 32];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum IrType {
@@ -224,5 +222,14 @@ fn scalar(token: Token) -> Result<Scalar, Diagnostic> {
         _ => Err(token
             .unexpected("a type")
             .suggesting(token.text, ["half", "bfloat", "float", "double", "i16", "i32", "i64"])),
+    }
+}
+
+/// The scalar or vector that a type must be.
+#[inline]
+pub fn simple(ty: IrType, place: Token) -> Result<Type, Diagnostic> {
+    match ty {
+        IrType::Simple(ty) => Ok(ty),
+        IrType::Aggregate(_) => Err(place.error("a struct or array is not supported here")),
     }
 }

@@ -5,10 +5,10 @@ use super::kind::Kind;
 use super::outline::{Definition, Outline};
 use super::uniformity::Uniformity;
 use crate::ir::{Dag, Flags, FloatMode, Id, Parameter, Promise};
-use crate::read::llvm::Declarations;
 use crate::read::llvm::function::{Function, Local};
 use crate::read::llvm::instruction::Operand;
 use crate::read::llvm::lexer::{Lexer, Token};
+use crate::read::llvm::module::Declarations;
 use crate::read::llvm::types::{IrType, Types};
 use crate::syntax::{Diagnostic, unescape};
 

@@ -20,8 +20,7 @@ use self::excerpt::{Excerpt, Values, Whole};
 use self::graph::Graph;
 use self::kind::Kind;
 use self::outline::Outline;
-use super::Declarations;
-use super::module::code_lines;
+use super::module::{Declarations, code_lines};
 use crate::ir::{Dag, FloatMode};
 use crate::syntax::{Diagnostic, Position, Span};
 
@@ -70,7 +69,7 @@ pub fn has_regions(text: &str, unit: Span, module: &Declarations) -> bool {
     let Some(header) = lines.next().and_then(|line| line.strip_prefix("define")) else { return false };
     (header.split(['@', '(']).next().is_some_and(|words| words.split_ascii_whitespace().any(outline::is_kernel))
         || lines.any(|line| Kind::of(line).reaches_outside()))
-        && super::read(text, unit, module, FloatMode::default()).is_err()
+        && super::function::read(text, unit, module, FloatMode::default()).is_err()
 }
 
 /// The regions of a function that starts at `start`, in the order of its blocks.

@@ -9,10 +9,11 @@ use super::kind::{IntrinsicCall, Kind};
 use crate::ir::Promise;
 use crate::read::llvm::attributes::ValueAttributes;
 use crate::read::llvm::lexer::{Lexer, Token};
+use crate::read::llvm::module::Declarations;
 use crate::read::llvm::opcode::Opcode;
 use crate::read::llvm::settings::FunctionAttributes;
 use crate::read::llvm::types::Types;
-use crate::read::llvm::{Declarations, debug, header};
+use crate::read::llvm::{debug, header};
 use crate::syntax::{Diagnostic, Position, Span, unescape};
 
 pub struct Statement<'t> {

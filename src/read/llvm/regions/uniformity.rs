@@ -45,7 +45,7 @@ pub struct Uniformity {
 struct Search<'o> {
     outline: &'o Outline<'o>,
     natures: Vec<Nature>,
-    readers: Vec<Vec<usize>>,
+    readers: &'o [Vec<usize>],
     found: Uniformity,
     /// The divergent statements whose readers are still to be marked.
     pending: Vec<usize>,
@@ -62,7 +62,7 @@ impl Uniformity {
         let natures = statements.iter().map(|it| nature(NAMES[it.opcode.0], &text[it.span.clone()])).collect();
         let found = Self { is_divergent: vec![false; count], outlives_loop: vec![false; count] };
         let (pending, ragged_loops) = Default::default();
-        let mut search = Search { outline, natures, readers, found, pending, ragged_loops };
+        let mut search = Search { outline, natures, readers: &readers, found, pending, ragged_loops };
 
         let is_divergent_parameter =
             |name: &&str| matches!(outline.definitions.get(*name), Some(Definition::Parameter { uniform: false, .. }));
@@ -77,7 +77,7 @@ impl Uniformity {
             }
         }
         while let Some(index) = search.pending.pop() {
-            search.readers[index].clone().into_iter().for_each(|reader| search.spread_to(reader));
+            readers[index].iter().for_each(|&reader| search.spread_to(reader));
             if let Some(flow) = flow.as_ref().filter(|_| statements[index].kind == Kind::Branch) {
                 let block = statements[index].block;
                 search.follow(flow, flow.part(block, flow.edges_from(block)));
@@ -128,8 +128,7 @@ impl Search<'_> {
         let statements = &self.outline.statements;
         let inside: Vec<usize> = blocks.iter().flat_map(|&block| self.statements_of(block)).collect();
         for index in inside {
-            for reader in self.readers[index].clone().into_iter().filter(|&it| !blocks.contains(&statements[it].block))
-            {
+            for &reader in self.readers[index].iter().filter(|&&it| !blocks.contains(&statements[it].block)) {
                 if statements[reader].kind == Kind::Phi {
                     self.mark(reader);
                 } else {
