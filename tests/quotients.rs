@@ -36,13 +36,13 @@ fn run(dag: &Dag, inputs: [u64; 2], error: Error, rng: &mut Rng) -> u64 {
         };
         if let Some(function) = estimated(node.op).filter(|_| format.class_of(bits) & class::NORMAL != 0) {
             let truth = function(format.decode(operands[0].bits));
+            let is_stepwise = dag[node[0]].op == Op::DivScale;
+            let below_all_ones = !operands[0].bits & mask(format.fraction_bits);
             let step = match error {
-                _ if width == 64 => rng.i64(-1..=1) << 29,
                 // No refinement mends an error here, so the hardware's own sequence must rely on there being none.
-                _ if dag[node[0]].op == Op::DivScale && !operands[0].bits & mask(format.fraction_bits) == 0 => 0,
-                _ if dag[node[0]].op == Op::DivScale => {
-                    rng.i64(0..=1) * truth.abs().total_cmp(&format.decode(bits).abs()) as i64
-                }
+                _ if is_stepwise && below_all_ones < if width == 64 { 256 } else { 1 } => 0,
+                _ if width == 64 => rng.i64(-1..=1) << 29,
+                _ if is_stepwise => rng.i64(0..=1) * truth.abs().total_cmp(&format.decode(bits).abs()) as i64,
                 Error::OneFloat => rng.i64(-1..=1),
                 Error::Faithful => rng.i64(0..=1) * truth.abs().total_cmp(&format.decode(bits).abs()) as i64,
             };
@@ -296,4 +296,15 @@ fn the_steps_of_a_division_give_the_correctly_rounded_quotient() {
         let is_excused = width == 64 && is_tie_of_denormals([a.bits, b.bits], [found, wanted]);
         assert!(found == wanted || is_excused, "{a:x?} / {b:x?} gives {found:x}, not {wanted:x}, in {mode:?}");
     }
+}
+
+#[test]
+fn a_tie_between_denormal_doubles_goes_to_the_even_one() {
+    let mut rng = Rng::with_seed(9);
+    for_each_code(&["(f64 (fdiv a b))".to_owned()], |dag, code, name| {
+        // `llc` 22 gives 1 for the first, which is 1.5 of the least denormal.
+        for (dividend, divisor) in [(147, 98f64), (7 * 49, 98.0), (3 * 103, 206.0), (9 * 107, 214.0)] {
+            assert_correctly_rounded(dag, code, name, [dividend, divisor.to_bits()], &mut rng);
+        }
+    });
 }

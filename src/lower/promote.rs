@@ -30,13 +30,16 @@ pub(super) struct Promoter<'g, 'r> {
     natives: &'static Natives,
     /// `v_div_scale` and `v_div_fmas` run at the full rate.
     pub divides_quickly: bool,
+    /// So does arithmetic on doubles.
+    pub has_quick_doubles: bool,
     refused: Option<Unsupported>,
 }
 
 impl<'g, 'r> Promoter<'g, 'r> {
     pub fn new(graph: &'g mut Graph<'r>, processor: &Processor) -> Self {
         let divides_quickly = processor.has(Features::GFX8) && processor.cycles(Rate::Divide) == 1;
-        Self { graph, natives: Natives::of(processor), divides_quickly, refused: None }
+        let has_quick_doubles = processor.cycles(Rate::Double) == 1;
+        Self { graph, natives: Natives::of(processor), divides_quickly, has_quick_doubles, refused: None }
     }
 
     pub fn finish(self) -> Result<(), Unsupported> {

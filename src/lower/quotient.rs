@@ -2,7 +2,7 @@
 //!
 //! Each finds a result that is at most one float off, and lets an exact residual choose between it and its neighbour.
 //! So nothing rests on the last bit of an estimate, and the code never changes the denormal mode.
-//! The exception is the hardware's own sequence for an f32 quotient, which relies on its own estimate.
+//! The exception is the hardware's own sequence for a quotient, which relies on its own estimate.
 
 use super::promote::{Held, Promoter};
 use crate::ir::bits::mask;
@@ -67,23 +67,38 @@ impl Promoter<'_, '_> {
         term!(self, (DivFixup nearest b a))
     }
 
-    /// The sequence that `v_div_scale` and `v_div_fmas` were made for, where it is cheaper. Its steps need denormals.
-    /// In f64 it can break a tie between two denormals the wrong way.
+    /// Whether the sequence that `v_div_scale` and `v_div_fmas` were made for is right, and cheaper than the other.
+    fn divides_in_steps(&self, divisor: Held) -> bool {
+        // The other sequence needs no f64 reciprocal of a constant, and does much of its work on words.
+        let is_cheaper = match divisor.width {
+            32 => self.divides_quickly,
+            _ => self.has_quick_doubles || divisor.value.constant().is_none(),
+        };
+        // Its steps need denormals, and on gfx6 its mask is faulty.
+        is_cheaper && !self.graph.mode().may_flush(divisor.width) && self.graph.features().contains(Features::GFX8)
+    }
+
     fn scaled_quotient(&mut self, a: Held, b: Held) -> Option<Held> {
-        if !self.divides_quickly || a.width != 32 || self.graph.mode().may_flush(32) {
+        if !self.divides_in_steps(b) {
             return None;
         }
+        let (width, format) = (a.width, Format::of(a.width));
         let (graph, a, b) = (&mut *self.graph, a.value, b.value);
         // A mask that is known already would leave no `select` for the instruction to match.
         let is_moved = Some(term!(graph, (DivMoves a b a))).filter(|mask| mask.constant().is_none())?;
         let (n, d) = (term!(graph, (DivScale a b a)), term!(graph, (DivScale b b a)));
-        let (estimate, minus_d) = (term!(graph, (Rcp d)), term!(graph, [Xor d Format::of(32).sign()]));
-        let inverse = term!(graph, (Fma (Fma minus_d estimate {graph.float(32, 1.0)}) estimate estimate));
+        let minus_d = term!(graph, [Xor d format.sign()]);
+        let newton_steps = if width == 64 { 2 } else { 1 };
+        let mut inverse = term!(graph, (Rcp d));
+        for _ in 0..newton_steps {
+            inverse = term!(graph, (Fma (Fma minus_d inverse {graph.float(width, 1.0)}) inverse inverse));
+        }
         let rough = term!(graph, (FMul n inverse));
+        // This is exact wherever the quotient is. `llc` leaves it out in f64, and breaks some ties of denormals wrongly.
         let near = term!(graph, (Fma (Fma minus_d rough n) inverse rough));
         let rest = term!(graph, (Fma minus_d near n));
         let nearest = term!(graph, (Select is_moved (DivFmaBack rest inverse near) (DivFma rest inverse near)));
-        Some(Held { value: term!(graph, (DivFixup nearest b a)), width: 32 })
+        Some(Held { value: term!(graph, (DivFixup nearest b a)), width })
     }
 
     /// A quotient of halves is at a tie, or further from one than an f32 can err once it is corrected.
