@@ -193,8 +193,14 @@ pub fn fma_to_half<D: Domain>(d: &mut D, operands: [D::Value; 3]) -> D::Value {
     let lost = term!(d, (FAdd (FSub product (FSub sum added)) (FSub c added)));
     let zero = d.constant(wide, 0);
     let is_inexact = d.compare(lost, zero, relation::LESS | relation::GREATER);
-    let odd = term!(d, (Select is_inexact [Or (Add sum [AShr (Xor sum lost) u64::from(wide - 1)]) 1] sum));
+    let odd = rounded_to_odd(d, sum, lost, is_inexact);
     d.apply(Op::FpTrunc, 16, &[odd])
+}
+
+/// A sum that was rounded to nearest, as if it had been rounded to odd. Only the sign of what it lost is read.
+pub fn rounded_to_odd<D: Domain>(d: &mut D, sum: D::Value, lost: D::Value, is_inexact: D::Value) -> D::Value {
+    let top = u64::from(d.width(sum) - 1);
+    term!(d, (Select is_inexact [Or (Add sum [AShr (Xor sum lost) top]) 1] sum))
 }
 
 /// The least signed value if this one is negative, and else the greatest.

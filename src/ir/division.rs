@@ -10,10 +10,6 @@ fn step(format: Format) -> u64 {
     2 * u64::from(format.width)
 }
 
-fn bias(format: Format) -> u64 {
-    format.infinity() >> (format.fraction_bits + 1)
-}
-
 /// The exponent as it is stored, which is 0 for a denormal.
 fn exponent<D: Domain>(d: &mut D, value: D::Value) -> D::Value {
     let format = Format::of(d.width(value));
@@ -23,7 +19,7 @@ fn exponent<D: Domain>(d: &mut D, value: D::Value) -> D::Value {
 
 /// Whether the quotient is huge, and whether it is tiny.
 fn extremes<D: Domain>(d: &mut D, divisor: D::Value, dividend: D::Value) -> [D::Value; 2] {
-    let limit = (bias(Format::of(d.width(divisor))) + 1) / 4 * 3;
+    let limit = (Format::of(d.width(divisor)).bias() + 1) / 4 * 3;
     let gap = term!(d, (Sub {exponent(d, dividend)} {exponent(d, divisor)}));
     [term!(d, (Sle {d.constant(32, limit)} gap)), term!(d, [Sle gap limit.wrapping_neg()])]
 }
@@ -39,7 +35,7 @@ pub(super) fn scale<D: Domain>(d: &mut D, value: D::Value, divisor: D::Value, di
     let [divisor_exponent, dividend_exponent] = [divisor, dividend].map(|operand| exponent(d, operand));
     let [none, up, down] = [0, step(format), step(format).wrapping_neg()].map(|power| d.constant(32, power));
     let is_divisor = d.compare(value, divisor, relation::EQUAL);
-    let divisor_is_huge = term!(d, (Ule {d.constant(32, 2 * bias(format) - 1)} divisor_exponent));
+    let divisor_is_huge = term!(d, (Ule {d.constant(32, 2 * format.bias() - 1)} divisor_exponent));
     let dividend_is_tiny = term!(d, [Ule dividend_exponent u64::from(format.fraction_bits) + 1]);
     // The first that holds decides.
     let cases = [
@@ -62,7 +58,7 @@ pub(super) fn fixup<D: Domain>(d: &mut D, quotient: D::Value, divisor: D::Value,
     let mut size = term!(d, (UMin (FAbs quotient) infinity));
     if format.width > 16 {
         let gap = term!(d, (Sub {exponent(d, divisor)} {exponent(d, dividend)}));
-        let widest = d.constant(32, bias(format) + u64::from(format.fraction_bits));
+        let widest = d.constant(32, format.bias() + u64::from(format.fraction_bits));
         size = term!(d, (Select (Slt widest gap) zero size));
     }
     let [by_zero, of_zero] = [divisor, dividend].map(|operand| d.compare(operand, zero, relation::EQUAL));
@@ -75,7 +71,7 @@ pub(super) fn fixup<D: Domain>(d: &mut D, quotient: D::Value, divisor: D::Value,
 
 /// The power of two that undoes the scaling. The quotient so far is the addend, and it moves away from 1.
 pub(super) fn undoing_power(format: Format, addend: u64) -> i32 {
-    let is_large = (addend & format.infinity()) >> format.fraction_bits > bias(format);
+    let is_large = (addend & format.infinity()) >> format.fraction_bits > format.bias();
     if is_large { step(format) as i32 } else { -(step(format) as i32) }
 }
 
@@ -111,7 +107,7 @@ pub(super) fn scaled_fma(format: Format, [a, b, c]: [f64; 3], power: i32) -> f64
     let sum: i128 = terms.map(|(value, own)| shifted(value, own - place)).sum();
 
     let (place, precision) = (place + power, i32::from(format.fraction_bits) + 1);
-    let last_place = (place + length(sum) - precision).max(2 - bias(format) as i32 - precision);
+    let last_place = (place + length(sum) - precision).max(2 - format.bias() as i32 - precision);
     let quarters = shifted(sum.abs(), place - last_place + 2);
     let nearest_even = (quarters + 1 + (quarters >> 2 & 1)) >> 2;
     libm::scalbn(nearest_even as f64, last_place).copysign(sum as f64)

@@ -230,6 +230,12 @@ impl Format {
         mask(self.width - 1) & !mask(self.fraction_bits)
     }
 
+    /// The stored exponent of 1.
+    #[inline]
+    pub const fn bias(self) -> u64 {
+        self.infinity() >> (self.fraction_bits + 1)
+    }
+
     #[inline]
     pub const fn quiet_bit(self) -> u64 {
         1 << (self.fraction_bits - 1)

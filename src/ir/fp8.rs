@@ -16,7 +16,6 @@ pub const FNUZ: u64 = 2;
 pub const NATIVE: u64 = 4;
 
 const SINGLE: Format = Format::of(32);
-const SINGLE_BIAS: u64 = 127;
 const SIGN: u64 = 0x80;
 
 #[derive(Clone, Copy)]
@@ -49,7 +48,7 @@ impl Layout {
 
     /// What the greater bias adds to the bits of an f32.
     fn rebias(self) -> u64 {
-        (SINGLE_BIAS - self.bias) << SINGLE.fraction_bits
+        (SINGLE.bias() - self.bias) << SINGLE.fraction_bits
     }
 
     fn widened<D: Domain>(self, d: &mut D, byte: D::Value) -> D::Value {

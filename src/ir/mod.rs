@@ -21,7 +21,7 @@ pub mod words;
 pub use self::core::{Kernel, Shape, estimated, library_function, with_core};
 pub use dag::{Convention, Dag, Extension, Flags, Input, Output, Parameter, Promise, Scalar, Type};
 pub(crate) use derived::term;
-pub use derived::{define, fma_to_half};
+pub use derived::{define, fma_to_half, rounded_to_odd};
 pub use domain::{Concrete, Domain, Word, fold};
 pub use egg::Id;
 pub use estimate::Estimate;

@@ -5,7 +5,7 @@ mod llvm;
 mod sexpr;
 
 pub use kinds::{floats, sign_operation};
-pub use llvm::{attributes as llvm_attributes, llvm, llvm_excerpt};
+pub use llvm::{attributes as llvm_attributes, identifier as llvm_identifier, llvm, llvm_excerpt};
 pub use sexpr::{literal, sexpr};
 
 use crate::ir::Dag;

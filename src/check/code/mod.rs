@@ -142,6 +142,7 @@ fn results(
     if let Some(fault) = (Replay { source, program, lifted, interface }).confirm(&example) {
         return Err(Judgement::Wrong(fault).into());
     }
+    // The prover stops at its first example, which may be before every choice of fusions and modes has been tested.
     if proof_time.is_some() && query.test(Query::BATCHES).passes() {
         return Ok(Judgement::Tested);
     }

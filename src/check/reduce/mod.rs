@@ -11,7 +11,7 @@ use std::mem::discriminant;
 use self::outline::Outline;
 use super::{Compiler, Finding, Judgement};
 use crate::compare::llc::Function;
-use crate::syntax::escape;
+use crate::write::llvm_identifier;
 
 /// How many candidates one run of `llc` compiles, and how many are compiled for one function in all.
 const CANDIDATES_A_RUN: usize = 48;
@@ -58,12 +58,7 @@ pub fn reduce(compiler: &Compiler, function: &Function, finding: &Finding, name:
 }
 
 fn named(original: &Function, outline: &Outline, name: &str) -> Function {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_.".contains(letter);
-    let label = match name.chars().all(is_plain) && name.starts_with(char::is_alphabetic) {
-        true => name.to_owned(),
-        false => format!("\"{}\"", escape(name, |_, letter| is_plain(letter))),
-    };
-    original.with_definition(name.to_owned(), outline.definition(&label))
+    original.with_definition(name.to_owned(), outline.definition(&llvm_identifier(name)))
 }
 
 /// A wrong value must not be traded for a broken rule, which is another fault.

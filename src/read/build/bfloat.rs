@@ -3,7 +3,7 @@
 use super::{Clash, Operation, scalar};
 use crate::ir::bits::mask;
 use crate::ir::float::relation;
-use crate::ir::{Dag, Domain, Flags, Id, Node, Op, Scalar, library_function, rounding, term};
+use crate::ir::{Dag, Domain, Flags, Id, Node, Op, Scalar, library_function, rounded_to_odd, rounding, term};
 
 /// The significant bits of an f32.
 const PRECISION: u8 = 24;
@@ -78,7 +78,7 @@ fn fma_rounded_to_odd(d: &mut Dag, [a, b, c]: [Id; 3]) -> Id {
     let (rest, minus_c) = (term!(d, (Fma a b (FNeg sum))), term!(d, (FNeg c)));
     // What the sum lost may be flushed, which leaves only its sign.
     let (is_inexact, lost) = (d.compare(rest, minus_c, relation::LESS | relation::GREATER), term!(d, (FAdd rest c)));
-    term!(d, (Select is_inexact [Or (Add sum [AShr (Xor sum lost) 31]) 1] sum))
+    rounded_to_odd(d, sum, lost, is_inexact)
 }
 
 /// Folds the bits that an f32 cannot hold into the last that it can.

@@ -35,7 +35,7 @@ pub fn fields(float: &[Bit]) -> (&[Bit], &[Bit]) {
 /// The value of the exponent field is this much more than the exponent of the last digit.
 fn offset(width: usize) -> i128 {
     let format = Format::of(width as u8);
-    i128::from(format.infinity() >> (format.fraction_bits + 1)) + i128::from(format.fraction_bits)
+    i128::from(format.bias()) + i128::from(format.fraction_bits)
 }
 
 impl Circuit {

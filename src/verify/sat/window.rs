@@ -63,7 +63,8 @@ impl Window {
             let is_free = matches!(blaster.circuit.gates[bit.gate()], Gate::Zero | Gate::Free);
             let list = if blaster.is_point(bit) && !is_free { &mut self.edge } else { &mut self.pending };
             list.push(bit.gate());
-            Lit::new(self.solver.new_var(lbool::UNDEF, true), true)
+            let (may_be_decided, is_positive) = (true, true);
+            Lit::new(self.solver.new_var(lbool::UNDEF, may_be_decided), is_positive)
         });
         if bit.is_inverted() { !literal } else { literal }
     }

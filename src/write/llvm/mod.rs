@@ -41,7 +41,8 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", escape(text, |_, character| matches!(character, ' '..='~') && character != '"'))
 }
 
-fn identifier(name: &str) -> String {
+/// A name as it stands after `@` or `%`.
+pub fn identifier(name: &str) -> String {
     let is_plain = |character: char| character.is_ascii_alphanumeric() || "_.$-".contains(character);
     let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
     if starts_well && name.chars().all(is_plain) { name.to_owned() } else { quoted(name) }
