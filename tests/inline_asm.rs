@@ -254,6 +254,11 @@ fn lane_masks_are_refused_in_waves_of_64_on_gfx11() {
 }
 
 #[test]
+fn a_swap_within_a_pair_becomes_assignments() {
+    has("gfx942", "(dag f (in a b) (out b a))", &["{ unsigned int old = v0; v0 = v1; v1 = old; }"]);
+}
+
+#[test]
 fn names_are_distinct_in_c() {
     let dags =
         "(dag f.1 (in a.b a__b) (out (add a.b a__b))) (dag f__1 (in a) (out a)) (dag v2f32 (in (a v2f32)) (out a))";

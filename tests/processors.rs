@@ -313,6 +313,33 @@ fn a_result_waits_for_the_readers_of_its_register() {
 }
 
 #[test]
+fn a_returned_input_makes_way_for_a_result_or_fills_a_wait() {
+    let cost = |processor, results| {
+        let Optimised { after, .. } =
+            compile(Some(processor), &format!("(dag f (in a b c d) (out {results}))")).unwrap();
+        [after.copies, after.nops]
+    };
+    assert_eq!(cost("gfx900", "b (xor c 5)"), [1, 0]);
+    assert_eq!(cost("gfx1030", "b c (lshr d 3)"), [2, 0]);
+    assert_eq!(cost("gfx942", "(select (ult a 7) a 0) d"), [1, 1]);
+}
+
+#[test]
+fn a_pair_is_copied_at_once_where_it_can_be() {
+    gives("gfx942", "(dag f (in a b) (out b a))", &["v_pk_mov_b32 v[0:1], v[0:1], v[0:1] op_sel:[1,0]"]);
+    gives("gfx942", "(dag f (in a b c d) (out c d a b))", &["v_mov_b64"; 3]);
+    gives("gfx900", "(dag f (in a b) (out b a))", &["v_mov_b32"; 3]);
+}
+
+#[test]
+fn a_high_product_takes_its_carry_from_a_mad() {
+    for (processor, cycles, copies) in [("gfx900", 18, 0), ("gfx942", 6, 1), ("gfx1030", 18, 0), ("gfx1201", 18, 0)] {
+        let Optimised { after, code, .. } = compile(Some(processor), "(i64 (mulhu a b))").unwrap();
+        assert_eq!([after.cycles, after.copies], [cycles, copies], "on {processor}:\n{code}");
+    }
+}
+
+#[test]
 fn a_constant_goes_through_the_scalar_unit_where_that_costs_the_same() {
     gives("gfx900", "(mul a 0x12345679)", &["s_mov_b32", "v_mul_lo_u32"]);
     gives("gfx803", "(fma a b 1.25)", &["s_mov_b32", "v_fma_f32"]);

@@ -152,7 +152,7 @@ impl Roles {
     /// For an instruction that has a row, but operands or modifiers that the row cannot take.
     pub fn of_row(row: &Row) -> Self {
         let mut roles = Self::new(Class::of(row.form));
-        roles.results = usize::from(!matches!(row.result, Kind::Scc | Kind::Nothing)) + usize::from(row.writes_carry());
+        roles.results = usize::from(row.names_result()) + usize::from(row.writes_carry());
         roles.merges = row.tied.is_some() || row.result.width() == 16;
         roles.rate = roles.rate.map(|_| row.rate);
         roles.form = Some(row.form);

@@ -6,8 +6,8 @@ use super::constant::constant;
 use super::modifiers::{Modifiers, Switches};
 use super::words::{register, unwrapped};
 use crate::target::{
-    Bank, EXEC, Encoding, Features, Field, Form, Inline, Inst, Kind, NULL, Operand, Placed, Processor, Row, Source,
-    Traits, VCC,
+    Bank, EXEC, Encoding, Features, Field, Form, Inline, Inst, Kind, NULL, Operand, Placed, Processor, Row, Run,
+    Source, Traits, VCC,
 };
 
 /// An instruction's text, taken apart.
@@ -27,7 +27,7 @@ pub(super) fn placed(row: &'static Row, written: Written, processor: &Processor)
     if !takes_modifiers(row, &modifiers) {
         return None;
     }
-    let has_result = !matches!(row.result, Kind::Scc | Kind::Nothing);
+    let has_result = row.names_result();
     let is_shown = |index: usize, kind: Kind| {
         kind != Kind::Scc && row.tied != Some(index) && !(row.form == Form::Ds && kind == Kind::Uimm)
     };
@@ -124,7 +124,7 @@ impl Reader<'_> {
             return Some((NULL, None));
         }
         let (found, first, half) = self.register(word, kind)?;
-        (found == bank).then_some((first, half))
+        (found == bank && !Run::from((bank, first)).is_trap_handlers()).then_some((first, half))
     }
 
     fn register(&self, word: &str, kind: Kind) -> Option<(Bank, u16, Option<Field>)> {

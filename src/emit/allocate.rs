@@ -3,32 +3,23 @@
 use smallvec::SmallVec;
 
 use super::Code;
+use super::lives::{Life, Partner, lives};
+use super::moves::{Move, Moves, plain_move};
 use super::program::{Program, Step, Unit, Words, Work};
 use super::registers::{FOREVER, OutOfRegisters, Registers, Request, Time};
 use super::twin::Wish;
-use crate::target::{Bank, Encoding, Inst, Interface, Kind, Placed, Processor, Role, Source, Traits, VCC};
+use crate::target::{Bank, Encoding, Inst, Interface, Kind, Placed, Processor, Source, Traits, VCC};
 
 /// The register of a constant that was evicted.
 const NOWHERE: u16 = u16::MAX;
-
-#[derive(Debug, Clone, Copy, Default)]
-struct Life {
-    register: u16,
-    written: Time,
-    last_read: Time,
-    /// The output register that it is bound for.
-    wish: Option<u16>,
-    /// The unit that it will first be gathered with, and whether that is the high word.
-    partner: Option<(Unit, bool)>,
-    /// Whether a dual issue would like its register to be odd, or even.
-    is_odd: Option<bool>,
-}
 
 struct Allocator<'a> {
     program: &'a Program,
     processor: &'static Processor,
     registers: Registers,
+    /// By unit.
     lives: Vec<Life>,
+    places: Vec<u16>,
     /// For each time, the next at which a lane mask is written.
     next_mask: Vec<Time>,
     /// By unit: whether it is a mask that would have to be copied to VCC.
@@ -64,38 +55,12 @@ pub fn allocate(
 
 impl<'a> Allocator<'a> {
     fn new(program: &'a Program, wishes: &[Wish], processor: &'static Processor, interface: &Interface) -> Self {
-        let (mut lives, mut registers) =
-            (vec![Life::default(); program.units.len()], Registers::new(processor, &interface.usable));
-        let mut next_mask = vec![FOREVER; program.steps.len() + 1];
-        for &wish in wishes {
-            match wish {
-                Wish::Neighbours([low, high]) => {
-                    (lives[low as usize].partner, lives[high as usize].partner) =
-                        (Some((high, true)), Some((low, false)));
-                }
-                Wish::Parity { unit, is_odd } => lives[unit as usize].is_odd = Some(is_odd),
-            }
-        }
-        for &(unit, (_, register)) in program.outputs.iter().rev() {
-            (lives[unit as usize].last_read, lives[unit as usize].wish) = (FOREVER, Some(register));
-        }
-        for (index, step) in program.steps.iter().enumerate().rev() {
-            let now = index as Time + 1;
-            step.writes().for_each(|unit| lives[unit as usize].written = now);
-            step.for_each_read(|unit| lives[unit as usize].last_read = lives[unit as usize].last_read.max(now));
-            let writes_mask = step.is_mask || step.flag.units().iter().any(|&unit| program.bank(unit) == Bank::Sgpr);
-            next_mask[index] = if writes_mask { now } else { next_mask[index + 1] };
-            if let Work::Gather(words) = &step.work
-                && let &[low, high] = words.units()
-            {
-                (lives[low as usize].partner, lives[high as usize].partner) = (Some((high, true)), Some((low, false)));
-            }
-            // A result that takes over its operand's register passes its plans on to that operand.
-            for (from, to) in step.handovers() {
-                lives[from as usize].wish = lives[from as usize]
-                    .wish
-                    .or(lives[to as usize].wish.filter(|_| lives[from as usize].last_read == now));
-            }
+        let lives = lives(program, wishes);
+        let mut registers = Registers::new(processor, &interface.usable);
+        let mut places = vec![0; program.units.len()];
+        for (unit, &(bank, number)) in program.inputs.iter().enumerate() {
+            places[unit] = number;
+            registers.get(bank, number).busy_until = lives[unit].last_read;
         }
         for (unit, life) in lives.iter().enumerate().skip(program.inputs.len()) {
             if let Some(wish) = life.wish {
@@ -103,17 +68,24 @@ impl<'a> Allocator<'a> {
                 *wanted_at = life.written.min(*wanted_at);
             }
         }
-        for (life, &(bank, number)) in lives.iter_mut().zip(&program.inputs) {
-            (life.register, registers.get(bank, number).busy_until) = (number, life.last_read);
+        let mut next_mask = vec![FOREVER; program.steps.len() + 1];
+        for (index, step) in program.steps.iter().enumerate().rev() {
+            let writes_mask = step.is_mask || step.flag.units().iter().any(|&unit| program.bank(unit) == Bank::Sgpr);
+            next_mask[index] = if writes_mask { index as Time + 1 } else { next_mask[index + 1] };
         }
         let code = Vec::with_capacity(program.steps.len() + 4);
         let needs_vcc = program.masks_for_vcc(processor);
-        Self { program, processor, registers, lives, next_mask, needs_vcc, in_vcc: Words::NONE, now: 0, code }
+        Self { program, processor, registers, lives, places, next_mask, needs_vcc, in_vcc: Words::NONE, now: 0, code }
     }
 
     #[inline]
-    fn life(&self, unit: Unit) -> Life {
-        self.lives[unit as usize]
+    fn place(&self, unit: Unit) -> u16 {
+        self.places[unit as usize]
+    }
+
+    #[inline]
+    fn life(&self, unit: Unit) -> &Life {
+        &self.lives[unit as usize]
     }
 
     /// A request for registers for `words`, whose old contents the present step may still read.
@@ -136,31 +108,37 @@ impl<'a> Allocator<'a> {
             let is_alone = register.busy_until <= self.now;
             register.constant = info.constant.filter(|_| is_alone && last_read != FOREVER).map(|_| unit);
             register.busy_until = register.busy_until.max(last_read);
-            self.lives[unit as usize].register = number;
+            self.places[unit as usize] = number;
         }
         if first == VCC && self.program.bank(words.first()) == Bank::Sgpr {
             self.in_vcc = words;
         }
     }
 
-    /// Where the result's words would like to be: at an output, or beside the other half of a pair.
-    fn preferred(&self, words: Words, request: Request) -> Option<u16> {
-        let wishes =
-            words.units().iter().zip(0..).filter_map(|(&unit, offset)| self.life(unit).wish?.checked_sub(offset));
-        let beside = self.life(words.first()).partner.filter(|_| request.count == 1).and_then(|(other, is_high)| {
-            let other = Some(self.life(other)).filter(|other| other.written < self.now && other.register != NOWHERE)?;
-            let low = if is_high { other.register.checked_sub(1)? } else { other.register };
-            self.registers.is_aligned(request.bank, low).then_some(low + u16::from(!is_high))
-        });
-        wishes
-            .chain(beside)
-            .find(|&first| self.registers.fits(request, first) && (request.bank == Bank::Vgpr || first < VCC))
+    /// Where the words would have to start for each to be at its output.
+    fn wished_places(&self, words: Words) -> impl Iterator<Item = u16> {
+        (0..2).filter_map(move |offset| self.life(*words.units().get(usize::from(offset))?).wish?.checked_sub(offset))
     }
 
-    /// The lowest place beside which the other half of a pair can be written later, which is then kept for it.
+    /// Where the result's words would like to be: at an output, or beside the other half of a pair.
+    fn preferred(&self, words: Words, request: Request) -> Option<u16> {
+        let partner = self.life(words.first()).partner.filter(|_| request.count == 1);
+        let beside = partner.and_then(|Partner { unit, is_high, .. }| {
+            let other =
+                Some(self.place(unit)).filter(|&other| self.life(unit).written < self.now && other != NOWHERE)?;
+            let low = if is_high { other.checked_sub(1)? } else { other };
+            self.registers.is_aligned(request.bank, low).then_some(low + u16::from(!is_high))
+        });
+        let mut places = self.wished_places(words).chain(beside);
+        places.find(|&first| self.registers.fits(request, first) && (request.bank == Bank::Vgpr || first < VCC))
+    }
+
+    /// The lowest place beside which the other half of a pair can be written or copied later, which is then kept for it.
     fn with_room_for_partner(&mut self, unit: Unit, request: Request) -> Option<u16> {
-        let (other, is_high) = self.life(unit).partner.filter(|&(other, _)| self.life(other).written > self.now)?;
-        let later = Request { now: self.life(other).written, until: self.life(other).last_read, ..request };
+        let Partner { unit: other, is_high, gathered } = self.life(unit).partner?;
+        let Life { written, last_read, .. } = *self.life(other);
+        let arrival = if written > self.now { written } else { gathered? };
+        let later = Request { now: arrival, until: last_read, ..request };
         let neighbour = |own: u16| if is_high { Some(own + 1) } else { own.checked_sub(1) };
         let has_room = |own: u16, other: u16| {
             self.registers.is_aligned(request.bank, own.min(other))
@@ -170,7 +148,7 @@ impl<'a> Allocator<'a> {
         let places = self.registers.places(request).filter(|&own| self.registers.is_unwanted(request, own));
         let (own, kept) =
             places.filter_map(|own| Some((own, neighbour(own)?))).find(|&(own, other)| has_room(own, other))?;
-        self.registers.get(request.bank, kept).wanted_at[1] = later.now;
+        self.registers.get(request.bank, kept).wanted_at[1] = arrival;
         Some(own)
     }
 
@@ -205,13 +183,13 @@ impl<'a> Allocator<'a> {
         }
         let is_kept = |unit: Unit| in_use.contains(&unit);
         for unit in self.registers.evict_constants(request.bank, self.now, is_kept) {
-            self.lives[unit as usize].register = NOWHERE;
+            self.places[unit as usize] = NOWHERE;
         }
         self.registers.places(request).next().ok_or(OutOfRegisters(request.bank))
     }
 
     fn restore_if_evicted(&mut self, unit: Unit) -> Result<(), OutOfRegisters> {
-        if self.life(unit).register != NOWHERE {
+        if self.place(unit) != NOWHERE {
             return Ok(());
         }
         // Both words of a 64-bit constant are made again, so that they are neighbours.
@@ -219,68 +197,64 @@ impl<'a> Allocator<'a> {
         let request = self.early_request(words);
         let first = self.any_place(request)?;
         for (&unit, number) in words.units().iter().zip(first..) {
-            if let Some(old) = Some(self.life(unit).register).filter(|&old| old != NOWHERE) {
+            if let Some(old) = Some(self.place(unit)).filter(|&old| old != NOWHERE) {
                 self.registers.get(request.bank, old).constant = None;
             }
             let bits = self.program.units[unit as usize].constant.unwrap_or_default();
-            self.push_move(
-                request.bank,
-                1,
-                number,
-                self.processor.immediate(Kind::B32, bits.into()).unwrap_or(Source::Literal(bits)),
-            );
+            let source = self.processor.immediate(Kind::B32, bits.into()).unwrap_or(Source::Literal(bits));
+            self.code.push(plain_move(self.processor, request.bank, 1, number, source));
         }
         self.assign(words, first);
         Ok(())
     }
 
-    fn push_move(&mut self, bank: Bank, count: u16, result: u16, source: Source<u16>) {
-        let role = match (bank, count) {
-            (Bank::Vgpr, _) => Role::VectorMove,
-            (_, 1) => Role::ScalarMove,
-            _ => Role::WideScalarMove,
-        };
-        let inst = Inst::new(self.processor.table().playing(role), &[source.into()]);
-        self.code.push(Placed { inst, result, carry: 0, encoding: Encoding::Short });
-    }
-
     fn copy(&mut self, bank: Bank, count: u16, to: u16, from: u16) {
         if to != from {
-            self.push_move(bank, count, to, Source::Register(bank, from));
+            self.code.push(plain_move(self.processor, bank, count, to, Source::Register(bank, from)));
         }
     }
 
-    /// Carries out moves, given as (to, from), as if all at once.
-    fn copy_together(&mut self, bank: Bank, moves: &mut SmallVec<[(u16, u16); 8]>) -> Result<(), OutOfRegisters> {
-        moves.retain(|(to, from)| to != from);
-        while let Some(&(_, blocked)) = moves.first() {
-            if let Some(index) = moves.iter().position(|(to, _)| moves.iter().all(|(_, from)| from != to)) {
-                let (to, from) = moves.remove(index);
-                self.copy(bank, 1, to, from);
-            } else {
-                let spare = self.any_place(Request { bank, count: 1, now: self.now - 1, until: self.now })?;
-                self.copy(bank, 1, spare, blocked);
-                moves.iter_mut().filter(|(_, from)| *from == blocked).for_each(|(_, from)| *from = spare);
-            }
+    fn copy_together(&mut self, mut moves: Moves) -> Result<(), OutOfRegisters> {
+        while !moves.is_empty() {
+            let placed = match moves.take_ready() {
+                Some(placed) => placed,
+                None => self.break_cycle(&mut moves)?,
+            };
+            self.code.push(placed);
         }
         Ok(())
     }
 
+    fn break_cycle(&mut self, moves: &mut Moves) -> Result<Placed, OutOfRegisters> {
+        let request = Request { bank: moves.bank(), count: moves.spare_count(), now: self.now - 1, until: self.now };
+        let spare = self.registers.places(request).next();
+        match spare {
+            Some(spare) => Ok(moves.break_cycle(spare, request.count)),
+            None => Ok(moves.break_cycle(self.any_place(Request { count: 1, ..request })?, 1)),
+        }
+    }
+
     fn gather(&mut self, words: Words, result: Words) -> Result<(), OutOfRegisters> {
         let request = self.request(result);
-        let [low, high] = [0, 1].map(|index| self.life(words.units()[index]).register);
-        // A word that is in place shares its register with the pair, and needs no copy.
+        let sources: SmallVec<[u16; 2]> = words.units().iter().map(|&unit| self.place(unit)).collect();
+        let moves_to = |first: u16| (first..).zip(&sources).map(|(to, &from)| Move { to, from });
+        // A word that is in place shares its register with the result, and needs no copy.
         let suits = |&first: &u16| {
-            self.registers.is_aligned(request.bank, first)
+            (request.count == 1 || self.registers.is_aligned(request.bank, first))
                 && (request.bank == Bank::Vgpr || first < VCC)
-                && [(first, low), (first + 1, high)]
-                    .into_iter()
-                    .all(|(to, from)| to == from || self.registers.is_free(request.bank, to, self.now))
+                && moves_to(first).all(|it| it.to == it.from || self.registers.is_free(request.bank, it.to, self.now))
         };
-        let in_place = [Some(low), high.checked_sub(1)].into_iter().flatten().find(suits);
-        let first = in_place.map_or_else(|| self.choose(result, request, None), Ok)?;
+        // A word that misses its output is copied there at the end.
+        let copies = |&first: &u16| {
+            let wishes = result.units().iter().map(|&unit| self.life(unit).wish);
+            let misses = (first..).zip(wishes).filter(|&(to, wish)| wish.is_some_and(|wish| wish != to));
+            moves_to(first).filter(|it| it.to != it.from).count() + misses.count()
+        };
+        let in_place = (0..).zip(&sources).filter_map(|(offset, source)| source.checked_sub(offset));
+        let best = self.wished_places(result).chain(in_place).filter(suits).min_by_key(copies);
+        let first = best.map_or_else(|| self.choose(result, request, None), Ok)?;
         self.assign(result, first);
-        self.copy_together(request.bank, &mut SmallVec::from_slice(&[(first, low), (first + 1, high)]))
+        self.copy_together(Moves::new(self.processor, request.bank, moves_to(first)))
     }
 
     /// Moves a lane mask that is still needed out of VCC.
@@ -307,7 +281,7 @@ impl<'a> Allocator<'a> {
 
     fn execute(&mut self, step: &Step, virtual_inst: &Inst<Words>) -> Result<(), OutOfRegisters> {
         let (row, processor) = (virtual_inst.row, self.processor);
-        let mut inst = virtual_inst.map(|words| self.life(words.first()).register);
+        let mut inst = virtual_inst.map(|words| self.place(words.first()));
         if row.has(Traits::MISREADS_AMOUNT) {
             self.move_shift_amount(&mut inst)?;
         }
@@ -388,9 +362,10 @@ impl<'a> Allocator<'a> {
     fn deliver(&mut self) -> Result<(), OutOfRegisters> {
         for bank in [Bank::Vgpr, Bank::Sgpr] {
             let outputs = self.program.outputs.iter().filter(|(_, (to, _))| *to == bank);
-            let mut moves: SmallVec<_> = outputs.map(|&(unit, (_, to))| (to, self.life(unit).register)).collect();
-            moves.iter().for_each(|&(to, _)| self.registers.get(bank, to).busy_until = FOREVER);
-            self.copy_together(bank, &mut moves)?;
+            let moves = outputs.clone().map(|&(unit, (_, to))| Move { to, from: self.place(unit) });
+            let moves = Moves::new(self.processor, bank, moves);
+            outputs.for_each(|&(_, (_, to))| self.registers.get(bank, to).busy_until = FOREVER);
+            self.copy_together(moves)?;
         }
         Ok(())
     }

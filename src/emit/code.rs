@@ -113,6 +113,11 @@ impl Code {
         first_hazard(self, processor)
     }
 
+    /// How many registers its copies write.
+    pub(super) fn copied_words(&self) -> usize {
+        self.instructions.iter().filter(|placed| placed.inst.is_copy()).flat_map(Placed::written).count()
+    }
+
     pub(super) fn has_nops(&self) -> bool {
         self.issues.iter().any(|issue| matches!(issue, Issue::AfterNops(_)))
     }

@@ -35,9 +35,19 @@ fn with_best_order(
             *best = (program, code);
         }
     };
-    if best.1.instructions.iter().any(|placed| placed.inst.is_copy()) {
+    let has_spare_copies = best.1.copied_words() > best.0.least_copied_words();
+    if has_spare_copies {
         let other = avoid_copies(&best.0, processor);
         consider(&mut best, other);
+    }
+    // The copies of returned inputs can make way for results, or fill waits, if they need not come last.
+    if (has_spare_copies || best.1.has_nops())
+        && let Some(program) = best.0.with_steps_for_returned_inputs()
+    {
+        let program = avoid_copies(&program, processor).unwrap_or(program);
+        let hidden = best.1.has_nops().then(|| hide_waits(&program, processor, Priority::InOrder)).flatten();
+        consider(&mut best, Some(program));
+        consider(&mut best, hidden);
     }
     for priority in [Priority::InOrder, Priority::MostWaits] {
         if best.1.has_nops() {

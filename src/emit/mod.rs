@@ -3,8 +3,10 @@
 mod allocate;
 mod code;
 mod finish;
+mod lives;
 mod measure;
 mod memory;
+mod moves;
 mod program;
 mod registers;
 mod reorder;

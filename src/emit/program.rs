@@ -40,7 +40,7 @@ impl Words {
 #[derive(Debug, Clone, Copy)]
 pub enum Work {
     Execute(Inst<Words>, &'static Use),
-    /// Brings two units together as a pair. It costs a copy for each that is not in place.
+    /// Gives one unit, or two as a pair, the registers of the result. It costs a copy for each that is not in place.
     Gather(Words),
 }
 
@@ -75,7 +75,7 @@ impl Step {
                     words.unwrap_or(Words::NONE).units().iter().copied().for_each(&mut visit);
                 }
             }
-            Work::Gather(words) => words.0.into_iter().for_each(visit),
+            Work::Gather(words) => words.units().iter().copied().for_each(visit),
         }
     }
 
@@ -117,6 +117,7 @@ pub struct Program {
     /// The register of each input. Input `n` is unit `n`.
     pub inputs: Vec<(Bank, u16)>,
     pub outputs: Vec<(Unit, (Bank, u16))>,
+
     /// The [`Step::flag`] of the last access to memory.
     pub last_access: Words,
     /// Some access is ordered with those to other kinds of memory.
@@ -135,6 +136,7 @@ impl Program {
         units.extend(imported.inputs.iter().map(|&(bank, _)| UnitInfo { bank, constant: None }));
         let steps = Vec::with_capacity(selection.keys.len() / 2);
         let (inputs, is_fenced) = (imported.inputs.clone(), imported.accesses.iter().any(|access| access.is_fenced));
+
         let mut program = Self { steps, units, inputs, outputs: Vec::new(), last_access: Words::NONE, is_fenced };
         // For each goal, its value and its second result.
         let mut held = vec![[Words::NONE; 2]; selection.keys.len()];
@@ -162,6 +164,35 @@ impl Program {
     /// The same units, inputs and outputs, with other steps.
     pub(super) fn with_steps(&self, steps: Vec<Step>) -> Self {
         Self { steps, units: self.units.clone(), inputs: self.inputs.clone(), outputs: self.outputs.clone(), ..*self }
+    }
+
+    /// Whether the output with this number is an input that arrives in another register.
+    fn is_moved_input(&self, output: usize) -> bool {
+        let (unit, register) = self.outputs[output];
+        self.inputs.get(unit as usize).is_some_and(|&own| own != register)
+    }
+
+    /// The outputs that need a copy in any order: inputs from other registers, and repeats of a result.
+    pub(super) fn least_copied_words(&self) -> usize {
+        let is_repeat = |output: usize| {
+            let (unit, _) = self.outputs[output];
+            unit as usize >= self.inputs.len() && self.outputs[..output].iter().any(|&(other, _)| other == unit)
+        };
+        (0..self.outputs.len()).filter(|&output| self.is_moved_input(output) || is_repeat(output)).count()
+    }
+
+    /// The same program with a last step for each input that is returned in another register, so that the copy can be
+    /// moved like any other work. `None` if there is no such input.
+    pub(super) fn with_steps_for_returned_inputs(&self) -> Option<Self> {
+        let mut moved = (0..self.outputs.len()).filter(|&output| self.is_moved_input(output)).peekable();
+        moved.peek()?;
+        let mut program = self.clone();
+        for index in moved {
+            let step = program.gather(Words::of(self.outputs[index].0, None), u32::MAX, Goal::MAX);
+            program.outputs[index].0 = step.result.first();
+            program.steps.push(step);
+        }
+        Some(program)
     }
 
     pub(super) fn new_words(&mut self, bank: Bank, count: usize) -> Words {
@@ -224,18 +255,7 @@ impl Program {
             Action::Word(goal, index) => return only(Words::of(value(goal).0[index], None)),
             Action::Pair(halves) => {
                 let words = Words(halves.map(|half| value(half).first()));
-                let result = self.new_words(self.bank(words.first()), 2);
-                Step {
-                    work: Work::Gather(words),
-                    result,
-                    flag: Words::NONE,
-                    after: Words::NONE,
-                    is_mask: false,
-                    is_first_twin: false,
-                    is_second_twin: false,
-                    source_order,
-                    goal,
-                }
+                self.gather(words, source_order, goal)
             }
             Action::Execute(inst, using) => self.execute(inst.map(value), using, source_order, goal),
             Action::ExecuteForFlag(inst) => {
@@ -259,6 +279,20 @@ impl Program {
         }
         self.steps.push(step);
         if yields_flag { only(step.flag) } else { [step.result, step.flag] }
+    }
+
+    fn gather(&mut self, words: Words, source_order: u32, goal: Goal) -> Step {
+        Step {
+            work: Work::Gather(words),
+            result: self.new_words(self.bank(words.first()), words.units().len()),
+            flag: Words::NONE,
+            after: Words::NONE,
+            is_mask: false,
+            is_first_twin: false,
+            is_second_twin: false,
+            source_order,
+            goal,
+        }
     }
 
     fn execute(&mut self, inst: Inst<Words>, using: &'static Use, source_order: u32, goal: Goal) -> Step {

@@ -157,15 +157,36 @@ impl Search<'_> {
             return;
         }
         let mark = self.mark();
+        self.make_without(goal, readers);
         if self.reference(&[goal], REACH) {
+            let paid = self.cost;
             for &reader in readers {
                 self.switch_if_better(reader, |candidate| candidate.has_read(goal));
+            }
+            // A reader may gain only once a later one has moved, as the low word of a sum does after the high word.
+            if (mark.cost..paid).contains(&self.cost) {
+                for &reader in readers {
+                    self.switch_if_better(reader, |candidate| candidate.has_read(goal));
+                }
             }
             if self.release(&[goal], REACH) && self.cost < mark.cost {
                 return;
             }
         }
         self.undo(mark);
+    }
+
+    /// A goal outside the cover that is only put together from its own readers, as a pair is from its words, is of no
+    /// use to them. This gives it another candidate, if it has one.
+    fn make_without(&mut self, goal: Goal, readers: &[Goal]) {
+        let reads_them = |candidate: &Candidate| candidate.reads().iter().all(|read| readers.contains(read));
+        if self.chosen(goal).reads().is_empty() || !reads_them(self.chosen(goal)) {
+            return;
+        }
+        let mut others = self.graph.options(goal).filter(|(_, candidate)| !reads_them(candidate));
+        if let Some((number, _)) = others.find(|(_, candidate)| self.is_allowed(goal, candidate)) {
+            self.journal.push(Change::Switched(goal, std::mem::replace(&mut self.choices[goal as usize], number)));
+        }
     }
 
     /// A shared goal is saved only when all its readers do without it.

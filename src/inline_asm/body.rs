@@ -8,7 +8,7 @@ use super::names::variable;
 use super::statements::{Part, Statement};
 use super::template::write_statement;
 use crate::ir::{Dag, Type};
-use crate::target::{Bank, Interface, Place};
+use crate::target::{Bank, Interface, Place, Run};
 
 fn registers_of(place: &Place) -> impl Iterator<Item = (Bank, u16)> + use<> {
     [place.low].into_iter().chain(place.high)
@@ -23,10 +23,7 @@ pub fn computation(dag: &Dag, interface: &Interface, listing: &Listing, names: &
     }
     for part in &listing.parts {
         match part {
-            Part::Copy { to, from, .. } => {
-                let words = to.registers().zip(from.registers());
-                lines.extend(words.map(|(to, from)| format!("{} = {};", variable(to), variable(from))));
-            }
+            Part::Copy { to, from, .. } => lines.extend(assignments(*to, from)),
             Part::Statement(statement) => lines.extend(write_statement(statement, listing)),
         }
     }
@@ -45,11 +42,21 @@ pub fn computation(dag: &Dag, interface: &Interface, listing: &Listing, names: &
     lines
 }
 
+fn assignments(to: Run, from: &[(Bank, u16)]) -> Vec<String> {
+    let words: Vec<_> = to.registers().zip(from).map(|(to, &from)| [to, from].map(variable)).collect();
+    match &words[..] {
+        [[low, low_source], [high, high_source]] if high_source == low => {
+            vec![format!("{{ unsigned int old = {low}; {low} = {low_source}; {high} = old; }}")]
+        }
+        _ => words.iter().map(|[to, from]| format!("{to} = {from};")).collect(),
+    }
+}
+
 fn declarations(interface: &Interface, listing: &Listing) -> Vec<String> {
     let mut registers: IndexSet<_> = interface.inputs.iter().chain(&interface.outputs).flat_map(registers_of).collect();
     for part in &listing.parts {
         match part {
-            Part::Copy { to, from, .. } => registers.extend(to.registers().chain(from.registers())),
+            Part::Copy { to, from, .. } => registers.extend(to.registers().chain(from.iter().copied())),
             Part::Statement(statement) => registers.extend(statement.operands.keys().flat_map(|run| run.registers())),
         }
     }

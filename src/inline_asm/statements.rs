@@ -58,7 +58,12 @@ pub struct Statement {
 }
 
 pub enum Part {
-    Copy { index: usize, to: Run, from: Run },
+    /// Both words of a pair are read before either is written.
+    Copy {
+        index: usize,
+        to: Run,
+        from: Vec<(Bank, u16)>,
+    },
     Statement(Statement),
 }
 
@@ -96,10 +101,9 @@ pub fn divide(code: &[Placed]) -> Vec<Part> {
 }
 
 /// A move that C can do, and the compiler perhaps avoid.
-fn as_copy(placed: &Placed) -> Option<(Run, Run)> {
-    let runs = placed.written_runs().next().zip(placed.read_runs().next());
-    let is_copy = placed.inst.is_copy() && placed.read_runs().count() == 1;
-    runs.filter(|(to, from)| is_copy && !is_fixed(to) && !is_fixed(from))
+fn as_copy(placed: &Placed) -> Option<(Run, Vec<(Bank, u16)>)> {
+    let to = placed.written_runs().next().filter(|to| placed.inst.is_copy() && !is_fixed(to))?;
+    placed.read_runs().all(|from| !is_fixed(&from)).then(|| (to, placed.copied_registers().collect()))
 }
 
 /// A statement ends where neither VCC nor SCC is live, if it can.

@@ -17,6 +17,7 @@ use crate::extract::{Candidate, CoverGraph, Goal};
 use crate::ir::float::class;
 use crate::ir::{Id, Node, Op};
 use crate::lower::{Access, Imported};
+use crate::pattern::Pattern;
 use crate::target::{Bank, Encoding, Inst, Operand, Role, Source, Traits, Use};
 
 /// What choosing a candidate means.
@@ -214,12 +215,7 @@ impl<'b> Builder<'b> {
         for flag in view.ids().filter(|&id| view.width(id) == 1) {
             self.for_each_match(&selector.flags, flag, |this, recipe, bindings| {
                 let Use { pattern, term, .. } = selector.recipes[usize::from(recipe)].using;
-                let operands: SmallVec<[Id; 3]> = pattern[*term]
-                    .operands()
-                    .iter()
-                    .map(|&operand| bindings[pattern[operand].payload() as usize])
-                    .collect();
-                let value = this.graph.lookup(Node::new(pattern[*term].op, pattern[*term].width, &operands));
+                let value = this.class_of(pattern, *term, bindings);
                 // A borrow without its difference is better had from a compare.
                 let is_borrow = pattern[*term].op == Op::Sub;
                 if value.is_some() || !is_borrow {
@@ -249,6 +245,17 @@ impl<'b> Builder<'b> {
             }
         }
         ranges
+    }
+
+    /// The class of a term of a pattern, if the graph has it.
+    fn class_of(&self, pattern: &Pattern, term: Id, bindings: &Bindings) -> Option<Id> {
+        let node = &pattern[term];
+        if node.op == Op::Input {
+            return Some(bindings[node.payload() as usize]);
+        }
+        let operands = node.operands().iter().map(|&operand| self.class_of(pattern, operand, bindings));
+        let operands: SmallVec<[Id; 3]> = operands.collect::<Option<_>>()?;
+        self.graph.lookup(Node::new(node.op, node.width, &operands))
     }
 
     fn expand(&mut self, goal: Goal) {
@@ -433,6 +440,8 @@ impl<'b> Builder<'b> {
     pub fn offer_free(&mut self, action: Action) {
         let candidate = match action {
             Action::Pair(halves) => Candidate::new(self.cost.possible_copy(), halves),
+            // It stands in an odd register, where few readers and results want it.
+            Action::Word(pair, 1) => Candidate::new(self.cost.possible_copy(), [pair]),
             Action::Same(other) | Action::Word(other, _) | Action::FlagOf(other) => Candidate::new(0, [other]),
             _ => Candidate::new(0, []),
         };

@@ -102,6 +102,18 @@ impl<R: Copy + PartialEq> Inst<R> {
         ((!has_literal || takes_literal()) && !row.has(Traits::ONE_ENCODING)).then_some(Encoding::Long)
     }
 
+    /// The smallest encoding if every lane mask that it touches is VCC.
+    #[inline]
+    pub fn encoding_with_vcc(&self, processor: &Processor) -> Option<Encoding> {
+        self.encoding(processor, true)
+    }
+
+    /// Whether it has an encoding whatever registers its lane masks are in.
+    #[inline]
+    pub fn encodes_without_vcc(&self, processor: &Processor) -> bool {
+        self.encoding(processor, false).is_some()
+    }
+
     #[inline]
     pub fn bytes(&self, encoding: Encoding) -> u32 {
         4 + 4 * u32::from(encoding != Encoding::Short) + 4 * u32::from(self.has_literal_word())

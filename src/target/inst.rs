@@ -106,7 +106,8 @@ impl<R: Copy> Inst<R> {
         }
     }
 
-    /// Whether this is a plain move within a bank.
+    /// Whether this is a plain move within a bank, of one register or of two.
+    #[inline]
     pub fn is_copy(&self) -> bool {
         let operand = self.slots[0];
         if matches!(self.row.role, Some(Role::WideVectorMove | Role::PairMove)) {
@@ -135,6 +136,16 @@ impl Placed {
         let Inst { row, field, .. } = self.inst;
         let is_half = row.result.width() == 16 && row.form != Form::Vop3p;
         is_half && field == Field::Dword && self.encoding != Encoding::Sdwa && !row.clears_high()
+    }
+
+    /// For a copy, the register that each word of the result comes from.
+    pub fn copied_registers(&self) -> impl Iterator<Item = (Bank, u16)> {
+        let is_shuffle = self.inst.row.role == Some(Role::PairMove);
+        let picked = self.read_runs().zip(self.inst.operands()).map(move |(run, operand)| match is_shuffle {
+            true => Run { first: run.first + u16::from(operand.field == Field::Word(1)), count: 1, ..run },
+            false => run,
+        });
+        picked.flat_map(Run::registers)
     }
 
     pub fn read_runs(&self) -> impl Iterator<Item = Run> {
@@ -292,7 +303,7 @@ impl Display for Placed {
             Encoding::Long => "_e64 ",
         })?;
         let mut separator = "";
-        if !matches!(row.result, Kind::Scc | Kind::Nothing) {
+        if row.names_result() {
             row.write_source(out, Source::Register(row.result_bank(), self.result), row.result, self.inst.field)?;
             separator = ", ";
         }

@@ -13,6 +13,13 @@ pub enum Bank {
     Scc,
 }
 
+impl Bank {
+    /// The bits in one register.
+    pub fn width(self) -> u8 {
+        if self == Bank::Scc { 1 } else { 32 }
+    }
+}
+
 /// How an instruction reads an operand or writes its result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]

@@ -76,12 +76,14 @@ impl Run {
         (first..first + count).map(move |number| (bank, if bank == Bank::Scc { 0 } else { number }))
     }
 
-    /// Whether a row's operand can be these registers. The trap handler's and the AGPRs cannot.
+    /// Whether a row's operand can be these registers. The AGPRs cannot.
     pub fn is_alu_operand(self) -> bool {
-        match self.bank {
-            Bank::Vgpr => self.first < FIRST_AGPR,
-            _ => !(TTMP..M0).contains(&self.first),
-        }
+        self.bank != Bank::Vgpr || self.first < FIRST_AGPR
+    }
+
+    /// Only the trap handler may write these. From gfx12 on, a kernel reads the ids of its work-group from them.
+    pub fn is_trap_handlers(self) -> bool {
+        self.bank == Bank::Sgpr && (TTMP..M0).contains(&self.first)
     }
 }
 

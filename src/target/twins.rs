@@ -28,7 +28,7 @@ impl<R: Copy + PartialEq> Inst<R> {
     /// The packed instruction of which this is the low lane, if the high lane reads the next registers.
     pub fn as_packed(&self, processor: &'static Processor) -> Option<Self> {
         let mut packed = self.as_lane(processor)?;
-        packed.operands_mut().iter_mut().for_each(|operand| operand.select_high = operand.source.is_vgpr());
+        packed.operands_mut().iter_mut().for_each(|operand| operand.select_high = operand.source.register().is_some());
         Some(packed)
     }
 
@@ -103,7 +103,7 @@ impl Placed {
             inst.clamp = low.clamp;
             // A reader may have to wait if the first operand gives each lane its own word.
             let inst = inst.orders().min_by_key(|inst| inst.operands()[0].select_high)?;
-            Some(Self { inst, result, carry: 0, encoding: inst.encoding(processor, true)? })
+            Some(Self { inst, result, carry: 0, encoding: inst.encoding_with_vcc(processor)? })
         })
     }
 
@@ -124,22 +124,30 @@ impl Placed {
         if sources[1] == Source::Register(bank, self.result) {
             sources[1] = sources[0];
         }
-        let whole = match [sources[low], sources[high]] {
-            [source @ Source::Register(bank, even), odd]
-                if even % 2 == 0 && odd == Source::Register(bank, even + 1) =>
-            {
-                Some(source)
-            }
-            _ => None,
-        };
-        let whole = constant.and_then(|bits| processor.immediate(Kind::B64, bits)).or(whole);
-        let playing = |role| processor.table().rows.iter().find(|row| row.role == Some(role));
-        let wide = playing(if bank == Bank::Vgpr { Role::WideVectorMove } else { Role::WideScalarMove });
-        let inst = match whole.zip(wide) {
-            Some((source, row)) => Inst::new(row, &[source.into()]),
-            None => Inst::new(playing(Role::PairMove)?, &[word_of_pair(sources[low])?, word_of_pair(sources[high])?]),
-        };
-        Some(Self { inst, result: halves[low].result, carry: 0, encoding: inst.encoding(processor, true)? })
+        let result = (bank, halves[low].result);
+        let inline = constant.and_then(|bits| processor.immediate(Kind::B64, bits));
+        let of_constant = inline.and_then(|source| Self::wide_move(result, source, processor));
+        of_constant.or_else(|| Self::pair_move(result, [sources[low], sources[high]], processor))
+    }
+
+    /// One instruction that reads two words, and then writes them to the pair that starts at this register.
+    pub fn pair_move(result: (Bank, u16), words: [Source<u16>; 2], processor: &'static Processor) -> Option<Self> {
+        if let [low @ Source::Register(bank, even), high] = words
+            && even % 2 == 0
+            && high == Source::Register(bank, even + 1)
+            && let Some(placed) = Self::wide_move(result, low, processor)
+        {
+            return Some(placed);
+        }
+        let [low, high] = [word_of_pair(words[0])?, word_of_pair(words[1])?];
+        let inst = Inst::new(processor.table().find_playing(Role::PairMove)?, &[low, high]);
+        Some(Self { inst, result: result.1, carry: 0, encoding: Encoding::Long })
+    }
+
+    fn wide_move((bank, result): (Bank, u16), source: Source<u16>, processor: &'static Processor) -> Option<Self> {
+        let role = if bank == Bank::Vgpr { Role::WideVectorMove } else { Role::WideScalarMove };
+        let inst = Inst::new(processor.table().find_playing(role)?, &[source.into()]);
+        Some(Self { inst, result, carry: 0, encoding: inst.encoding_with_vcc(processor)? })
     }
 
     /// This instruction and the next, with operands in an order in which they can be issued together.
@@ -154,7 +162,7 @@ impl Placed {
         {
             return None;
         }
-        let is_short = |inst: &Inst<u16>| inst.encoding(processor, true) == Some(Encoding::Short);
+        let is_short = |inst: &Inst<u16>| inst.encoding_with_vcc(processor) == Some(Encoding::Short);
         let clashes = |((x, y), banks): ((&Operand<u16>, &Operand<u16>), u16)| matches!((x.source, y.source), (Source::Register(Bank::Vgpr, x), Source::Register(Bank::Vgpr, y)) if x % banks == y % banks);
         self.inst.orders().filter(is_short).find_map(|first| {
             let fits = |second: &Inst<u16>| !first.operands().iter().zip(second.operands()).zip(banks).any(clashes);

@@ -59,10 +59,6 @@ fn is_event(instruction: &Instruction) -> bool {
     }
 }
 
-fn width_of(register: Register) -> u8 {
-    if register.0 == Bank::Scc { 1 } else { 32 }
-}
-
 impl<'c> Change<'c> {
     /// With a time, it also tries to prove the change.
     pub fn check(&self, proof_time: Option<Duration>) -> Result<Assurance, Difference> {
@@ -104,7 +100,7 @@ impl<'c> Change<'c> {
             .filter(|it| is_event(it))
             .flat_map(|event| event.footprint.written().map(|register| (register, event.loaded_facts())));
         let all = self.starting_registers().map(at_start).chain(written);
-        all.map(|(register, facts)| (register.0, facts.unwrap_or(Facts::unknown(width_of(register))))).collect()
+        all.map(|(register, facts)| (register.0, facts.unwrap_or(Facts::unknown(register.0.width())))).collect()
     }
 
     /// Runs either side, and returns all that is seen of it.

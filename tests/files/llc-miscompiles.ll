@@ -300,17 +300,17 @@ define i24 @quotient_too_high(i24 %a, i24 %b) {
 ;>   v_mul_u32_u24_sdwa v5, v3, v4 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_0
 ;>   v_mad_u16 v6, v4, v3, v5 op_sel:[0,1,1,0]
 ;>   v_mad_u16 v5, v3, v4, v6 op_sel:[0,1,0,1]
-;>   v_mad_u64_u32 v[4:5], vcc, v3, v5, 0
-;>   v_add_u32_e32 v3, v3, v5
+;>   v_mul_hi_u32 v4, v3, v5
+;>   v_add_u32_e32 v3, v3, v4
 ;>   v_and_b32_e32 v0, 0xffffff, v0
-;>   v_mad_u64_u32 v[3:4], vcc, v0, v3, 0
-;>   v_mul_u32_u24_e32 v1, v1, v4
+;>   v_mul_hi_u32 v3, v0, v3
+;>   v_mul_u32_u24_e32 v1, v1, v3
 ;>   v_sub_u32_e32 v0, v0, v1
 ;>   v_sub_u32_e32 v1, v0, v2
 ;>   v_min_u32_e32 v1, v0, v1
 ;>   v_cmp_le_u32_e64 s[4:5], v2, v1
 ;>   v_cmp_le_u32_e32 vcc, v2, v0
-;>   v_addc_co_u32_e32 v0, vcc, 0, v4, vcc
+;>   v_addc_co_u32_e32 v0, vcc, 0, v3, vcc
 ;>   v_addc_co_u32_e64 v0, vcc, 0, v0, s[4:5]
 ;>   s_setpc_b64 s[30:31]
 ;> --mcpu fiji: cycles 40 -> 37
@@ -322,17 +322,17 @@ define i24 @quotient_too_high(i24 %a, i24 %b) {
 ;>   v_cvt_u32_f32_e32 v3, v3
 ;>   v_sub_u32_e32 v4, vcc, 0, v2
 ;>   v_mul_lo_u32 v4, v3, v4
-;>   v_mad_u64_u32 v[4:5], vcc, v3, v4, 0
-;>   v_add_u32_e32 v3, vcc, v3, v5
+;>   v_mul_hi_u32 v4, v3, v4
+;>   v_add_u32_e32 v3, vcc, v3, v4
 ;>   v_and_b32_e32 v0, 0xffffff, v0
-;>   v_mad_u64_u32 v[3:4], vcc, v0, v3, 0
-;>   v_mul_u32_u24_e32 v1, v1, v4
+;>   v_mul_hi_u32 v3, v0, v3
+;>   v_mul_u32_u24_e32 v1, v1, v3
 ;>   v_sub_u32_e32 v0, vcc, v0, v1
 ;>   v_sub_u32_e32 v1, vcc, v0, v2
 ;>   v_min_u32_e32 v1, v0, v1
 ;>   v_cmp_le_u32_e64 s[4:5], v2, v1
 ;>   v_cmp_le_u32_e32 vcc, v2, v0
-;>   v_addc_u32_e32 v0, vcc, 0, v4, vcc
+;>   v_addc_u32_e32 v0, vcc, 0, v3, vcc
 ;>   v_addc_u32_e64 v0, vcc, 0, v0, s[4:5]
 ;>   s_setpc_b64 s[30:31]
 ;> --mcpu tahiti: cycles 40 -> 37
@@ -508,8 +508,8 @@ define i32 @lost_fneg(float %a) {
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_xor_b32_e32 v0, 0x80000000, v0
 ;>   s_mov_b32 s4, 0xaaaaaaab
-;>   v_mad_u64_u32 v[1:2], vcc, v0, s4, 0
-;>   v_lshrrev_b32_e32 v1, 1, v2
+;>   v_mul_hi_u32 v1, v0, s4
+;>   v_lshrrev_b32_e32 v1, 1, v1
 ;>   v_lshl_add_u32 v1, v1, 1, v1
 ;>   v_sub_u32_e32 v0, v0, v1
 ;>   s_setpc_b64 s[30:31]
@@ -517,8 +517,8 @@ define i32 @lost_fneg(float %a) {
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_xor_b32_e32 v0, 0x80000000, v0
 ;>   s_mov_b32 s4, 0xaaaaaaab
-;>   v_mad_u64_u32 v[1:2], vcc, v0, s4, 0
-;>   v_lshrrev_b32_e32 v1, 1, v2
+;>   v_mul_hi_u32 v1, v0, s4
+;>   v_lshrrev_b32_e32 v1, 1, v1
 ;>   v_lshlrev_b32_e32 v2, 1, v1
 ;>   v_add_u32_e32 v1, vcc, v1, v2
 ;>   v_sub_u32_e32 v0, vcc, v0, v1

@@ -198,3 +198,11 @@ fn gfx12_keeps_the_distances_that_an_address_counts() {
     let after = after("gfx1201", &code);
     assert!(after.contains("v_lshl_add_u32") && after.contains(address), "{after}");
 }
+
+#[test]
+fn the_id_of_a_work_group_is_read_from_the_trap_handlers_registers() {
+    let code = "s_lshl_b32 s2, ttmp9, 3; s_lshl_b32 s2, s2, 2; v_mov_b32 v1, s2; global_store_b32 v0, v1, s[0:1]";
+    let after = after("gfx1201", code);
+    assert!(after.contains("ttmp9") && !after.contains("ttmp9, 3"), "{after}");
+    assert_stays("gfx1201", "s_mov_b32 ttmp9, 1; s_mov_b32 ttmp9, 2");
+}

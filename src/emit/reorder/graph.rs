@@ -45,7 +45,7 @@ impl<'p> Graph<'p> {
             node.steps.end += 1;
             let mut touches_scc = false;
             match &step.work {
-                Work::Gather(_) => node.may_vanish = true,
+                Work::Gather(words) => node.may_vanish = words.units().len() == 2,
                 Work::Execute(inst, _) => {
                     touches_scc = inst.row.writes_scc();
                     node.overwrites.extend(inst.tied().iter().flat_map(Words::units).copied());

@@ -42,7 +42,7 @@ pub(super) fn movable_constants(program: &Program, processor: &'static Processor
             Work::Execute(inst, _) if !inst.row.form.is_scalar() => {
                 let mut operands = inst.operands().iter().zip(&inst.row.operands);
                 let is_mask = operands.any(|(it, &kind)| kind == Kind::Mask && first_unit(it.source) == Some(unit));
-                !is_mask && reading_vgprs(*inst, |it| it == unit).encoding(processor, false).is_some()
+                !is_mask && reading_vgprs(*inst, |it| it == unit).encodes_without_vcc(processor)
             }
             _ => false,
         };

@@ -105,7 +105,7 @@ fn entries(program: &Program, processor: &'static Processor) -> VecDeque<Entry> 
 
 fn as_half(mut inst: Inst<Words>, processor: &'static Processor) -> Option<Inst<Words>> {
     inst.row = inst.row.shrinks_to.map_or(inst.row, |number| &processor.table().rows[number]);
-    let is_short = |inst: &Inst<Words>| inst.encoding(processor, true) == Some(Encoding::Short);
+    let is_short = |inst: &Inst<Words>| inst.encoding_with_vcc(processor) == Some(Encoding::Short);
     inst.row.can_be_dual().then(|| inst.orders().find(is_short))?
 }
 

@@ -52,7 +52,7 @@ pub(super) fn with_packed_pairs(program: &Program, processor: &'static Processor
     };
     let steps: Vec<Step> = program.steps.chunks(STRETCH).flat_map(|steps| packer.pack(steps)).collect();
     steps.iter().find(|step| step.is_twin())?;
-    Some((with_literals_in_sgprs(Program { steps, ..program.clone() }, processor), packer.wishes))
+    Some((with_literals_in_sgprs(program.with_steps(steps), processor), packer.wishes))
 }
 
 fn lane_of(step: &Step, processor: &'static Processor) -> Option<Inst<Words>> {

@@ -340,5 +340,5 @@ fn grouped(changes: Vec<Patch>, program: &Program, lifted: &Lifted, context: &Co
 fn price(program: &Program, step: usize, context: &Context) -> i64 {
     let Work::Compute { inst, .. } = &program.steps[step].work else { return 0 };
     let inst = inst.map(|site| program.reads(step)[site].words);
-    context.prices.instruction(&inst, inst.encoding(context.processor, true).unwrap_or(Encoding::Long)).into()
+    context.prices.instruction(&inst, inst.encoding_with_vcc(context.processor).unwrap_or(Encoding::Long)).into()
 }

@@ -163,7 +163,7 @@ impl Program {
             return;
         };
         let with_units = inst.map(|site| self.sites[reads.start + site].words);
-        if !inst.touches_mask() || with_units.encoding(processor, false).is_some() {
+        if !inst.touches_mask() || with_units.encodes_without_vcc(processor) {
             return;
         }
         let operands = inst.operands().iter().zip(&inst.row.operands).filter(|(_, kind)| **kind == Kind::Mask);

@@ -153,7 +153,8 @@ impl Reader<'_> {
     fn movable_parts(&self, instruction: &Instruction) -> Option<SmallVec<[Placed; 2]>> {
         let footprint = &instruction.footprint;
         let is_frame = |(bank, number): Register| bank == Bank::Sgpr && FRAME_SGPRS.contains(&number);
-        let names_special = |placed: &Placed| placed.inst.row.has(Traits::READS_VCC) || !placed.read().all(is_general);
+        let is_readable = |register: Register| is_general(register) || Run::from(register).is_trap_handlers();
+        let names_special = |placed: &Placed| placed.inst.row.has(Traits::READS_VCC) || !placed.read().all(is_readable);
         let stays = !footprint.class.is_alu()
             || !footprint.marks.is_empty()
             || !footprint.written().all(is_general)
@@ -247,7 +248,7 @@ impl Reader<'_> {
             // The long form frees the result from its operand's register. It shrinks again where it can.
             let mut untied = inst;
             untied.row = &processor.table().rows[longer];
-            let encodes = untied.map(|site| sites[site].words).encoding(processor, false).is_some();
+            let encodes = untied.map(|site| sites[site].words).encodes_without_vcc(processor);
             if encodes && untied.row.clears_high() == row.clears_high() {
                 (inst, tied) = (untied, None);
             }

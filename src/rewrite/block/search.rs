@@ -44,9 +44,10 @@ pub fn best<'l>(
     original: &Original,
     context: &Context<'_, 'l>,
 ) -> Option<Found<'l>> {
-    let code = |is_redone: bool| context.code.iter().zip(context.is_redone).filter(move |(_, it)| **it == is_redone);
-    let waits = burden(code(true).filter_map(|(instruction, _)| Wait::of(instruction)));
-    let score = score(code(false).map(|(&instruction, _)| instruction), waits, context.prices);
+    let code = context.code.iter().copied().zip(context.is_redone);
+    let redone = code.clone().filter_map(|(instruction, is_redone)| is_redone.then_some(instruction));
+    let kept = code.filter_map(|(instruction, is_redone)| (!is_redone).then_some(instruction));
+    let score = score(kept, burden(redone.filter_map(Wait::of)), context.prices);
     let mut search = Search { original, context, patches, program, score, found: None };
     let all: Vec<usize> = (0..patches.len()).collect();
     // Even with no patch, dead steps go, twins join and wait states fill.

@@ -37,6 +37,10 @@ struct Bits {
 
 type Bit = Facts;
 
+/// A lane's bit of a mask.
+const SET: bool = true;
+const CLEAR: bool = false;
+
 fn known(bit: bool) -> Bit {
     Facts::constant(1, bit.into())
 }
@@ -125,7 +129,7 @@ impl Bits {
         let exec = self.get(EXEC);
         let writes_lanes = !instruction.footprint.marks.contains(Marks::CROSS_LANE);
         match (instruction.footprint.class, instruction.as_opaque()) {
-            (Class::Vector, _) => (writes_lanes && exec.zeros == 1).then_some(known(false)),
+            (Class::Vector, _) => (writes_lanes && exec.zeros == 1).then_some(known(CLEAR)),
             (Class::Scalar, None) => self.logic(&instruction.parts()[0]),
             (Class::Scalar, Some(opaque)) => {
                 self.after_saving(opaque, instruction).map(|new| if mask == EXEC { new } else { exec })
@@ -138,15 +142,15 @@ impl Bits {
 /// The masks of a lane that is active in the block, and that its last instruction switches off; `None` if none can be.
 fn on_pausing(code: &[&Instruction], processor: &Processor) -> Option<Bits> {
     let (last, earlier) = code.split_last().filter(|(last, _)| last.footprint.writes_exec())?;
-    let mut bits = Bits::default().with(EXEC, true);
+    let mut bits = Bits::default().with(EXEC, SET);
     earlier.iter().for_each(|instruction| bits.step(instruction, processor));
     // That the lane pauses says something of the mask which made it do so.
     let is_open = |run: &&Run| run.bank == Bank::Sgpr && !bits.get(run.first).is_constant();
     let cause = last.footprint.reads.iter().find(is_open).filter(|_| last.footprint.class == Class::Scalar);
-    let cases = [false, true].map(|bit| {
+    let cases = [CLEAR, SET].map(|bit| {
         let mut case = cause.map_or(bits, |run| bits.with(run.first, bit));
         case.step(last, processor);
-        (case.get(EXEC).ones == 0).then(|| case.with(EXEC, false))
+        (case.get(EXEC).ones == 0).then(|| case.with(EXEC, CLEAR))
     });
     cases.into_iter().flatten().reduce(Bits::or)
 }
@@ -192,7 +196,7 @@ pub fn pauses(blocks: &Blocks, processor: &Processor) -> Vec<Pause> {
                 pause.resumes.push(block);
             }
             if exec.ones == 0 {
-                pending.extend(blocks.blocks[block].successors.iter().map(|&next| (next, bits.with(EXEC, false))));
+                pending.extend(blocks.blocks[block].successors.iter().map(|&next| (next, bits.with(EXEC, CLEAR))));
             }
         }
         pause

@@ -127,8 +127,7 @@ impl Follower {
     }
 
     pub fn facts(&self, register: Register) -> Facts {
-        let width = if register.0 == Bank::Scc { 1 } else { 32 };
-        let facts = self.machine.peek(register).unwrap_or(Facts::unknown(width));
+        let facts = self.machine.peek(register).unwrap_or(Facts::unknown(register.0.width()));
         Facts { uniform: register.0 != Bank::Vgpr || facts.is_constant(), ..facts }
     }
 
@@ -241,6 +240,14 @@ fn may_wake_any_lane(instruction: &Instruction) -> bool {
     has_constant || ["s_not", "s_wqm", "s_orn", "s_or_not"].iter().any(|it| instruction.mnemonic().starts_with(it))
 }
 
+/// What becomes of a register's facts when another path has other ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum OnChange {
+    Weaken,
+    /// A loop could otherwise take a round for each bit.
+    Forget,
+}
+
 impl State {
     fn at_entry(descriptor: &Descriptor) -> Self {
         Self {
@@ -259,18 +266,18 @@ impl State {
     }
 
     /// What holds whichever of two ways the code came. Registers outside `among` keep the facts that they have here.
-    fn joined_facts(&self, other: &Self, among: impl Fn(Register) -> bool, is_patient: bool) -> Vec<(Register, Facts)> {
+    fn joined_facts(&self, other: &Self, among: impl Fn(Register) -> bool, change: OnChange) -> Vec<(Register, Facts)> {
         let join = |&(register, ours): &(Register, Facts)| {
             let both = if among(register) { ours.or(other.fact(register)?) } else { ours };
             let both = if both.classes() == ours.classes() { Facts { never: ours.never, ..both } } else { both };
-            (is_informative(&both) && (is_patient || both == ours)).then_some((register, both))
+            (is_informative(&both) && (change == OnChange::Weaken || both == ours)).then_some((register, both))
         };
         self.facts.iter().filter_map(join).collect()
     }
 
-    fn or(&self, other: &Self, is_patient: bool) -> Self {
+    fn or(&self, other: &Self, change: OnChange) -> Self {
         Self {
-            facts: self.joined_facts(other, |_| true, is_patient),
+            facts: self.joined_facts(other, |_| true, change),
             mode: self.mode.filter(|&mode| other.mode == Some(mode)),
             loading: self.loading.union(other.loading),
             draining: self.draining | other.draining,
@@ -302,7 +309,7 @@ pub fn solve(
     while let Some(block) = pending.pop_first() {
         let Some(state) = &mut entry[block] else { continue };
         if let Some(resumed) = &resuming[block] {
-            state.facts = state.joined_facts(resumed, |register| register.0 == Bank::Vgpr, true);
+            state.facts = state.joined_facts(resumed, |register| register.0 == Bank::Vgpr, OnChange::Weaken);
         }
         visits[block] = visits[block].saturating_add(1);
         let mut follower = Follower::new(state, processor);
@@ -315,7 +322,8 @@ pub fn solve(
             if is_lost && blocks.last(block).footprint.writes_exec() {
                 arriving.facts.retain(|(register, _)| register.0 != Bank::Vgpr);
             }
-            let joined = known.as_ref().map(|known| known.or(&arriving, visits[next] <= PATIENCE)).unwrap_or(arriving);
+            let change = if visits[next] <= PATIENCE { OnChange::Weaken } else { OnChange::Forget };
+            let joined = known.as_ref().map(|known| known.or(&arriving, change)).unwrap_or(arriving);
             if known.as_ref() != Some(&joined) {
                 *known = Some(joined);
                 pending.insert(next);

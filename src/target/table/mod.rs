@@ -41,6 +41,11 @@ impl Table {
 
     /// The row that plays a role which the engine needs by name.
     pub fn playing(&self, role: Role) -> &Row {
-        self.rows.iter().find(|row| row.role == Some(role)).expect("every processor has a row for each role")
+        self.find_playing(role).expect("every processor has a row for this role")
+    }
+
+    /// The same for a role that only some processors have.
+    pub fn find_playing(&self, role: Role) -> Option<&Row> {
+        self.rows.iter().find(|row| row.role == Some(role))
     }
 }

@@ -214,6 +214,12 @@ impl Row {
         !self.form.is_scalar() && (self.flag.is_some() || self.has(Traits::SCRATCH_FLAG))
     }
 
+    /// Whether its text starts with a destination. SCC has no place there.
+    #[inline]
+    pub fn names_result(&self) -> bool {
+        !matches!(self.result, Kind::Scc | Kind::Nothing)
+    }
+
     #[inline]
     pub fn writes_scc(&self) -> bool {
         self.form.is_scalar() && !self.has(Traits::KEEPS_SCC)

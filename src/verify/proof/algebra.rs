@@ -28,6 +28,13 @@ impl Value {
     }
 }
 
+/// How bits are read as a number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Sign {
+    Unsigned,
+    Signed,
+}
+
 /// An operator, its width, and each operand's polynomial and width.
 type Operation = (Op, u8, SmallVec<[(usize, u8); 3]>);
 
@@ -38,7 +45,9 @@ pub struct Algebra {
     /// The results of operations that have no polynomial form.
     unknowns: FxHashMap<Operation, Value>,
     /// The number, signed or not, of each polynomial and width that came of an operation which cannot wrap.
-    numbers: FxHashMap<(usize, u8, bool), Polynomial>,
+    numbers: FxHashMap<(usize, u8, Sign), Polynomial>,
+    /// For the polynomial and width of each sum, the last two values that were added to give it.
+    addends: FxHashMap<(usize, u8), [Value; 2]>,
 }
 
 impl Algebra {
@@ -71,12 +80,12 @@ impl Algebra {
     }
 
     /// The very number that the bits stand for.
-    fn exact(&mut self, value: Value, signed: bool) -> Polynomial {
+    fn exact(&mut self, value: Value, sign: Sign) -> Polynomial {
         let (polynomial, width) = (self.congruent(value), value.facts.width);
-        if let Some(number) = self.numbers.get(&(value.polynomial, width, signed)) {
+        if let Some(number) = self.numbers.get(&(value.polynomial, width, sign)) {
             return number.clone();
         }
-        let offset = polynomial.clone().plus(i128::from(signed) << (width - 1), &Polynomial::constant(1));
+        let offset = polynomial.clone().plus(i128::from(sign == Sign::Signed) << (width - 1), &Polynomial::constant(1));
         polynomial.plus(-1 << width, &self.atoms.floor(&offset, width))
     }
 
@@ -113,27 +122,37 @@ impl Algebra {
     fn result(&mut self, op: Op, operands: &[Value], polynomial: Polynomial, facts: Facts) -> Value {
         let (a, b, result) = (operands[0], operands[operands.len() - 1], self.value(&polynomial, facts));
         let (x, y) = (u128::from(a.greatest), u128::from(b.greatest));
+        if op == Op::Add {
+            self.addends.insert((result.polynomial, facts.width), [a, b]);
+        }
         let bound = match op {
             Op::Add => x + y,
+            Op::Ult => 1,
             Op::Mul => x * y,
             Op::MulHiU => (x * y) >> facts.width,
             Op::ZExt | Op::Trunc | Op::LShr => x,
             Op::Shl if b.facts.is_constant() && b.facts.ones < a.facts.sign_bits.into() => {
-                let signed = Polynomial::default().plus(1 << b.facts.ones, &self.exact(a, true));
-                self.numbers.entry((result.polynomial, facts.width, true)).or_insert(signed);
+                let signed = Polynomial::default().plus(1 << b.facts.ones, &self.exact(a, Sign::Signed));
+                self.numbers.entry((result.polynomial, facts.width, Sign::Signed)).or_insert(signed);
                 return result;
             }
             _ => return result,
         };
         if bound <= mask(facts.width).into() && !matches!(op, Op::Mul | Op::MulHiU) {
             let unsigned = match op {
-                Op::Add => self.exact(a, false).plus(1, &self.exact(b, false)),
-                Op::Trunc => self.exact(a, false),
+                Op::Add => self.exact(a, Sign::Unsigned).plus(1, &self.exact(b, Sign::Unsigned)),
+                Op::Trunc => self.exact(a, Sign::Unsigned),
                 _ => polynomial,
             };
-            self.numbers.entry((result.polynomial, facts.width, false)).or_insert(unsigned);
+            self.numbers.entry((result.polynomial, facts.width, Sign::Unsigned)).or_insert(unsigned);
         }
         Value { greatest: bound.min(result.greatest.into()) as u64, ..result }
+    }
+
+    /// The two values that were added to give the sum, if this is one of them.
+    fn addends_with(&self, sum: Value, addend: Value) -> Option<[Value; 2]> {
+        let both = self.addends.get(&(sum.polynomial, sum.facts.width))?;
+        both.iter().any(|it| it.equals(addend)).then_some(*both)
     }
 
     /// `None` if the operation has no polynomial form.
@@ -143,12 +162,13 @@ impl Algebra {
         let places = u64::from(w - 1);
         let is_known = w.is_power_of_two() && b.facts.max() & places == b.facts.ones & places;
         let amount = is_known.then_some((b.facts.ones & places) as u8);
+        let sign = if matches!(op, Op::AShr | Op::Slt | Op::SExt) { Sign::Signed } else { Sign::Unsigned };
         Some(match op {
             Op::Add => x.plus(1, &y),
             Op::Sub => x.plus(-1, &y),
             Op::Mul => self.product(&x, &y)?,
             Op::MulHiU => {
-                let (x, y) = (self.exact(a, false), self.exact(b, false));
+                let (x, y) = (self.exact(a, Sign::Unsigned), self.exact(b, Sign::Unsigned));
                 self.atoms.floor(&self.product(&x, &y)?, w)
             }
             Op::URem => {
@@ -160,18 +180,23 @@ impl Algebra {
             Op::Xor => x.plus(1, &y).plus(-2, &self.common_bits(a, b)?),
             Op::Shl => Polynomial::default().plus(1 << amount?, &x),
             Op::LShr | Op::AShr => {
-                let number = self.exact(a, op == Op::AShr);
+                let number = self.exact(a, sign);
                 self.atoms.floor(&number, amount?)
             }
+            // A sum is below one of its addends just when it carries.
+            Op::Ult if let Some([x, y]) = self.addends_with(a, b) => {
+                let sum = self.exact(x, sign).plus(1, &self.exact(y, sign));
+                self.atoms.floor(&sum, a.facts.width)
+            }
             Op::Ult | Op::Slt => {
-                let difference = self.exact(a, op == Op::Slt).plus(-1, &self.exact(b, op == Op::Slt));
-                self.atoms.floor(&difference, a.facts.width)
+                let difference = self.exact(a, sign).plus(-1, &self.exact(b, sign));
+                Polynomial::default().plus(-1, &self.atoms.floor(&difference, a.facts.width))
             }
             Op::Select => {
-                let (condition, other) = (self.exact(a, false), self.congruent(c));
+                let (condition, other) = (self.exact(a, Sign::Unsigned), self.congruent(c));
                 self.product(&condition, &y.plus(-1, &other))?.plus(1, &other)
             }
-            Op::ZExt | Op::SExt => self.exact(a, op == Op::SExt),
+            Op::ZExt | Op::SExt => self.exact(a, sign),
             Op::Trunc => x,
             _ => return None,
         })
@@ -232,15 +257,15 @@ mod tests {
                 let constant = values.integer(width);
                 terms.push((algebra.constant(width, constant), concrete.constant(width, constant)));
                 let [a, b] = [(); 2].map(|()| terms[values.rng.usize(..terms.len())]);
-                let ops = [Add, Sub, Mul, MulHiU, MulHiS, And, Or, Xor, Shl, LShr, AShr, UMin, SMax, UAddSat];
+                let ops = [Add, Sub, Mul, MulHiU, MulHiS, And, Or, Xor, Shl, LShr, AShr, UMin, SMax, UAddSat, USubSat];
                 let op = ops[values.rng.usize(..ops.len())];
                 let (value, word) = (algebra.op(op, [a.0, b.0]), concrete.op(op, [a.1, b.1]));
                 if !algebra.unknowns.is_empty() || algebra.congruent(value).terms() > 100 {
                     break;
                 }
-                for signed in [false, true] {
-                    let number = if signed { crate::ir::bits::signed(word.bits, width) } else { word.bits as i64 };
-                    let exact = algebra.exact(value, signed);
+                let signed = crate::ir::bits::signed(word.bits, width);
+                for (sign, number) in [(Sign::Unsigned, word.bits as i64), (Sign::Signed, signed)] {
+                    let exact = algebra.exact(value, sign);
                     assert_eq!(algebra.atoms.evaluate(&exact, bits()), number.into(), "{op:?} of {a:?} and {b:?}");
                 }
                 terms.push((value, word));
