@@ -25,7 +25,8 @@ use crate::asm::Instruction;
 use crate::cost::Prices;
 use crate::egraph::Journal;
 use crate::explain::trace::rules_behind;
-use crate::optimise::{self, Optimiser};
+use crate::extract::{Cover, Goal};
+use crate::optimise::{self, Optimiser, Stretch};
 use crate::target::Processor;
 
 /// A block, and what the rest of its function says about it.
@@ -85,6 +86,30 @@ pub struct Cheaper<'l> {
     pub rules: Vec<(usize, String)>,
 }
 
+/// From this many cycles on, a patch that is not taken is worth a second cover.
+const LARGE_GAIN: i64 = 8;
+
+/// A cover, its patches, and what came of them.
+struct Attempt<'l> {
+    cover: Cover,
+    patches: Vec<patches::Patch>,
+    found: Option<search::Found<'l>>,
+}
+
+impl Attempt<'_> {
+    fn score(&self) -> f64 {
+        self.found.as_ref().map_or(f64::INFINITY, |found| found.score)
+    }
+
+    /// The goals of the patches that promised much, and were not taken.
+    fn large_misses(&self, prices: &Prices) -> Vec<Goal> {
+        let is_taken = |number: usize| self.found.as_ref().is_some_and(|found| found.taken.contains(&number));
+        let is_large = |patch: &patches::Patch| patch.gain >= LARGE_GAIN * i64::from(prices.of_cycle().max(1));
+        let missed = self.patches.iter().enumerate().filter(|&(number, patch)| is_large(patch) && !is_taken(number));
+        missed.flat_map(|(_, patch)| &patch.goals).map(|&(_, goal)| goal).collect()
+    }
+}
+
 /// `None` if nothing is gained. With a journal, the rules are named.
 pub fn cheaper<'l>(
     context: &Context<'_, 'l>,
@@ -93,20 +118,30 @@ pub fn cheaper<'l>(
 ) -> Result<Option<Cheaper<'l>>, optimise::Error> {
     let original = read::read(context);
     let lifted = lift::lift(&original, context);
-    let mut program = original.program.clone();
     if lifted.dag.outputs.is_empty() {
-        return Ok(
-            search::best(program, &[], &original, context).map(|found| Cheaper { lines: found.lines, rules: vec![] })
-        );
+        let found = search::best(original.program.clone(), &[], &original, context);
+        return Ok(found.map(|found| Cheaper { lines: found.lines, rules: vec![] }));
     }
 
-    let input_banks: Vec<_> = lifted.inputs.iter().map(|words| program.value(words.first()).bank).collect();
+    let input_banks: Vec<_> = lifted.inputs.iter().map(|words| original.program.value(words.first()).bank).collect();
     let mut stretch = optimiser.stretch(&lifted.dag, &input_banks, &lifted.output_banks, context.processor, journal)?;
     let holders = patches::Holders::new(&original, &lifted, &stretch);
     holders.reprice(&mut stretch, &original, &lifted, context);
-    let cover = stretch.cover()?;
-    let patches = patches::patches(&mut program, context, &lifted, &stretch, &cover, &holders);
-    let Some(found) = search::best(program, &patches, &original, context) else { return Ok(None) };
+    let attempt = |stretch: &Stretch| -> Result<Attempt<'l>, optimise::Error> {
+        let (cover, mut program) = (stretch.cover()?, original.program.clone());
+        let patches = patches::patches(&mut program, context, &lifted, stretch, &cover, &holders);
+        let found = search::best(program, &patches, &original, context);
+        Ok(Attempt { cover, patches, found })
+    };
+    let mut best = attempt(&stretch)?;
+    // A large patch that finds no registers may have hidden smaller ones that would.
+    let missed = best.large_misses(context.prices);
+    if !missed.is_empty() {
+        holders.forbid_new_values(&mut stretch, &best.cover, missed, context);
+        let other = attempt(&stretch)?;
+        best = if other.score() < best.score() { other } else { best };
+    }
+    let Attempt { cover, patches, found: Some(found) } = best else { return Ok(None) };
 
     let mut rules = Vec::new();
     if stretch.graph.journal().is_some() {

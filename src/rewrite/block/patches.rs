@@ -65,6 +65,22 @@ impl Holders {
         Self { by_goal, goals }
     }
 
+    /// Forbids the values that the original lacks, and that the cover computes on its way to these goals.
+    pub fn forbid_new_values(&self, stretch: &mut Stretch, cover: &Cover, mut goals: Vec<Goal>, context: &Context) {
+        let (selection, mut seen) = (&mut stretch.selection, FxHashSet::default());
+        while let Some(goal) = goals.pop() {
+            let Some(number) = cover.choices[goal as usize].map(|number| number as usize) else { continue };
+            let candidate = &mut selection.graph.candidates[number];
+            let is_new = |goal: &Goal| !self.by_goal.contains_key(goal);
+            goals.extend(candidate.reads().iter().filter(|read| is_new(read) && seen.insert(**read)));
+            if is_new(&goal) && selection.actions[number].instruction().is_some() {
+                for option in selection.graph.goals[goal as usize].clone() {
+                    selection.graph.candidates[option as usize].cost = forbidden(context);
+                }
+            }
+        }
+    }
+
     /// Prices the candidates as they would be paid for here, where a copy costs a cycle and some constants nothing.
     pub fn reprice(&self, stretch: &mut Stretch, original: &Original, lifted: &Lifted, context: &Context) {
         let cycle = context.prices.of_cycle();
@@ -81,7 +97,7 @@ impl Holders {
                     _ if is_free => 0,
                     Action::Pair(_) if !pairs.contains(&selection.keys[goal]) && holders.is_none() => cycle / 2,
                     Action::Execute(inst, _) | Action::ExecuteForFlag(inst) if !is_allowed(&inst, context) => {
-                        FORBIDDEN.saturating_mul(cycle).min(u32::MAX / 4)
+                        forbidden(context)
                     }
                     Action::Execute(..) if holders.is_none() => *cost + NOVELTY,
                     _ => *cost,
@@ -89,6 +105,10 @@ impl Holders {
             }
         }
     }
+}
+
+fn forbidden(context: &Context) -> u32 {
+    FORBIDDEN.saturating_mul(context.prices.of_cycle()).min(u32::MAX / 4)
 }
 
 fn is_allowed(inst: &Inst<Goal>, context: &Context) -> bool {

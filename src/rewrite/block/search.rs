@@ -21,6 +21,7 @@ pub struct Found<'l> {
     pub lines: Vec<Line<'l>>,
     /// The numbers of the patches in it.
     pub taken: Vec<usize>,
+    pub score: f64,
 }
 
 struct Scored<'l> {
@@ -107,7 +108,7 @@ impl<'l> Search<'_, 'l> {
         }
         let mut taken = self.found.take().map(|found| found.taken).unwrap_or_default();
         taken.extend(numbers);
-        self.found = Some(Found { lines: best.lines, taken });
+        self.found = Some(Found { lines: best.lines, taken, score: best.score });
         self.program = program;
         self.score = best.score;
         true
