@@ -158,7 +158,8 @@ impl Twinner {
             let seconds = ready.iter().filter(|it| it.index != index && it.after.is_none_or(|after| after == index));
             let matches = seconds.filter_map(|it| {
                 let [first, second] = [index, it.index].map(|index| self.pending[index]);
-                let rank = (Reverse(second.height), first.lane ^ second.lane != 1);
+                let is_alike = first.half?.row.number == second.half?.row.number && first.lane ^ second.lane == 1;
+                let rank = Reverse((second.height, is_alike));
                 Some((rank, it.index, self.needs([first, second])?))
             });
             if let Some((_, second, relations)) = matches.min_by_key(|&(rank, ..)| rank) {
