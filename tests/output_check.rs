@@ -4,6 +4,7 @@ mod common;
 
 use std::sync::LazyLock;
 
+use common::lanes::RandomLanes;
 use common::random::{RandomDag, check};
 use gcnsat::internals::ir::{Concrete, Dag, Domain, Flags, FloatMode, Id, Op, Word};
 use gcnsat::internals::lower::prepare;
@@ -56,13 +57,13 @@ fn the_nodes_of_each_class_agree_with_each_other_and_with_its_facts() {
         // Without promises and licences, the registers may hold anything.
         dag.parameters.iter_mut().for_each(|it| (it.promise, it.extension) = Default::default());
         dag.flags.iter_mut().for_each(|flags| *flags &= Flags::PARTIAL);
-        classes_agree(&dag, 8, |values| values.any(32))
+        classes_agree(&dag, &OPTIMISERS[0], 8, |values| values.any(32))
     }
     check(1500, property as fn(RandomDag) -> TestResult);
 }
 
-fn classes_agree(dag: &Dag, vectors: usize, register: fn(&mut Values) -> u64) -> TestResult {
-    let saturated = OPTIMISERS[0].saturate(dag).unwrap();
+fn classes_agree(dag: &Dag, optimiser: &Optimiser, vectors: usize, register: fn(&mut Values) -> u64) -> TestResult {
+    let saturated = optimiser.saturate(dag).unwrap();
     let (egraph, values) = (saturated.graph.egraph(), &mut Values::new(0, &dag.nodes));
     for _ in 0..vectors {
         let registers: Vec<_> = saturated.imported.inputs.iter().map(|_| register(values)).collect();
@@ -101,13 +102,26 @@ fn procedures_keep_the_values_of_the_networks_that_they_rebuild() {
         for seed in 0..common::random::setting("QUICKCHECK_TESTS", 150) {
             let text = generate(&mut fastrand::Rng::with_seed(seed));
             let dag = read(&text);
-            let agreement = classes_agree(&dag, 64, register);
+            let agreement = classes_agree(&dag, &OPTIMISERS[0], 64, register);
             assert!(!agreement.is_failure(), "{text}: {agreement:?}");
             let [ours, theirs] = [&OPTIMISERS[0], &without].map(|it| it.optimise(&dag).expect(&text).after.cycles);
             gains += usize::from(ours < theirs);
         }
         assert!(gains >= 5, "{procedure} made only {gains} cheaper");
     }
+}
+
+#[test]
+fn work_on_lanes_and_on_few_bits_keeps_its_values() {
+    fn property(RandomLanes(text): RandomLanes, turn: usize) -> TestResult {
+        let dag = read_all(&text, Format::Llvm, FloatMode::default()).remove(0).unwrap();
+        let optimiser = &OPTIMISERS[turn % OPTIMISERS.len()];
+        match optimiser.optimise(&dag).and_then(|optimised| Ok(run(&dag, &optimised)?)) {
+            Ok(_) => classes_agree(&dag, optimiser, 16, |values| values.any(32)),
+            Err(error) => TestResult::error(error.to_string()),
+        }
+    }
+    check(600, property as fn(RandomLanes, usize) -> TestResult);
 }
 
 #[test]

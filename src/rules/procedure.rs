@@ -13,6 +13,8 @@ pub enum Procedure {
     RankValues,
     DecideCases,
     SkipHiddenCases,
+    KeepLanes,
+    TabulateBits,
     SkipUnreadBits,
 }
 
@@ -42,6 +44,8 @@ impl Procedure {
             Self::SkipHiddenCases => {
                 "drops a select whose case a later select replaces, however much lies between them"
             }
+            Self::KeepLanes => "computes a word whole where its halves, bytes or nibbles are computed alike",
+            Self::TabulateBits => "rebuilds a value that depends on a few bits from the table of its values",
             Self::SkipUnreadBits => "lets an operation read past whatever changes only bits that it ignores",
         }
     }

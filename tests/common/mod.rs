@@ -3,6 +3,7 @@
 
 pub mod browser;
 pub mod evaluate;
+pub mod lanes;
 pub mod networks;
 pub mod random;
 pub mod shapes;

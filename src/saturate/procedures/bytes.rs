@@ -1,5 +1,6 @@
 //! `trace-bytes`: where each byte of a word comes from, through shifts, masks, swaps and joins.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Skeleton;
@@ -8,7 +9,7 @@ use crate::ir::{Domain, Id, Node, Op, term};
 use crate::saturate::Rewriter;
 use crate::target::Features;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Byte {
     Zero,
     Ones,
@@ -42,6 +43,7 @@ pub(super) fn trace_bytes(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     let view = rewriter.view;
     // For each class: followed as far as possible, and followed only through what nothing else needs.
     let mut traces: Vec<[Option<Trace>; 2]> = vec![[None; 2]; view.id_limit()];
+    let mut scattered = Vec::new();
     for &class in &skeleton.order {
         let node = skeleton.node(class);
         if node.op.bit() & MOVERS == 0
@@ -57,12 +59,69 @@ pub(super) fn trace_bytes(rewriter: &mut Rewriter, skeleton: &Skeleton) {
         let Some(far) = trace(view, node, |operand| known(operand, 0)) else { continue };
         let near = trace(view, node, |operand| known(operand, 1));
         traces[usize::from(class)] = [Some(far), near];
+        if far.steps > 1 && is_scattered(far.bytes) {
+            scattered.push((class, far.bytes));
+        }
         for found in [Some(far), near.filter(|near| near.bytes != far.bytes)].into_iter().flatten() {
             if node.width == 32 && found.steps > 1 {
                 for value in spellings(rewriter.graph, view, found.bytes) {
                     rewriter.merge(class, value);
                 }
             }
+        }
+    }
+    if scattered.len() > 1 && rewriter.graph.features().contains(Features::GFX8) {
+        interleave(rewriter, &scattered);
+    }
+}
+
+/// Whether all the bytes have sources, and those are too many for one permute.
+fn is_scattered(bytes: [Byte; 4]) -> bool {
+    bytes.iter().all(|byte| matches!(byte, Byte::Of(..))) && sources_of(&bytes).len() > 2
+}
+
+fn sources_of(bytes: &[Byte]) -> SmallVec<[Id; 4]> {
+    let mut sources = SmallVec::new();
+    for &byte in bytes {
+        if let Byte::Of(class, _) = byte
+            && !sources.contains(&class)
+        {
+            sources.push(class);
+        }
+    }
+    sources
+}
+
+/// Builds several words in two rounds, as in a transpose. Each interleaves its even bytes with its odd ones, and one
+/// permute fetches those for two words at once if they have the same sources.
+fn interleave(rewriter: &mut Rewriter, words: &[(Id, [Byte; 4])]) {
+    let view = rewriter.view;
+    let word = |graph: &mut Graph, class: Id| graph.resize(Value::of(class, view.facts(class)), 32);
+    // Request `2n` is for the even bytes of word `n`, and the next for its odd ones.
+    let request = |number: usize| [0, 2].map(|at| words[number / 2].1[at + number % 2]);
+    // By request: the permute that has its bytes, and where they start.
+    let mut answers: Vec<Option<(Value, u8)>> = vec![None; 2 * words.len()];
+    let mut waiting = FxHashMap::<SmallVec<[Id; 4]>, usize>::default();
+    for number in 0..answers.len() {
+        let mut sources = sources_of(&request(number));
+        sources.sort();
+        match waiting.remove(&sources) {
+            None => _ = waiting.insert(sources, number),
+            Some(earlier) => {
+                // With the lower bytes first, the two rounds of a transpose have the same selectors.
+                let mut numbers = [earlier, number];
+                numbers.sort_by_key(|&number| request(number));
+                let [[a, b], [c, d]] = numbers.map(request);
+                let both = permuted(rewriter.graph, [a, b, c, d], &sources_of(&[a, b]), word);
+                (answers[numbers[0]], answers[numbers[1]]) = (Some((both, 0)), Some((both, 2)));
+            }
+        }
+    }
+    for (&(class, _), answers) in words.iter().zip(answers.chunks(2)) {
+        if let &[Some((even, from)), Some((odd, next))] = answers {
+            let selectors = u32::from_le_bytes([from, 4 + next, from + 1, 5 + next]);
+            let value = term!(rewriter.graph, (Perm odd even {rewriter.graph.constant(32, selectors.into())}));
+            rewriter.merge(class, value);
         }
     }
 }
@@ -127,14 +186,7 @@ fn trace(view: &View, node: &Node, known: impl Fn(Id) -> Option<Trace>) -> Optio
 
 /// Ways to build a word from its bytes.
 fn spellings(graph: &mut Graph, view: &View, bytes: [Byte; 4]) -> SmallVec<[Value; 3]> {
-    let mut sources = SmallVec::<[Id; 4]>::new();
-    for byte in bytes {
-        if let Byte::Of(class, _) = byte
-            && !sources.contains(&class)
-        {
-            sources.push(class);
-        }
-    }
+    let sources = sources_of(&bytes);
     let word = |graph: &mut Graph, class: Id| graph.resize(Value::of(class, view.facts(class)), 32);
     if let Some(value) = shifted(graph, view, bytes, word) {
         return SmallVec::from_elem(value, 1);

@@ -14,6 +14,8 @@ use crate::target::Features;
 /// How many operations may lie between a word and a factor.
 const MAX_DEPTH: u8 = 6;
 
+const PRODUCTS: u128 = Op::Mul.bit() | Op::MulU24.bit() | Op::MulI24.bit();
+
 /// A value as some bits of a class, extended to the value's width.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Field {
@@ -87,11 +89,15 @@ impl Finder<'_> {
     /// The kin of a product of fields, and its lane.
     fn product(&self, class: Id) -> Option<(Kin, u8)> {
         let node = self.skeleton.node(class);
-        if node.op != Op::Mul {
+        if node.op.bit() & PRODUCTS == 0 {
             return None;
         }
         let mut factors = [0, 1].map(|side| self.field(node[side], MAX_DEPTH));
         let lane_size = [4, 8, 16].into_iter().find(|&lane_size| factors.iter().all(|it| it.size <= lane_size))?;
+        // A product of 24 bits is the whole one, unless it takes a negative factor as unsigned.
+        if node.op == Op::MulU24 && factors.iter().any(|it| it.signed) {
+            return None;
+        }
         let lane = factors[0].offset / lane_size;
         let fits = |it: &Field| {
             self.view.width(it.whole) == 32 && it.offset / lane_size == lane && (!it.signed || it.size == lane_size)
@@ -112,7 +118,8 @@ pub(super) fn field_of(view: &View, skeleton: &Skeleton, class: Id) -> Field {
 
 pub(super) fn gather_dots(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     let finder = Finder { view: rewriter.view, skeleton };
-    let has_products = || skeleton.order.iter().filter(|&&class| skeleton.node(class).op == Op::Mul).nth(1).is_some();
+    let has_products =
+        || skeleton.order.iter().filter(|&&class| skeleton.node(class).op.bit() & PRODUCTS != 0).nth(1).is_some();
     if !rewriter.graph.features().contains(Features::DOT) || !has_products() {
         return;
     }

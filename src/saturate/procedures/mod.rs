@@ -5,11 +5,14 @@ mod carries;
 mod cases;
 mod distances;
 mod dots;
+mod lanes;
 mod logic;
 mod polynomials;
 mod ranks;
 mod regroup;
 mod skeleton;
+mod support;
+mod tabulate;
 mod unread;
 
 use super::Rewriter;
@@ -33,6 +36,8 @@ pub(super) fn on_input(rewriter: &mut Rewriter, roots: &[Id]) {
             Procedure::RankValues => ranks::rank_values(rewriter, &skeleton),
             Procedure::DecideCases => cases::decide_cases(rewriter, &skeleton),
             Procedure::SkipHiddenCases => cases::skip_hidden_cases(rewriter, &skeleton, roots),
+            Procedure::KeepLanes => lanes::keep_lanes(rewriter, &skeleton),
+            Procedure::TabulateBits => tabulate::tabulate_bits(rewriter, &skeleton),
             Procedure::SkipUnreadBits => {}
         });
     }
@@ -46,4 +51,10 @@ pub(super) fn on_node(rewriter: &mut Rewriter, class: Id, node: &Node, fresh: bo
             unread::skip_unread_bits(rewriter, class, node, fresh);
         });
     }
+}
+
+/// The item that all are equal to.
+fn common<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    let first = items.next()?;
+    items.all(|item| item == first).then_some(first)
 }

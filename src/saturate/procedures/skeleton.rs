@@ -11,12 +11,13 @@ pub(super) struct Skeleton {
     /// By class.
     nodes: Vec<Option<Node>>,
     uses: Vec<u32>,
+    places: Vec<u32>,
 }
 
 impl Skeleton {
     pub fn new(view: &View, roots: &[Id]) -> Self {
         let (nodes, uses) = (vec![None; view.id_limit()], vec![0; view.id_limit()]);
-        let mut skeleton = Self { order: Vec::with_capacity(view.id_limit()), nodes, uses };
+        let mut skeleton = Self { order: Vec::with_capacity(view.id_limit()), nodes, places: uses.clone(), uses };
         // A class, and its node once its operands are on the stack.
         let mut stack: Vec<(Id, Option<Node>)> = roots.iter().map(|&root| (root, None)).collect();
         while let Some((class, node)) = stack.pop() {
@@ -24,6 +25,7 @@ impl Skeleton {
                 // An operand that is not finished yet lies on a cycle.
                 let is_grounded = node.operands().iter().all(|&operand| skeleton.nodes[usize::from(operand)].is_some());
                 skeleton.nodes[usize::from(class)] = Some(if is_grounded { node } else { Node::input(node.width, 0) });
+                skeleton.places[usize::from(class)] = skeleton.order.len() as u32;
                 skeleton.order.push(class);
                 continue;
             }
@@ -71,6 +73,11 @@ impl Skeleton {
             }
             Some((class, terms))
         })
+    }
+
+    /// Where the class stands in the order.
+    pub fn place(&self, class: Id) -> u32 {
+        self.places[usize::from(class)]
     }
 
     /// The node of a private class. Any id may be asked about.

@@ -63,7 +63,7 @@ fn and_below(bits: u64) -> u64 {
 
 /// The bits of an operand that matter to the `wanted` bits of a node. Only constants are trusted to hide bits:
 /// two operands that each hid bits of the other could not both be simplified.
-fn bits_read(view: &View, node: &Node, index: usize, wanted: u64) -> u64 {
+pub(super) fn bits_read(view: &View, node: &Node, index: usize, wanted: u64) -> u64 {
     let (width, constant) = (view.width(node[index]), |index: usize| view.constant(node[index]));
     let last = u64::from(node.width - 1);
     let amount = |index: usize| constant(index).map(|bits| bits & last);
