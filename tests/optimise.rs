@@ -98,3 +98,59 @@ fn built_in_rules_are_named_in_hyphenated_lower_case() {
         assert!(name.split('-').all(is_word), "{name}");
     }
 }
+
+/// Bodies that lowering and the idioms treat specially. `T` is the type, and `K` a constant.
+const IDIOMS: [&str; 17] = [
+    "%r = call T @llvm.sadd.sat.T(T %a, T K)",
+    "%r = call T @llvm.ssub.sat.T(T %a, T %b)",
+    "%r = call T @llvm.uadd.sat.T(T %a, T %b)",
+    "%r = call T @llvm.fshl.T(T %a, T %b, T K)",
+    "%r = call T @llvm.fshr.T(T %a, T %b, T %b)",
+    "%r = call T @llvm.ctlz.T(T %a, i1 false)",
+    "%r = sdiv T %a, K",
+    "%r = srem T %a, K",
+    "%r = sdiv exact T %a, K",
+    "%r = udiv exact T %a, K",
+    "%t = shl T 2, %b\n %r = udiv T %a, %t",
+    "%t = mul nsw T %a, K\n %r = sdiv T %t, 3",
+    "%t = shl nsw T %a, 2\n %r = ashr T %t, 1",
+    "%t = srem T %a, K\n %c = icmp eq T %t, 0\n %r = zext i1 %c to T",
+    "%t = urem T %a, K\n %c = icmp ne T %t, 2\n %r = zext i1 %c to T",
+    "%t = call {T, i1} @llvm.smul.with.overflow.T(T %a, T K)\n %c = extractvalue {T, i1} %t, 1\n %r = zext i1 %c to T",
+    "%t = call {T, i1} @llvm.ssub.with.overflow.T(T %a, T K)\n %c = extractvalue {T, i1} %t, 1\n %r = zext i1 %c to T",
+];
+
+#[test]
+fn idioms_are_proved_at_narrow_widths_and_tested_at_wide_ones() {
+    let folder = tempfile::tempdir().unwrap();
+    let module = |types: &[&str]| {
+        let bodies = IDIOMS.iter().flat_map(|body| ["3", "-6", "-8", "12"].map(|it| body.replace('K', it)));
+        let bodies: std::collections::BTreeSet<String> = bodies.collect();
+        let typed = types.iter().flat_map(|ty| bodies.iter().map(move |body| (ty, body)));
+        let function = |(number, (ty, body)): (usize, (&&str, &String))| {
+            format!("define T @f{number}(T %a, T %b) {{\n {body}\n ret T %r\n}}\n").replace('T', ty)
+        };
+        let path = folder.path().join(format!("{}.ll", types[0])).display().to_string();
+        std::fs::write(&path, typed.enumerate().map(function).collect::<String>()).unwrap();
+        path
+    };
+    for record in records(&module(&["i5", "i8"]), &["--prove"]) {
+        assert_eq!(record["verdict"], "proved", "{record}");
+    }
+    // Every output is checked as it is made.
+    assert!(records(&module(&["i16", "i24", "i32", "i47", "i64"]), &[]).len() > 5 * IDIOMS.len());
+}
+
+#[test]
+fn a_flag_is_no_licence_under_a_freeze_or_for_an_equal_operation_without_it() {
+    let cost = |middle: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("flag.ll").display().to_string();
+        let body = format!("%s = shl nuw i32 %x, 8\n {middle}\n %r = lshr i32 %t, 8\n ret i32 %r");
+        std::fs::write(&path, format!("define i32 @f(i32 %x) {{\n {body}\n}}")).unwrap();
+        cycles(&records(&path, &[])[0], "after")
+    };
+    assert_eq!(cost("%t = bitcast i32 %s to i32"), 0);
+    assert_eq!(cost("%t = freeze i32 %s"), 1);
+    assert_eq!(cost("%t = shl i32 %x, 8"), 1);
+}

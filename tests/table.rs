@@ -6,6 +6,7 @@ use common::random::RandomDag;
 use common::tools::{has_llvm, llvm};
 use gcnsat::internals::asm::{Class, Parser};
 use gcnsat::internals::ir::bits::mask;
+use gcnsat::internals::ir::float::{Format, class};
 use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
 use gcnsat::internals::machine::Machine;
 use gcnsat::internals::optimise::{Optimiser, Options};
@@ -258,7 +259,10 @@ fn uses_follow_from_meaning(row: &Row) -> Result<(), String> {
         let operands: Vec<_> = operands.collect();
         let expected = using.pattern.evaluate(&mut machine, using.term, &variables);
         let found = row.meaning.pattern.evaluate(&mut machine, row.meaning.term, &operands);
-        if machine.resize(found, expected.width) != expected {
+        // These are selected only where the mode makes a row mind a signalling NaN, which its meaning does not say.
+        let minds_signals = matches!(using.pattern[using.term].op, Op::FMinIeee | Op::FMaxIeee);
+        let signals = |word: &Word| Format::of(word.width).class_of(word.bits) == class::SIGNALLING;
+        if !(minds_signals && variables.iter().any(signals)) && machine.resize(found, expected.width) != expected {
             return Err(format!("{} of {operands:x?} is {found:x?}, not {expected:x?}", row.mnemonic));
         }
     }

@@ -61,6 +61,7 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
         }
         Op::FMax => greater(read(0), read(1)),
         Op::FMin => class::negated(greater(class::negated(read(0)), class::negated(read(1)))),
+        Op::FMinIeee | Op::FMaxIeee => quieted(read(0) | read(1)),
         Op::FMed3 | Op::Minimum | Op::Maximum => {
             (0..operands.len()).fold(QUIET, |classes, index| classes | read(index))
         }

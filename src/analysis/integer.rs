@@ -50,6 +50,7 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts]) -> Option<Facts> {
         Op::Ctlz => Facts::at_most(width, u64::from(a.ones.leading_zeros()) - u64::from(64 - a.width)),
         Op::Bitreverse => bits(a.zeros.reverse_bits() >> (64 - width), a.ones.reverse_bits() >> (64 - width)),
         Op::UMin => a.or(b).and(Facts::at_most(width, a.max().min(b.max()))),
+        Op::USubSat => Facts::at_most(width, a.max().saturating_sub(b.ones)),
         // Their ranges say the rest.
         Op::SMin | Op::SMax => a.or(b),
         Op::SMed3 => Facts::unknown(width),

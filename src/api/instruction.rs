@@ -131,7 +131,7 @@ impl<'c> Instruction<'c> {
 
     /// The factor of the output modifier, if there is one.
     pub fn scale(&self) -> Option<f32> {
-        self.placed().inst.scale.map(|scale| scale.factor())
+        self.placed().inst.scale.map(|scale| scale.factor() as f32)
     }
 
     /// Whether a float result is limited to the range from 0 to 1.

@@ -95,7 +95,7 @@ fn takes_modifiers(row: &Row, modifiers: &Modifiers) -> bool {
         false => !modifiers.clamp || row.result.is_float(),
     };
     clamp_fits
-        && (modifiers.scale.is_none() || (row.result == Kind::F32 && !has_two_selects))
+        && (modifiers.scale.is_none() || row.can_scale())
         && (modifiers.op_sel == 0 || has_two_selects || row.has(Traits::OP_SEL))
         && (modifiers.op_sel_hi.is_none() || has_two_selects)
         && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && row.result.is_float()) || says_signs)

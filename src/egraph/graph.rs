@@ -8,7 +8,7 @@ use crate::analysis::{Facts, Transfer, given};
 use crate::ir::bits::mask;
 use crate::ir::float::{class, relation};
 use crate::ir::{Domain, FloatMode, Id, Node, Op, Word};
-use crate::rules::{Rule, Rules};
+use crate::rules::{Phase, Rule, Rules};
 use crate::target::Features;
 
 #[derive(Debug, Clone)]
@@ -119,19 +119,20 @@ type ByOperator = Vec<Vec<(usize, usize)>>;
 #[derive(Debug, Clone)]
 pub struct Lowering {
     pub(super) plain: ByOperator,
-    licensed: ByOperator,
+    /// Numbers of rules alone, since built-in ones are not read yet.
+    licensed: Vec<Vec<usize>>,
 }
 
 impl Lowering {
     pub fn new(rules: &Rules) -> Self {
         let mut lowering = Self { plain: vec![Vec::new(); Op::ALL.len()], licensed: vec![Vec::new(); Op::ALL.len()] };
         for (number, rule) in rules.iter().enumerate().filter(|(_, rule)| !rule.saturates()) {
-            let (lists, left) = match &rule.licence {
-                Some(licence) => (&mut lowering.licensed, licence.left),
-                None => (&mut lowering.plain, rule.left),
-            };
+            if rule.phase() == Phase::Import {
+                lowering.licensed[rule.root() as usize].push(number);
+                continue;
+            }
             for (index, instance) in rule.instances.iter().enumerate() {
-                lists[instance.pattern[left].op as usize].push((number, index));
+                lowering.plain[instance.pattern[rule.left].op as usize].push((number, index));
             }
         }
         lowering
@@ -205,10 +206,14 @@ impl<'r> Graph<'r> {
         self.features
     }
 
-    /// The rules that rest on flags, and whose left side starts with this operator: each with its number and an instance's.
-    pub fn licensed_rules(&self, op: Op) -> impl Iterator<Item = (&'r Rule, usize, usize)> + use<'r> {
+    pub fn rules(&self) -> &'r Rules {
+        self.rules
+    }
+
+    /// The rules that rest on flags, and whose left side starts with this operator, each with its number.
+    pub fn licensed_rules(&self, op: Op) -> impl Iterator<Item = (&'r Rule, usize)> + Clone + use<'r> {
         let rules = self.rules;
-        self.lowering.licensed[op as usize].iter().map(move |&(number, index)| (&rules[number], number, index))
+        self.lowering.licensed[op as usize].iter().map(move |&number| (&rules[number], number))
     }
 
     /// Whether some lowering rule fits every use of an operator at this [own width](Op::own_width).

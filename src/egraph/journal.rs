@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Value;
 use crate::analysis::Facts;
-use crate::ir::{Flags, Id, Node};
+use crate::ir::{Flags, Id, Node, Op};
 
 /// Where the left side of a rule matched.
 #[derive(Debug, Clone)]
@@ -32,6 +32,8 @@ pub enum Event {
     Folded { class: Id, constant: Id },
     /// A licensed rule has put this in the place of what it matched.
     Replaced(Value),
+    /// An idiom has put a value in the place of an operation on the first of these operands.
+    Supplanted { op: Op, operands: [Value; 3], value: Value },
     /// The source lacks a flag that a licensed rule needs.
     Lacks(Flags),
     /// The source shares a term that a licensed rule needs to itself.

@@ -44,6 +44,9 @@ pub fn allocate(
         reads.into_iter().try_for_each(|unit| allocator.restore_if_evicted(unit))?;
         match &step.work {
             Work::Execute(inst, _) => allocator.execute(step, inst)?,
+            Work::Gather(words) if let (&[low], [_, _]) = (words.units(), step.result.units()) => {
+                allocator.widen(low, step.result)?
+            }
             Work::Gather(words) => allocator.gather(*words, step.result)?,
         }
         step_ends.push(allocator.code.len());
@@ -255,6 +258,17 @@ impl<'a> Allocator<'a> {
         let first = best.map_or_else(|| self.choose(result, request, None), Ok)?;
         self.assign(result, first);
         self.copy_together(Moves::new(self.processor, request.bank, moves_to(first)))
+    }
+
+    /// The pair is only read, so the register above a word that is in place may hold anything.
+    fn widen(&mut self, low: Unit, result: Words) -> Result<(), OutOfRegisters> {
+        let (request, old) = (self.request(result), self.places[low as usize]);
+        let end = if request.bank == Bank::Vgpr { self.processor.vgprs } else { self.processor.sgprs };
+        let stays = self.registers.is_aligned(request.bank, old) && old + 1 < end;
+        let first = if stays { old } else { self.choose(result, request, None)? };
+        self.assign(result, first);
+        self.copy(request.bank, 1, first, old);
+        Ok(())
     }
 
     /// Moves a lane mask that is still needed out of VCC.

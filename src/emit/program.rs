@@ -41,6 +41,7 @@ impl Words {
 pub enum Work {
     Execute(Inst<Words>, &'static Use),
     /// Gives one unit, or two as a pair, the registers of the result. It costs a copy for each that is not in place.
+    /// Where one unit gives a pair, the high word may be anything.
     Gather(Words),
 }
 
@@ -253,9 +254,9 @@ impl Program {
             Action::Same(goal) => return only(value(goal)),
             Action::FlagOf(goal) => return only(held[goal as usize][1]),
             Action::Word(goal, index) => return only(Words::of(value(goal).0[index], None)),
-            Action::Pair(halves) => {
-                let words = Words(halves.map(|half| value(half).first()));
-                self.gather(words, source_order, goal)
+            Action::Pair(halves) => self.gather(Words(halves.map(|half| value(half).first())), source_order, goal),
+            Action::Execute(inst, using) if inst.row.reads_low_word(using) => {
+                return only(self.execute_on_low_words(inst.map(value), using, source_order, goal));
             }
             Action::Execute(inst, using) => self.execute(inst.map(value), using, source_order, goal),
             Action::ExecuteForFlag(inst) => {
@@ -293,6 +294,26 @@ impl Program {
             source_order,
             goal,
         }
+    }
+
+    fn execute_on_low_words(&mut self, mut inst: Inst<Words>, using: &'static Use, order: u32, goal: Goal) -> Words {
+        let row = inst.row;
+        for (operand, &kind) in inst.operands_mut().iter_mut().zip(&row.operands) {
+            if let (Source::Register(_, words), Kind::B64) = (&mut operand.source, kind) {
+                let mut step = self.gather(*words, order, Goal::MAX);
+                let high = self.new_words(self.bank(words.first()), 1);
+                step.result = Words::of(step.result.first(), Some(high.first()));
+                *words = step.result;
+                self.steps.push(step);
+            }
+        }
+        let mut step = self.execute(inst, using, order, goal);
+        if row.form.is_scalar() {
+            // Nothing reads what it leaves in SCC.
+            step.flag = Words::NONE;
+        }
+        self.steps.push(step);
+        if using.pattern[using.term].width == 64 { step.result } else { Words::of(step.result.first(), None) }
     }
 
     fn execute(&mut self, inst: Inst<Words>, using: &'static Use, source_order: u32, goal: Goal) -> Step {

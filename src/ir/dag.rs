@@ -165,8 +165,7 @@ bitflags::bitflags! {
         /// An access is ordered with those that the code around makes to other kinds of memory.
         const FENCED = 2048;
 
-        /// LLVM's integer flags, from here to `SAMESIGN`. Each makes a result poison in some cases. The optimiser
-        /// takes no licence from them.
+        /// LLVM's integer flags, from here to `SAMESIGN`. Each makes a result poison in some cases.
         const NUW = 1 << 12;
         /// Signed overflow gives poison.
         const NSW = 1 << 13;

@@ -97,7 +97,7 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
         Op::UbfePacked | Op::SbfePacked => {
             let (field, shift) = if op == Op::UbfePacked { (Op::Ubfe, Op::LShr) } else { (Op::Sbfe, Op::AShr) };
             let size = term!(d, [And [LShr b 16] 0x7f]);
-            term!(d, (Select [Ult size 32] {d.op(field, [a, b, size])} {d.op(shift, [a, b])}))
+            term!(d, (Select [Ult size u64::from(w)] {d.op(field, [a, b, size])} {d.op(shift, [a, b])}))
         }
         Op::Bfi => term!(d, (Or (And a b) (And [Xor a ones] c))),
         Op::Deposit => term!(d, (Bfi c (Shl b (Cttz c)) a)),
@@ -119,6 +119,11 @@ pub fn define<D: Domain>(d: &mut D, op: Op, width: u8, operands: &[D::Value]) ->
         Op::Minimum | Op::Maximum => {
             let extreme = d.op(if op == Op::Minimum { Op::FMin } else { Op::FMax }, [a, b]);
             term!(d, (Select {d.compare(a, b, relation::UNORDERED)} {d.float(w, f64::NAN)} extreme))
+        }
+        Op::FMinIeee | Op::FMaxIeee => {
+            let extreme = d.op(if op == Op::FMinIeee { Op::FMin } else { Op::FMax }, [a, b]);
+            let [first, second] = [a, b].map(|operand| term!(d, [Class operand class::SIGNALLING.into()]));
+            term!(d, (Select (Or first second) {d.float(w, f64::NAN)} extreme))
         }
         Op::FMed3 => {
             let any_nan = term!(d, (Or {d.compare(a, b, relation::UNORDERED)} {d.compare(c, c, relation::UNORDERED)}));

@@ -113,7 +113,7 @@ impl FloatMode {
     pub fn rules_out(self, node: &Node, nodes: &[Node]) -> bool {
         use super::Op::*;
         let is_direct = match node.op {
-            FAdd | FSub | FMul | Fma | FMulAdd | FCmp | FMin | FMax | Minimum | Maximum => true,
+            FAdd | FSub | FMul | Fma | FMulAdd | FCmp | FMin | FMax | FMinIeee | FMaxIeee | Minimum | Maximum => true,
             Canonicalize | Floor | Ceil | FTrunc | Rint | Ldexp | FpExt | RoundBf16 => true,
             FpTrunc => nodes[usize::from(node[0])].width == 2 * node.width,
             op => op.is_opaque() && op.follows_denormal_mode(),

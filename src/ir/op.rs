@@ -156,8 +156,8 @@ operators! {
     Ubfe         "ubfe"          (Int Count Count)   Int;
     Sbfe         "sbfe"          (Int Count Count)   Int;
     /// The scalar unit's field: one word holds the offset, and from bit 16 a size that does not wrap.
-    UbfePacked   "ubfe_packed"   (I32 I32)           I32;
-    SbfePacked   "sbfe_packed"   (I32 I32)           I32;
+    UbfePacked   "ubfe_packed"   (Int I32)           Int;
+    SbfePacked   "sbfe_packed"   (Int I32)           Int;
     /// The second operand where the first has ones, and the third elsewhere.
     Bfi          "bfi"           (Int Int Int)       Int;
     /// `(deposit old x mask)`: the low bits of `x` replace the field of `old` that the mask covers.
@@ -247,6 +247,9 @@ operators! {
     /// Correctly rounded, unless its flags allow an error.
     FDiv         "fdiv"          (Float Float)       Float ARITHMETIC;
     Sqrt         "sqrt"          (Float)             Float ARITHMETIC;
+    /// `minnum` and `maxnum` as their instructions are in IEEE mode: a signalling operand gives a NaN.
+    FMinIeee     "minnum.ieee"   (Float Float)       Float COMMUTES ARITHMETIC;
+    FMaxIeee     "maxnum.ieee"   (Float Float)       Float COMMUTES ARITHMETIC;
     /// `(div.scale x b a)`: `x`, which is `a` or `b`, moved by a power of two so that no step toward `a / b` is denormal.
     DivScale     "div.scale"     (Float Float Float) Float ARITHMETIC;
     /// `(div.moves x b a)`, which ignores `x`: whether `div.scale` moves only one of the two, and so their quotient.

@@ -5,6 +5,7 @@ use crate::ir::bits::{mask, sign_bit};
 use crate::ir::words::words;
 use crate::ir::{Domain, Extension, Flags, Op, define, rounding, term};
 use crate::pattern::is_graph_shape;
+use crate::target::Features;
 
 const TWO_TO_32: f64 = 4_294_967_296.0;
 
@@ -15,9 +16,10 @@ impl Promoter<'_, '_> {
         let extension = if is_signed { Extension::Sign } else { Extension::Zero };
         let saturating = if is_signed { Op::FpToSiSat } else { Op::FpToUiSat };
         match op {
-            // Every finite f16 fits 32 bits.
+            // Every finite f16 fits 32 bits, and every positive one 16.
             Op::FpToSi | Op::FpToUi if partial && a.width == 16 => {
-                let whole = self.apply(saturating, if width <= 16 { 16 } else { 32 }, &[a]);
+                let is_short = width <= 16 || (!is_signed && self.graph.features().contains(Features::GFX8));
+                let whole = self.apply(saturating, if is_short { 16 } else { 32 }, &[a]);
                 self.resized(whole, width, extension)
             }
             Op::FpToSi | Op::FpToUi if partial && width > 32 => {
@@ -59,19 +61,28 @@ impl Promoter<'_, '_> {
             return self.apply(op, width, &[wider]);
         }
         let x = self.resized(a, 64, extension);
+        let (facts, [low, high]) = (self.graph.facts(x.value), words(self, x));
+        if facts.max() <= mask(32) {
+            return self.apply(Op::UiToFp, width, &[low]);
+        }
+        if op == Op::SiToFp && facts.sign_bits > 32 {
+            return self.apply(op, width, &[low]);
+        }
         if width == 64 {
-            let [low, high] = words(self, x);
             return term!(self, (FAdd [Ldexp {self.apply(op, 64, &[high])} 32] {self.apply(Op::UiToFp, 64, &[low])}));
         }
+        // Convert the top 32 significant bits, with the rest as a sticky bit. A signed value starts where two
+        // neighbouring bits differ.
+        let mut leading = high;
         if op == Op::SiToFp {
-            let (size, [_, high]) = (term!(self, (Abs x)), words(self, x));
-            return term!(self, (CopySign {self.apply(Op::UiToFp, 32, &[size])} high));
+            let doubled = term!(self, [Shl x 1]);
+            leading = term!(self, (Xor high {self.top_word(doubled)}));
         }
-        // Convert the top 32 significant bits, with the rest as a sticky bit.
-        let zeros = term!(self, (Ctlz {words(self, x)[1]}));
-        let normalised = term!(self, (Shl x zeros));
+        let spare = term!(self, (Ctlz leading));
+        let normalised = term!(self, (Shl x spare));
         let [low, high] = words(self, normalised);
-        term!(self, (Ldexp (UiToFp (Or high [UMin low 1])) (Sub {self.constant(32, 32)} zeros)))
+        let rounded = term!(self, (Or high [UMin low 1]));
+        term!(self, (Ldexp {self.op(op, [rounded])} (Sub {self.constant(32, 32)} spare)))
     }
 
     fn saturated_integer(&mut self, op: Op, width: u8, a: Held) -> Held {

@@ -18,10 +18,8 @@ impl Promoter<'_, '_> {
         let is_signed = is_signed && [x, y].iter().any(|operand| self.graph.facts(operand.value).max() >> top != 0);
         let result = match y.value.constant() {
             Some(0) => y,
-            Some(divisor) if is_signed => {
-                let quotient = self.signed_by_constant(x, signed(divisor, width));
-                if is_remainder { term!(self, (Sub x (Mul quotient y))) } else { quotient }
-            }
+            Some(divisor) if is_signed && is_remainder => self.signed_remainder_by_constant(x, signed(divisor, width)),
+            Some(divisor) if is_signed => self.signed_by_constant(x, signed(divisor, width)),
             Some(divisor) if is_remainder => self.remainder_by_constant(x, divisor),
             Some(divisor) => self.by_constant(x, divisor),
             None if is_signed => {
@@ -59,6 +57,15 @@ impl Promoter<'_, '_> {
         self.resize(rest, x.width)
     }
 
+    fn signed_remainder_by_constant(&mut self, x: Held, divisor: i64) -> Held {
+        let quotient = self.signed_by_constant(x, divisor);
+        let bits = (u64::BITS + 1 - (divisor.unsigned_abs() - 1).leading_zeros()) as u8;
+        let width = if bits <= 32 { 32 } else { x.width };
+        let rest = term!(self, (Sub {self.resize(x, width)} [Mul {self.resize(quotient, width)} divisor as u64]));
+        self.graph.assume(rest.value, Facts::unknown(width).with_sign_bits(i32::from(width + 1) - i32::from(bits)));
+        self.resized(rest, x.width, Extension::Sign)
+    }
+
     fn by_constant(&mut self, x: Held, divisor: u64) -> Held {
         if divisor.is_power_of_two() {
             return term!(self, [LShr x divisor.ilog2().into()]);
@@ -77,10 +84,14 @@ impl Promoter<'_, '_> {
             Some(reciprocal(divisor, largest, 0, false))
                 .filter(|&(factor, shift)| factor.saturating_mul(largest.into()) <= all && shift < width)
         };
+        let (factor, shift) = reciprocal(divisor, largest, width, false);
+        // The scalar unit has the high half of a product as quickly as the low one.
+        if shift == 32 && self.multiplies_on_scalar_unit(&[x]) {
+            return term!(self, [MulHiU x factor as u64]);
+        }
         if let Some((factor, shift)) = in_low_half(divisor, largest) {
             return term!(self, [LShr [Mul x factor as u64] shift]);
         }
-        let (factor, shift) = reciprocal(divisor, largest, width, false);
         // Shifting out the divisor's twos first leaves room for the factor.
         if twos > 0 && (factor > all || in_low_half(divisor >> twos, largest >> twos).is_some()) {
             let shifted = term!(self, [LShr x twos]);
@@ -97,25 +108,31 @@ impl Promoter<'_, '_> {
     fn signed_by_constant(&mut self, x: Held, divisor: i64) -> Held {
         let (size, largest) = (divisor.unsigned_abs(), 1 << (x.width - self.graph.facts(x.value).sign_bits));
         let (width, top) = (u64::from(x.width), u64::from(x.width - 1));
-        let quotient = if size == 1 {
-            x
-        } else if size.is_power_of_two() {
+        if size.is_power_of_two() {
             let shift = u64::from(size.ilog2());
-            term!(self, [AShr (Add x [LShr [AShr x top] width - shift]) shift])
-        } else if let (factor, shift) = reciprocal(size, largest, 0, true)
+            let quotient = match shift {
+                0 => x,
+                _ => term!(self, [AShr (Add x [LShr [AShr x top] width - shift]) shift]),
+            };
+            return if divisor < 0 { self.negate(quotient) } else { quotient };
+        }
+        let rounded_down = if let (factor, shift) = reciprocal(size, largest, 0, true)
             && shift < width
             && factor.saturating_mul(largest.into()) < 1 << top
         {
-            term!(self, (Add [AShr [Mul x factor as u64] shift] [LShr x top]))
+            term!(self, [AShr [Mul x factor as u64] shift])
         } else {
             let (factor, shift) = reciprocal(size, largest, width, true);
             let mut high = term!(self, [MulHiS x factor as u64]);
             if factor >> top != 0 {
                 high = term!(self, (Add high x));
             }
-            term!(self, (Add [AShr high shift - width] [LShr x top]))
+            term!(self, [AShr high shift - width])
         };
-        if divisor < 0 { self.negate(quotient) } else { quotient }
+        match divisor {
+            ..0 => term!(self, (Sub [AShr x top] rounded_down)),
+            _ => term!(self, (Add rounded_down [LShr x top])),
+        }
     }
 
     /// The quotient and the remainder.

@@ -1,13 +1,16 @@
 //! Walks a DAG into the e-graph, from the registers of its parameters to those of its results.
 
 use super::Prepared;
-use super::licence::Source;
+use super::idioms::Idioms;
+use super::pairs::{pair_scalar_logic, pair_steps};
 use super::promote::{Held, Promoter};
+use super::source::Source;
 use crate::analysis::Facts;
-use crate::egraph::{Graph, Value};
+use crate::egraph::{Event, Graph, Value};
 use crate::ir::bits::mask;
 use crate::ir::{Dag, Domain, Extension, Flags, Id, Op, Parameter, Promise};
-use crate::target::{Bank, Interface, Processor};
+use crate::rules::Procedure;
+use crate::target::{Bank, Features, Interface, Processor};
 
 /// A class that must end up in a register.
 #[derive(Debug, Clone, Copy)]
@@ -25,7 +28,7 @@ pub struct Access {
     pub is_fenced: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Imported {
     /// The register that each [`Op::Input`] of the graph stands for.
     pub inputs: Vec<(Bank, u16)>,
@@ -35,8 +38,10 @@ pub struct Imported {
     /// The results and the accesses with no licensed rule applied.
     pub plain_roots: Vec<Root>,
     pub plain_accesses: Vec<Access>,
-    /// Whether any licensed rule was applied.
+    /// Whether any licensed rule or idiom was applied.
     pub is_licensed: bool,
+    /// The nodes of the DAG whose integer flags the roots rest on.
+    pub relied_on: Vec<Id>,
 }
 
 impl Imported {
@@ -72,6 +77,7 @@ pub fn import(prepared: &Prepared, graph: &mut Graph) -> Result<Imported, Unsupp
     }
     let (values, accesses, any_licensed) = operations(&source, &lanes, &mut promoter, true);
     let roots = results(dag, interface, &values, &mut promoter);
+    pair_scalar_logic(promoter.graph, dag, &values, &inputs);
     let (plain_roots, plain_accesses) = if any_licensed {
         let (values, accesses, _) = operations(&source, &lanes, &mut promoter, false);
         (results(dag, interface, &values, &mut promoter), accesses)
@@ -85,6 +91,7 @@ pub fn import(prepared: &Prepared, graph: &mut Graph) -> Result<Imported, Unsupp
         plain_roots,
         plain_accesses,
         is_licensed: any_licensed,
+        relied_on: source.into_relied_on(),
     })
 }
 
@@ -113,18 +120,11 @@ pub fn import_stretch(
     let roots: Vec<Root> = dag.roots().zip(results).map(root).collect();
     promoter.finish()?;
     let inputs = inputs.iter().map(|&bank| (bank, 0)).collect();
-    let imported = Imported {
-        inputs,
-        plain_roots: roots.clone(),
-        roots,
-        accesses: Vec::new(),
-        plain_accesses: Vec::new(),
-        is_licensed: false,
-    };
+    let imported = Imported { inputs, plain_roots: roots.clone(), roots, ..Imported::default() };
     Ok((imported, values.iter().zip(&source.uses).map(|(held, &uses)| (uses > 0).then_some(held.value)).collect()))
 }
 
-/// The value of each live node, the accesses among them, and whether a licensed rule gave any value.
+/// The value of each live node, the accesses among them, and whether a licensed rule or an idiom gave any value.
 fn operations(
     source: &Source,
     lanes: &[Held],
@@ -148,21 +148,40 @@ fn operations(
                 });
                 Held { value, width: 32 }
             }
-            _ if with_licences && let Some(value) = source.licensed(index.into(), &values, promoter.graph) => {
+            _ if with_licences && let Some(held) = replacement(source, index.into(), &values, promoter) => {
                 any_licensed = true;
-                Held { value, width: node.width }
+                held
             }
             op => {
                 let operands: [Held; 3] = std::array::from_fn(|slot| values[usize::from(node[slot])]);
-                let value = promoter.apply_flagged(op, node.width, &operands[..op.arity()], dag.flags[index]);
+                let value = promoter.apply_flagged(op, node.width, &operands[..op.arity()], source.flags(index.into()));
                 if source.counts_as_arithmetic(index.into()) { promoter.op(Op::Canonicalize, [value]) } else { value }
             }
         };
     }
     for pair in dag.lane_pairs.iter().filter(|pair| pair.iter().all(|&lane| is_live(lane))) {
-        promoter.apply(Op::Pair, 32, &pair.map(|lane| values[usize::from(lane)]));
+        let lanes = pair.map(|lane| values[usize::from(lane)]);
+        promoter.apply(Op::Pair, 32, &lanes);
+        if promoter.graph.features().contains(Features::GFX9) {
+            pair_steps(promoter.graph, lanes.map(|lane| lane.value));
+        }
     }
     (values, accesses, any_licensed)
+}
+
+/// What a licensed rule or an idiom puts in a node's place. `values` has the earlier nodes.
+fn replacement(source: &Source, id: Id, values: &[Held], promoter: &mut Promoter) -> Option<Held> {
+    source.licensed(id, values, promoter).or_else(|| {
+        promoter.graph.rules().number_of(Procedure::SourceIdioms).filter(|&it| promoter.graph.enter(it, || None))?;
+        let found = Idioms { source, values, promoter }.replacement(id);
+        if let Some(Held { value, .. }) = found {
+            let node = source.dag[id];
+            let operands = [0, 1, 2].map(|slot| values[usize::from(node[slot])].value);
+            promoter.graph.note(|| Event::Supplanted { op: node.op, operands, value });
+        }
+        promoter.graph.leave();
+        found
+    })
 }
 
 /// The value of each input lane. The garbage above a narrow lane is simply part of its register.
@@ -209,10 +228,11 @@ fn results(dag: &Dag, interface: &Interface, values: &[Held], promoter: &mut Pro
     for ((output, lane), place) in lanes.zip(&interface.outputs) {
         let Some(held) = lane.map(|id| values[usize::from(id)]) else { continue };
         let extension = if output.lanes.len() == 1 { output.extension } else { Extension::Garbage };
-        let value = if held.width == 16 && extension == Extension::Garbage {
-            held.value
-        } else {
-            promoter.widened(held, extension)
+        let value = match (held.width, extension) {
+            (16, Extension::Garbage) => held.value,
+            // The fewer bits are asked for, the more instructions will do.
+            (2..16, Extension::Garbage) => promoter.narrowed(held.value, 16).value,
+            _ => promoter.widened(held, extension),
         };
         let graph = &mut *promoter.graph;
         if let Some(high) = place.high {

@@ -19,7 +19,9 @@ pub fn check_mode(dag: &Dag, processor: &Processor) -> Result<(), IrregularMode>
     let is_emulated = |node: &Node| {
         let has_half = node.width == 16 || dag[node[0]].width == 16;
         match node.op {
-            Op::FMin | Op::FMax | Op::Minimum | Op::Maximum => !processor.has(Features::FLUSHING_MIN_MAX),
+            Op::FMin | Op::FMax | Op::FMinIeee | Op::FMaxIeee | Op::Minimum | Op::Maximum => {
+                !processor.has(Features::FLUSHING_MIN_MAX)
+            }
             Op::Floor | Op::Ceil | Op::FTrunc | Op::Rint => node.width != 32 && !processor.has(Features::GFX8),
             _ => has_half && !processor.has(Features::GFX8),
         }

@@ -8,7 +8,8 @@ use super::fuse::resolve_fusion;
 use super::halves::widen_halves;
 use super::library::expand_functions;
 use super::mode::{IrregularMode, check_mode};
-use crate::ir::Dag;
+use super::reassociate::reassociate;
+use crate::ir::{Dag, Flags, Id};
 use crate::target::{Interface, Misfit, Processor};
 
 /// The DAG that code for one processor must compute bit for bit, and where its values are.
@@ -28,11 +29,12 @@ pub enum Unfit {
     Mode(#[from] IrregularMode),
 }
 
-/// Chooses the code for inexact operations, the family of fp8, which multiply-adds are fused, and how f16 is passed.
+/// Chooses the code for inexact operations, the family of fp8, the order of loose sums, which multiply-adds are
+/// fused, and how f16 is passed.
 pub fn prepare<'d>(dag: &'d Dag, processor: &'static Processor) -> Result<Prepared<'d>, Unfit> {
     check_mode(dag, processor)?;
     let dag = then(settle_fp8(dag, processor), |dag| expand_functions(dag, processor));
-    let dag = then(dag, approximate);
+    let dag = then(then(dag, approximate), reassociate);
     let mut dag = then(dag, |dag| resolve_fusion(dag, processor));
     let mode = processor.running_mode(dag.mode);
     if mode != dag.mode {
@@ -53,6 +55,15 @@ fn then<'d>(dag: Cow<'d, Dag>, pass: impl Fn(&Dag) -> Cow<'_, Dag>) -> Cow<'d, D
 impl Prepared<'_> {
     pub fn dag(&self) -> &Dag {
         &self.dag
+    }
+
+    /// Drops the integer flags of all other nodes, so that the output check skips no input that it need not.
+    pub fn keep_integer_flags(&mut self, kept: &[Id]) {
+        if self.dag.flags.iter().any(|flags| flags.intersects(Flags::INTEGER)) {
+            let mut flags: Vec<Flags> = self.dag.flags.iter().map(|&flags| flags - Flags::INTEGER).collect();
+            kept.iter().for_each(|&id| flags[usize::from(id)] = self.dag.flags[usize::from(id)]);
+            self.dag.to_mut().flags = flags;
+        }
     }
 
     /// The same in each state that the mode register may be in.

@@ -11,18 +11,30 @@ use crate::ir::{Domain, Extension, Flags, Op, Promise, Slot, define, term};
 use crate::target::{Features, Processor, Rate};
 
 /// A value of any width, in the low bits of a graph value of 1, 16, 32 or 64 bits. The bits above it mean nothing.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Held {
     pub value: Value,
     pub width: u8,
 }
 
-fn container(width: u8) -> u8 {
+pub(super) fn container(width: u8) -> u8 {
     match width {
         1 | 16 => width,
         ..=32 => 32,
         _ => 64,
     }
+}
+
+/// A word whose low half is this 16-bit value.
+fn word_around(graph: &Graph, half: Value) -> Option<Value> {
+    let Value::Class { id, .. } = half else { return None };
+    let low = graph.egraph()[id].nodes.iter().find(|node| node.op == Op::Trunc)?;
+    Some(Value::of(low[0], graph.egraph()[low[0]].data))
+}
+
+/// A count that is all ones for zero stays so in a wider result.
+fn count_extension(op: Op) -> Extension {
+    if matches!(op, Op::Ffbh | Op::Ffbl) { Extension::Sign } else { Extension::Zero }
 }
 
 pub(super) struct Promoter<'g, 'r> {
@@ -65,6 +77,12 @@ impl<'g, 'r> Promoter<'g, 'r> {
         let spare = container(width) - width;
         match extension {
             Extension::Sign if matches!(width, 1 | 16) => graph.apply(Op::SExt, 32, &[value]),
+            Extension::Garbage
+                if width == 16
+                    && let Some(word) = word_around(graph, value) =>
+            {
+                word
+            }
             _ if matches!(width, 1 | 16) => graph.apply(Op::ZExt, 32, &[value]),
             Extension::Zero if spare > 0 => term!(graph, [And value mask(width)]),
             Extension::Sign if graph.facts(value).sign_bits <= spare && width < 32 => {
@@ -75,6 +93,19 @@ impl<'g, 'r> Promoter<'g, 'r> {
             }
             _ => value,
         }
+    }
+
+    /// The same, as a value of that width.
+    pub fn in_words(&mut self, held: Held, extension: Extension) -> Held {
+        Held { value: self.widened(held, extension), width: container(held.width).max(32) }
+    }
+
+    pub fn are_uniform(&self, values: &[Held]) -> bool {
+        values.iter().all(|held| self.graph.facts(held.value).uniform)
+    }
+
+    pub fn multiplies_on_scalar_unit(&self, factors: &[Held]) -> bool {
+        self.graph.features().contains(Features::GFX9) && self.are_uniform(factors)
     }
 
     /// The low bits of a graph value that is not a single bit.
@@ -121,8 +152,23 @@ impl<'g, 'r> Promoter<'g, 'r> {
             Op::Flush => {
                 term!(self, (Select [Class a class::DENORMAL.into()] (CopySign {self.constant(width, 0)} a) a))
             }
-            Op::Ctlz | Op::Cttz if partial && own.is_multiple_of(32) => {
-                self.native(if op == Op::Ctlz { Op::Ffbh } else { Op::Ffbl }, width, own, operands)
+            Op::Ctlz | Op::Cttz | Op::Ffbh | Op::Ffbl if partial || !own.is_multiple_of(32) => {
+                let count = self.count_zeros(op, a, partial);
+                self.resized(count, width, count_extension(op))
+            }
+            Op::FMin | Op::FMax | Op::Minimum | Op::Maximum | Op::FMinIeee | Op::FMaxIeee
+                if let Some(result) = self.extreme(op, a, operands[1], flags) =>
+            {
+                result
+            }
+            Op::Shl | Op::LShr | Op::AShr if operands[1].value.constant() == Some(0) => a,
+            Op::Fshl | Op::Fshr if own == 64 && a == operands[1] && operands[2].value.constant().is_none() => {
+                self.rotation(op, a, operands[2])
+            }
+            // The scalar unit has each half at the full rate, and no wide mad that could tempt extraction.
+            Op::MulWideU if width == 64 && self.multiplies_on_scalar_unit(operands) => {
+                let words = [Op::Mul, Op::MulHiU].map(|half| self.op(half, [a, operands[1]]));
+                self.apply(Op::Pair, 64, &words)
             }
             Op::CvtUbyte if operands[1].value.constant().is_none_or(|index| index > 3) => {
                 define(self, op, width, operands)
@@ -137,7 +183,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
     }
 
     /// Whether the table, or a lowering rule, covers the operator at this width.
-    fn is_native(&self, op: Op, width: u8) -> bool {
+    pub fn is_native(&self, op: Op, width: u8) -> bool {
         self.natives.has(op, width) || self.graph.always_lowers(op, width)
     }
 
@@ -159,7 +205,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
         }
         let made = if op.result() == Slot::Count { 32 } else { width };
         let held = Held { value: self.graph.apply(op, made, &values[..operands.len()]), width: made };
-        self.resized(held, width, if matches!(op, Op::Ffbh | Op::Ffbl) { Extension::Sign } else { Extension::Zero })
+        self.resized(held, width, count_extension(op))
     }
 
     /// The same operation on wider operands; `None` for an operator that is better left to its definition.
@@ -179,9 +225,13 @@ impl<'g, 'r> Promoter<'g, 'r> {
                 let high = term!(self, [LShr (Mul x y) own.into()]);
                 return Some(self.resize(high, own));
             }
-            Add | Sub | Mul | And | Or | Xor | Select | Shl | Bitreverse | Cttz => Extension::Garbage,
-            LShr | Eq | Ne | Ult | Ule | UMin | UMax | Ctpop | Ctlz => Extension::Zero,
-            AShr | Slt | Sle | SMin | SMax => Extension::Sign,
+            UAddSat | USubSat | SAddSat | SSubSat if own > 1 => return self.saturating(op, a, b),
+            SAddOverflow | SSubOverflow if own > 1 => return Some(self.sum_overflows(op, a, b)),
+            UMulOverflow | SMulOverflow if own > 1 => return self.product_overflows(op, a, b),
+            Fshl | Fshr if own > 1 => return Some(self.narrow_funnel(op, [a, b, operands[2]])),
+            Add | Sub | Mul | And | Or | Xor | Select | Shl | Bitreverse => Extension::Garbage,
+            LShr | Eq | Ne | Ult | Ule | UMin | UMax | Ctpop => Extension::Zero,
+            AShr | Slt | Sle | SMin | SMax | Abs => Extension::Sign,
             _ => return None,
         };
         let mut widened = [a; 3];
@@ -193,20 +243,25 @@ impl<'g, 'r> Promoter<'g, 'r> {
                     let amount = self.resize(operand, operand.width.max(32));
                     term!(self, [URem amount own.into()])
                 }
-                _ => Held { value: self.widened(operand, extension), width: wide },
+                _ => self.in_words(operand, extension),
             };
         }
         let x = widened[0];
         let result = match op {
-            Mul if own <= 24 && widened[..2].iter().all(|factor| factor.value.constant().is_none()) => {
-                term!(self, (MulU24 x {widened[1]}))
-            }
+            Mul if own <= 24 && self.wants_narrow_product(x, widened[1]) => term!(self, (MulU24 x {widened[1]})),
             Bitreverse => term!(self, [LShr (Bitreverse x) spare]),
-            Ctlz => term!(self, [Sub (Ctlz x) spare]),
-            Cttz => term!(self, (Ffbl [Or x 1 << own])),
             _ => self.native(op, if op.result() == Slot::Bit { 1 } else { wide }, wide, &widened[..operands.len()]),
         };
         Some(self.resize(result, width))
+    }
+
+    /// The scalar unit has no 24-bit product. Rules make one of a constant and a small factor, or find better.
+    fn wants_narrow_product(&self, a: Held, b: Held) -> bool {
+        let is_shift = |bits: u64| (bits as i32).unsigned_abs().is_power_of_two();
+        let is_left_to_rules = |factor: Held, other: Held| {
+            factor.value.constant().is_some_and(|bits| is_shift(bits) || self.graph.facts(other.value).sign_bits > 8)
+        };
+        !self.are_uniform(&[a, b]) && !is_left_to_rules(a, b) && !is_left_to_rules(b, a)
     }
 
     /// The high half of a product of values wider than 32 bits, from the products of their words.

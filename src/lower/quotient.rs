@@ -181,7 +181,7 @@ impl Promoter<'_, '_> {
     }
 
     /// The word that holds the sign and the exponent.
-    fn top_word(&mut self, x: Held) -> Held {
+    pub(super) fn top_word(&mut self, x: Held) -> Held {
         if x.width == 64 { self.apply(Op::Hi, 32, &[x]) } else { x }
     }
 

@@ -11,11 +11,10 @@ pub use convention::{HALF, extended};
 pub use lift::{Lifted, lift};
 pub use symbolic::{Fidelity, Symbol, Symbolic};
 
-use crate::ir::float::Flushing;
 use crate::ir::{Domain, FloatMode, Op, term};
 use crate::target::{
-    Bank, EXEC, Field, Kind, NULL, Outcome, Placed, Processor, REGISTERS, Register, Row, Run, Source, Traits, VCC,
-    index_of,
+    Bank, EXEC, Field, Kind, NULL, Outcome, Placed, Processor, REGISTERS, Register, Row, Run, Scale, Source, Traits,
+    VCC, index_of,
 };
 
 /// Values as one active lane of a wave has them, and the few operations that see the other lanes.
@@ -86,11 +85,6 @@ impl Step<'_> {
             Step::SetMode(_) => Vec::new(),
         }
     }
-}
-
-/// Whether the hardware applies an output modifier, which it otherwise ignores.
-fn scales(mode: FloatMode) -> bool {
-    !mode.ieee && matches!(mode.flushing(32), Flushing::Always | Flushing::Results)
 }
 
 /// Registers start unknown. `exec` is the wave's active lanes, and no instruction may change it.
@@ -231,7 +225,9 @@ impl<W: Wave> Machine<W> {
     /// What an instruction computes from the registers as they are.
     pub fn evaluate(&mut self, placed: &Placed) -> Outcome<W::Value> {
         let (mut inst, row) = (placed.inst, placed.inst.row);
-        if inst.scale.is_some() && self.wave.mode_register().is_some_and(|mode| !scales(*mode)) {
+        if inst.scale.is_some()
+            && self.wave.mode_register().is_some_and(|mode| !Scale::works(*mode, row.result.width()))
+        {
             inst.scale = None;
         }
         let mut operands = [None; 4];

@@ -79,12 +79,13 @@ impl Optimiser {
         // An explanation ends with the costs before and after.
         let measures_before = self.options.measure_before || journal.is_some();
 
-        let prepared = prepare(dag, processor)?;
+        let mut prepared = prepare(dag, processor)?;
         let dag = prepared.dag();
         let mut features = processor.features;
         features.set(Features::ADDRESSES, dag.nodes.iter().any(|node| node.op.is_access()));
         let mut graph = Graph::new(&self.rules, &self.lowering, features, dag.mode).with_journal(journal);
         let imported = import(&prepared, &mut graph)?;
+        prepared.keep_integer_flags(&imported.relied_on);
         graph.rebuild();
         let mut view = View::default();
         view.fill(&graph);

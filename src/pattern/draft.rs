@@ -100,10 +100,11 @@ impl Draft {
         self.application_at(term.into()).filter(|_| self.terms[term].on_floats.is_none()).map(|(op, _)| op)
     }
 
-    /// Applies one of the prelude's macros to a term.
-    pub fn expand(&mut self, name: &str, operand: Id, macros: &Macros) -> Id {
-        self.place = self.terms[usize::from(operand)].place.clone();
-        self.splice(macros.of_prelude(name), &[operand.into()]).into()
+    /// Applies one of the prelude's macros.
+    pub fn expand(&mut self, name: &str, operands: &[Id], macros: &Macros) -> Id {
+        let operands: SmallVec<[usize; 2]> = operands.iter().map(|&operand| operand.into()).collect();
+        self.place = self.terms[operands[0]].place.clone();
+        self.splice(macros.of_prelude(name), &operands).into()
     }
 
     /// Adds the next variable.

@@ -19,10 +19,9 @@ pub(super) struct Deferred {
 }
 
 impl Deferred {
-    /// `None` for a rule that must be read at once: one that may have errors, or that is applied on import.
+    /// `None` for a rule that must be read at once: one that may have errors, or that is for lowering.
     pub fn new<'t>(form: Form<'t>, scope: &Scope<'t>, macros: &Arc<Macros>, file: &RuleFile) -> Option<Self> {
-        let is_licensed = form.members().skip(4).any(|condition| condition.starts_with("licensed"));
-        if file.origin != Origin::BuiltIn || is_licensed {
+        if file.origin != Origin::BuiltIn {
             return None;
         }
         let head = scope.word(form.members().nth(2)?.members().next()?).ok()?;
@@ -33,9 +32,9 @@ impl Deferred {
     pub fn read(&self, rule: &Rule) -> Body {
         let text = &rule.file.text;
         let tree = Forms::within(text, rule.span.clone()).next().and_then(Result::ok).expect("it was read before");
-        let (body, licence) = Body::read(tree.root(), &self.scope.restored(), &self.macros)
+        let body = Body::read(tree.root(), &self.scope.restored(), &self.macros)
             .unwrap_or_else(|error| panic!("{}", error.render(&rule.file.path, text)));
-        assert!(licence.is_none() && body.instances[0].pattern[body.left].op == self.root, "{}", rule.name);
+        assert!(body.matched_root() == self.root, "{}", rule.name);
         body
     }
 }

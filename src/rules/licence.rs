@@ -21,13 +21,36 @@ pub struct Licence {
 
 /// Reads the flag that `word`, written at `place`, names, and checks that `term` can carry it.
 pub(super) fn flag(word: &str, place: Form, draft: &Draft, term: Id, left: Id) -> Result<Flags, Diagnostic> {
-    match word {
-        "nnan" => Ok(Flags::NNAN),
-        "ninf" => Ok(Flags::NINF),
-        "nsz" if term == left => Ok(Flags::NSZ),
-        "partial" if matches!(draft.application_at(term), Some((Op::FpToSi, _))) => Ok(Flags::PARTIAL),
-        _ => Err(place.error("expected `nnan`, `ninf`, `nsz` of the whole left side, or `partial` of an `fptosi`")),
-    }
+    let op = draft.application_at(term).map(|(op, _)| op);
+    let flag = if word == "partial" { Some(Flags::PARTIAL) } else { Flags::of_llvm(word) };
+    let fits = |&flag: &Flags| match flag {
+        Flags::NNAN | Flags::NINF => true,
+        Flags::NSZ => term == left,
+        Flags::PARTIAL if op == Some(Op::FpToSi) => true,
+        _ => op.is_some_and(|op| promise(op, flag).is_some()),
+    };
+    flag.filter(fits).ok_or_else(|| place.error("this is no flag that the term can carry").with_help(FLAGS))
+}
+
+const FLAGS: &str = "the flags are `nnan`, `ninf`, `nsz` of the whole left side, `partial` of a shift or an `fptosi`, \
+    `nuw` and `nsw` of `add`, `sub`, `mul` and `shl`, `exact` of a right shift, and `disjoint` of `or`";
+
+/// The prelude's name for what a flag promises of the two operands of an integer operation.
+fn promise(op: Op, flag: Flags) -> Option<&'static str> {
+    Some(match (op, flag) {
+        (Op::Add, Flags::NUW) => "unsigned-sum-fits",
+        (Op::Add, Flags::NSW) => "signed-sum-fits",
+        (Op::Sub, Flags::NUW) => "unsigned-difference-fits",
+        (Op::Sub, Flags::NSW) => "signed-difference-fits",
+        (Op::Mul, Flags::NUW) => "unsigned-product-fits",
+        (Op::Mul, Flags::NSW) => "signed-product-fits",
+        (Op::Shl, Flags::NUW) => "unsigned-shift-fits",
+        (Op::Shl, Flags::NSW) => "signed-shift-fits",
+        (Op::LShr | Op::AShr, Flags::EXACT) => "shift-is-exact",
+        (Op::Shl | Op::LShr | Op::AShr, Flags::PARTIAL) => "amount-fits",
+        (Op::Or, Flags::DISJOINT) => "disjoint",
+        _ => return None,
+    })
 }
 
 impl Licence {
@@ -36,14 +59,16 @@ impl Licence {
         let mut sides = [self.left, self.right];
         for &(term, flag) in &self.flags {
             let Some((op, operands)) = draft.application_at(term) else { continue };
-            if flag == Flags::NSZ {
+            if let Some(name) = promise(op, flag) {
+                conditions.extend([draft.expand(name, &operands[..2], macros)]);
+            } else if flag == Flags::NSZ {
                 let is_arithmetic = |side: &Id| draft.application_at(*side).is_some_and(|(op, _)| op.is_arithmetic());
                 let name = if sides.iter().all(is_arithmetic) { "sum-with-zero" } else { "with-positive-zero" };
-                sides = sides.map(|side| draft.expand(name, side, macros));
+                sides = sides.map(|side| draft.expand(name, &[side], macros));
             } else if flag == Flags::PARTIAL {
                 draft.restrict(term, [32]);
                 draft.restrict(operands[0], [32, 64]);
-                conditions.extend([draft.expand("fits-i32", operands[0], macros)]);
+                conditions.extend([draft.expand("fits-i32", &operands[..1], macros)]);
             } else {
                 let floats = operands
                     .into_iter()
@@ -53,7 +78,7 @@ impl Licence {
                 let result = (op.result().is_float() || matches!(op, Op::Select | Op::Xor | Op::And)).then_some(term);
                 let name = if flag == Flags::NNAN { "never-nan" } else { "never-infinite" };
                 conditions
-                    .extend(floats.chain(result).map(|value| draft.expand(name, value, macros)).collect::<Vec<_>>());
+                    .extend(floats.chain(result).map(|value| draft.expand(name, &[value], macros)).collect::<Vec<_>>());
             }
         }
         sides

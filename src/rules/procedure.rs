@@ -1,4 +1,4 @@
-//! The rewrites that no pattern can state, and that are written in Rust (in `saturate/procedures`).
+//! The rewrites that no pattern can state, and that are written in Rust (in `saturate/procedures`, and `lower/idioms`).
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -16,6 +16,7 @@ pub enum Procedure {
     KeepLanes,
     TabulateBits,
     SkipUnreadBits,
+    SourceIdioms,
 }
 
 impl Procedure {
@@ -47,6 +48,7 @@ impl Procedure {
             Self::KeepLanes => "computes a word whole where its halves, bytes or nibbles are computed alike",
             Self::TabulateBits => "rebuilds a value that depends on a few bits from the table of its values",
             Self::SkipUnreadBits => "lets an operation read past whatever changes only bits that it ignores",
+            Self::SourceIdioms => "replaces runs of the input's operations, of any width, that have a cheaper form",
         }
     }
 }

@@ -46,8 +46,7 @@ pub struct Rule {
     pub name: String,
     pub file: Arc<RuleFile>,
     pub span: Span,
-    /// Present if the rule rests on flags. It is then applied to the source, in the form that this gives.
-    pub licence: Option<Licence>,
+    is_licensed: bool,
     deferred: Option<Deferred>,
     body: OnceLock<Body>,
 }
@@ -67,6 +66,8 @@ pub struct Body {
     pub unless: Vec<Exception>,
     /// The rule at each choice of widths.
     pub instances: Vec<Instance>,
+    /// Present if the rule rests on flags. It is then applied to the source, in the form that this gives.
+    pub licence: Option<Licence>,
 }
 
 /// A member of `(unless ...)`.
@@ -146,7 +147,7 @@ impl Rule {
     /// Whether the facts of the variables prove every condition.
     #[inline]
     pub fn holds(&self, instance: &Instance, variables: &[Facts], mode: FloatMode) -> bool {
-        self.uniform.iter().all(|&term| instance.proves_uniform(term, variables, mode))
+        self.are_uniform(instance, variables, mode)
             && self.conditions.iter().all(|&term| instance.proves(term, variables, mode))
             && !self.is_excepted(instance, variables, mode)
     }
@@ -160,16 +161,22 @@ impl Rule {
         })
     }
 
+    /// Whether the terms that the rule wants uniform are.
+    #[inline]
+    pub fn are_uniform(&self, instance: &Instance, variables: &[Facts], mode: FloatMode) -> bool {
+        self.uniform.iter().all(|&term| instance.proves_uniform(term, variables, mode))
+    }
+
     /// Its name and its group.
     pub fn names(&self) -> [&str; 2] {
         [&self.name, &self.file.group]
     }
 
     pub fn phase(&self) -> Phase {
-        match (self.file.origin, &self.licence) {
+        match (self.file.origin, self.is_licensed) {
             (Origin::Lowering, _) => Phase::Lowering,
-            (_, Some(_)) => Phase::Import,
-            (_, None) => Phase::Saturation,
+            (_, true) => Phase::Import,
+            (_, false) => Phase::Saturation,
         }
     }
 
@@ -179,7 +186,7 @@ impl Rule {
 
     /// The outermost operator of the left side.
     pub fn root(&self) -> Op {
-        self.deferred.as_ref().map_or_else(|| self.instances[0].pattern[self.left].op, |deferred| deferred.root)
+        self.deferred.as_ref().map_or_else(|| self.matched_root(), |deferred| deferred.root)
     }
 
     /// Keeps the instances that pass the test.
@@ -196,21 +203,25 @@ impl Rule {
         file: &Arc<RuleFile>,
     ) -> Result<Self, Diagnostic> {
         let deferred = Deferred::new(form, scope, macros, file);
-        let (body, licence) = match deferred {
-            Some(_) => (OnceLock::new(), None),
-            None => Body::read(form, scope, macros).map(|(body, licence)| (body.into(), licence))?,
+        let (body, is_licensed) = match deferred {
+            Some(_) => (OnceLock::new(), form.members().skip(4).any(|condition| condition.starts_with("licensed"))),
+            None => {
+                let body = Body::read(form, scope, macros)?;
+                let is_licensed = body.licence.is_some();
+                (body.into(), is_licensed)
+            }
         };
         let name = scope.word(form.members().nth(1).unwrap_or(form))?.into_owned();
-        Ok(Self { name, file: file.clone(), span: form.span(), licence, deferred, body })
+        Ok(Self { name, file: file.clone(), span: form.span(), is_licensed, deferred, body })
     }
 }
 
 impl Body {
-    pub(super) fn read<'t>(
-        form: Form<'t>,
-        scope: &Scope<'t>,
-        macros: &Macros,
-    ) -> Result<(Self, Option<Licence>), Diagnostic> {
+    pub(super) fn matched_root(&self) -> Op {
+        self.instances[0].pattern[self.licence.as_ref().map_or(self.left, |licence| licence.left)].op
+    }
+
+    pub(super) fn read<'t>(form: Form<'t>, scope: &Scope<'t>, macros: &Macros) -> Result<Self, Diagnostic> {
         let members: SmallVec<[Form; 12]> = form.members().collect();
         let [_, name, left_form, right_form, options @ ..] = &members[..] else { return Err(form.error(USAGE)) };
         let (draft, guard, flushing, licence, conditions, uniform, unless) = Default::default();
@@ -248,7 +259,7 @@ impl Body {
             return Err(form.error(format!("a rule cannot have `{}`, which accesses memory", node.op.name())));
         }
         let ([left, right], variables) = (sides, draft.variables().to_vec());
-        Ok((Self { variables, left, right, conditions, uniform, unless, instances }, licence))
+        Ok(Self { variables, left, right, conditions, uniform, unless, instances, licence })
     }
 }
 

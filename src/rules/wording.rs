@@ -97,6 +97,7 @@ impl<'r> Rewrite<'r> {
             Self::Rule(Rule { file, span, .. }) => {
                 format!("{}:{}", file.path, Position::START.after(&file.text[..span.start]).line)
             }
+            Self::Procedure(Procedure::SourceIdioms) => "src/lower/idioms".to_owned(),
             Self::Procedure(_) => "src/saturate/procedures".to_owned(),
             Self::Added(_) => "the calling program".to_owned(),
         }

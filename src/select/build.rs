@@ -202,8 +202,14 @@ impl<'b> Builder<'b> {
 
     fn is_usable(&self, recipe: &Recipe, bindings: &Bindings) -> bool {
         let row = recipe.row;
+        // These two are what the instructions do with a signalling NaN, but only where they mind one.
+        let takes_signals = matches!(recipe.using.pattern[recipe.using.term].op, Op::FMinIeee | Op::FMaxIeee);
+        if takes_signals && !(self.graph.mode().ieee && row.has(Traits::QUIET)) {
+            return false;
+        }
         let is_mishandled = |&id: &Id| {
             let harmless = if self.is_unflushed() { class::DENORMAL } else { 0 };
+            let harmless = harmless | if takes_signals { class::SIGNALLING } else { 0 };
             self.view.facts(id).classes() & self.graph.min_max_hazards(self.view.width(id)) & !harmless != 0
         };
         row.guard.admits_mode(self.graph.mode())
@@ -432,8 +438,8 @@ impl<'b> Builder<'b> {
 
     #[inline]
     fn offer_encoded(&mut self, inst: &Inst<Goal>, using: &'static Use, encoding: Encoding) {
-        let is_tied = inst.preserved.is_some() || inst.row.tied.is_some();
-        let cost = self.cost.instruction(inst, encoding) + u32::from(is_tied) * self.cost.possible_copy();
+        let may_copy = inst.preserved.is_some() || inst.row.tied.is_some() || inst.row.reads_low_word(using);
+        let cost = self.cost.instruction(inst, encoding) + u32::from(may_copy) * self.cost.possible_copy();
         self.offer(Candidate::of(cost, inst.read_slots()), || Action::Execute(*inst, using));
     }
 

@@ -7,8 +7,10 @@ use super::reads::{Reads, signed_forms};
 use super::selector::Feed;
 use super::writes::Write;
 use crate::egraph::{Bindings, View};
+use crate::extract::Goal;
+use crate::ir::bits::{mask, sign_bit};
 use crate::ir::{Id, Node, Op};
-use crate::target::{Bank, Field, Kind, Operand, Source};
+use crate::target::{Bank, Field, Inline, Kind, Operand, Processor, Source};
 
 /// A half of a register that holds a lane.
 #[derive(Debug, Clone, Copy)]
@@ -27,6 +29,23 @@ fn homes(view: &View, lane: Id, kind: Kind) -> SmallVec<[Home; 8]> {
         homes.extend(halves.map(|node| Home { class: node[0], high: node.op == Op::Hi, neg: form.neg }));
     }
     homes
+}
+
+/// An inline constant fills the low half of a word, and extends into the high half by sign if it is an integer and
+/// else by zeros. Each lane can read either half.
+fn inline_lanes(processor: &Processor, kind: Kind, lanes: [u64; 2]) -> Option<Operand<Goal>> {
+    let signs: &[u64] = if kind.is_float() { &[0, sign_bit(16)] } else { &[0] };
+    signs.iter().flat_map(|sign| lanes.map(|lane| lane ^ sign)).find_map(|low| {
+        let source @ Source::Inline(inline) = processor.immediate(kind, low)? else { return None };
+        let high = if matches!(inline, Inline::Integer(..0)) { mask(16) } else { 0 };
+        let read = |lane: u64| {
+            let ways = signs.iter().flat_map(|&sign| [(false, low, sign), (true, high, sign)]);
+            ways.filter(|&(_, half, sign)| half ^ sign == lane).map(|(is_high, _, sign)| (is_high, sign != 0)).next()
+        };
+        let ((is_high, neg), (select_high, neg_high)) = (read(lanes[0])?, read(lanes[1])?);
+        let field = if is_high { Field::Word(1) } else { Field::Dword };
+        Some(Operand { field, neg, select_high, neg_high, ..source.into() })
+    })
 }
 
 impl Builder<'_> {
@@ -73,11 +92,8 @@ impl Builder<'_> {
     fn packed_reads(&mut self, kind: Kind, lanes: [Id; 2], ways: &mut Reads) {
         let view = self.view;
         if let [Some(low), Some(high)] = lanes.map(|lane| view.constant(lane)) {
-            // An inline constant fills the low half, which both lanes can read.
-            if let Some(inline @ Source::Inline(_)) =
-                self.selector.processor.immediate(kind, low).filter(|_| low == high)
-            {
-                return ways.push(inline.into());
+            if let Some(inline) = inline_lanes(self.selector.processor, kind, [low, high]) {
+                return ways.push(inline);
             }
             // The assembler would make a literal with an empty high half inline, where it can.
             if low != 0 && high != 0 && high != 0xffff {

@@ -73,6 +73,13 @@ pub(super) fn parts_through(view: &View, class: Id, mut pass: impl FnMut(Id, &No
     const FIELDS: u128 = Op::Ubfe.bit() | Op::Sbfe.bit() | Op::And.bit() | Op::LShr.bit() | Op::AShr.bit();
     const HALVES: u128 = Op::ZExt.bit() | Op::SExt.bit() | Op::Hi.bit();
     let (mut parts, width) = (SmallVec::new(), u64::from(view.width(class)));
+    if width == 16 {
+        // A byte that is extended to a word is extended to its low half too.
+        for low in view.nodes_of(class, Op::Trunc).filter(|low| view.has(low[0], FIELDS)) {
+            let bytes = self::parts(view, low[0]).into_iter().filter(|part| part.field.size() == 8);
+            parts.extend(bytes.take(MAX_FORMS - parts.len()).inspect(|_| pass(class, low)));
+        }
+    }
     if !view.has(class, FIELDS | HALVES) || width > 32 {
         return parts;
     }

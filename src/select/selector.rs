@@ -81,6 +81,8 @@ pub struct Selector {
     pub(super) tries: [Trie; 3],
     /// Rows whose meaning applies to each of two lanes.
     pub(super) packed: Trie,
+    /// Rows that write only the high half of a register.
+    pub(super) high_writes: Trie,
     /// Rows by the meaning of their second result.
     pub(super) flags: Trie,
     /// Recipes whose result is their operand, by the bank of the result.
@@ -93,10 +95,11 @@ pub struct Selector {
 
 impl Selector {
     pub fn new(processor: &'static Processor) -> Self {
-        let (recipes, tries, packed, flags, moves, constant_makers) = Default::default();
+        let (recipes, tries, packed, high_writes, flags, moves, constant_makers) = Default::default();
         let is_selected_table = |row: &&Row| row.has(Traits::TRUTH_TABLE) && !row.has(Traits::UNSELECTED);
         let truth_table = processor.table().rows.iter().find(is_selected_table);
-        let mut selector = Self { processor, recipes, tries, packed, flags, moves, constant_makers, truth_table };
+        let mut selector =
+            Self { processor, recipes, tries, packed, high_writes, flags, moves, constant_makers, truth_table };
         let is_matched = |row: &&Row| {
             !row.has(Traits::UNSELECTED | Traits::TRUTH_TABLE)
                 && row.shrinks.is_none()
@@ -120,6 +123,7 @@ impl Selector {
         match pattern[*term].op {
             Op::Input => self.moves[bank as usize].push(number),
             _ if recipe.row.form == Form::Vop3p => self.packed.insert(pattern, *term, number.into()),
+            _ if recipe.row.has(Traits::WRITES_HIGH) => self.high_writes.insert(pattern, *term, number.into()),
             _ => self.tries[bank as usize].insert(pattern, *term, number.into()),
         }
         let is_maker = match pattern[*term].op {

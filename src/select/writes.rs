@@ -4,7 +4,7 @@ use super::build::Builder;
 use super::reads::parts;
 use crate::extract::Goal;
 use crate::ir::float::class;
-use crate::ir::{Id, Op};
+use crate::ir::{Id, Node, Op};
 use crate::target::{Bank, Field, Form, Inst, Scale, Traits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,7 +45,8 @@ impl Builder<'_> {
             | Op::And.bit()
             | Op::Shl.bit()
             | Op::Deposit.bit()
-            | Op::FMul.bit();
+            | Op::FMul.bit()
+            | Op::FAdd.bit();
         let view = self.view;
         if !self.is_plain[usize::from(class)] && !parts(view, class).is_empty() {
             self.move_candidates(class, Bank::Vgpr, Write::WHOLE);
@@ -53,18 +54,12 @@ impl Builder<'_> {
         for node in view.nodes(class).iter().filter(|node| node.op.bit() & WRAPPERS != 0) {
             self.record.pass(class, node);
             match node.op {
-                Op::Clamp if self.graph.mode().dx10_clamp => self.written_as(node[0], Write::CLAMPED),
-                _ if node.width != 32 => {}
-                Op::FMul
-                    if let Some((inner, bits)) = view.with_constant(node)
-                        && let Some(scale) = Scale::by(bits) =>
-                {
-                    // The output modifier works only in this mode, and turns -0 into +0.
-                    let mode = self.graph.mode();
-                    if mode.flush_f32 && !mode.ieee && view.facts(class).classes() & class::NEG_ZERO == 0 {
-                        self.written_as(inner, Write { scale: Some(scale), ..Write::WHOLE });
-                    }
+                Op::Clamp if self.graph.mode().dx10_clamp => {
+                    self.written_as(node[0], Write::CLAMPED);
+                    self.scaled(node[0], Write::CLAMPED);
                 }
+                Op::FMul | Op::FAdd => self.scaled_by_node(class, node, Write::WHOLE),
+                _ if node.width != 32 => {}
                 Op::ZExt if view.width(node[0]) == 16 => self.placed(node[0], Field::Word(0), None),
                 Op::Pair if view.constant(node[0]) == Some(0) => self.placed(node[1], Field::Word(1), None),
                 Op::Pair => {
@@ -92,6 +87,37 @@ impl Builder<'_> {
         }
     }
 
+    fn scaled(&mut self, class: Id, write: Write) {
+        self.view.nodes(class).iter().for_each(|node| self.scaled_by_node(class, node, write));
+    }
+
+    /// The output modifier is a product, and then a sum with +0. That changes only -0, as a clamp does too.
+    fn scaled_by_node(&mut self, class: Id, node: &Node, write: Write) {
+        let (view, mode) = (self.view, self.graph.mode());
+        if !Scale::works(mode, node.width) || !mode.is_regular_at(node.width) {
+            return;
+        }
+        match node.op {
+            Op::FAdd if let Some((product, 0)) = view.with_constant(node) => {
+                self.record.pass(class, node);
+                view.nodes_of(product, Op::FMul).for_each(|node| self.scaled_factor(product, node, write));
+            }
+            Op::FMul if write.clamp || view.facts(class).classes() & class::NEG_ZERO == 0 => {
+                self.scaled_factor(class, node, write)
+            }
+            _ => {}
+        }
+    }
+
+    fn scaled_factor(&mut self, class: Id, product: &Node, write: Write) {
+        if let Some((inner, bits)) = self.view.with_constant(product)
+            && let scale @ Some(_) = Scale::by(bits, product.width)
+        {
+            self.record.pass(class, product);
+            self.written_as(inner, Write { scale, ..write });
+        }
+    }
+
     /// Puts the low bits of `inner` into a field, and keeps the other bits of `around` or else clears them.
     fn placed(&mut self, inner: Id, field: Field, around: Option<Id>) {
         let write = Write { field, preserved: around.map(|class| self.goal(class, Bank::Vgpr)), ..Write::WHOLE };
@@ -104,6 +130,12 @@ impl Builder<'_> {
             }
         }
         self.move_candidates(inner, Bank::Vgpr, write);
+        if field == Field::Word(1) && around.is_some() {
+            let selector = self.selector;
+            self.for_each_match(&selector.high_writes, inner, |this, recipe, bindings| {
+                this.instantiate(recipe, bindings, write)
+            });
+        }
     }
 
     fn written_as(&mut self, inner: Id, write: Write) {
@@ -111,7 +143,7 @@ impl Builder<'_> {
         self.for_each_match(&selector.tries[Bank::Vgpr as usize], inner, |this, recipe, bindings| {
             let row = selector.recipes[usize::from(recipe)].row;
             let can = match write.clamp {
-                _ if write.scale.is_some() => row.result.is_float() && row.form != Form::Mix,
+                _ if write.scale.is_some() => row.can_scale(),
                 // Whether the mixed form clamps before or after it narrows is not documented.
                 true => row.result.is_float() && !(row.form == Form::Mix && row.result.width() == 16),
                 false => row.has_sdwa() || row.has(Traits::OP_SEL) || row.clears_high(),

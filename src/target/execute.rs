@@ -44,7 +44,7 @@ impl<R: Copy> Inst<R> {
     fn finished<D: Domain>(&self, d: &mut D, using: &Use, term: Id, variables: &[D::Value]) -> D::Value {
         let mut result = using.pattern.evaluate(d, term, variables);
         if let Some(scale) = self.scale {
-            result = term!(d, [FAdd [FMul result scale.factor().to_bits().into()] 0]);
+            result = term!(d, [FAdd (FMul result {d.float(d.width(result), scale.factor())}) 0]);
         }
         if self.clamp { term!(d, (Clamp result)) } else { result }
     }

@@ -3,6 +3,8 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::{Bank, Encoding, Field, Form, Inline, Kind, Operand, Role, Row, Run, Source, Traits, VCC};
+use crate::ir::FloatMode;
+use crate::ir::float::{Flushing, Format};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Inst<R> {
@@ -22,7 +24,7 @@ pub struct Inst<R> {
     pub immediate: u8,
 }
 
-/// The output modifier: a factor of an f32 result, which also turns -0 into +0.
+/// The output modifier: a factor of a float result, which also turns -0 into +0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scale {
     Half,
@@ -31,15 +33,20 @@ pub enum Scale {
 }
 
 impl Scale {
-    pub fn factor(self) -> f32 {
+    pub fn factor(self) -> f64 {
         [0.5, 2.0, 4.0][self as usize]
     }
 
-    /// The modifier that multiplies by the f32 with these bits.
-    pub fn by(bits: u64) -> Option<Self> {
-        [Scale::Half, Scale::Double, Scale::Quadruple]
-            .into_iter()
-            .find(|scale| u64::from(scale.factor().to_bits()) == bits)
+    /// The modifier that multiplies by the float with these bits.
+    pub fn by(bits: u64, width: u8) -> Option<Self> {
+        let factor = Format::of(width).decode(bits);
+        [Scale::Half, Scale::Double, Scale::Quadruple].into_iter().find(|scale| scale.factor() == factor)
+    }
+
+    /// Whether the hardware applies an output modifier to a result of this width. Otherwise it ignores it.
+    #[inline]
+    pub fn works(mode: FloatMode, width: u8) -> bool {
+        !mode.ieee && matches!(mode.flushing(width), Flushing::Always | Flushing::Results)
     }
 }
 

@@ -11,9 +11,9 @@ use crate::ir::{Dag, Domain, Flags, FloatMode, Id, Op, Slot, term};
 pub enum Semantics {
     /// What instructions compute: flags count for nothing, and no value is poison.
     Machine,
-    /// What gcnsat promises: `nnan`, `ninf`, `nsz` and `partial` count, and division by zero is poison.
+    /// What gcnsat promises: `nnan`, `ninf`, `nsz`, `partial` and the integer flags count, and division by zero is poison.
     Strict,
-    /// Also the integer flags, the choice of fusions, the zeros of `minnum`, signalling NaNs, and flushing or not.
+    /// Also the choice of fusions, the zeros of `minnum`, signalling NaNs, and flushing or not.
     Llvm,
 }
 
@@ -33,8 +33,10 @@ impl Semantics {
         if flags.contains(Flags::PARTIAL) || matches!(op, Op::UDiv | Op::URem | Op::SDiv | Op::SRem) {
             step.restrict_domain();
         }
-        if self == Self::Llvm {
+        if flags.intersects(Flags::INTEGER) {
             step.use_integer_flags();
+        }
+        if self == Self::Llvm {
             step.loosen_floats();
             step.loosen_flushing(dag.mode);
         }

@@ -110,7 +110,7 @@ define float @opposite_sign(float %size, float %from) {
 }
 ;> --mcpu gfx900: cycles 3 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_cmp_le_i32_e32 vcc, 0, v1
+;>   v_cmp_lt_i32_e32 vcc, -1, v1
 ;>   v_cndmask_b32_e64 v0, |v0|, -|v0|, vcc
 ;>   s_setpc_b64 s[30:31]
 

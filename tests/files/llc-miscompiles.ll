@@ -44,54 +44,38 @@ define <4 x i8> @poison_spreads(<4 x i8> %x) {
   %r = call <4 x i8> @llvm.ctlz.v4i8(<4 x i8> %x, i1 true)
   ret <4 x i8> %r
 }
-;> --mcpu gfx900: cycles 12 -> 12
+;> --mcpu gfx900: cycles 8 -> 8
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_ffbh_u32_sdwa v0, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0
-;>   v_min_u32_e32 v0, 32, v0
-;>   v_subrev_u32_e32 v0, 24, v0
-;>   v_ffbh_u32_sdwa v1, v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0
-;>   v_min_u32_e32 v1, 32, v1
-;>   v_subrev_u32_e32 v1, 24, v1
-;>   v_ffbh_u32_sdwa v2, v2 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0
-;>   v_min_u32_e32 v2, 32, v2
-;>   v_subrev_u32_e32 v2, 24, v2
-;>   v_ffbh_u32_sdwa v3, v3 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0
-;>   v_min_u32_e32 v3, 32, v3
-;>   v_subrev_u32_e32 v3, 24, v3
-;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 12 -> 12
-;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_ffbh_u32_sdwa v0, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0
-;>   v_min_u32_e32 v0, 32, v0
-;>   v_subrev_u32_e32 v0, vcc, 24, v0
-;>   v_ffbh_u32_sdwa v1, v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0
-;>   v_min_u32_e32 v1, 32, v1
-;>   v_subrev_u32_e32 v1, vcc, 24, v1
-;>   v_ffbh_u32_sdwa v2, v2 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0
-;>   v_min_u32_e32 v2, 32, v2
-;>   v_subrev_u32_e32 v2, vcc, 24, v2
-;>   v_ffbh_u32_sdwa v3, v3 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0
-;>   v_min_u32_e32 v3, 32, v3
-;>   v_subrev_u32_e32 v3, vcc, 24, v3
-;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 16 -> 16
-;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_and_b32_e32 v0, 0xff, v0
+;>   v_lshlrev_b32_e32 v0, 24, v0
 ;>   v_ffbh_u32_e32 v0, v0
-;>   v_min_u32_e32 v0, 32, v0
-;>   v_subrev_i32_e32 v0, vcc, 24, v0
-;>   v_and_b32_e32 v1, 0xff, v1
+;>   v_lshlrev_b32_e32 v1, 24, v1
 ;>   v_ffbh_u32_e32 v1, v1
-;>   v_min_u32_e32 v1, 32, v1
-;>   v_subrev_i32_e32 v1, vcc, 24, v1
-;>   v_and_b32_e32 v2, 0xff, v2
+;>   v_lshlrev_b32_e32 v2, 24, v2
 ;>   v_ffbh_u32_e32 v2, v2
-;>   v_min_u32_e32 v2, 32, v2
-;>   v_subrev_i32_e32 v2, vcc, 24, v2
-;>   v_and_b32_e32 v3, 0xff, v3
+;>   v_lshlrev_b32_e32 v3, 24, v3
 ;>   v_ffbh_u32_e32 v3, v3
-;>   v_min_u32_e32 v3, 32, v3
-;>   v_subrev_i32_e32 v3, vcc, 24, v3
+;>   s_setpc_b64 s[30:31]
+;> --mcpu fiji: cycles 8 -> 8
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_lshlrev_b32_e32 v0, 24, v0
+;>   v_ffbh_u32_e32 v0, v0
+;>   v_lshlrev_b32_e32 v1, 24, v1
+;>   v_ffbh_u32_e32 v1, v1
+;>   v_lshlrev_b32_e32 v2, 24, v2
+;>   v_ffbh_u32_e32 v2, v2
+;>   v_lshlrev_b32_e32 v3, 24, v3
+;>   v_ffbh_u32_e32 v3, v3
+;>   s_setpc_b64 s[30:31]
+;> --mcpu tahiti: cycles 8 -> 8
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_lshlrev_b32_e32 v0, 24, v0
+;>   v_ffbh_u32_e32 v0, v0
+;>   v_lshlrev_b32_e32 v1, 24, v1
+;>   v_ffbh_u32_e32 v1, v1
+;>   v_lshlrev_b32_e32 v2, 24, v2
+;>   v_ffbh_u32_e32 v2, v2
+;>   v_lshlrev_b32_e32 v3, 24, v3
+;>   v_ffbh_u32_e32 v3, v3
 ;>   s_setpc_b64 s[30:31]
 
 ; gfx900, SelectionDAG: the extraction is dropped.
@@ -365,30 +349,20 @@ define i16 @leading_zeros_i16(i16 %x) {
   %r = select i1 %z, i16 -1, i16 %n
   ret i16 %r
 }
-;> --mcpu gfx900: cycles 5 -> 5
+;> --mcpu gfx900: cycles 5 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_ffbh_u32_sdwa v1, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0
-;>   v_min_u32_e32 v1, 32, v1
-;>   v_add_u32_e32 v1, -16, v1
-;>   v_cmp_ne_u16_e32 vcc, 0, v0
-;>   v_cndmask_b32_e32 v0, -1, v1, vcc
+;>   v_lshlrev_b32_e32 v0, 16, v0
+;>   v_ffbh_u32_e32 v0, v0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 5 -> 5
+;> --mcpu fiji: cycles 5 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_ffbh_u32_sdwa v1, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0
-;>   v_min_u32_e32 v1, 32, v1
-;>   v_add_u32_e32 v1, vcc, -16, v1
-;>   v_cmp_ne_u16_e32 vcc, 0, v0
-;>   v_cndmask_b32_e32 v0, -1, v1, vcc
+;>   v_lshlrev_b32_e32 v0, 16, v0
+;>   v_ffbh_u32_e32 v0, v0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 6 -> 6
+;> --mcpu tahiti: cycles 6 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_and_b32_e32 v0, 0xffff, v0
-;>   v_ffbh_u32_e32 v1, v0
-;>   v_min_u32_e32 v1, 32, v1
-;>   v_add_i32_e32 v1, vcc, -16, v1
-;>   v_cmp_ne_u32_e32 vcc, 0, v0
-;>   v_cndmask_b32_e32 v0, -1, v1, vcc
+;>   v_lshlrev_b32_e32 v0, 16, v0
+;>   v_ffbh_u32_e32 v0, v0
 ;>   s_setpc_b64 s[30:31]
 
 ; gfx900, SelectionDAG: v_perm_b32 loses the copies of the sign.
@@ -608,36 +582,29 @@ define i64 @saturating_product(i64 %a, i64 %b) {
   %r = call i64 @llvm.uadd.sat.i64(i64 %product, i64 8)
   ret i64 %r
 }
-;> --mcpu gfx900: cycles 19 -> 17
+;> --mcpu gfx900: cycles 17 -> 15
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_mul_u32_u24_sdwa v4, v2, v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_0
-;>   v_mad_u32_u16 v4, v0, v3, v4
-;>   v_mad_u16 v5, v2, v1, v4 op_sel:[1,0,1,0]
-;>   v_mad_u16 v5, v2, v1, v5 op_sel:[0,1,0,0]
-;>   v_mad_u16 v5, v0, v3, v5 op_sel:[1,0,0,0]
-;>   v_mad_u16 v4, v0, v3, v5 op_sel:[0,1,0,1]
-;>   v_mad_u64_u32 v[0:1], vcc, v0, v2, 0
-;>   v_add_u32_e32 v1, v1, v4
-;>   v_cmp_gt_u64_e64 s[4:5], -9, v[0:1]
-;>   v_cndmask_b32_e64 v0, -9, v0, s[4:5]
-;>   v_add_co_u32_e32 v0, vcc, 8, v0
-;>   v_cndmask_b32_e64 v1, -1, v1, s[4:5]
-;>   v_addc_co_u32_e32 v1, vcc, 0, v1, vcc
+;>   v_mad_u64_u32 v[4:5], vcc, v0, v2, 0
+;>   v_mad_u32_u16 v5, v0, v3, v5
+;>   v_add_co_u32_e64 v4, s[4:5], 8, v4
+;>   v_mad_u16 v6, v0, v3, v5 op_sel:[1,0,1,0]
+;>   v_mad_u16 v5, v0, v3, v6 op_sel:[0,1,0,1]
+;>   v_mad_u64_u32 v[5:6], vcc, v1, v2, v[5:6]
+;>   v_addc_co_u32_e64 v1, vcc, 0, v5, s[4:5]
+;>   v_cndmask_b32_e64 v0, v4, -1, vcc
+;>   v_cndmask_b32_e64 v1, v1, -1, vcc
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 20 -> 20
+;> --mcpu fiji: cycles 17 -> 16
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_mul_lo_u32 v1, v1, v2
-;>   v_mul_lo_u32 v3, v0, v3
-;>   v_add_u32_e32 v1, vcc, v3, v1
-;>   v_mad_u64_u32 v[2:3], vcc, v0, v2, 0
-;>   v_add_u32_e32 v3, vcc, v3, v1
-;>   v_cmp_gt_u64_e64 s[4:5], -9, v[2:3]
-;>   v_cndmask_b32_e64 v0, -9, v2, s[4:5]
-;>   v_add_u32_e32 v0, vcc, 8, v0
-;>   v_cndmask_b32_e64 v1, -1, v3, s[4:5]
-;>   v_addc_u32_e32 v1, vcc, 0, v1, vcc
+;>   v_mad_u64_u32 v[4:5], vcc, v0, v2, 0
+;>   v_add_u32_e64 v4, s[4:5], 8, v4
+;>   v_mad_u64_u32 v[5:6], vcc, v0, v3, v[5:6]
+;>   v_mad_u64_u32 v[5:6], vcc, v1, v2, v[5:6]
+;>   v_addc_u32_e64 v1, vcc, 0, v5, s[4:5]
+;>   v_cndmask_b32_e64 v0, v4, -1, vcc
+;>   v_cndmask_b32_e64 v1, v1, -1, vcc
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 24 -> 24
+;> --mcpu tahiti: cycles 22 -> 22
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_mul_lo_u32 v1, v1, v2
 ;>   v_mul_lo_u32 v3, v0, v3
@@ -645,11 +612,10 @@ define i64 @saturating_product(i64 %a, i64 %b) {
 ;>   v_mul_hi_u32 v3, v0, v2
 ;>   v_add_i32_e32 v1, vcc, v3, v1
 ;>   v_mul_lo_u32 v0, v0, v2
-;>   v_cmp_gt_u64_e64 s[4:5], -9, v[0:1]
-;>   v_cndmask_b32_e64 v0, -9, v0, s[4:5]
 ;>   v_add_i32_e32 v0, vcc, 8, v0
-;>   v_cndmask_b32_e64 v1, -1, v1, s[4:5]
 ;>   v_addc_u32_e32 v1, vcc, 0, v1, vcc
+;>   v_cndmask_b32_e64 v0, v0, -1, vcc
+;>   v_cndmask_b32_e64 v1, v1, -1, vcc
 ;>   s_setpc_b64 s[30:31]
 
 ; gfx900, both: a constant offset and width are packed for s_bfe_i32 without taking them modulo 32.
@@ -657,20 +623,17 @@ define i32 @sbfe_constants(i32 inreg %a) {
   %r = call i32 @llvm.amdgcn.sbfe.i32(i32 %a, i32 -17, i32 -17)
   ret i32 %r
 }
-;> --mcpu gfx900: cycles 2 -> 2
+;> --mcpu gfx900: cycles 2 -> 1
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_not_b32_e32 v0, 16
-;>   v_bfe_i32 v0, s16, v0, v0
+;>   v_bfe_i32 v0, s16, 15, 15
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 2 -> 2
+;> --mcpu fiji: cycles 2 -> 1
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_not_b32_e32 v0, 16
-;>   v_bfe_i32 v0, s16, v0, v0
+;>   v_bfe_i32 v0, s16, 15, 15
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 2 -> 2
+;> --mcpu tahiti: cycles 2 -> 1
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_not_b32_e32 v0, 16
-;>   v_bfe_i32 v0, s16, v0, v0
+;>   v_bfe_i32 v0, s16, 15, 15
 ;>   s_setpc_b64 s[30:31]
 
 ; gfx900, SelectionDAG: the select takes x for the constant, although x may be a NaN.
@@ -747,49 +710,19 @@ define <2 x half> @signs_of_doubles(<2 x double> %signs, <2 x half> %x) {
   %r = call <2 x half> @llvm.copysign.v2f16(<2 x half> %x, <2 x half> %narrow)
   ret <2 x half> %r
 }
-;> --mcpu gfx900: cycles 69 -> 64
+;> --mcpu gfx900: cycles 69 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_cvt_f32_f64_e32 v5, v[0:1]
-;>   v_cvt_f64_f32_e32 v[6:7], v5
-;>   v_cmp_lt_f64_e64 vcc, |v[0:1]|, |v[6:7]|
-;>   v_subbrev_co_u32_e32 v5, vcc, 0, v5, vcc
-;>   v_cmp_lg_f64_e64 vcc, |v[6:7]|, |v[0:1]|
-;>   v_cndmask_b32_e64 v0, 0, 1, vcc
-;>   v_or_b32_e32 v0, v5, v0
-;>   v_cvt_f16_f32_e32 v0, v0
-;>   v_cvt_f32_f64_e32 v1, v[2:3]
-;>   v_cvt_f64_f32_e32 v[5:6], v1
-;>   v_cmp_lt_f64_e64 vcc, |v[2:3]|, |v[5:6]|
-;>   v_subbrev_co_u32_e32 v1, vcc, 0, v1, vcc
-;>   v_cmp_lg_f64_e64 vcc, |v[5:6]|, |v[2:3]|
-;>   v_cndmask_b32_e64 v2, 0, 1, vcc
-;>   v_or_b32_e32 v1, v1, v2
-;>   v_cvt_f16_f32_sdwa v0, v1 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD
+;>   v_lshrrev_b32_sdwa v3, 16, v1 dst_sel:WORD_0 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
 ;>   s_mov_b32 s4, 0x7fff7fff
-;>   v_bfi_b32 v0, s4, v4, v0
+;>   v_bfi_b32 v0, s4, v4, v3
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 69 -> 64
+;> --mcpu fiji: cycles 69 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_cvt_f32_f64_e32 v5, v[0:1]
-;>   v_cvt_f64_f32_e32 v[6:7], v5
-;>   v_cmp_lt_f64_e64 vcc, |v[0:1]|, |v[6:7]|
-;>   v_subbrev_u32_e32 v5, vcc, 0, v5, vcc
-;>   v_cmp_lg_f64_e64 vcc, |v[6:7]|, |v[0:1]|
-;>   v_cndmask_b32_e64 v0, 0, 1, vcc
-;>   v_or_b32_e32 v0, v5, v0
-;>   v_cvt_f16_f32_e32 v0, v0
-;>   v_cvt_f32_f64_e32 v1, v[2:3]
-;>   v_cvt_f64_f32_e32 v[5:6], v1
-;>   v_cmp_lt_f64_e64 vcc, |v[2:3]|, |v[5:6]|
-;>   v_subbrev_u32_e32 v1, vcc, 0, v1, vcc
-;>   v_cmp_lg_f64_e64 vcc, |v[5:6]|, |v[2:3]|
-;>   v_cndmask_b32_e64 v2, 0, 1, vcc
-;>   v_or_b32_e32 v1, v1, v2
-;>   v_cvt_f16_f32_sdwa v0, v1 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD
+;>   v_mov_b32_sdwa v3, v1 dst_sel:WORD_0 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1
 ;>   s_mov_b32 s4, 0x7fff7fff
-;>   v_bfi_b32 v0, s4, v4, v0
+;>   v_bfi_b32 v0, s4, v4, v3
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 51 -> 49
+;> --mcpu tahiti: cycles 51 -> 43
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_cvt_f32_f64_e32 v6, v[0:1]
 ;>   v_cvt_f64_f32_e32 v[7:8], v6
@@ -799,7 +732,7 @@ define <2 x half> @signs_of_doubles(<2 x double> %signs, <2 x half> %x) {
 ;>   v_cndmask_b32_e64 v0, 0, 1, vcc
 ;>   v_or_b32_e32 v0, v6, v0
 ;>   v_cvt_f16_f32_e32 v0, v0
-;>   v_cvt_f32_f16_e32 v0, v0
+;>   v_lshlrev_b32_e32 v0, 16, v0
 ;>   s_brev_b32 s4, -2
 ;>   v_bfi_b32 v0, s4, v4, v0
 ;>   v_cvt_f32_f64_e32 v1, v[2:3]
@@ -810,7 +743,7 @@ define <2 x half> @signs_of_doubles(<2 x double> %signs, <2 x half> %x) {
 ;>   v_cndmask_b32_e64 v2, 0, 1, vcc
 ;>   v_or_b32_e32 v1, v1, v2
 ;>   v_cvt_f16_f32_e32 v1, v1
-;>   v_cvt_f32_f16_e32 v1, v1
+;>   v_lshlrev_b32_e32 v1, 16, v1
 ;>   v_bfi_b32 v1, s4, v5, v1
 ;>   s_setpc_b64 s[30:31]
 
@@ -834,7 +767,7 @@ define half @negated_sign(half %x, half %sign) {
 ;>   s_setpc_b64 s[30:31]
 ;> --mcpu tahiti: cycles 3 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_cmp_le_i32_e32 vcc, 0, v1
+;>   v_cmp_lt_i32_e32 vcc, -1, v1
 ;>   v_cndmask_b32_e64 v0, |v0|, -|v0|, vcc
 ;>   s_setpc_b64 s[30:31]
 
@@ -845,48 +778,40 @@ define <4 x i8> @lost_addend(<4 x i16> %wide, <4 x i8> %x) {
   %r = add <4 x i8> %counts, %narrow
   ret <4 x i8> %r
 }
-;> --mcpu gfx900: cycles 12 -> 12
+;> --mcpu gfx900: cycles 10 -> 10
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_and_b32_e32 v6, 0xffff, v0
-;>   v_lshrrev_b32_e32 v7, 16, v0
-;>   v_and_b32_e32 v0, 0xff, v2
-;>   v_bcnt_u32_b32 v0, v0, v6
-;>   v_and_b32_e32 v6, 0xff, v3
-;>   v_and_b32_e32 v2, 0xffff, v1
+;>   v_and_b32_e32 v2, 0xff, v2
+;>   v_lshrrev_b32_e32 v6, 16, v0
+;>   v_bcnt_u32_b32 v0, v2, v0
+;>   v_and_b32_e32 v7, 0xff, v3
+;>   v_and_b32_e32 v2, 0xff, v4
+;>   v_bcnt_u32_b32 v2, v2, v1
 ;>   v_lshrrev_b32_e32 v1, 16, v1
-;>   v_and_b32_e32 v3, 0xff, v4
-;>   v_bcnt_u32_b32 v2, v3, v2
 ;>   v_and_b32_e32 v3, 0xff, v5
 ;>   v_bcnt_u32_b32 v3, v3, v1
-;>   v_bcnt_u32_b32 v1, v6, v7
+;>   v_bcnt_u32_b32 v1, v7, v6
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 12 -> 12
+;> --mcpu fiji: cycles 10 -> 10
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_and_b32_e32 v6, 0xffff, v0
-;>   v_lshrrev_b32_e32 v7, 16, v0
-;>   v_and_b32_e32 v0, 0xff, v2
-;>   v_bcnt_u32_b32 v0, v0, v6
-;>   v_and_b32_e32 v6, 0xff, v3
-;>   v_and_b32_e32 v2, 0xffff, v1
+;>   v_and_b32_e32 v2, 0xff, v2
+;>   v_lshrrev_b32_e32 v6, 16, v0
+;>   v_bcnt_u32_b32 v0, v2, v0
+;>   v_and_b32_e32 v7, 0xff, v3
+;>   v_and_b32_e32 v2, 0xff, v4
+;>   v_bcnt_u32_b32 v2, v2, v1
 ;>   v_lshrrev_b32_e32 v1, 16, v1
-;>   v_and_b32_e32 v3, 0xff, v4
-;>   v_bcnt_u32_b32 v2, v3, v2
 ;>   v_and_b32_e32 v3, 0xff, v5
 ;>   v_bcnt_u32_b32 v3, v3, v1
-;>   v_bcnt_u32_b32 v1, v6, v7
+;>   v_bcnt_u32_b32 v1, v7, v6
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 12 -> 12
+;> --mcpu tahiti: cycles 8 -> 8
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_and_b32_e32 v0, 0xffff, v0
 ;>   v_and_b32_e32 v4, 0xff, v4
 ;>   v_bcnt_u32_b32_e32 v0, v4, v0
-;>   v_and_b32_e32 v1, 0xffff, v1
 ;>   v_and_b32_e32 v4, 0xff, v5
 ;>   v_bcnt_u32_b32_e32 v1, v4, v1
-;>   v_and_b32_e32 v2, 0xffff, v2
 ;>   v_and_b32_e32 v4, 0xff, v6
 ;>   v_bcnt_u32_b32_e32 v2, v4, v2
-;>   v_and_b32_e32 v3, 0xffff, v3
 ;>   v_and_b32_e32 v4, 0xff, v7
 ;>   v_bcnt_u32_b32_e32 v3, v4, v3
 ;>   s_setpc_b64 s[30:31]

@@ -169,7 +169,7 @@ define amdgpu_ps float @multiply_narrow(i32 inreg %sizes, i32 %x, i32 %y) {
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
-;> --mcpu gfx900: cycles 6 -> 2
+;> --mcpu gfx900: cycles 5 -> 2
 ;>   v_mad_u32_u16 v0, s0, v1, v0 op_sel:[1,0,0,0]
 ;>   v_mad_u16 v0, s0, v1, v0 op_sel:[1,1,1,1]
 
@@ -222,7 +222,7 @@ define amdgpu_ps float @multiply_by_halves(i32 %a, i32 %b, i32 %c, i32 %d) {
   %o0 = bitcast i32 %r to float
   ret float %o0
 }
-;> --mcpu gfx900: cycles 6 -> 4
+;> --mcpu gfx900: cycles 5 -> 4
 ;>   v_mad_u32_u16 v2, v0, v1, v2
 ;>   v_mad_u16 v4, v1, v0, v2 op_sel:[0,1,1,0]
 ;>   v_mad_u16 v2, v0, v1, v4 op_sel:[0,1,0,1]

@@ -57,7 +57,7 @@ impl<'j> Attempts<'j> {
                 attempt.time += spent;
                 match event {
                     Event::Merged { class, is_news, .. } => attempt.merges.push((*class, *is_news)),
-                    Event::Replaced(_) => attempt.replaced = true,
+                    Event::Replaced(_) | Event::Supplanted { .. } => attempt.replaced = true,
                     Event::Lacks(_) | Event::Shared => attempt.refusal = Some(event),
                     _ => {}
                 }

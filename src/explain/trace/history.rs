@@ -22,7 +22,7 @@ pub enum Cause {
     Shortcut,
 }
 
-/// `left` equals `right`; or, for a licensed rule, may be replaced by it.
+/// `left` equals `right`; or, for a licensed rule or an idiom, may be replaced by it.
 #[derive(Debug, Clone)]
 pub struct Step<'j> {
     pub cause: Cause,
@@ -37,6 +37,7 @@ pub struct Step<'j> {
     pub matched: Vec<Id>,
     /// What the merge made known of `left`.
     pub learnt: Option<Facts>,
+    is_idiom: bool,
 }
 
 impl Step<'_> {
@@ -45,7 +46,7 @@ impl Step<'_> {
     }
 
     pub fn is_licensed(&self) -> bool {
-        self.site.is_some_and(|site| site.class.is_none())
+        self.is_idiom || self.site.is_some_and(|site| site.class.is_none())
     }
 }
 
@@ -114,6 +115,14 @@ impl<'j> History<'j> {
                     history.claim(frame, step);
                     history.equate(Cause::Shortcut, history.steps[step].right, term);
                 }
+                Event::Supplanted { op, operands, value } => {
+                    let (frame, right) = (frames.last_mut().expect("an idiom supplants"), history.value(value));
+                    let operands = operands.map(|operand| history.value(operand));
+                    let left = history.add(Node::new(op, history.terms[right].width, &operands[..op.arity()]));
+                    let step = history.plain_step(Cause::Rewrite(frame.rewrite), left, right);
+                    let step = history.push(Step { is_idiom: true, ..step });
+                    history.claim(frame, step);
+                }
                 Event::Lacks(_) | Event::Shared => {}
             }
         }
@@ -179,7 +188,7 @@ impl<'j> History<'j> {
 
     fn plain_step(&self, cause: Cause, left: Id, right: Id) -> Step<'j> {
         let (site, variables, matched, learnt) = Default::default();
-        Step { cause, iteration: self.iteration, left, right, site, variables, matched, learnt }
+        Step { cause, iteration: self.iteration, left, right, site, variables, matched, learnt, is_idiom: false }
     }
 
     /// Adds a step, unless the terms are equal already.

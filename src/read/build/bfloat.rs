@@ -43,7 +43,8 @@ pub(super) fn apply(
         FpExt | FCmp | Class | FrexpExp | FpToSi | FpToUi | FpToSiSat | FpToUiSat => {
             return scalar::apply(d, operation, flags, result.width, operands);
         }
-        FMin | FMax | Minimum | Maximum | Canonicalize | Floor | Ceil | FTrunc | Rint | Round | FrexpMant => {
+        FMin | FMax | FMinIeee | FMaxIeee | Minimum | Maximum | Canonicalize | Floor | Ceil | FTrunc | Rint | Round
+        | FrexpMant => {
             let exact = scalar::apply(d, operation, flags, 32, operands)?;
             return Ok(d.apply(Hi, 16, &[exact]));
         }

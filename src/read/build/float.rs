@@ -2,7 +2,7 @@
 
 use super::{Clash, Toward};
 use crate::ir::bits::signed;
-use crate::ir::float::{class, relation};
+use crate::ir::float::relation;
 use crate::ir::{Dag, Domain, Flags, Id, Node, Op, term};
 
 /// `powi`. A constant power is made by squaring, and any other through the logarithm.
@@ -62,10 +62,4 @@ pub(super) fn narrowed(d: &mut Dag, x: Id, width: u8, toward: Toward) -> Id {
     };
     // Where denormals flush, the step may have ended on one.
     term!(d, (Canonicalize (Select is_off stepped near)))
-}
-
-/// SelectionDAG's `fminnum_ieee` or `fmaxnum_ieee`.
-pub(super) fn signalling(d: &mut Dag, op: Op, a: Id, b: Id) -> Id {
-    let [first, second] = [a, b].map(|operand| term!(d, [Class operand class::SIGNALLING.into()]));
-    term!(d, (Select (Or first second) {d.float(d.width(a), f64::NAN)} {d.op(op, [a, b])}))
 }

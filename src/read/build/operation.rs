@@ -45,8 +45,6 @@ pub enum Operation {
     Power,
     /// `fptrunc` that rounds some other way than to nearest.
     Narrow(Toward),
-    /// A minimum or a maximum that gives NaN for a signalling operand.
-    Signalling(Op),
     Packed(Packed),
 }
 
@@ -108,9 +106,7 @@ impl Operation {
             Self::Plain(Op::Store) => (&[Any, I32], I32),
             Self::Narrow(_) => (&[OtherFloat], Float),
             Self::Packed(packed) => packed.signature(),
-            Self::Plain(op) | Self::Swapped(op) | Self::ReduceFrom(op) | Self::Signalling(op) => {
-                (op.operands(), op.result())
-            }
+            Self::Plain(op) | Self::Swapped(op) | Self::ReduceFrom(op) => (op.operands(), op.result()),
             Self::Compare(_) => (&[Float, Float], Bit),
             Self::ThreeWay(_) => (&[Int, Int], OtherInt),
             Self::ShlSat(_) | Self::Rotate(_) | Self::SextInReg => (&[Int, Count], Int),

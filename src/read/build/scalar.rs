@@ -52,7 +52,6 @@ fn expand(d: &mut Dag, operation: Operation, flags: Flags, width: u8, operands: 
             float::power(d, a, power, flags)?
         }
         Operation::Narrow(toward) => float::narrowed(d, a, width, toward),
-        Operation::Signalling(op) => float::signalling(d, op, a, b),
         Operation::Not => d.not(a),
         Operation::Negate => d.negate(a),
         Operation::AlignByte => {

@@ -96,7 +96,8 @@ impl Holders {
                 *cost = match selection.actions[number as usize] {
                     _ if is_free => 0,
                     Action::Pair(_) if !pairs.contains(&selection.keys[goal]) && holders.is_none() => cycle / 2,
-                    Action::Execute(inst, _) | Action::ExecuteForFlag(inst) if !is_allowed(&inst, context) => {
+                    Action::Execute(inst, using) if !is_allowed(&inst, using, context) => forbidden(context),
+                    Action::ExecuteForFlag(inst) if !is_allowed(&inst, &inst.row.meaning, context) => {
                         forbidden(context)
                     }
                     Action::Execute(..) if holders.is_none() => *cost + NOVELTY,
@@ -111,8 +112,12 @@ fn forbidden(context: &Context) -> u32 {
     FORBIDDEN.saturating_mul(context.prices.of_cycle()).min(u32::MAX / 4)
 }
 
-fn is_allowed(inst: &Inst<Goal>, context: &Context) -> bool {
+fn is_allowed(inst: &Inst<Goal>, using: &Use, context: &Context) -> bool {
     let row = inst.row;
+    // No unit here stands for a register that may hold anything.
+    if row.reads_low_word(using) {
+        return false;
+    }
     // With no lane active, these two would give the scalar unit garbage.
     let reads_lanes = row.has(Traits::FIRST_LANE) || inst.operands().iter().any(|it| it.source == Source::Exec);
     let needs_mode = computes_floats(row) || inst.clamp || inst.scale.is_some();
@@ -244,7 +249,7 @@ impl Builder<'_> {
     }
 
     fn execute(&mut self, inst: Inst<Goal>, using: &Use) -> Option<Results> {
-        if !is_allowed(&inst, self.context) {
+        if !is_allowed(&inst, using, self.context) {
             return None;
         }
         let row = inst.row;

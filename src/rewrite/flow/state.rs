@@ -12,7 +12,7 @@ use crate::ir::float::class;
 use crate::ir::{Domain, FloatMode, Op};
 use crate::machine::{Machine, Wave};
 use crate::rewrite::descriptor::Descriptor;
-use crate::target::{Bank, Features, Placed, Processor, Register, RegisterSet, Row, Source, Traits, index_of};
+use crate::target::{Bank, Features, Placed, Processor, Register, RegisterSet, Row, Scale, Source, Traits, index_of};
 
 /// A loop's counter loses one known bit a round. After this many rounds, whatever still changes is given up.
 const PATIENCE: u8 = 2;
@@ -46,7 +46,7 @@ pub fn is_exact(placed: &Placed, mode: Option<FloatMode>) -> bool {
         _ if inst.row.has(Traits::DISPUTED_HIGH) && placed.keeps_high_half() => false,
         None => !computes_floats(inst.row) && !inst.clamp && inst.scale.is_none(),
         Some(mode) => {
-            let can_scale = mode.flush_f32 && !mode.ieee;
+            let can_scale = mode.is_regular() && Scale::works(mode, inst.row.result.width());
             inst.row.guard.admits_mode(mode) && (!inst.clamp || mode.dx10_clamp) && (inst.scale.is_none() || can_scale)
         }
     }

@@ -38,7 +38,7 @@ pub(super) fn on_input(rewriter: &mut Rewriter, roots: &[Id]) {
             Procedure::SkipHiddenCases => cases::skip_hidden_cases(rewriter, &skeleton, roots),
             Procedure::KeepLanes => lanes::keep_lanes(rewriter, &skeleton),
             Procedure::TabulateBits => tabulate::tabulate_bits(rewriter, &skeleton),
-            Procedure::SkipUnreadBits => {}
+            Procedure::SkipUnreadBits | Procedure::SourceIdioms => {}
         });
     }
 }

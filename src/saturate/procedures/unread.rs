@@ -40,6 +40,7 @@ const TRANSPARENT: u128 = Op::And.bit()
     | Op::Sbfe.bit()
     | Op::SExt.bit()
     | Op::Mul.bit()
+    | Op::Perm.bit()
     | Op::Select.bit();
 
 /// How many operations deep a reader looks.
@@ -169,6 +170,13 @@ fn cheaper_operator(graph: &mut Graph, view: &View, node: &Node, wanted: u64) ->
             Some(graph.op_with(Op::Shl, operand(0), width - amount(2)?))
         }
         Op::Mul if width == 32 && wanted >> 24 == 0 => Some(graph.op(Op::MulU24, [operand(0), operand(1)])),
+        // A byte that moves down by itself needs only a shift.
+        Op::Perm
+            if wanted <= 0xff
+                && let selector @ ..8 = view.constant(node[2])? & 0xff =>
+        {
+            Some(graph.op_with(Op::LShr, operand(usize::from(selector < 4)), selector % 4 * 8))
+        }
         Op::SExt if wanted >> view.width(node[0]) == 0 => Some(graph.resize(operand(0), node.width)),
         _ => None,
     }

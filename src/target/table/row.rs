@@ -158,7 +158,7 @@ pub struct Row {
     pub meaning: Use,
     /// The second result, as a term of the meaning's pattern: SCC on the scalar unit, or else a lane mask.
     pub flag: Option<Id>,
-    /// Other terms that follow from the meaning. A 16-bit value or a lane mask may stand in a wider operand.
+    /// Other terms that follow from the meaning. A value may stand in the low bits of a wider operand or result.
     pub also: Vec<Use>,
     pub traits: Traits,
     pub guard: Guard,
@@ -229,6 +229,20 @@ impl Row {
     #[inline]
     pub fn has_two_lanes(&self) -> bool {
         self.form == Form::Vop3p && !self.has(Traits::UNPACKED)
+    }
+
+    /// Whether a use gives one of the row's 64-bit operands only a low word, with anything above it.
+    #[inline]
+    pub fn reads_low_word(&self, using: &Use) -> bool {
+        let is_narrower =
+            |(&term, &kind): (&Id, &Kind)| kind == Kind::B64 && matches!(using.pattern[term].width, 16 | 32);
+        self.result == Kind::B64 && using.operands.iter().zip(&self.operands).any(is_narrower)
+    }
+
+    /// Whether it has an output modifier. Of conversions, only those to f32 are relied on.
+    pub fn can_scale(&self) -> bool {
+        let is_known = self.result == Kind::F32 || (self.result.is_float() && self.operands[0] == self.result);
+        is_known && !matches!(self.form, Form::Mix | Form::Vop3p) && !self.has(Traits::OP_SEL)
     }
 
     /// Whether the result is a 16-bit value with zeros above it.
