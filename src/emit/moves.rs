@@ -26,7 +26,6 @@ pub(super) fn plain_move(processor: &'static Processor, bank: Bank, count: u16, 
 pub(super) struct Moves {
     processor: &'static Processor,
     bank: Bank,
-
     pending: SmallVec<[Move; 8]>,
 }
 

@@ -20,9 +20,9 @@ const ENDED_BY: Kinds = Kinds::VECTOR_WAIT.union(Kinds::VECTOR_MEMORY).union(Kin
 /// How much of the sequence has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Stage {
-    FirstWrite,
-    ExecWrite,
-    SecondWrite(Span),
+    First,
+    ExecChanged,
+    Second(Span),
 }
 
 #[derive(Debug, Clone)]
@@ -44,12 +44,12 @@ fn touches(written: &Written, source: Span) -> bool {
 
 impl Straddle {
     fn new(first: Span) -> Self {
-        Self { first, stage: Stage::FirstWrite, passed: 0, newer: Written::new(), between: Written::new() }
+        Self { first, stage: Stage::First, passed: 0, newer: Written::new(), between: Written::new() }
     }
 
     /// Only the last write to each source counts, and the second writer must be the last of those.
     fn stops(&self, event: &Event) -> bool {
-        let Stage::SecondWrite(second) = self.stage else { return false };
+        let Stage::Second(second) = self.stage else { return false };
         let sources = || event.spans(Ports::SOURCE);
         let is_first =
             |source: Span| source.overlaps(self.first) && !source.overlaps(second) && !touches(&self.between, source);
@@ -59,11 +59,11 @@ impl Straddle {
     }
 
     fn with_second(&self, second: Span) -> Self {
-        Self { stage: Stage::SecondWrite(second), between: self.newer.clone(), ..Self::new(self.first) }
+        Self { stage: Stage::Second(second), between: self.newer.clone(), ..Self::new(self.first) }
     }
 
     fn has_run_out(&self) -> bool {
-        self.passed > if let Stage::SecondWrite(_) = self.stage { MOST_AFTER } else { MOST_BETWEEN }
+        self.passed > if let Stage::Second(_) = self.stage { MOST_AFTER } else { MOST_BETWEEN }
     }
 }
 
@@ -103,8 +103,8 @@ impl Straddles {
         } else if event.kinds.contains(Kinds::VECTOR) {
             self.pass_vector(event.spans(Ports::RESULT).filter(|span| span.overlaps(Span::VGPRS)).collect());
         } else if event.spans(Ports::RESULT).any(|span| span.overlaps(Span::EXEC)) {
-            for straddle in self.0.iter_mut().filter(|straddle| straddle.stage == Stage::FirstWrite) {
-                straddle.stage = Stage::ExecWrite;
+            for straddle in self.0.iter_mut().filter(|straddle| straddle.stage == Stage::First) {
+                straddle.stage = Stage::ExecChanged;
             }
         }
     }
@@ -112,7 +112,7 @@ impl Straddles {
     fn pass_vector(&mut self, results: Written) {
         let mut started: Vec<Straddle> = results.iter().copied().map(Straddle::new).collect();
         for straddle in &mut self.0 {
-            if straddle.stage == Stage::ExecWrite {
+            if straddle.stage == Stage::ExecChanged {
                 started.extend(results.iter().map(|&second| straddle.with_second(second)));
             }
             straddle.passed += 1;
