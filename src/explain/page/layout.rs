@@ -35,11 +35,18 @@ pub struct Drawing {
     arrows: Vec<Arrow>,
 }
 
-/// Arrows point down where they can.
-pub fn draw(title: String, shapes: &[Shape], arrows: &[[usize; 2]]) -> Result<Drawing, dugong::LayoutError> {
+/// Where arrows point, as far as they can.
+#[derive(Clone, Copy)]
+pub enum Flow {
+    Down,
+    Right,
+}
+
+pub fn draw(title: String, flow: Flow, shapes: &[Shape], arrows: &[[usize; 2]]) -> Result<Drawing, dugong::LayoutError> {
     let mut graph = Graph::new(GraphOptions { multigraph: true, compound: true, ..Default::default() });
     graph.set_graph(GraphLabel {
-        rankdir: RankDir::BT,
+        // The edges are given backwards: see below.
+        rankdir: match flow { Flow::Down => RankDir::BT, Flow::Right => RankDir::RL },
         nodesep: 18.0,
         ranksep: 30.0,
         edgesep: 8.0,

@@ -16,7 +16,7 @@ use super::story::{self, Naming, visible_length};
 use super::trace::Trace;
 use crate::ir::{Id, Op};
 use classes::Class;
-use layout::{Drawing, draw};
+use layout::{Drawing, Flow, draw};
 use rules::{RuleGraph, rule_graph};
 
 const MAX_NODES: usize = 20_000;
@@ -70,7 +70,7 @@ fn draw_classes(title: String, classes: &IndexMap<Id, Class>, shown: &IndexSet<u
     };
     let arrows: IndexSet<_> =
         shown.iter().flat_map(reads).filter(|[from, to]| from != to && shown.contains(from)).collect();
-    Ok(draw(title, &shown.iter().map(shape).collect::<Vec<_>>(), &Vec::from_iter(arrows))?)
+    Ok(draw(title, Flow::Down, &shown.iter().map(shape).collect::<Vec<_>>(), &Vec::from_iter(arrows))?)
 }
 
 /// For each class: itself, its operands, its readers, and its operands' operands.

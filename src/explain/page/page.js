@@ -291,10 +291,7 @@ function showPicked() {
   const lines = byId("code").querySelectorAll(`[data-id="${id}"]`);
   const box = canvas.querySelector(`[data-id="${pickedBox()?.id}"]`);
   [...lines, box].forEach((element) => element?.classList.add("picked"));
-  const [code, shown] = [byId("code"), line === undefined ? lines[0] : byId("code").children[line]];
-  const { scrollLeft } = code;
-  shown?.scrollIntoView({ block: "nearest" });
-  code.scrollLeft = scrollLeft;
+  (line === undefined ? lines[0] : byId("code").children[line])?.scrollIntoView({ block: "nearest" });
 
   byId("details").replaceChildren();
   if (id !== undefined) describeClass(id);
@@ -373,7 +370,8 @@ function slideTo(iteration) {
 const entries = [];
 for (const { rule, name, text } of cards) entries.push([name, `${name}: ${text.replaceAll("\n", " ")}`, { rule }]);
 for (const stop of stops) entries.push(["", data.lines[stop.line].text, stop]);
-data.classes.forEach(({ name, nodes }, id) => {
+data.classes.forEach(({ name, nodes, rivals }, id) => {
+  for (const { text } of rivals) entries.push(["", unmarked(text), { class: id }]);
   for (const node of nodes) {
     for (const each of node.names.length > 0 ? node.names : [name]) {
       entries.push([unmarked(each), unmarked(each === node.text ? each : `${each} = ${node.text}`), { class: id }]);

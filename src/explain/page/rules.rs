@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::layout::{Drawing, draw};
+use super::layout::{Drawing, Flow, draw};
 use crate::explain::story::plain;
 use crate::explain::survey::Interactions;
 use crate::explain::trace::Trace;
@@ -86,6 +86,6 @@ pub fn rule_graph(trace: &Trace, makers: impl Iterator<Item = usize>) -> Result<
     let mentioned: BTreeSet<usize> = drawn.iter().copied().chain(makers).collect();
     let cards: BTreeMap<usize, RuleCard> = mentioned.into_iter().map(card).collect();
     let shapes: Vec<_> = drawn.iter().map(|number| (*number, cards[number].name.chars().count(), 1)).collect();
-    let drawing = draw("Rule interactions".to_owned(), &shapes, &Vec::from_iter(arrows))?;
+    let drawing = draw("Rule interactions".to_owned(), Flow::Right, &shapes, &Vec::from_iter(arrows))?;
     Ok(RuleGraph { cards, influences, drawing })
 }
