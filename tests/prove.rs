@@ -178,6 +178,7 @@ fn rules_take_the_spellings_of_dags() {
         ("(fcmp olt ?a 1) (setcc ?a 1 setolt)", "(fcmp ?a 1.0 4) (fcmp ?a 1 olt)"),
         ("(ISD::SRL:32 ?a 1) (llvm.amdgcn.ubfe ?a 1 31)", "(lshr:32 ?a 1) (ubfe ?a 1 31)"),
         ("(rotr (i32 ?a) 8) (sext_inreg ?a i8)", "(fshr ?a:32 ?a 8) (sbfe ?a 0 8)"),
+        ("(fcopysign ?a ?b) (~ (lo (pair ?a ?b)))", "(bfi magnitude ?a ?b) (xor (trunc (pair ?a ?b)) -1)"),
         ("(zext i64 ?a) (sext ?a to i64)", "(zext:64 ?a) (sext ?a)"),
         (
             "(+ ?a ?b (- ?a)) (| (& ?b 1) (^ (<< (>> ?b 1) 1) 0))",

@@ -104,7 +104,7 @@ impl Draft {
     pub fn expand(&mut self, name: &str, operands: &[Id], macros: &Macros) -> Id {
         let operands: SmallVec<[usize; 2]> = operands.iter().map(|&operand| operand.into()).collect();
         self.place = self.terms[operands[0]].place.clone();
-        self.splice(macros.of_prelude(name), &operands).into()
+        self.splice(macros.of_prelude(name).expect("the prelude has this macro"), &operands).into()
     }
 
     /// Adds the next variable.

@@ -42,8 +42,8 @@ impl Macros {
     }
 
     /// The prelude's own macro, whatever the file has defined.
-    pub(super) fn of_prelude(&self, name: &str) -> &Macro {
-        self.outer.and_then(|prelude| prelude.get(name)).expect("the prelude has this macro")
+    pub(super) fn of_prelude(&self, name: &str) -> Option<&Macro> {
+        self.outer?.get(name)
     }
 
     /// The outermost operator of a term that starts with this word, if the word alone decides it.
@@ -53,7 +53,8 @@ impl Macros {
             return of_macro(definition);
         }
         let op = outermost_operator(name)?;
-        self.get(op.name()).map_or(Some(op), of_macro)
+        let for_synonym = if op.name() == name { None } else { self.of_prelude(op.name()) };
+        for_synonym.map_or(Some(op), of_macro)
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::draft::{Content, Draft};
 use super::literal::Literal;
+use super::macros::Macro;
 use super::widths::width_set;
 use super::{Macros, Scope};
 use crate::ir::{Id, Op, Type};
@@ -145,7 +146,7 @@ impl<'t> TermReader<'_, 't> {
         if let Some(definition) = self.macros.get(name) {
             expect(definition.body.variables.len(), forms.len())?;
             let operands = self.operands(&forms, form)?;
-            return Ok(self.apply_macro(name, &operands));
+            return Ok(self.apply_macro(definition, Op::named(name), &operands));
         }
         let head = head_of(name).ok_or_else(|| self.unknown(name, word, forms.is_empty()))?;
         let head = self.take_predicate(head, word, &mut forms)?.given(forms.len());
@@ -154,6 +155,15 @@ impl<'t> TermReader<'_, 't> {
             expect(arity, forms.len())?;
         }
         let term = match head {
+            // A synonym stands for the prelude's macro of its operator, as `fcopysign` does for `copysign`.
+            Head::Operation(Operation::Plain(op))
+                if op.name() != name
+                    && let Some(definition) = self.macros.of_prelude(op.name()) =>
+            {
+                expect(definition.body.variables.len(), forms.len())?;
+                let operands = self.operands(&forms, form)?;
+                self.apply_macro(definition, Some(op), &operands)
+            }
             Head::Let => self.bindings(form)?,
             Head::Type(ty) => {
                 let term = self.term(forms[0])?;
@@ -179,10 +189,11 @@ impl<'t> TermReader<'_, 't> {
         Ok(term)
     }
 
-    fn apply_macro(&mut self, name: &str, operands: &[usize]) -> usize {
-        let term = self.draft.splice(self.macros.get(name).expect("the caller has found it"), operands);
+    /// `op` is the operator that has the name of the macro, if any.
+    fn apply_macro(&mut self, definition: &Macro, op: Option<Op>, operands: &[usize]) -> usize {
+        let term = self.draft.splice(definition, operands);
         // The sign operations are macros over bits, but still say that their values are floats.
-        if Op::named(name).is_some_and(|op| op.result().is_float()) {
+        if op.is_some_and(|op| op.result().is_float()) {
             operands.iter().chain([&term]).for_each(|&value| self.draft.terms[value].is_float = true);
         }
         term
@@ -283,11 +294,6 @@ impl<'t> TermReader<'_, 't> {
                 operands.push(self.literal(Literal::Bits(number.into()), list))
             }
             _ => {}
-        }
-        // A synonym stands for the macro of its operator, as `fcopysign` does for `copysign`.
-        let definition = self.macros.get(op.name()).filter(|_| operation == Operation::Plain(op));
-        if definition.is_some_and(|definition| definition.body.variables.len() == operands.len()) {
-            return Ok(self.apply_macro(op.name(), &operands));
         }
         let (first, more) = operands.split_at(op.arity());
         let first = self.draft.apply(op, first);

@@ -42,11 +42,19 @@ pub enum Flow {
     Right,
 }
 
-pub fn draw(title: String, flow: Flow, shapes: &[Shape], arrows: &[[usize; 2]]) -> Result<Drawing, dugong::LayoutError> {
+pub fn draw(
+    title: String,
+    flow: Flow,
+    shapes: &[Shape],
+    arrows: &[[usize; 2]],
+) -> Result<Drawing, dugong::LayoutError> {
     let mut graph = Graph::new(GraphOptions { multigraph: true, compound: true, ..Default::default() });
     graph.set_graph(GraphLabel {
         // The edges are given backwards: see below.
-        rankdir: match flow { Flow::Down => RankDir::BT, Flow::Right => RankDir::RL },
+        rankdir: match flow {
+            Flow::Down => RankDir::BT,
+            Flow::Right => RankDir::RL,
+        },
         nodesep: 18.0,
         ranksep: 30.0,
         edgesep: 8.0,

@@ -122,6 +122,10 @@ pub fn lowercase(word: &str) -> Cow<'_, str> {
 }
 
 pub fn head(word: &str) -> Option<Head> {
+    head_named(word).or_else(|| head_in_any_spelling(word))
+}
+
+fn head_in_any_spelling(word: &str) -> Option<Head> {
     let word = lowercase(word);
     let intrinsic = |name: &str| {
         (intrinsics::named(name).map(Head::Operation)).or_else(|| Operation::two_results(name).map(Head::TwoResults))
