@@ -16,6 +16,8 @@ use crate::syntax::{Diagnostic, Form};
 /// The most operators that a term may have once macros and shared terms are written out.
 const MAX_SIZE: u32 = 2000;
 const MAX_DEPTH: usize = 64;
+/// Most rules have no more terms than this, and so are read without growing their list.
+const USUAL_TERMS: usize = 16;
 
 type OperandForms<'t> = SmallVec<[Form<'t>; 4]>;
 
@@ -37,6 +39,7 @@ struct TermReader<'r, 't> {
 
 impl Draft {
     pub fn read<'t>(&mut self, form: Form<'t>, scope: &Scope<'t>, macros: &Macros) -> Result<Id, Diagnostic> {
+        self.terms.reserve(USUAL_TERMS.saturating_sub(self.terms.len()));
         let term = TermReader { draft: self, scope, macros, locals: Vec::new(), depth: 0 }.term(form)?;
         self.settle_symbols();
         Ok(term.into())
@@ -68,6 +71,13 @@ fn operator_of(operation: Operation) -> Option<Op> {
 pub(super) fn outermost_operator(name: &str) -> Option<Op> {
     Op::named(name)
         .or_else(|| if let Head::Operation(operation) = head_of(name)? { operator_of(operation) } else { None })
+}
+
+fn expect(operator: Form, arity: usize, given: usize) -> Result<(), Diagnostic> {
+    match given == arity {
+        true => Ok(()),
+        false => Err(operator.error(format!("`{}` takes {arity} operand(s), not {given}", operator.text()))),
+    }
 }
 
 impl<'t> TermReader<'_, 't> {
@@ -123,9 +133,13 @@ impl<'t> TermReader<'_, 't> {
     }
 
     /// Reads the operands of a list, and makes the list the place of the terms that come next.
-    fn operands(&mut self, forms: &[Form<'t>], list: Form) -> Result<SmallVec<[usize; 4]>, Diagnostic> {
+    fn operands(
+        &mut self,
+        forms: impl Iterator<Item = Form<'t>>,
+        list: Form,
+    ) -> Result<SmallVec<[usize; 4]>, Diagnostic> {
         let mut operands = SmallVec::new();
-        for &form in forms {
+        for form in forms {
             operands.push(self.term(form)?);
         }
         self.draft.place = list.span();
@@ -133,26 +147,33 @@ impl<'t> TermReader<'_, 't> {
     }
 
     fn application(&mut self, name: &str, word: Form<'t>, form: Form<'t>) -> Result<usize, Diagnostic> {
-        let mut forms: OperandForms = form.members().skip(1).collect();
-        let expect = |arity: usize, given: usize| match given == arity {
-            true => Ok(()),
-            false => Err(word.error(format!("`{name}` takes {arity} operand(s), not {given}"))),
-        };
+        let (forms, op) = (form.members().skip(1), Op::named(name));
+        let count = forms.clone().count();
         if name == "bits" {
-            expect(1, forms.len())?;
-            let operands = self.operands(&forms, form)?;
+            expect(word, 1, count)?;
+            let operands = self.operands(forms, form)?;
             return Ok(self.draft.push(Content::WidthOf(operands[0])));
         }
         if let Some(definition) = self.macros.get(name) {
-            expect(definition.body.variables.len(), forms.len())?;
-            let operands = self.operands(&forms, form)?;
-            return Ok(self.apply_macro(definition, Op::named(name), &operands));
+            expect(word, definition.body.variables.len(), count)?;
+            let operands = self.operands(forms, form)?;
+            return Ok(self.apply_macro(definition, op, &operands));
         }
+        // Most lists are an operator under its own name and just its operands. Start-up reads thousands of them.
+        if let Some(op) = op.filter(|&op| count > 0 && op.arity() == count && op != Op::FCmp) {
+            let operands = self.operands(forms, form)?;
+            return Ok(self.draft.apply(op, &operands));
+        }
+        self.other_spelling(name, word, form)
+    }
+
+    fn other_spelling(&mut self, name: &str, word: Form<'t>, form: Form<'t>) -> Result<usize, Diagnostic> {
+        let mut forms: OperandForms = form.members().skip(1).collect();
         let head = head_of(name).ok_or_else(|| self.unknown(name, word, forms.is_empty()))?;
         let head = self.take_predicate(head, word, &mut forms)?.given(forms.len());
         let stated = self.take_type(head, &mut forms);
         if let Some(arity) = head.arity().filter(|_| !head.chains(forms.len())) {
-            expect(arity, forms.len())?;
+            expect(word, arity, forms.len())?;
         }
         let term = match head {
             // A synonym stands for the prelude's macro of its operator, as `fcopysign` does for `copysign`.
@@ -160,8 +181,7 @@ impl<'t> TermReader<'_, 't> {
                 if op.name() != name
                     && let Some(definition) = self.macros.of_prelude(op.name()) =>
             {
-                expect(definition.body.variables.len(), forms.len())?;
-                let operands = self.operands(&forms, form)?;
+                let operands = self.operands(forms.iter().copied(), form)?;
                 self.apply_macro(definition, Some(op), &operands)
             }
             Head::Let => self.bindings(form)?,
@@ -284,7 +304,7 @@ impl<'t> TermReader<'_, 't> {
             let offset = self.literal(Literal::Decimal(0), list);
             return Ok(self.draft.apply(op, &[value, offset, size]));
         }
-        let mut operands = self.operands(forms, list)?;
+        let mut operands = self.operands(forms.iter().copied(), list)?;
         match operation {
             Operation::Swapped(_) => operands.swap(0, 1),
             Operation::Rotate(_) => operands.insert(0, operands[0]),
@@ -308,7 +328,7 @@ impl<'t> TermReader<'_, 't> {
         list: Form,
     ) -> Result<usize, Diagnostic> {
         let op = operator_of(on_integers).expect("a symbol is a sum, a difference or a product");
-        let mut operands = self.operands(forms, list)?;
+        let mut operands = self.operands(forms.iter().copied(), list)?;
         if on_integers == Operation::Negate {
             operands.insert(0, self.literal(Literal::Decimal(0), list));
         }

@@ -17,10 +17,14 @@ impl Draft {
     }
 
     /// Gives its float operator to each symbol that is known by now to need it.
+    #[inline]
     pub(super) fn settle_symbols(&mut self) {
-        if !self.has_symbols {
-            return;
+        if self.has_symbols {
+            self.spread_floats();
         }
+    }
+
+    fn spread_floats(&mut self) {
         let pairs = self.pairs_of_one_type();
         let mut is_spreading = true;
         while std::mem::take(&mut is_spreading) {

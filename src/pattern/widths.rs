@@ -80,12 +80,13 @@ impl Draft {
                 (a, b) = (group[a], group[b]);
             }
             group[a.max(b)] = a.min(b);
-            a
         };
         for (index, term) in self.terms.iter().enumerate() {
             let Content::Apply(op, operands) = term.content else { continue };
-            let slots = op.operands().iter().copied().zip(operands).chain([(op.result(), index)]);
-            slots.filter(|(slot, _)| is_own(*slot)).map(|(_, term)| term).reduce(&mut join);
+            let mut first = is_own(op.result()).then_some(index);
+            for (_, &operand) in op.operands().iter().zip(&operands).filter(|(slot, _)| is_own(**slot)) {
+                join(*first.get_or_insert(operand), operand);
+            }
         }
         for &[a, b] in &self.equal_widths {
             join(a, b);
