@@ -38,10 +38,11 @@ fn test(rng: &mut Rng, ty: &str) -> String {
         };
         return if rng.bool() { format!("({op} {value} {constant})") } else { format!("({op} {constant} {value})") };
     }
-    let value = match rng.u8(..8) {
+    let value = match rng.u8(..10) {
         0 | 1 => format!("(fabs {value})"),
         2 => format!("(fneg {value})"),
         3 => format!("(fmul {value} 0.5)"),
+        4 => format!("(fabs (fmul ({} {value}) 0.5))", pick(rng, &["fabs", "fneg"])),
         _ => value.to_owned(),
     };
     let relation = pick(rng, &["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "ule", "une"]);

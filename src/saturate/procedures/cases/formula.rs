@@ -73,7 +73,7 @@ impl Formula {
 
 pub(super) struct Guards<'g> {
     subjects: &'g [Subject],
-    /// Those that do not depend on what is asked. The inverse of each is a guard too.
+    /// Those that do not depend on what is asked, the conditions first. The inverse of each is a guard too.
     fixed: Vec<Guard>,
 }
 
@@ -101,6 +101,12 @@ impl<'g> Guards<'g> {
             floats().filter(is_partner).for_each(|second| fixed.extend(of_extremes([first, second])));
         }
         Self { subjects: &space.subjects, fixed }
+    }
+
+    /// The condition of this number.
+    pub fn as_it_is(&self, number: usize) -> Formula {
+        let Guard { literal, price, .. } = self.fixed[number];
+        Formula { steps: [(literal, Op::And)][..].into(), price }
     }
 
     /// Takes one literal at a time: the one that settles most worlds for its price. Neither set may be empty.

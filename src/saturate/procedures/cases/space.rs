@@ -14,6 +14,8 @@ use crate::saturate::procedures::Skeleton;
 /// Once there are this many conditions, further logic is not looked into.
 const MAX_CONDITIONS: usize = 24;
 const MAX_TESTS: usize = 16;
+/// How many operations may lie between a value and its test.
+const MAX_READINGS: usize = 3;
 /// A mask with more bits than this makes a value of its own.
 const MAX_MASKED_BITS: u32 = 3;
 
@@ -142,25 +144,31 @@ impl<'s> Space<'s> {
     }
 
     /// Puts a test of an operand as one of the value that the operand is a reading of.
-    fn answer_of(&mut self, operand: Id, test: Test) -> (Answer, Test) {
-        let operand = self.before_scaling(operand, test).unwrap_or(operand);
-        let sign = sign_bit(self.view.width(operand));
-        let reading = |node: &Node| {
-            let (value, bits) =
-                matches!(node.op, Op::And | Op::Xor | Op::Add).then(|| self.view.with_constant(node))??;
-            match node.op {
-                Op::And if bits == sign - 1 => Some((value, Reading::Magnitude)),
-                Op::Xor if bits == sign => Some((value, Reading::Negated)),
-                _ if test.is_float() => None,
-                Op::And if (1..=MAX_MASKED_BITS).contains(&bits.count_ones()) => Some((value, Reading::Masked(bits))),
-                Op::Add => Some((value, Reading::Offset(bits))),
-                _ => None,
+    fn answer_of(&mut self, mut operand: Id, mut test: Test) -> (Answer, Test) {
+        for _ in 0..MAX_READINGS {
+            // The skeleton would show a 64-bit operation as a pair of words.
+            let mut readings = self.view.nodes(operand).iter().filter_map(|node| self.reading(node, test));
+            match (test.reading, readings.next()) {
+                (Reading::Whole, Some((value, reading))) => (operand, test.reading) = (value, reading),
+                (Reading::Magnitude, Some((value, Reading::Magnitude | Reading::Negated))) => operand = value,
+                _ if let Some(factor) = self.before_scaling(operand, test) => operand = factor,
+                _ => break,
             }
+        }
+        (self.answer(operand, test), test)
+    }
+
+    fn reading(&self, node: &Node, test: Test) -> Option<(Id, Reading)> {
+        let (value, bits) = matches!(node.op, Op::And | Op::Xor | Op::Add).then(|| self.view.with_constant(node))??;
+        let reading = match node.op {
+            Op::And if bits == sign_bit(node.width) - 1 => Reading::Magnitude,
+            Op::Xor if bits == sign_bit(node.width) => Reading::Negated,
+            _ if test.is_float() => return None,
+            Op::And if (1..=MAX_MASKED_BITS).contains(&bits.count_ones()) => Reading::Masked(bits),
+            Op::Add => Reading::Offset(bits),
+            _ => return None,
         };
-        // The skeleton shows a 64-bit operation as a pair of words.
-        let (value, reading) = self.view.nodes(operand).iter().find_map(reading).unwrap_or((operand, Reading::Whole));
-        let test = Test { reading, ..test };
-        (self.answer(value, test), test)
+        Some((value, reading))
     }
 
     /// A product with a fraction is infinite just where its other factor is.
