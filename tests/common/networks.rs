@@ -101,13 +101,13 @@ fn polynomial(rng: &mut Rng, depth: u32) -> String {
 
 fn polynomials(rng: &mut Rng) -> String {
     let results: Vec<String> = [2, 3, 4].map(|depth| polynomial(rng, depth)).into();
-    let ty = pick(rng, &["i16", "i32"]);
+    let ty = pick(rng, &["i16", "i32", "i64"]);
     dag(rng, ty, &format!("(out {})", results.join(" ")))
 }
 
 fn sum_of_lanes(rng: &mut Rng) -> String {
     let (size, mut sum) = (pick(rng, &[8, 8, 16]), "c".to_owned());
-    let form = rng.u8(..3);
+    let form = rng.u8(..5);
     for _ in 0..rng.usize(2..9) {
         let at = size * rng.u8(..32 / size);
         // Now and then a lane is signed, or meets another lane.
@@ -116,6 +116,8 @@ fn sum_of_lanes(rng: &mut Rng) -> String {
         sum = match form {
             0 => format!("(add {sum} {})", if rng.bool() { x } else { y }),
             1 => format!("(add {sum} (abs (sub {x} {y})))"),
+            2 => format!("(add {sum} (zext i32 (abs (sub (trunc i16 {x}) (trunc i16 {y})))))"),
+            3 => format!("(add {sum} (and (sub (smax {x} {y}) (smin {x} {y})) {}))", pick(rng, &[127, 255, 65535])),
             _ => format!("(add (sub (umax {x} {y}) (umin {y} {x})) {sum})"),
         };
     }
@@ -129,12 +131,14 @@ fn sum_of_limbs(rng: &mut Rng) -> String {
         let sum = terms[1..rng.usize(3..6)].iter().fold(terms[0].to_owned(), |sum, term| format!("(add {sum} {term})"));
         return dag(rng, "i64", &format!("(out {sum})"));
     }
-    let mut body = "(let s0 (add (zext i64 x) (zext i64 a)))".to_owned();
+    let op = pick(rng, &["add", "sub"]);
+    let mut body = format!("(let s0 ({op} (zext i64 x) (zext i64 a)))");
     for (limb, (x, y)) in [("y", "b"), ("z", "c")].into_iter().enumerate() {
-        let shift = pick(rng, &[32, 32, 32, 31]);
-        let mut terms = [format!("(zext i64 {x})"), format!("(zext i64 {y})"), format!("(lshr s{limb} {shift})")];
+        let shift = format!("(lshr s{limb} {})", pick(rng, &[32, 32, 32, 63, 63, 31]));
+        let carry = if rng.u8(..3) == 0 { format!("(and {shift} 1)") } else { shift };
+        let mut terms = [format!("(zext i64 {x})"), format!("(zext i64 {y})"), carry];
         rng.shuffle(&mut terms);
-        body += &format!("(let s{} (add (add {} {}) {}))", limb + 1, terms[0], terms[1], terms[2]);
+        body += &format!("(let s{} ({op} ({op} {} {}) {}))", limb + 1, terms[0], terms[1], terms[2]);
     }
     dag(rng, "i32", &format!("{body} (out (trunc i32 s0) (trunc i32 s1) s2)"))
 }

@@ -20,7 +20,8 @@ struct Kin {
 
 pub(super) fn gather_distances(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     let view = rewriter.view;
-    let may_be_lane = |term: Id| view.facts(term).sign_bits >= 15 || skeleton.node(term).op == Op::Sub;
+    let may_be_lane =
+        |term: Id| view.facts(term).sign_bits >= view.width(term) / 2 - 1 || skeleton.node(term).op == Op::Sub;
     for (class, terms) in skeleton.sums(Op::Add.bit()) {
         if terms.iter().filter(|&&term| may_be_lane(term)).count() < 2 {
             continue;
@@ -43,59 +44,62 @@ pub(super) fn gather_distances(rewriter: &mut Rewriter, skeleton: &Skeleton) {
         if groups.is_empty() {
             continue;
         }
-        let graph = &mut *rewriter.graph;
-        let mut sum =
-            others.iter().fold(graph.constant(32, 0), |sum, &other| term!(graph, (Add sum {view.value(other)})));
+        let (graph, width) = (&mut *rewriter.graph, view.width(class));
+        let mut sum = graph.constant(32, 0);
+        for other in others {
+            sum = term!(graph, (Add sum {graph.resize(view.value(other), 32)}));
+        }
         for (Kin { lane_size, words }, (taken, _)) in groups {
             let words = [view.value(words.0), words.1.map_or(graph.constant(32, 0), |word| view.value(word))];
             let words = words.map(|word| term!(graph, [And word taken]));
             let distances = graph.op(if lane_size == 8 { Op::Sad8 } else { Op::Sad16 }, words);
             sum = graph.op(Op::Add, [sum, distances]);
         }
+        let sum = graph.resize(sum, width);
         rewriter.merge(class, sum);
     }
 }
 
 /// The kin of a term that is a lane or the distance between two, and the bits of that lane.
 fn distance(view: &View, skeleton: &Skeleton, term: Id) -> Option<(Kin, u64)> {
-    let lane = |class: Id| {
-        let field @ Field { whole, offset, size, signed } = field_of(view, skeleton, class);
-        (matches!(size, 8 | 16) && offset % size == 0 && !signed && view.width(whole) == 32).then_some(field)
+    let is_lane = |field: &Field| {
+        matches!(field.size, 8 | 16)
+            && field.offset.is_multiple_of(field.size)
+            && !field.signed
+            && view.width(field.whole) == 32
     };
-    let (first, second) = match ends(skeleton, term) {
-        Some([a, b]) => (lane(a)?, Some(lane(b)?)),
-        None => (lane(term)?, None),
+    let own = field_of(view, skeleton, term);
+    let between = || {
+        let (ends, room) = ends(skeleton, own.whole).filter(|_| own.offset == 0 && !own.signed)?;
+        let [a, b] = ends.map(|end| field_of(view, skeleton, end));
+        let are_alike = is_lane(&a) && is_lane(&b) && (a.offset, a.size) == (b.offset, b.size);
+        (are_alike && a.size <= room.min(own.size)).then(|| (a, (a.whole.min(b.whole), Some(a.whole.max(b.whole)))))
     };
-    let words = match second {
-        Some(second) if (second.offset, second.size) != (first.offset, first.size) => return None,
-        Some(second) => (first.whole.min(second.whole), Some(first.whole.max(second.whole))),
-        None => (first.whole, None),
-    };
-    Some((Kin { lane_size: first.size, words }, mask(first.size) << first.offset))
+    let (lane, words) = between().or_else(|| is_lane(&own).then_some((own, (own.whole, None))))?;
+    Some((Kin { lane_size: lane.size, words }, mask(lane.size) << lane.offset))
 }
 
-/// The two values that a term is the distance between, if both are lanes.
-fn ends(skeleton: &Skeleton, term: Id) -> Option<[Id; 2]> {
-    let node = skeleton.node(term);
+/// The two values that a class is the distance between, if they are unsigned values of at most that many bits.
+fn ends(skeleton: &Skeleton, class: Id) -> Option<([Id; 2], u8)> {
+    let node = skeleton.node(class);
     let operand = |index: usize| skeleton.node(node[index]);
     match node.op {
-        Op::ZExt if operand(0).op == Op::Sub => ends(skeleton, node[0]),
         // An absolute value, as it is lowered.
         Op::SMax => (0..2).find_map(|side| {
             let (difference, negation) = (operand(side), operand(1 - side));
             let is_negation = negation.op == Op::Sub
                 && skeleton.node(negation[0]).as_constant() == Some(0)
                 && negation[1] == node[side];
-            (is_negation && difference.op == Op::Sub).then(|| [difference[0], difference[1]])
+            (is_negation && difference.op == Op::Sub).then(|| ([difference[0], difference[1]], node.width - 1))
         }),
         Op::Sub => {
             let (greater, lesser) = (operand(0), operand(1));
-            let is_spread = match (greater.op, lesser.op) {
-                (Op::UMax, Op::UMin) => true,
-                (Op::SMax, Op::SMin) => node.width == 32,
-                _ => false,
+            let room = match (greater.op, lesser.op) {
+                (Op::UMax, Op::UMin) => node.width,
+                (Op::SMax, Op::SMin) => node.width - 1,
+                _ => return None,
             };
-            (is_spread && greater.sorted().operands() == lesser.sorted().operands()).then(|| [greater[0], greater[1]])
+            (greater.operands() == lesser.operands()).then(|| ([greater[0], greater[1]], room))
         }
         _ => None,
     }

@@ -7,12 +7,12 @@ mod distances;
 mod dots;
 mod lanes;
 mod logic;
-mod polynomials;
 mod ranks;
 mod regroup;
 mod skeleton;
 mod support;
 mod tabulate;
+mod terms;
 mod unread;
 
 use super::Rewriter;
@@ -31,7 +31,7 @@ pub(super) fn on_input(rewriter: &mut Rewriter, roots: &[Id]) {
             Procedure::ThreeInputLogic => logic::three_input_logic(rewriter, &skeleton),
             Procedure::GatherDots => dots::gather_dots(rewriter, &skeleton),
             Procedure::GatherDistances => distances::gather_distances(rewriter, &skeleton),
-            Procedure::CollectTerms => polynomials::collect_terms(rewriter, &skeleton),
+            Procedure::CollectTerms => terms::collect_terms(rewriter, &skeleton),
             Procedure::ChainCarries => carries::chain_carries(rewriter, &skeleton),
             Procedure::RankValues => ranks::rank_values(rewriter, &skeleton),
             Procedure::DecideCases => cases::decide_cases(rewriter, &skeleton),

@@ -55,9 +55,9 @@ impl Skeleton {
         self.order.iter().copied().filter(move |&class| self.node(class).op.bit() & ops != 0)
     }
 
-    /// Each whole 32-bit sum that the operators of a set make, with its terms. A carry is a term of one bit.
+    /// Each whole sum of up to 32 bits that the operators of a set make, with its terms. A carry is a term of one bit.
     pub fn sums(&self, ops: u128) -> impl Iterator<Item = (Id, SmallVec<[Id; 8]>)> {
-        let is_sum = move |node: &&Node| node.op.bit() & ops != 0 && node.width == 32;
+        let is_sum = move |node: &&Node| node.op.bit() & ops != 0 && node.width <= 32;
         let mut is_link = vec![false; self.nodes.len()];
         self.classes_with(ops).rev().filter_map(move |class| {
             let root = Some(self.node(class)).filter(|node| is_sum(node) && !is_link[usize::from(class)])?;
