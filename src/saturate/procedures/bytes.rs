@@ -96,7 +96,7 @@ fn sources_of(bytes: &[Byte]) -> SmallVec<[Id; 4]> {
 /// permute fetches those for two words at once if they have the same sources.
 fn interleave(rewriter: &mut Rewriter, words: &[(Id, [Byte; 4])]) {
     let view = rewriter.view;
-    let word = |graph: &mut Graph, class: Id| graph.resize(Value::of(class, view.facts(class)), 32);
+    let word = |graph: &mut Graph, class: Id| graph.resize(view.value(class), 32);
     // Request `2n` is for the even bytes of word `n`, and the next for its odd ones.
     let request = |number: usize| [0, 2].map(|at| words[number / 2].1[at + number % 2]);
     // By request: the permute that has its bytes, and where they start.
@@ -187,7 +187,7 @@ fn trace(view: &View, node: &Node, known: impl Fn(Id) -> Option<Trace>) -> Optio
 /// Ways to build a word from its bytes.
 fn spellings(graph: &mut Graph, view: &View, bytes: [Byte; 4]) -> SmallVec<[Value; 3]> {
     let sources = sources_of(&bytes);
-    let word = |graph: &mut Graph, class: Id| graph.resize(Value::of(class, view.facts(class)), 32);
+    let word = |graph: &mut Graph, class: Id| graph.resize(view.value(class), 32);
     if let Some(value) = shifted(graph, view, bytes, word) {
         return SmallVec::from_elem(value, 1);
     }

@@ -123,20 +123,10 @@ pub(super) fn gather_dots(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     if !rewriter.graph.features().contains(Features::DOT) || !has_products() {
         return;
     }
-    let is_sum = |class: Id| (skeleton.node(class).op, skeleton.node(class).width) == (Op::Add, 32);
-    let mut is_link = vec![false; finder.view.id_limit()];
-    for &class in skeleton.order.iter().rev().filter(|&&class| is_sum(class)) {
-        if is_link[usize::from(class)] {
-            continue;
-        }
-        let (mut pending, mut others) = (skeleton.node(class).operands().to_vec(), Vec::new());
+    for (class, terms) in skeleton.sums(Op::Add.bit()).filter(|&(class, _)| finder.view.width(class) == 32) {
+        let mut others = Vec::new();
         let mut products = IndexMap::<Kin, Vec<(u8, Id)>, FxBuildHasher>::default();
-        while let Some(term) = pending.pop() {
-            if is_sum(term) && skeleton.is_private(term) {
-                is_link[usize::from(term)] = true;
-                pending.extend(skeleton.node(term).operands());
-                continue;
-            }
+        for term in terms {
             match finder.product(term).map(|(kin, lane)| (products.entry(kin).or_default(), lane)) {
                 Some((lanes, lane)) if lanes.iter().all(|&(taken, _)| taken != lane) => lanes.push((lane, term)),
                 _ => others.push(term),
@@ -151,7 +141,7 @@ pub(super) fn gather_dots(rewriter: &mut Rewriter, skeleton: &Skeleton) {
         }
         if !dots.is_empty() {
             // Each instruction takes the sum so far as its addend.
-            let terms = others.into_iter().map(|term| Value::of(term, finder.view.facts(term))).chain(dots);
+            let terms = others.into_iter().map(|term| finder.view.value(term)).chain(dots);
             let sum = terms.reduce(|sum, term| rewriter.graph.op(Op::Add, [sum, term]));
             sum.into_iter().for_each(|sum| rewriter.merge(class, sum));
         }
@@ -166,7 +156,7 @@ fn dot_product(rewriter: &mut Rewriter, Kin { lane_size, factors }: Kin, lanes: 
     let is_short = factors.map(|factor| factor.size < lane_size);
     let words = [0, 1].map(|side| {
         let Field { whole, offset, size, .. } = factors[side];
-        let word = term!(graph, [LShr {Value::of(whole, view.facts(whole))} offset.into()]);
+        let word = term!(graph, [LShr {view.value(whole)} offset.into()]);
         // A mask on either word leaves out the lanes that have no product.
         let is_masked = is_short[side] || (side == 0 && !is_short[1]);
         let bits = lanes.iter().fold(0, |bits, &(lane, _)| bits | mask(size) << (lane * lane_size));

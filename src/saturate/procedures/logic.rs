@@ -102,7 +102,7 @@ pub(super) fn three_input_logic(rewriter: &mut Rewriter, skeleton: &Skeleton) {
             let function = &FUNCTIONS[usize::from(cut.truth)];
             if function.instructions.is_some_and(|instructions| instructions <= cut.private && instructions < cut.size)
             {
-                let leaves = cut.leaves.map(|leaf| Value::of(leaf, view.facts(leaf)));
+                let leaves = cut.leaves.map(|leaf| view.value(leaf));
                 for formula in 0..function.formulas.len().max(1) {
                     let value = build(rewriter.graph, cut.truth, formula, &leaves, node.width);
                     rewriter.merge(class, value);

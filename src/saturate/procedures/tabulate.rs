@@ -66,7 +66,7 @@ fn tabulated(rewriter: &mut Rewriter, skeleton: &Skeleton, class: Id) -> Option<
         Some((values.of(class) ^ base.map_or(0, |base| values.of(base))) & wanted)
     };
     let table = useful_table(support.indices().map(entry))?;
-    let value = |class: Id| Value::of(class, view.facts(class));
+    let value = |class: Id| view.value(class);
     let source = rewriter.graph.resize(value(support.source), 32);
     let index = Index { word: term!(rewriter.graph, [LShr source support.low.into()]), bits: support.bits };
     let found = spellings(rewriter.graph, &table, index, width);

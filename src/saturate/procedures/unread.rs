@@ -112,14 +112,10 @@ fn narrowed_operands(graph: &mut Graph, view: &View, node: &Node, wanted: u64, d
         }
     }
     simpler.iter().any(Option::is_some).then(|| {
-        let operands = [0, 1, 2]
-            .map(|index| simpler[index].unwrap_or_else(|| value_of(view, node[index.min(node.op.arity() - 1)])));
+        let operands =
+            [0, 1, 2].map(|index| simpler[index].unwrap_or_else(|| view.value(node[index.min(node.op.arity() - 1)])));
         graph.apply(node.op, node.width, &operands[..node.op.arity()])
     })
-}
-
-fn value_of(view: &View, class: Id) -> Value {
-    Value::of(class, view.facts(class))
 }
 
 /// Something simpler than the class that has the same `wanted` bits.
@@ -132,7 +128,7 @@ fn narrowed(graph: &mut Graph, view: &View, class: Id, wanted: u64, depth: u32) 
     if let Some(inner) = nodes().find_map(|node| passed_through(view, node, wanted)) {
         let deeper =
             (depth > 0 && view.has(inner, TRANSPARENT)).then(|| narrowed(graph, view, inner, wanted, depth - 1));
-        return Some(deeper.flatten().unwrap_or(value_of(view, inner)));
+        return Some(deeper.flatten().unwrap_or(view.value(inner)));
     }
     nodes().take(2).find_map(|node| {
         cheaper_operator(graph, view, node, wanted)
@@ -161,7 +157,7 @@ fn passed_through(view: &View, node: &Node, wanted: u64) -> Option<Id> {
 
 /// The node as a plainer operation that has the same `wanted` bits.
 fn cheaper_operator(graph: &mut Graph, view: &View, node: &Node, wanted: u64) -> Option<Value> {
-    let (width, operand) = (u64::from(node.width), |index: usize| value_of(view, node[index]));
+    let (width, operand) = (u64::from(node.width), |index: usize| view.value(node[index]));
     let amount = |index: usize| view.constant(node[index]).map(|bits| bits % width).filter(|&bits| bits > 0);
     match node.op {
         Op::AShr if wanted >> (width - amount(1)?) == 0 => Some(graph.op(Op::LShr, [operand(0), operand(1)])),

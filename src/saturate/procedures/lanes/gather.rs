@@ -56,7 +56,7 @@ impl<'a, 'g> Gatherer<'a, 'g> {
     }
 
     pub fn value(&self, class: Id) -> Value {
-        Value::of(class, self.view.facts(class))
+        self.view.value(class)
     }
 
     /// The word whose lanes are the low bits of these values. Where one is missing, the lane may hold anything.
