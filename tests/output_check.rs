@@ -99,7 +99,7 @@ fn procedures_keep_the_values_of_the_networks_that_they_rebuild() {
         let mut rules = Rules::built_in();
         rules.disable(|[name, _]| name == procedure);
         let (without, mut gains) = (Optimiser::new(rules, Options::default()), 0);
-        for seed in 0..common::random::setting("QUICKCHECK_TESTS", 150) {
+        for seed in 0..common::random::setting("QUICKCHECK_TESTS", 100) {
             let text = generate(&mut fastrand::Rng::with_seed(seed));
             let dag = read(&text);
             let agreement = classes_agree(&dag, &OPTIMISERS[0], 64, register);

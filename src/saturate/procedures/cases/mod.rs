@@ -76,6 +76,7 @@ fn decide(rewriter: &mut Rewriter, skeleton: &Skeleton, root: Id, size: usize) -
         return Some(members);
     }
     space.survey()?;
+    space.subjects.iter_mut().for_each(|subject| subject.mark(rewriter.graph.mode()));
     let conditions = &space.conditions;
     let has_shared = conditions.iter().any(|it| it.price(Pricing::Reusing) < it.price(Pricing::Afresh));
     for pricing in [Pricing::Afresh, Pricing::Reusing].into_iter().take(1 + usize::from(has_shared)) {

@@ -78,9 +78,6 @@ impl Subject {
             });
             self.cells[place].points |= 1 << point;
         }
-        if self.cells.len() > 2 {
-            self.marks = self.find_marks(mode);
-        }
         (!self.cells.is_empty()).then_some(())
     }
 
@@ -109,8 +106,12 @@ impl Subject {
         self.points.iter().rev().fold(0, |points, point| points << 1 | holds(point))
     }
 
-    /// Only the tests' own constants, and infinity, have points on both sides.
-    fn find_marks(&self, mode: FloatMode) -> Vec<Mark> {
+    /// Readies it for new tests. Only the old tests' constants, and infinity, have points on both sides.
+    pub fn mark(&mut self, mode: FloatMode) {
+        // Any of its tests tells two cells apart.
+        if self.cells.len() <= 2 {
+            return;
+        }
         let mut tests = SmallVec::<[Test; 8]>::new();
         for test in &self.tests {
             let own = match (test.order, test.reading) {
@@ -135,7 +136,7 @@ impl Subject {
                 .map(|relations| self.points_where(Test { relations, ..test }, mode));
             Mark { test, points: [equal, greater, less, all & !(equal | greater | less)] }
         };
-        tests.into_iter().map(mark).collect()
+        self.marks = tests.into_iter().map(mark).collect();
     }
 
     /// The worlds in which the value is surely at one of these points.
