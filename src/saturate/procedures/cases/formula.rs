@@ -1,7 +1,5 @@
 //! A cheap condition that holds in some worlds and fails in others. What it does in the rest is free.
 
-use smallvec::SmallVec;
-
 use super::space::{Pricing, Space};
 use super::subject::{Mark, Subject};
 use super::test::{Order, Reading, Test};
@@ -57,7 +55,7 @@ struct Guard {
 /// Literals, each of which is joined by `and` or `or` to all those after it.
 #[derive(Debug, Clone)]
 pub(super) struct Formula {
-    steps: SmallVec<[(Literal, Op); 4]>,
+    steps: Vec<(Literal, Op)>,
     pub price: u32,
 }
 
@@ -106,12 +104,12 @@ impl<'g> Guards<'g> {
     /// The condition of this number.
     pub fn as_it_is(&self, number: usize) -> Formula {
         let Guard { literal, price, .. } = self.fixed[number];
-        Formula { steps: [(literal, Op::And)][..].into(), price }
+        Formula { steps: vec![(literal, Op::And)], price }
     }
 
     /// Takes one literal at a time: the one that settles most worlds for its price. Neither set may be empty.
     pub fn separate(&self, mut on: Worlds, mut off: Worlds) -> Option<Formula> {
-        let mut formula = Formula { steps: SmallVec::new(), price: 0 };
+        let mut formula = Formula { steps: Vec::new(), price: 0 };
         while !on.is_empty() && !off.is_empty() {
             let mut best: Option<(f32, Guard, Op)> = None;
             for (op, kept, others) in [(Op::And, on, off), (Op::Or, off, on)] {

@@ -85,7 +85,7 @@ impl Polynomial {
         while let Some(factor) = commonest_factor(&rest) {
             let (multiples, others): (SmallVec<_>, _) = rest.into_iter().partition(|(it, _)| it.contains(&factor));
             let divided = multiples.into_iter().map(|(mut factors, coefficient): (Monomial, u64)| {
-                factors.iter().position(|&own| own == factor).map(|place| factors.remove(place));
+                factors.remove(factors.partition_point(|&own| own < factor));
                 (factors, coefficient)
             });
             let quotient = Self::new(width, divided).build(d, variable);
