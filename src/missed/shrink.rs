@@ -42,7 +42,7 @@ struct Part {
 }
 
 impl Part {
-    /// How much dearer `llc`'s code is, but for the cycle that it loses on each pair of floats that it packed in the DAG.
+    /// How much dearer `llc`'s code is, less a cycle for each pair of floats that it could pack in the DAG.
     fn gap(&self, referee: &Referee) -> Amount {
         let Some(duel) = referee.duel(self.ticket) else { return 0 };
         let pairs = if self.has_vectors { packed_floats(&duel.asm) } else { 0 };

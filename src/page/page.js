@@ -41,7 +41,9 @@
   const detailsRow = (details) => {
     const content = document.createDocumentFragment();
     for (const [caption, listings] of details) {
-      const blocks = listings.map(([label, text]) => make("pre", "", make("strong", "", texts[label]), "\n", texts[text]));
+      const blocks = listings.map(([label, text]) =>
+        make("pre", "", make("strong", "", texts[label]), "\n", texts[text]),
+      );
       content.append(make("p", "caption", texts[caption]), make("div", "listings", ...blocks));
     }
     return wideRow("details", content);
@@ -104,7 +106,7 @@
     body.append(...rows.slice(from, view.limit).map(rowElement));
     const left = rows.length - view.limit;
     if (left <= 0) return;
-    const more = wideRow("more", make("button", "", `Show ${Math.min(left, MORE_ROWS)} more of the ${left} that are left`));
+    const more = wideRow("more", make("button", "", `Show ${Math.min(left, MORE_ROWS)} of ${left} more`));
     more.addEventListener("click", () => {
       more.remove();
       view.limit += MORE_ROWS;

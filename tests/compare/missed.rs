@@ -126,7 +126,8 @@ fn llc_is_not_blamed_for_the_vectors_that_a_piece_has_as_scalars() {
 
 #[test]
 fn a_kernel_s_kinds_have_their_source_lines_on_any_processor() {
-    let source = "kernel void bits(global unsigned *words) {\n  global unsigned *own = words + 2 * __builtin_amdgcn_workitem_id_x();\n\
+    let source = "kernel void bits(global unsigned *words) {\n\
+        global unsigned *own = words + 2 * __builtin_amdgcn_workitem_id_x();\n\
         unsigned bit = own[0] << 1 & 0x10000;\n  own[0] = bit + own[1];\n}\n";
     let Some(module) = clang(LANGUAGES[0], "gfx1100", &["-S", "-emit-llvm", "-g"], source).filter(|_| has_llc()) else {
         return;

@@ -4,7 +4,8 @@
 /** @param {string} search */
 // eslint-disable-next-line no-unused-vars
 function useComparisonPage(search) {
-  const all = (/** @type {string} */ selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
+  const all = (/** @type {string} */ selector) =>
+    /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
   const texts = (/** @type {string} */ selector) => all(selector).map((element) => element.textContent);
   const view = () => ({ groups: texts(".group"), names: texts(".row button"), sources: texts(".source") });
   const filterBy = (/** @type {string} */ words) => {
@@ -42,5 +43,6 @@ function useComparisonPage(search) {
   all(".more").forEach((more) => more.click());
   const extended = all(".row").length;
   const [injected, requests] = [all("img, b").length, performance.getEntriesByType("resource").length];
-  return { opening, listings, captions, cutOff, brokenWords, filtered, rising, falling, unfolded, extended, injected, requests };
+  const faults = { cutOff, brokenWords, injected, requests };
+  return { opening, listings, captions, filtered, rising, falling, unfolded, extended, ...faults };
 }

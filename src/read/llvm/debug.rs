@@ -83,7 +83,8 @@ impl DebugInfo {
         self.place(dag, nodes, subprogram);
     }
 
-    /// The file and line of a location. Code that was inlined from another file is placed at its call in the function's own.
+    /// The file and line of a location. Code that was inlined from another file is placed at its call in the
+    /// function's own.
     fn source(&self, location: u32, subprogram: Option<u32>) -> Option<(&str, u32)> {
         let file_of = |scope: Option<u32>| self.files.get(&self.nodes.get(&scope?)?.file?);
         let calls = std::iter::successors(self.nodes.get(&location), |node| self.nodes.get(&node.inlined_at?));
