@@ -1,14 +1,18 @@
 //! Our saturation against egg's stock `Runner`, with the same rules, on the same DAGs, for as many iterations.
 //!
-//! `cargo bench --bench against_egg [-- FILE...]`. Without files, it takes those of the file tests.
+//! `cargo bench --bench against_egg [-- FILE...]`. Without files, it takes those of the file tests, and a few large DAGs.
 //!
 //! egg's time is that of `Runner::run` alone, with its default scheduler. Ours is that of `Optimiser::saturate` less
 //! that of `Optimiser::import`, which it starts with. Procedures are off, since egg has only the rules.
+//!
+//! On a small graph, egg spends most of its time on rules that match nothing. So it runs a second time, with only the
+//! rewrites that changed the graph in its first run. No user could know those beforehand, but it leaves just the matching.
 
 use std::time::{Duration, Instant};
 
 use gcnsat::egg::Runner;
-use gcnsat::{Dag, Error, Optimiser, Stop};
+use gcnsat::language::Rewrite;
+use gcnsat::{Dag, DagBuilder, Error, Op, Optimiser, Stop, Type, Value};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -27,7 +31,8 @@ struct Totals {
     nodes: [usize; 2],
     import: Duration,
     ours: Duration,
-    egg: Duration,
+    /// With all rewrites, and with only the useful ones.
+    egg: [Duration; 2],
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
@@ -48,12 +53,17 @@ fn race(optimiser: &Optimiser, dag: &Dag, rows: &mut [Totals]) -> Result<(), Err
     if !matches!(end.stop, Stop::Saturated | Stop::IterationLimit) {
         return Ok(());
     }
-    let rewrites = optimiser.egg_rewrites(&start.to_egg().0.analysis);
-    let (egg, runner) = fastest(|| {
-        let runner = Runner::default().with_iter_limit(end.iterations).with_node_limit(NODE_LIMIT);
-        let runner = runner.with_time_limit(Duration::MAX).with_egraph(start.to_egg().0);
-        timed(|| runner.run(&rewrites))
-    });
+    let mut rewrites = optimiser.egg_rewrites(&start.to_egg().0.analysis);
+    let run_egg = |rewrites: &[Rewrite]| {
+        fastest(|| {
+            let runner = Runner::default().with_iter_limit(end.iterations).with_node_limit(NODE_LIMIT);
+            let runner = runner.with_time_limit(Duration::MAX).with_egraph(start.to_egg().0);
+            timed(|| runner.run(rewrites))
+        })
+    };
+    let (with_all, runner) = run_egg(&rewrites);
+    rewrites.retain(|rewrite| runner.iterations.iter().any(|iteration| iteration.applied.contains_key(&rewrite.name)));
+    let (with_useful, _) = run_egg(&rewrites);
     let row = SIZES.partition_point(|&size| size <= start.saturation().enodes);
     for row in [row, SIZES.len()] {
         let totals = &mut rows[row];
@@ -62,18 +72,36 @@ fn race(optimiser: &Optimiser, dag: &Dag, rows: &mut [Totals]) -> Result<(), Err
         totals.nodes[1] += runner.egraph.total_number_of_nodes();
         totals.import += import;
         totals.ours += ours;
-        totals.egg += egg;
+        totals.egg[0] += with_all;
+        totals.egg[1] += with_useful;
     }
     Ok(())
 }
 
+/// Rounds of the shifts, masks and sums that hashes are made of.
+fn hash(rounds: u32) -> Result<Dag, Error> {
+    let mut dag = DagBuilder::new("hash");
+    let [mut a, mut b] = ["a", "b"].map(|name| dag.parameter(name, Type::I32));
+    for round in 1..=rounds {
+        let shifted = dag.apply(Op::LShr, &[a, Value::integer(1 + round % 23)]);
+        let field = dag.apply(Op::And, &[shifted, Value::integer(0xff)]);
+        let scaled = dag.apply(Op::Shl, &[b, Value::integer(1 + round % 7)]);
+        let sum = dag.apply(Op::Add, &[scaled, field]);
+        (a, b) = (dag.apply(Op::Xor, &[sum, b]), dag.apply(Op::Sub, &[a, sum]));
+    }
+    Ok(dag.finish(&[a, b])?)
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut paths: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
-    if paths.is_empty() {
-        paths.push("tests/files".to_owned());
-    }
     let optimiser = Optimiser::builder().disable("procedures")?.node_limit(NODE_LIMIT).build();
     let mut rows = [Totals::default(); SIZES.len() + 1];
+    if paths.is_empty() {
+        paths.push("tests/files".to_owned());
+        for rounds in [20, 100, 400] {
+            race(&optimiser, &hash(rounds)?, &mut rows)?;
+        }
+    }
     for entry in paths.iter().flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name()) {
         let path = entry?.into_path();
         if path.is_file() {
@@ -85,12 +113,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
 
-    println!("e-nodes at first   DAGs  our e-nodes  egg's e-nodes  our ms  egg's ms  speed-up");
+    println!("e-nodes at first   DAGs  our e-nodes  egg's e-nodes  our ms  egg's ms  speed-up  over useful rules only");
     let labels = [format!("under {}", SIZES[0]), format!("under {}", SIZES[1]), "more".into(), "all".into()];
     for (label, Totals { dags, nodes: [our_nodes, egg_nodes], import, ours, egg }) in labels.into_iter().zip(rows) {
-        let [ours, egg] = [ours.saturating_sub(import), egg].map(|time| time.as_secs_f64() * 1000.0);
+        let [ours, egg, useful] = [ours.saturating_sub(import), egg[0], egg[1]].map(|time| time.as_secs_f64() * 1000.0);
         if dags > 0 {
-            println!("{label:16} {dags:6} {our_nodes:12} {egg_nodes:14} {ours:7.1} {egg:9.1} {:9.1}", egg / ours);
+            let (speed_up, least) = (egg / ours, useful / ours);
+            println!(
+                "{label:16} {dags:6} {our_nodes:12} {egg_nodes:14} {ours:7.1} {egg:9.1} {speed_up:9.1} {least:23.1}"
+            );
         }
     }
     Ok(())

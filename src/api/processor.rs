@@ -90,7 +90,7 @@ impl CostModel {
 
     /// The same model, but with the cycles that a function gives for an instruction's mnemonic and its cycles so far.
     ///
-    /// The function is asked once for each instruction of a processor, and not once for each use.
+    /// The function must give the same answer each time, since its answers are kept in a table.
     #[must_use]
     pub fn with_cycles(mut self, name: &str, cycles: impl Fn(&str, u8) -> u8 + Send + Sync + 'static) -> Self {
         self.0.name = name.to_owned();
