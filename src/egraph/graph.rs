@@ -4,9 +4,9 @@ use egg::{Analysis, DidMerge, EGraph};
 use smallvec::SmallVec;
 
 use super::{Event, Journal, Known, Site};
-use crate::analysis::{Facts, Transfer, given};
+use crate::analysis::Facts;
 use crate::ir::bits::mask;
-use crate::ir::float::{class, relation};
+use crate::ir::float::class;
 use crate::ir::{Domain, FloatMode, Id, Node, Op, Word};
 use crate::rules::{Phase, Rule, Rules};
 use crate::target::Features;
@@ -28,8 +28,7 @@ impl Analysis<Node> for FactFinder {
         match node.op {
             Op::Const => Facts::constant(node.width, node.payload()),
             Op::Input => egraph.analysis.inputs[node.payload() as usize],
-            Op::Select => Transfer(egraph.analysis.mode).of_operation(node, |operand| as_chosen(egraph, node, operand)),
-            _ => Transfer(egraph.analysis.mode).of_operation(node, |operand| egraph[operand].data),
+            _ => egraph.operation_facts(node),
         }
     }
 
@@ -49,23 +48,6 @@ impl Analysis<Node> for FactFinder {
             note(egraph, |_| Event::Folded { class: id, constant });
         }
     }
-}
-
-/// The facts of a select's operand. An arm that the condition compares is chosen only where the compare allows.
-fn as_chosen(egraph: &EGraph<Node, FactFinder>, select: &Node, operand: Id) -> Facts {
-    let is_operand = |id: Id| egraph.find(id) == egraph.find(operand);
-    let narrowed = || {
-        let compare = egraph[select[0]].nodes.iter().take(4).find(|node| node.op == Op::FCmp)?;
-        let (side, set) = ((0..2).find(|&side| is_operand(compare[side]))?, egraph[compare[2]].data.as_constant()?);
-        let set = match (is_operand(select[1]), is_operand(select[2])) {
-            (true, false) => set,
-            (false, true) => !set,
-            _ => return None,
-        };
-        let set = if side == 0 { set } else { relation::swapped(set) };
-        Some(given(egraph[operand].data, set, egraph[compare[1 - side]].data, egraph.analysis.mode))
-    };
-    narrowed().unwrap_or(egraph[operand].data)
 }
 
 /// Adds to the journal, if there is one.
@@ -274,7 +256,7 @@ impl<'r> Graph<'r> {
 
     #[inline]
     pub fn facts(&self, value: Value) -> Facts {
-        self.value_facts(value)
+        self.egraph.value_facts(value)
     }
 
     #[inline]
@@ -341,7 +323,9 @@ impl<'r> Graph<'r> {
     /// Fires the first lowering rule that fits a new node.
     fn lower(&mut self, id: Id, op: Op, width: u8, operands: &[Value]) {
         let rules = self.rules;
-        let Some((number, index)) = self.lowering.first_fit(rules, self, op, width, operands, &self.active) else {
+        let Some((number, index)) =
+            self.lowering.first_fit(rules, &self.egraph, self.features, (op, width), operands, &self.active)
+        else {
             return;
         };
         let variables: SmallVec<[_; 3]> = operands.iter().map(|&operand| (operand, self.facts(operand))).collect();
@@ -354,20 +338,25 @@ impl<'r> Graph<'r> {
     }
 }
 
-impl Known for Graph<'_> {
+impl Known for EGraph<Node, FactFinder> {
     #[inline]
-    fn setting(&self) -> (Features, FloatMode) {
-        (self.features, self.mode())
+    fn mode(&self) -> FloatMode {
+        self.analysis.mode
+    }
+
+    #[inline]
+    fn canonical(&self, id: Id) -> Id {
+        self.find(id)
     }
 
     #[inline]
     fn class_facts(&self, id: Id) -> Facts {
-        self.egraph[id].data
+        self[id].data
     }
 
     #[inline]
     fn class_nodes(&self, id: Id) -> impl Iterator<Item = &Node> {
-        self.egraph[id].nodes.iter()
+        self[id].nodes.iter()
     }
 }
 
@@ -385,7 +374,7 @@ impl Domain for Graph<'_> {
     }
 
     fn apply(&mut self, op: Op, width: u8, operands: &[Value]) -> Value {
-        if let Some(value) = self.without_node(op, width, operands) {
+        if let Some(value) = self.egraph.without_node(op, width, operands) {
             return value;
         }
         let ids: [Id; 3] =

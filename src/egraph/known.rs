@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Lowering, Value};
-use crate::analysis::Facts;
+use crate::analysis::{Facts, Transfer, given};
+use crate::ir::float::relation;
 use crate::ir::{FloatMode, Id, Node, Op, Word, fold};
 use crate::pattern::MAX_VARIABLES;
 use crate::rules::Rules;
@@ -14,7 +15,9 @@ const NEARBY_NODES: usize = 16;
 
 /// What an e-graph knows so far.
 pub trait Known {
-    fn setting(&self) -> (Features, FloatMode);
+    fn mode(&self) -> FloatMode;
+
+    fn canonical(&self, id: Id) -> Id;
 
     fn class_facts(&self, id: Id) -> Facts;
 
@@ -28,13 +31,40 @@ pub trait Known {
         }
     }
 
+    /// The facts of a node that is no leaf.
+    #[inline]
+    fn operation_facts(&self, node: &Node) -> Facts {
+        match node.op {
+            Op::Select => Transfer(self.mode()).of_operation(node, |operand| self.as_chosen(node, operand)),
+            _ => Transfer(self.mode()).of_operation(node, |operand| self.class_facts(operand)),
+        }
+    }
+
+    /// The facts of a select's operand. An arm that the condition compares is chosen only where the compare allows.
+    fn as_chosen(&self, select: &Node, operand: Id) -> Facts {
+        let is_operand = |id: Id| self.canonical(id) == self.canonical(operand);
+        let narrowed = || {
+            let compare = self.class_nodes(select[0]).take(4).find(|node| node.op == Op::FCmp)?;
+            let side = (0..2).find(|&side| is_operand(compare[side]))?;
+            let set = self.class_facts(compare[2]).as_constant()?;
+            let set = match (is_operand(select[1]), is_operand(select[2])) {
+                (true, false) => set,
+                (false, true) => !set,
+                _ => return None,
+            };
+            let set = if side == 0 { set } else { relation::swapped(set) };
+            Some(given(self.class_facts(operand), set, self.class_facts(compare[1 - side]), self.mode()))
+        };
+        narrowed().unwrap_or(self.class_facts(operand))
+    }
+
     /// An operation that folds, only hands an operand on, or takes a pair apart, needs no node.
     #[inline]
     fn without_node(&self, op: Op, width: u8, operands: &[Value]) -> Option<Value> {
         if operands.iter().all(|operand| operand.constant().is_some()) {
             let word =
                 |index| if let Some(&Value::Constant(word)) = operands.get(index) { word } else { Word::default() };
-            if let Some(bits) = fold(op, width, &[word(0), word(1), word(2)][..operands.len()], self.setting().1) {
+            if let Some(bits) = fold(op, width, &[word(0), word(1), word(2)][..operands.len()], self.mode()) {
                 return Some(Value::Constant(Word { bits, width }));
             }
         }
@@ -67,12 +97,12 @@ impl Lowering {
         &self,
         rules: &Rules,
         graph: &impl Known,
-        op: Op,
-        width: u8,
+        features: Features,
+        (op, width): (Op, u8),
         operands: &[Value],
         active: &[usize],
     ) -> Option<(usize, usize)> {
-        let (features, mode) = graph.setting();
+        let mode = graph.mode();
         self.plain[op as usize].iter().copied().find(|&(number, index)| {
             let rule = &rules[number];
             let instance = &rule.instances[index];

@@ -45,7 +45,7 @@ impl Host for Rewriter<'_, '_> {
     }
 
     fn facts(&self, class: Id) -> Facts {
-        self.graph.class_facts(class)
+        self.graph.egraph().class_facts(class)
     }
 
     fn constant(&mut self, width: u8, bits: u64) -> Id {

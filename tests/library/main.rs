@@ -46,16 +46,17 @@ fn cancel_product(graph: &mut Workspace, node: Node) -> Option<Id> {
 #[test]
 fn a_callers_procedure_changes_the_code_and_is_named_in_its_explanation() {
     let input = dag("(sub (mul a (add b c)) (mul a c))");
-    let builder = Optimiser::builder().procedure("cancel-product", cancel_product);
+    let plain = Optimiser::builder().disable("procedures").unwrap();
+    let builder = plain.clone().procedure("cancel-product", cancel_product);
     let explanation = builder.clone().build().explanation(&input).unwrap();
-    assert_eq!(explanation.code().score(), Optimiser::default().optimise(&dag("(mul a b)")).unwrap().score());
+    assert_eq!(explanation.code().score(), plain.clone().build().optimise(&dag("(mul a b)")).unwrap().score());
     let own = Cause::Rule { name: "cancel-product".into(), group: "added-procedures".into() };
     let step = explanation.steps().iter().find(|step| step.cause == own).unwrap();
     assert_eq!(explanation.term(step.after).to_string(), "(mul $0 $1)");
     assert!(explanation.to_string().contains("cancel-product"));
 
     let without = builder.disable("cancel-product").unwrap().build().optimise(&input).unwrap();
-    assert_eq!(without.assembly(), Optimiser::default().optimise(&input).unwrap().assembly());
+    assert_eq!(without.assembly(), plain.build().optimise(&input).unwrap().assembly());
 }
 
 #[test]

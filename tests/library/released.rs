@@ -66,11 +66,12 @@ fn errors_have_their_kinds() {
 fn a_callers_rule_changes_the_code() {
     let input = dag("(sub (mul a (add b c)) (mul a c))");
     let rule = "(rule cancel-product (sub (mul ?a (add ?b ?c)) (mul ?a ?c)) (mul ?a ?b))";
-    let optimiser = Optimiser::builder().rules("mine", rule).unwrap().method(Method::Exact).build();
-    let code = optimiser.optimise(&input).unwrap();
-    let product = Optimiser::default().optimise(&dag("(mul a b)")).unwrap();
+    let builder = Optimiser::builder().disable("procedures").unwrap();
+    let plain = builder.clone().build();
+    let code = builder.rules("mine", rule).unwrap().method(Method::Exact).build().optimise(&input).unwrap();
+    let product = plain.optimise(&dag("(mul a b)")).unwrap();
     assert_eq!((code.cost().cycles, code.is_optimal()), (product.cost().cycles, true));
-    assert!(code.score() < Optimiser::default().optimise(&input).unwrap().score());
+    assert!(code.score() < plain.optimise(&input).unwrap().score());
 }
 
 /// Takes whatever a function says of each goal.

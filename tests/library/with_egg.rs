@@ -36,6 +36,8 @@ fn dags() -> impl Iterator<Item = Dag> {
     texts.flat_map(|text| Dag::parse_all(&text.unwrap())).map(Result::unwrap)
 }
 
+/// A difference need not be the matcher's fault. Whether half of a pair gets a node, for one, depends on which rule came
+/// first, and egg goes rule by rule where we go class by class. No such race is among these DAGs.
 #[test]
 fn our_matcher_reaches_the_same_e_graph_as_eggs() {
     const NODES: usize = 400;
@@ -55,9 +57,8 @@ fn our_matcher_reaches_the_same_e_graph_as_eggs() {
             match (embedding(&ours, &eggs), embedding(&eggs, &ours)) {
                 (Err(term), _) => differences.push(format!("{} on {processor}: only we have {term}", dag.name())),
                 (_, Err(term)) => differences.push(format!("{} on {processor}: only egg has {term}", dag.name())),
-                (Ok(images), Ok(_)) => {
-                    assert!(images.iter().all(|(&class, &image)| ours[class].data == eggs[image].data))
-                }
+                (Ok(images), Ok(_)) if images.iter().all(|(&class, &image)| ours[class].data == eggs[image].data) => {}
+                _ => differences.push(format!("{} on {processor}: the facts differ", dag.name())),
             }
             compared += 1;
             grown += usize::from(eggs.total_number_of_nodes() > size);

@@ -4,8 +4,9 @@ use egg::{Analysis, DidMerge, Id};
 use smallvec::SmallVec;
 
 use super::EGraph;
-use crate::analysis::{self, Transfer};
+use crate::analysis;
 use crate::api::{Facts, Node};
+use crate::egraph::Known;
 use crate::ir::{self, FloatMode, Op};
 use crate::pattern::is_graph_shape;
 use crate::target::{Features, PROCESSORS};
@@ -47,6 +48,24 @@ pub(super) fn is_well_typed(egraph: &EGraph, node: &Node) -> bool {
     widths.is_empty() || is_graph_shape(node.op(), node.width(), &widths)
 }
 
+impl Known for EGraph {
+    fn mode(&self) -> FloatMode {
+        self.analysis.mode
+    }
+
+    fn canonical(&self, id: Id) -> Id {
+        self.find(id)
+    }
+
+    fn class_facts(&self, id: Id) -> analysis::Facts {
+        self[id].data.0
+    }
+
+    fn class_nodes(&self, id: Id) -> impl Iterator<Item = &ir::Node> {
+        self[id].nodes.iter().map(|node| &node.inner)
+    }
+}
+
 impl Analysis<Node> for FactFinder {
     type Data = Facts;
 
@@ -54,7 +73,7 @@ impl Analysis<Node> for FactFinder {
         Facts(match node.op() {
             Op::Const => analysis::Facts::constant(node.width(), node.inner.payload()),
             op if op == Op::Input || !is_well_typed(egraph, node) => analysis::Facts::unknown(node.width()),
-            _ => Transfer(egraph.analysis.mode).of_operation(&node.inner, |operand| egraph[operand].data.0),
+            _ => egraph.operation_facts(&node.inner),
         })
     }
 

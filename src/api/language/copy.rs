@@ -58,7 +58,7 @@ pub fn absorb(graph: &mut Graph, egraph: &EGraph) {
     let usable = nodes.filter(|(_, node)| node.name.is_none() && is_well_typed(egraph, node));
     let canonical = usable.map(|(class, node)| (class, node.inner.map_children(|operand| egraph.find(operand))));
     copy(canonical, |_, node, earlier| {
-        let value_of = |graph: &Graph, id| Value::of(id, graph.class_facts(id));
+        let value_of = |graph: &Graph, id| Value::of(id, graph.egraph().class_facts(id));
         let operands: SmallVec<[Value; 3]> = node.operands().iter().map(|&id| value_of(graph, id)).collect();
         let value = match node.op {
             Op::Const => graph.constant(node.width, node.payload()),

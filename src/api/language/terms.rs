@@ -4,13 +4,11 @@ use egg::{Id, Symbol};
 use smallvec::SmallVec;
 
 use super::EGraph;
-use crate::analysis::Facts;
 use crate::api::Node;
 use crate::egraph::{Known, Lowering, Value};
 use crate::ir::bits::mask;
-use crate::ir::{self, Domain, FloatMode, Op, Word};
+use crate::ir::{self, Domain, Op, Word};
 use crate::rules::Rules;
-use crate::target::Features;
 
 pub(super) struct Terms<'t> {
     egraph: &'t mut EGraph,
@@ -43,7 +41,9 @@ impl<'t> Terms<'t> {
     }
 
     fn lower(&mut self, id: Id, op: Op, width: u8, operands: &[Value]) {
-        let Some((number, index)) = self.lowering.first_fit(self.rules, self, op, width, operands, &self.active) else {
+        let features = self.egraph.analysis.features;
+        let fit = self.lowering.first_fit(self.rules, self.egraph, features, (op, width), operands, &self.active);
+        let Some((number, index)) = fit else {
             return;
         };
         let rule = &self.rules[number];
@@ -51,20 +51,6 @@ impl<'t> Terms<'t> {
         let lowered = rule.instances[index].pattern.evaluate(self, rule.right, operands);
         self.active.pop();
         self.merge(id, lowered, rule.name.as_str().into());
-    }
-}
-
-impl Known for Terms<'_> {
-    fn setting(&self) -> (Features, FloatMode) {
-        (self.egraph.analysis.features, self.egraph.analysis.mode)
-    }
-
-    fn class_facts(&self, id: Id) -> Facts {
-        self.egraph[id].data.0
-    }
-
-    fn class_nodes(&self, id: Id) -> impl Iterator<Item = &ir::Node> {
-        self.egraph[id].nodes.iter().map(|node| &node.inner)
     }
 }
 
@@ -80,7 +66,7 @@ impl Domain for Terms<'_> {
     }
 
     fn apply(&mut self, op: Op, width: u8, operands: &[Value]) -> Value {
-        if let Some(value) = self.without_node(op, width, operands) {
+        if let Some(value) = self.egraph.without_node(op, width, operands) {
             return value;
         }
         let ids: SmallVec<[Id; 3]> = operands.iter().map(|&operand| self.class(operand)).collect();
