@@ -1,18 +1,25 @@
 //! Times each stage of the pipeline, and the library as a whole, on DAGs of 20 to 20,000 operations.
 
+// The stages are no part of the API, so their source is compiled here.
+#[path = "../src/lib.rs"]
+#[allow(dead_code, unused_imports, unnameable_types)]
+mod source;
+
 use std::fmt::Write;
 use std::sync::LazyLock;
 
 use divan::Bencher;
-use gcnsat::internals::egraph::{Graph, Lowering, View};
-use gcnsat::internals::emit::{Order, Program, allocate, schedule};
-use gcnsat::internals::extract::{Extractor, Greedy};
-use gcnsat::internals::ir::{Dag, FloatMode};
-use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::read::{Format, read_all};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::saturate::{Limits, Matcher};
-use gcnsat::internals::target::{Interface, Processor};
+use source::*;
+
+use crate::egraph::{Graph, Lowering, View};
+use crate::emit::{Order, Program, allocate, schedule};
+use crate::extract::{Extractor, Greedy};
+use crate::ir::{Dag, FloatMode};
+use crate::optimise::{Optimiser, Options};
+use crate::read::{Format, read_all};
+use crate::rules::Rules;
+use crate::saturate::{Limits, Matcher};
+use crate::target::{Interface, Processor};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -53,10 +60,10 @@ fn gfx900() -> &'static Processor {
 }
 
 /// The e-graph of a DAG, rebuilt, and the classes of its results.
-fn lowered<'r>(dag: &Dag, lowering: &'r Lowering) -> (Graph<'r>, Vec<gcnsat::internals::ir::Id>) {
+fn lowered<'r>(dag: &Dag, lowering: &'r Lowering) -> (Graph<'r>, Vec<crate::ir::Id>) {
     let mut graph = Graph::new(&RULES, lowering, gfx900().features, dag.mode);
-    let prepared = gcnsat::internals::lower::prepare(dag, gfx900()).expect("the interface is small");
-    let imported = gcnsat::internals::lower::import(&prepared, &mut graph).expect("the operators are supported");
+    let prepared = crate::lower::prepare(dag, gfx900()).expect("the interface is small");
+    let imported = crate::lower::import(&prepared, &mut graph).expect("the operators are supported");
     graph.rebuild();
     let roots = imported.root_classes(&graph);
     (graph, roots)
@@ -75,7 +82,7 @@ fn s1_read_sexpr(bencher: Bencher, size: usize) {
 
 #[divan::bench(args = SIZES)]
 fn s1_read_llvm(bencher: Bencher, size: usize) {
-    let text = gcnsat::internals::write::llvm(&dag(size));
+    let text = crate::write::llvm(&dag(size));
     bencher.bench(|| read(&text, Format::Llvm));
 }
 
@@ -91,7 +98,7 @@ fn s3_saturate(bencher: Bencher, size: usize) {
     bencher.with_inputs(|| lowered(&dag, &lowering)).bench_local_refs(|(graph, roots)| {
         let (mut view, limits) = (View::default(), Limits { iterations: 6, nodes: 6 * (graph.size() + 50) });
         view.fill(graph);
-        gcnsat::internals::saturate::saturate(graph, &mut view, roots, &RULES, &matcher, limits)
+        crate::saturate::saturate(graph, &mut view, roots, &RULES, &matcher, limits)
     });
 }
 
@@ -125,15 +132,15 @@ fn s6_schedule_and_allocate(bencher: Bencher, size: usize) {
 fn s7_check(bencher: Bencher, size: usize) {
     let dag = dag(size);
     let optimised = OPTIMISER.optimise(&dag).expect("the DAG compiles");
-    let prepared = gcnsat::internals::lower::prepare(&dag, gfx900()).expect("the interface is small");
-    bencher.bench_local(|| gcnsat::internals::verify::output::check(&prepared, &optimised.code, 0));
+    let prepared = crate::lower::prepare(&dag, gfx900()).expect("the interface is small");
+    bencher.bench_local(|| crate::verify::output::check(&prepared, &optimised.code, 0));
 }
 
 #[divan::bench(args = SIZES, max_time = 2)]
 fn s8_print(bencher: Bencher, size: usize) {
     let dag = dag(size);
     let optimised = OPTIMISER.optimise(&dag).expect("the DAG compiles");
-    bencher.bench_local(|| gcnsat::internals::report::assembly(&dag, &optimised));
+    bencher.bench_local(|| crate::report::assembly(&dag, &optimised));
 }
 
 /// From text to assembly through the public API, for a number of DAGs and their size.

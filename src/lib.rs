@@ -1,58 +1,49 @@
 //! An equality-saturation optimiser and instruction selector for AMD GCN.
 //!
 #![doc = include_str!("../docs/library.md")]
-// Parts of the stages serve only the command line.
+// Whatever a caller can reach must have a name and a description.
+#![warn(missing_docs, unnameable_types)]
+// Parts of the stages serve only the modules of the `cli` feature.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod analysis;
-mod api;
-mod asm;
+// The tests and the benchmark of the stages compile this file as a module, and so need `pub(crate)`.
+pub(crate) mod analysis;
+pub(crate) mod api;
+pub(crate) mod asm;
 #[cfg(feature = "cli")]
-mod check;
+pub(crate) mod check;
 #[cfg(feature = "cli")]
-mod compare;
-mod cost;
+pub(crate) mod compare;
+pub(crate) mod cost;
 #[cfg(feature = "cli")]
-mod discover;
-mod egraph;
-mod emit;
-mod explain;
-mod extract;
-mod hazard;
-mod inline_asm;
-mod ir;
-mod lower;
-mod machine;
+pub(crate) mod discover;
+pub(crate) mod egraph;
+pub(crate) mod emit;
+pub(crate) mod explain;
+pub(crate) mod extract;
+pub(crate) mod hazard;
+pub(crate) mod inline_asm;
+pub(crate) mod ir;
+pub(crate) mod lower;
+pub(crate) mod machine;
 #[cfg(feature = "cli")]
 pub mod missed;
-mod optimise;
+pub(crate) mod optimise;
 #[cfg(feature = "cli")]
-mod page;
-mod pattern;
-mod read;
-mod report;
-mod rewrite;
-mod rules;
-mod saturate;
-mod select;
-mod syntax;
-mod target;
-mod threads;
-mod verify;
-mod write;
+pub(crate) mod page;
+pub(crate) mod pattern;
+pub(crate) mod read;
+pub(crate) mod report;
+pub(crate) mod rewrite;
+pub(crate) mod rules;
+pub(crate) mod saturate;
+pub(crate) mod select;
+pub(crate) mod syntax;
+pub(crate) mod target;
+pub(crate) mod threads;
+pub(crate) mod verify;
+pub(crate) mod write;
 
 pub use api::*;
 /// The version of egg that [`Node`] and [`language`] are for.
 pub use egg;
-
-/// The stages, for this package's binary, tests and benchmarks. They are no part of the API.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod internals {
-    macro_rules! expose {
-        ($($stage:ident)*) => { $(pub mod $stage { pub use crate::$stage::*; })* };
-    }
-    expose!(asm discover hazard check machine rewrite);
-    expose!(analysis compare cost egraph emit explain extract inline_asm ir lower optimise pattern read report rules);
-    expose!(saturate select syntax target verify write);
-}

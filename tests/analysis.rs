@@ -1,15 +1,14 @@
 //! The facts that the analyses give hold for the values that operators compute.
 
-mod common;
-
-use common::random::{RandomDag, check};
-use common::shapes::{self, combinations};
-use gcnsat::internals::analysis::{Facts, Span, Transfer, given};
-use gcnsat::internals::ir::bits::{mask, sign_bits, signed};
-use gcnsat::internals::ir::float::{Format, class};
-use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
-use gcnsat::internals::verify::Values;
 use quickcheck::TestResult;
+
+use crate::analysis::{Facts, Span, Transfer, given};
+use crate::common::random::{RandomDag, check};
+use crate::common::shapes::{self, combinations};
+use crate::ir::bits::{mask, sign_bits, signed};
+use crate::ir::float::{Format, class};
+use crate::ir::{Concrete, Domain, FloatMode, Op, Word};
+use crate::verify::Values;
 
 type TransferFunction = fn(FloatMode, Op, u8, &[Facts]) -> Facts;
 

@@ -1,21 +1,20 @@
 //! `gcnsat check` on assembly: typed by hand, written by gcnsat, and written by `llc`.
 
-mod common;
-
 use std::fs;
 use std::process::Command;
 use std::time::Duration;
 
-use common::random::{RandomDag, check};
-use common::tools::{has_llvm, llvm};
-use gcnsat::internals::check::{Assembly, Judgement};
-use gcnsat::internals::ir::FloatMode;
-use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::read::{Format, units};
-use gcnsat::internals::report;
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::Processor;
 use serde_json::Value;
+
+use crate::check::{Assembly, Judgement};
+use crate::common::random::{RandomDag, check};
+use crate::common::tools::{has_llvm, llvm};
+use crate::ir::FloatMode;
+use crate::optimise::{Optimiser, Options};
+use crate::read::{Format, units};
+use crate::report;
+use crate::rules::Rules;
+use crate::target::Processor;
 
 /// Far more than any of these proofs needs.
 const PATIENCE: Option<Duration> = Some(Duration::from_secs(600));

@@ -1,7 +1,5 @@
 //! `gcnsat rules`, `--rules` and `--disable`, as a user meets them.
 
-mod common;
-
 use std::path::Path;
 use std::process::Command;
 
@@ -261,7 +259,9 @@ fn discovered_rules_come_in_order_of_worth_for_any_number_of_threads() {
 
 #[test]
 fn what_is_too_long_to_enumerate_is_learnt_from_llc() {
-    let Some(_) = common::tools::or_skip("llc-22", Command::new("llc-22").arg("--version").output()) else { return };
+    let Some(_) = crate::common::tools::or_skip("llc-22", Command::new("llc-22").arg("--version").output()) else {
+        return;
+    };
     let swap = "(or (or (shl a 24) (lshr a 24)) (or (and (shl a 8) 0xff0000) (and (lshr a 8) 0xff00)))";
     let (_, alone) = discovered(&["--no-builtin-rules"], swap, &[swap]);
     let (rules, taught) = discovered(&["--no-builtin-rules", "--llc=llc-22"], swap, &[swap]);

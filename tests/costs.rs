@@ -1,15 +1,13 @@
 //! Cost models on random DAGs: what is promised of scores, and that text and code are costed alike.
 
-mod common;
-
 use std::sync::LazyLock;
 
-use common::random::{RandomDag, check};
-use gcnsat::internals::cost::{Clock, CostModel, Objective};
-use gcnsat::internals::emit::measure_text;
-use gcnsat::internals::optimise::{Method, Optimiser, Options};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::Processor;
+use crate::common::random::{RandomDag, check};
+use crate::cost::{Clock, CostModel, Objective};
+use crate::emit::measure_text;
+use crate::optimise::{Method, Optimiser, Options};
+use crate::rules::Rules;
+use crate::target::Processor;
 
 static MODELS: LazyLock<[CostModel; 5]> = LazyLock::new(|| {
     let file = "[weights]\nbytes = 0.125\nliterals = 3\nvgprs = 1\n[instructions]\n\"s_*\" = 0\n\"v_*3*\" = 255";

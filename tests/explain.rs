@@ -1,21 +1,20 @@
 //! Explanations and surveys of rules: replayed on random DAGs, and as a user meets them.
 
-mod common;
-
 use std::process::Command;
 use std::sync::LazyLock;
 
-use common::random::{RandomDag, check};
 use egg::{EGraph, Language};
-use gcnsat::internals::explain::trace::Trace;
-use gcnsat::internals::explain::{page, story};
-use gcnsat::internals::ir::float::Format;
-use gcnsat::internals::ir::{Concrete, Domain, Id, Node, Op, Word};
-use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::read::{self, read_all};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::verify::Values;
 use serde_json::Value;
+
+use crate::common::random::{RandomDag, check};
+use crate::explain::trace::Trace;
+use crate::explain::{page, story};
+use crate::ir::float::Format;
+use crate::ir::{Concrete, Domain, Id, Node, Op, Word};
+use crate::optimise::{Optimiser, Options};
+use crate::read::{self, read_all};
+use crate::rules::Rules;
+use crate::verify::Values;
 
 static OPTIMISER: LazyLock<Optimiser> = LazyLock::new(|| Optimiser::new(Rules::built_in(), Options::default()));
 
@@ -103,7 +102,7 @@ fn check_coverage(trace: &Trace) {
 #[test]
 fn each_step_holds_and_the_steps_lead_to_the_code_of_opt() {
     fn property(RandomDag(mut dag): RandomDag) -> bool {
-        let processors: Vec<_> = common::distinct_processors().collect();
+        let processors: Vec<_> = crate::common::distinct_processors().collect();
         dag.processor = Some(processors[dag.nodes.len() % processors.len()].name.to_owned());
         let traced = Trace::record(&OPTIMISER, &dag, |trace| {
             replay_values(trace);
@@ -317,7 +316,7 @@ fn follow(page: &str) -> tempfile::TempDir {
             Command::new(env!("CARGO_BIN_EXE_gcnsat")).current_dir(&folder).args(&words[1..]).output().unwrap();
         let printed = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
         let started = if printed.contains("pip install") { Err(&printed) } else { Ok(()) };
-        let Some(()) = common::tools::or_skip("an SMT solver", started) else { continue };
+        let Some(()) = crate::common::tools::or_skip("an SMT solver", started) else { continue };
         assert_eq!(output.status.success(), !shown.contains("error:"), "{command}\n{printed}");
         let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let (all, mut at) = (squeezed(&printed), 0);

@@ -1,11 +1,10 @@
 //! The page of `gcnsat explore`, used in headless Chromium.
 
-mod common;
-
 use std::process::Command;
 
-use common::tools::{LANGUAGES, clang};
 use serde_json::Value;
+
+use crate::common::tools::{LANGUAGES, clang};
 
 fn run(command: &str, input: &str, options: &[&str]) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -36,7 +35,7 @@ fn rivals(seen: &Value) -> impl Iterator<Item = &Value> {
 /// What `explore.js` sees on the input's page, which has what every page must.
 fn visit(input: &str, options: &[&str]) -> Option<Value> {
     let script = format!("{}\nreturn useExplorer();", include_str!("explore.js"));
-    let seen = common::browser::visit(&run("explore", input, options), &script)?;
+    let seen = crate::common::browser::visit(&run("explore", input, options), &script)?;
     assert_eq!([&seen["injected"], &seen["requests"], &seen["scales"]], [0, 0, 1]);
     assert!(mentions(&seen["opening"]["key"], "chosen code") && mentions(&seen["rules"]["key"], "beats"));
     for line in items(&seen["lines"]) {

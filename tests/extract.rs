@@ -1,6 +1,6 @@
 //! The extractors against brute force, on small random cover graphs with cycles and goals that cannot be met.
 
-use gcnsat::internals::extract::{Candidate, Cover, CoverGraph, Exact, Extractor, Goal, Greedy, Shallow, Tree};
+use crate::extract::{Candidate, Cover, CoverGraph, Exact, Extractor, Goal, Greedy, Shallow, Tree};
 
 fn random_graph(random: &mut fastrand::Rng, goals: u32) -> CoverGraph {
     let (mut graph, is_cyclic) = (CoverGraph::default(), random.bool());

@@ -4,7 +4,7 @@
 //! input, and its lines that start with `;>` are the expected output. To write them afresh:
 //!
 //! ```sh
-//! UPDATE=1 cargo test --test files
+//! UPDATE=1 cargo test --test suite files::
 //! ```
 
 use std::fs;
@@ -62,7 +62,7 @@ fn each_input_gives_its_expected_code() {
     }
     assert!(
         differences.is_empty(),
-        "{}\n\nIf this is right: UPDATE=1 cargo test --test files",
+        "{}\n\nIf this is right: UPDATE=1 cargo test --test suite files::",
         differences.join("\n\n")
     );
 }

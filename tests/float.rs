@@ -1,13 +1,12 @@
 //! Float arithmetic and conversions, against the software floats of `rustc_apfloat`.
 
-mod common;
-
-use gcnsat::internals::ir::bits::signed;
-use gcnsat::internals::ir::float::Format;
-use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
-use gcnsat::internals::verify::Values;
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
+
+use crate::ir::bits::signed;
+use crate::ir::float::Format;
+use crate::ir::{Concrete, Domain, FloatMode, Op, Word};
+use crate::verify::Values;
 
 fn word<F: Float>(value: F) -> Word {
     let width = F::BITS as u8;
@@ -102,5 +101,5 @@ fn arithmetic_agrees_in_every_format() {
             narrows(values.float(Format::of(32)), values.float(Format::of(64)));
         }
     }
-    common::random::check(1000, property as fn(u64));
+    crate::common::random::check(1000, property as fn(u64));
 }

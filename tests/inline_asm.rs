@@ -1,15 +1,13 @@
 //! `--emit inline-asm`: its constraints, and that clang takes it as HIP and as OpenCL C.
 
-mod common;
-
 use std::process::Command;
 
-use common::tools::{LANGUAGES, clang};
-use gcnsat::internals::inline_asm::{Function, Neighbours};
-use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::read::{Format, read_all};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::{Features, PROCESSORS, Processor};
+use crate::common::tools::{LANGUAGES, clang};
+use crate::inline_asm::{Function, Neighbours};
+use crate::optimise::{Optimiser, Options};
+use crate::read::{Format, read_all};
+use crate::rules::Rules;
+use crate::target::{Features, PROCESSORS, Processor};
 
 fn functions(processor: &str, dags: &str) -> String {
     functions_among(Neighbours::Any, processor, dags)

@@ -1,16 +1,15 @@
 //! Accesses to LDS keep their order, fold their offsets and wait for their results.
 
-mod common;
-
-use common::tools::{has_llvm, llvm};
 use fastrand::Rng;
-use gcnsat::internals::ir::Dag;
-use gcnsat::internals::optimise::{Optimised, Optimiser, Options};
-use gcnsat::internals::read::{Format, read_all};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::{Form, Processor, Source};
-use gcnsat::internals::verify::output::{self, Mismatch};
-use gcnsat::internals::{report, write};
+
+use crate::common::tools::{has_llvm, llvm};
+use crate::ir::Dag;
+use crate::optimise::{Optimised, Optimiser, Options};
+use crate::read::{Format, read_all};
+use crate::rules::Rules;
+use crate::target::{Form, Processor, Source};
+use crate::verify::output::{self, Mismatch};
+use crate::{report, write};
 
 fn read(text: &str) -> Result<Dag, String> {
     read_all(text, Format::of_text(text).unwrap(), Default::default()).remove(0).map_err(|error| error.message)
@@ -29,7 +28,7 @@ fn lines(processor: &str, text: &str) -> Vec<String> {
 }
 
 fn check(dag: &Dag, optimised: &Optimised) -> Result<usize, Mismatch> {
-    let prepared = gcnsat::internals::lower::prepare(dag, optimised.processor).unwrap();
+    let prepared = crate::lower::prepare(dag, optimised.processor).unwrap();
     (0..4).map(|seed| output::check(&prepared, &optimised.code, seed)).sum()
 }
 
@@ -70,7 +69,7 @@ fn random_dag(rng: &mut Rng) -> String {
 #[test]
 fn random_accesses_compile_and_survive_both_writers() {
     let mut rng = Rng::with_seed(1);
-    for processor in common::distinct_processors() {
+    for processor in crate::common::distinct_processors() {
         let (optimiser, mut assembly, mut module) = (optimiser(processor), String::new(), String::new());
         for number in 0..40 {
             let text = random_dag(&mut rng);
@@ -197,7 +196,7 @@ fn other_memory_stays_outside_regions() {
     ];
     for (body, message) in cases {
         let text = function(body);
-        let unit = gcnsat::internals::read::units(&text, Format::Llvm).next().unwrap();
+        let unit = crate::read::units(&text, Format::Llvm).next().unwrap();
         assert!(unit.regions().unwrap().is_some(), "{body}");
         let error = unit.read(Default::default()).unwrap_err().message;
         assert!(error.contains(message), "{body}: {error}");

@@ -1,18 +1,16 @@
 //! What a function's denormal mode, wave size and convention do to its code.
 
-mod common;
-
-use common::distinct_processors;
-use common::evaluate::evaluate;
-use common::random::{RandomDag, check};
-use gcnsat::internals::ir::{Dag, FloatMode, Flushing};
-use gcnsat::internals::lower::prepare;
-use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
-use gcnsat::internals::read::{Format, read_all};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::Processor;
-use gcnsat::internals::verify::output;
-use gcnsat::internals::{report, write};
+use crate::common::distinct_processors;
+use crate::common::evaluate::evaluate;
+use crate::common::random::{RandomDag, check};
+use crate::ir::{Dag, FloatMode, Flushing};
+use crate::lower::prepare;
+use crate::optimise::{Error, Optimised, Optimiser, Options};
+use crate::read::{Format, read_all};
+use crate::rules::Rules;
+use crate::target::Processor;
+use crate::verify::output;
+use crate::{report, write};
 
 const IRREGULAR: [&str; 3] = ["dynamic", "flush-inputs", "flush-results"];
 

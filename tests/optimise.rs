@@ -94,7 +94,7 @@ fn a_runaway_rule_gives_code_that_is_not_called_optimal() {
 fn built_in_rules_are_named_in_hyphenated_lower_case() {
     let is_word =
         |word: &str| !word.is_empty() && word.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit());
-    for [name, _] in gcnsat::internals::rules::Rules::built_in().names() {
+    for [name, _] in crate::rules::Rules::built_in().names() {
         assert!(name.split('-').all(is_word), "{name}");
     }
 }

@@ -1,24 +1,23 @@
 //! Random DAGs compile to code that agrees with them, and the check that says so has teeth.
 
-mod common;
-
 use std::sync::LazyLock;
 
-use common::lanes::RandomLanes;
-use common::random::{RandomDag, check};
-use gcnsat::internals::ir::{Concrete, Dag, Domain, Flags, FloatMode, Id, Op, Word};
-use gcnsat::internals::lower::prepare;
-use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
-use gcnsat::internals::read::{Format, read_all};
-use gcnsat::internals::rules::{RuleFile, Rules};
-use gcnsat::internals::target::{Bank, Source};
-use gcnsat::internals::verify::Values;
-use gcnsat::internals::verify::output::{self, Mismatch};
 use quickcheck::TestResult;
 
+use crate::common::lanes::RandomLanes;
+use crate::common::random::{RandomDag, check};
+use crate::ir::{Concrete, Dag, Domain, Flags, FloatMode, Id, Op, Word};
+use crate::lower::prepare;
+use crate::optimise::{Error, Optimised, Optimiser, Options};
+use crate::read::{Format, read_all};
+use crate::rules::{RuleFile, Rules};
+use crate::target::{Bank, Source};
+use crate::verify::Values;
+use crate::verify::output::{self, Mismatch};
+
 static OPTIMISERS: LazyLock<Vec<Optimiser>> = LazyLock::new(|| {
-    let options =
-        common::distinct_processors().map(|processor| Options { processor: Some(processor), ..Options::default() });
+    let options = crate::common::distinct_processors()
+        .map(|processor| Options { processor: Some(processor), ..Options::default() });
     options.map(|options| Optimiser::new(Rules::built_in(), options)).collect()
 });
 
@@ -95,11 +94,11 @@ fn procedures_keep_the_values_of_the_networks_that_they_rebuild() {
     // Tests of halves meet their constants only if both halves of a register do.
     let register =
         |values: &mut Values| if values.rng.bool() { values.any(32) } else { values.any(16) | values.any(16) << 16 };
-    for (procedure, generate) in common::networks::BY_PROCEDURE {
+    for (procedure, generate) in crate::common::networks::BY_PROCEDURE {
         let mut rules = Rules::built_in();
         rules.disable(|[name, _]| name == procedure);
         let (without, mut gains) = (Optimiser::new(rules, Options::default()), 0);
-        for seed in 0..common::random::setting("QUICKCHECK_TESTS", 100) {
+        for seed in 0..crate::common::random::setting("QUICKCHECK_TESTS", 100) {
             let text = generate(&mut fastrand::Rng::with_seed(seed));
             let dag = read(&text);
             let agreement = classes_agree(&dag, &OPTIMISERS[0], 64, register);
@@ -223,7 +222,7 @@ fn a_planted_register_assignment_is_caught() {
 fn a_write_to_a_preserved_register_is_caught() {
     let text = "(dag f (convention callable) (in (a i32)) (out (add a 1)))";
     let mut planted = compile(text);
-    let stray = gcnsat::internals::target::Placed { result: 40, ..planted.code.instructions[0] };
+    let stray = crate::target::Placed { result: 40, ..planted.code.instructions[0] };
     planted.code.instructions.push(stray);
     assert!(matches!(run(&read(text), &planted), Err(Mismatch::Illegal { .. })));
 }

@@ -1,16 +1,14 @@
 //! Each processor uses what it has, keeps its conventions, and waits where it must.
 
-mod common;
-
-use common::evaluate::evaluate;
-use gcnsat::internals::emit::Issue;
-use gcnsat::internals::ir::{Dag, FloatMode, float};
-use gcnsat::internals::lower::prepare;
-use gcnsat::internals::optimise::{Error, Optimised, Optimiser, Options};
-use gcnsat::internals::read::{Format, read_all};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::{Features, PROCESSORS, Processor};
-use gcnsat::internals::verify::{Values, output};
+use crate::common::evaluate::evaluate;
+use crate::emit::Issue;
+use crate::ir::{Dag, FloatMode, float};
+use crate::lower::prepare;
+use crate::optimise::{Error, Optimised, Optimiser, Options};
+use crate::read::{Format, read_all};
+use crate::rules::Rules;
+use crate::target::{Features, PROCESSORS, Processor};
+use crate::verify::{Values, output};
 
 fn read(text: &str) -> Dag {
     let format = if text.starts_with("define") { Format::Llvm } else { Format::Sexpr };

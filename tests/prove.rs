@@ -1,19 +1,15 @@
 //! The fast check and the prover accept sound rules and refute unsound ones.
 
-mod common;
-
 use std::time::Duration;
 
-use gcnsat::internals::ir::Id;
-use gcnsat::internals::ir::float::Format;
-use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
-use gcnsat::internals::pattern::Pattern;
-use gcnsat::internals::rules::{RuleFile, Rules};
-use gcnsat::internals::verify::Values;
-use gcnsat::internals::verify::proof::{
-    Admission, Answer, Cache, Detail, Prover, Script, Solver, SolverOptions, Verdict,
-};
-use gcnsat::internals::verify::rule::{Fault, check};
+use crate::ir::Id;
+use crate::ir::float::Format;
+use crate::ir::{Concrete, Domain, FloatMode, Op, Word};
+use crate::pattern::Pattern;
+use crate::rules::{RuleFile, Rules};
+use crate::verify::Values;
+use crate::verify::proof::{Admission, Answer, Cache, Detail, Prover, Script, Solver, SolverOptions, Verdict};
+use crate::verify::rule::{Fault, check};
 
 fn rules(text: &'static str) -> Rules {
     let mut rules = Rules::empty();
@@ -22,7 +18,7 @@ fn rules(text: &'static str) -> Rules {
 }
 
 fn solver(timeout: Duration) -> Option<Solver> {
-    common::tools::or_skip("an SMT solver", Solver::start(&SolverOptions { command: None, timeout }))
+    crate::common::tools::or_skip("an SMT solver", Solver::start(&SolverOptions { command: None, timeout }))
 }
 
 fn prover() -> Prover {
@@ -110,7 +106,7 @@ fn export_and_evaluation_agree_on_each_core_operator() {
     let Some(mut solver) = solver(PATIENCE) else { return };
     let mut values = Values::new(1, &[]);
     for &op in Op::ALL.iter().filter(|op| op.is_core() && !op.is_opaque()) {
-        for (width, operand_widths) in common::shapes::of(op, &[1, 8, 13, 16, 32, 64]) {
+        for (width, operand_widths) in crate::common::shapes::of(op, &[1, 8, 13, 16, 32, 64]) {
             for flushes in [false, true] {
                 let mode = FloatMode { flush_f32: flushes, flush_f16_f64: flushes, ..FloatMode::default() };
                 let (mut script, mut cases) = (Script::new(mode, Detail::Exact), Vec::new());
@@ -142,7 +138,9 @@ fn export_and_evaluation_agree_on_each_core_operator() {
 fn the_laws_that_abstraction_keeps_are_proved() {
     let Some(mut solver) = solver(PATIENCE) else { return };
     for op in [Op::FAdd, Op::FMul, Op::Fma, Op::Ldexp] {
-        for (width, widths) in common::shapes::of(op, &[]).into_iter().filter(|shape| (op, shape.0) != (Op::Fma, 64)) {
+        for (width, widths) in
+            crate::common::shapes::of(op, &[]).into_iter().filter(|shape| (op, shape.0) != (Op::Fma, 64))
+        {
             let mut script = Script::new(FloatMode::default(), Detail::Exact);
             let operands: Vec<_> = widths.iter().map(|&width| script.unknown(width)).collect();
             let [exact, lawful] = [Detail::Exact, Detail::ExactByLaws].map(|detail| {

@@ -1,17 +1,16 @@
 //! Runs the code for `fdiv` and `sqrt` on hardware whose estimates are as poor as its manual allows.
 
-mod common;
-
 use fastrand::Rng;
-use gcnsat::internals::ir::bits::mask;
-use gcnsat::internals::ir::float::{Format, class};
-use gcnsat::internals::ir::{Concrete, Dag, Domain, Estimate, FloatMode, Op, Word, estimated};
-use gcnsat::internals::lower::prepare;
-use gcnsat::internals::machine::Fidelity;
-use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::read::{self, read_all};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::verify::{Values, output};
+
+use crate::ir::bits::mask;
+use crate::ir::float::{Format, class};
+use crate::ir::{Concrete, Dag, Domain, Estimate, FloatMode, Op, Word, estimated};
+use crate::lower::prepare;
+use crate::machine::Fidelity;
+use crate::optimise::{Optimiser, Options};
+use crate::read::{self, read_all};
+use crate::rules::Rules;
+use crate::verify::{Values, output};
 
 /// For each DAG on each processor.
 const VECTORS: usize = 3000;
@@ -84,7 +83,7 @@ fn hard_operands(op: Op, format: Format, values: &mut Values) -> [u64; 2] {
 /// Calls `check` with the DAG and its code, on each processor and in each denormal mode.
 fn for_each_code(expressions: &[String], mut check: impl FnMut(&Dag, &Dag, &str)) {
     let rules = Rules::built_in();
-    for processor in common::distinct_processors() {
+    for processor in crate::common::distinct_processors() {
         let optimiser = Optimiser::new(rules.clone(), Options { processor: Some(processor), ..Options::default() });
         for (expression, mode) in expressions.iter().flat_map(|it| ["ieee", "flush"].map(|mode| (it, mode))) {
             let text = format!("(dag f (denormals {mode}) (in a b) (out {expression}))");

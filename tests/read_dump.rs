@@ -1,10 +1,8 @@
 //! The reader of SelectionDAG dumps.
 
-mod common;
-
-use common::evaluate::evaluate;
-use gcnsat::internals::ir::{Dag, Flags, FloatMode};
-use gcnsat::internals::read::{Format, read_all, stream, units};
+use crate::common::evaluate::evaluate;
+use crate::ir::{Dag, Flags, FloatMode};
+use crate::read::{Format, read_all, stream, units};
 
 const LOG: &str = include_str!("modules/debug.log");
 

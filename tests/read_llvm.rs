@@ -1,12 +1,10 @@
 //! The reader of LLVM IR: what each construct means, and how bad input is refused.
 
-mod common;
-
-use common::evaluate::evaluate;
-use gcnsat::internals::ir::float::class;
-use gcnsat::internals::ir::{Convention, Dag, Extension, Flags, FloatMode, Flushing, Op, Promise};
-use gcnsat::internals::read::{Format, read_all, stream, units};
-use gcnsat::internals::write;
+use crate::common::evaluate::evaluate;
+use crate::ir::float::class;
+use crate::ir::{Convention, Dag, Extension, Flags, FloatMode, Flushing, Op, Promise};
+use crate::read::{Format, read_all, stream, units};
+use crate::write;
 
 fn read(text: &str) -> Dag {
     let dag = read_all(text, Format::Llvm, FloatMode::default()).remove(0);
@@ -156,7 +154,7 @@ fn a_range_promises_only_what_holds_of_all_its_values() {
         let promise = Promise::range(6, low, high);
         for value in (0..(high + 64 - low) % 64).map(|step| (low + step) % 64) {
             assert_eq!((value & promise.zeros, value & promise.ones), (0, promise.ones));
-            assert!(gcnsat::internals::ir::bits::sign_bits(value, 6) >= promise.sign_bits);
+            assert!(crate::ir::bits::sign_bits(value, 6) >= promise.sign_bits);
         }
     }
 }

@@ -1,12 +1,10 @@
 //! The reader of s-expressions: spellings, inference, the long form, and how bad input is refused.
 
-mod common;
-
-use common::evaluate::evaluate;
-use gcnsat::internals::ir::float::class;
-use gcnsat::internals::ir::{Dag, Flags, FloatMode, Promise};
-use gcnsat::internals::read::{Format, Names, read_all, stream, units};
-use gcnsat::internals::write;
+use crate::common::evaluate::evaluate;
+use crate::ir::float::class;
+use crate::ir::{Dag, Flags, FloatMode, Promise};
+use crate::read::{Format, Names, read_all, stream, units};
+use crate::write;
 
 fn read(text: &str) -> Dag {
     let dag = read_all(text, Format::Sexpr, FloatMode::default()).remove(0);
@@ -17,8 +15,7 @@ fn read(text: &str) -> Dag {
 fn signature(text: &str) -> String {
     let dag = read(text);
     let inputs: Vec<_> = dag.parameters.iter().map(|input| format!("{}:{}", input.name, input.ty)).collect();
-    let result =
-        gcnsat::internals::ir::Type { element: dag.outputs[0].element, lanes: dag.outputs[0].lanes.len() as u16 };
+    let result = crate::ir::Type { element: dag.outputs[0].element, lanes: dag.outputs[0].lanes.len() as u16 };
     format!("{} -> {result}", inputs.join(" "))
 }
 
@@ -218,9 +215,8 @@ fn a_stream_gives_the_same_units_as_a_whole_text() {
     let function = "define float @f(float %x) #0 {\n  ret float %x ; größe\n}\ndeclare void @g()\nstray\n";
     let module = function.repeat(7000) + "attributes #0 = { \"amdgpu-ieee\"=\"false\" }\n";
     for (text, format) in [(format!("(add a\n{forms}"), Format::Sexpr), (module, Format::Llvm)] {
-        let describe = |unit: gcnsat::internals::read::Unit| {
-            (unit.position(), unit.read(FloatMode::default()).map_err(|error| error.message))
-        };
+        let describe =
+            |unit: crate::read::Unit| (unit.position(), unit.read(FloatMode::default()).map_err(|error| error.message));
         let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [text.clone().into_bytes(), utf16] {
             let streamed = stream(std::io::Cursor::new(bytes), None).unwrap().map(Result::unwrap);

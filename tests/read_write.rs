@@ -1,15 +1,14 @@
 //! What the writers print, the readers take back with the same meaning. Damaged text never makes them panic.
 
-mod common;
-
-use common::evaluate::evaluate;
-use common::random::{RandomDag, below, check, pick};
-use gcnsat::internals::ir::bits::mask;
-use gcnsat::internals::ir::{Convention, Dag, FloatMode, Id, Output, Promise};
-use gcnsat::internals::read::{Format, read_all, units};
-use gcnsat::internals::write;
 use quickcheck::Gen;
 use rustc_hash::FxHashMap;
+
+use crate::common::evaluate::evaluate;
+use crate::common::random::{RandomDag, below, check, pick};
+use crate::ir::bits::mask;
+use crate::ir::{Convention, Dag, FloatMode, Id, Output, Promise};
+use crate::read::{Format, read_all, units};
+use crate::write;
 
 const VECTORS: usize = 24;
 

@@ -1,21 +1,20 @@
 //! The refinement query proves what is right, and finds what is wrong however rare it is.
 
-mod common;
-
 use std::process::Command;
 use std::time::Duration;
 
-use common::random::{RandomDag, check};
 use fastrand::Rng;
-use gcnsat::internals::check::pairs;
-use gcnsat::internals::ir::{Dag, FloatMode};
-use gcnsat::internals::lower::prepare;
-use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::read::{Format, read_all, units};
-use gcnsat::internals::rules::{RuleFile, Rules};
-use gcnsat::internals::verify::Semantics;
-use gcnsat::internals::verify::output::{self, Assurance};
-use gcnsat::internals::verify::refine::{Query, Side, Verdict};
+
+use crate::check::pairs;
+use crate::common::random::{RandomDag, check};
+use crate::ir::{Dag, FloatMode};
+use crate::lower::prepare;
+use crate::optimise::{Optimiser, Options};
+use crate::read::{Format, read_all, units};
+use crate::rules::{RuleFile, Rules};
+use crate::verify::Semantics;
+use crate::verify::output::{self, Assurance};
+use crate::verify::refine::{Query, Side, Verdict};
 
 /// Far more than any of these proofs needs.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -114,7 +113,7 @@ fn proofs_agree_with_trying_every_input() {
         };
         let mixed = terms.iter().fold("x".to_owned(), |all, term| format!("(xor {all} {term})"));
         let source = dag(&mixed);
-        let value = |bits: u64| common::evaluate::evaluate(&source, &[bits & 7, bits >> 3])[0][0].unwrap();
+        let value = |bits: u64| crate::common::evaluate::evaluate(&source, &[bits & 7, bits >> 3])[0][0].unwrap();
         let table = (0..64).fold("0".to_owned(), |rest, bits| {
             format!("(select (and (eq a {}) (eq b {})) {} {rest})", bits & 7, bits >> 3, value(bits))
         });

@@ -1,17 +1,15 @@
 //! Whole modules: how functions are cut into regions, and that every region can be compiled.
 
-mod common;
-
 use std::fmt::Write;
 use std::process::{Command, Output};
 
-use common::evaluate::evaluate;
-use common::tools::{LANGUAGES, clang};
-use gcnsat::internals::ir::{Dag, Flags, FloatMode, Op};
-use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::read::{Format, read_all};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::Processor;
+use crate::common::evaluate::evaluate;
+use crate::common::tools::{LANGUAGES, clang};
+use crate::ir::{Dag, Flags, FloatMode, Op};
+use crate::optimise::{Optimiser, Options};
+use crate::read::{Format, read_all};
+use crate::rules::Rules;
+use crate::target::Processor;
 
 const OLD_MODULE: &str = include_str!("modules/llvm14.ll");
 
@@ -231,7 +229,7 @@ fn no_region_is_too_large() {
             Optimiser::new(Rules::built_in(), Options { processor: Processor::named(processor), ..Options::default() });
         for dag in &dags {
             optimiser.optimise(dag).unwrap_or_else(|error| panic!("{}: {error}", outline(dag)));
-            optimiser.optimise(&read(&gcnsat::internals::write::llvm(dag))[0]).unwrap();
+            optimiser.optimise(&read(&crate::write::llvm(dag))[0]).unwrap();
         }
         assert!((2..40).contains(&dags.len()), "{}", dags.len());
     }

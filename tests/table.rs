@@ -1,25 +1,24 @@
 //! The instruction table agrees with itself, and with LLVM's assembler and scheduling model.
 
-mod common;
+use indexmap::IndexMap;
+use quickcheck::{Arbitrary, Gen};
 
-use common::random::RandomDag;
-use common::tools::{has_llvm, llvm};
-use gcnsat::internals::asm::{Class, Parser};
-use gcnsat::internals::ir::bits::mask;
-use gcnsat::internals::ir::float::{Format, class};
-use gcnsat::internals::ir::{Concrete, Domain, FloatMode, Op, Word};
-use gcnsat::internals::machine::Machine;
-use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::{
+use crate::asm::{Class, Parser};
+use crate::common::random::RandomDag;
+use crate::common::tools::{has_llvm, llvm};
+use crate::ir::bits::mask;
+use crate::ir::float::{Format, class};
+use crate::ir::{Concrete, Domain, FloatMode, Op, Word};
+use crate::machine::Machine;
+use crate::optimise::{Optimiser, Options};
+use crate::rules::Rules;
+use crate::target::{
     Bank, Encoding, Field, Form, Inline, Inst, Kind, Operand, PROCESSORS, Placed, Processor, Rate, Row, Run, Source,
     Traits, VCC,
 };
-use gcnsat::internals::verify::Values;
-use gcnsat::internals::verify::batch::{Batch, Column};
-use gcnsat::internals::verify::output::Simulator;
-use indexmap::IndexMap;
-use quickcheck::{Arbitrary, Gen};
+use crate::verify::Values;
+use crate::verify::batch::{Batch, Column};
+use crate::verify::output::Simulator;
 
 const RESULT: u16 = 20;
 
@@ -68,7 +67,7 @@ fn forms(row: &'static Row, processor: &Processor) -> Vec<Placed> {
     let mut placed = Vec::new();
     for lane_mask in [VCC, 24] {
         let choices = (0..row.operands.len()).map(|index| sources(processor, row, index, lane_mask));
-        for sources in common::shapes::combinations(choices) {
+        for sources in crate::common::shapes::combinations(choices) {
             let mut plain = Inst::new(row, &sources.into_iter().map(Operand::from).collect::<Vec<_>>());
             plain.preserved = row.has(Traits::WRITES_HIGH).then_some(RESULT);
             plain.immediate = if row.has(Traits::TRUTH_TABLE) { 0x4b } else { 0 };
@@ -152,7 +151,7 @@ fn every_row_assembles_in_every_form_to_its_size_and_cycles() {
 #[test]
 fn every_row_in_every_form_is_read_as_it_is_printed() {
     let mut errors = Vec::new();
-    for processor in common::distinct_processors() {
+    for processor in crate::common::distinct_processors() {
         let mut parser = Parser::new(processor);
         for placed in processor.table().rows.iter().flat_map(|row| forms(row, processor)) {
             let text = placed.to_string();
@@ -236,7 +235,7 @@ fn outcomes(placed: &Placed, processor: &'static Processor) -> Vec<Column> {
 /// Selection combines modifiers, which the test above applies one at a time.
 #[test]
 fn the_code_of_random_dags_assembles_to_its_size_and_cycles() {
-    for processor in common::distinct_processors().filter(|_| has_llvm()) {
+    for processor in crate::common::distinct_processors().filter(|_| has_llvm()) {
         let optimiser = Optimiser::new(Rules::built_in(), Options { processor: Some(processor), ..Options::default() });
         let generator = &mut Gen::from_size_and_seed(12, 1);
         let optimised = (0..500).filter_map(|_| optimiser.optimise(&RandomDag::arbitrary(generator).0).ok());
@@ -271,7 +270,7 @@ fn uses_follow_from_meaning(row: &Row) -> Result<(), String> {
 
 #[test]
 fn every_use_of_a_row_follows_from_its_meaning() {
-    for row in common::distinct_processors().flat_map(|processor| &processor.table().rows) {
+    for row in crate::common::distinct_processors().flat_map(|processor| &processor.table().rows) {
         uses_follow_from_meaning(row).unwrap();
     }
 }
@@ -318,7 +317,7 @@ fn execute(inst: &Inst<u16>, values: &[u64]) -> (u64, Option<u64>) {
 
 #[test]
 fn scalar_rows_say_what_they_leave_in_scc() {
-    for row in common::distinct_processors().flat_map(|processor| &processor.table().rows) {
+    for row in crate::common::distinct_processors().flat_map(|processor| &processor.table().rows) {
         let is_defined = row.flag.is_some() || row.result == Kind::Scc;
         assert_eq!(
             row.writes_scc() && !is_defined,

@@ -3,20 +3,16 @@
 //! The output check simulates from the table, so it cannot see a row whose meaning is not the hardware's. Here `llc`
 //! compiles small DAGs, and its code is checked by the table's meanings.
 
-mod common;
-
 use std::collections::BTreeSet;
 
-use common::tools::has_llvm;
-use gcnsat::internals::asm::{self, Listing};
-use gcnsat::internals::check::{Compiler, Finding, Judgement, check_listing};
-use gcnsat::internals::compare::llc::{Function, Llc, Selector};
-use gcnsat::internals::ir::{
-    Convention, Dag, Domain, Extension, FloatMode, Id, Op, Output, Parameter, Promise, Scalar, Type,
-};
-use gcnsat::internals::read::{Format, units};
-use gcnsat::internals::target::{Processor, Row, Traits};
-use gcnsat::internals::write;
+use crate::asm::{self, Listing};
+use crate::check::{Compiler, Finding, Judgement, check_listing};
+use crate::common::tools::has_llvm;
+use crate::compare::llc::{Function, Llc, Selector};
+use crate::ir::{Convention, Dag, Domain, Extension, FloatMode, Id, Op, Output, Parameter, Promise, Scalar, Type};
+use crate::read::{Format, units};
+use crate::target::{Processor, Row, Traits};
+use crate::write;
 
 /// One processor of each generation, and of each set of added instructions.
 const GENERATIONS: [&str; 10] =
@@ -100,12 +96,12 @@ fn probes(processor: &Processor) -> Vec<Dag> {
     let has_own_ir = |op: &Op| op.arity() > 0 && !matches!(op, Op::FCmp | Op::CvtUbyte | Op::DivFma | Op::DivFmaBack);
     for op in Op::ALL.iter().copied().filter(has_own_ir) {
         // The meaning of these depends on the processor.
-        if op == Op::Dot2F || op.converts_fp8() || gcnsat::internals::ir::library_function(op).is_some() {
+        if op == Op::Dot2F || op.converts_fp8() || crate::ir::library_function(op).is_some() {
             continue;
         }
         // A 64-bit division branches.
         let divides = matches!(op, Op::UDiv | Op::URem | Op::SDiv | Op::SRem);
-        for (width, widths) in common::shapes::of(op, if divides { &[16, 32] } else { &[16, 32, 64] }) {
+        for (width, widths) in crate::common::shapes::of(op, if divides { &[16, 32] } else { &[16, 32, 64] }) {
             // The scalar unit has no 16-bit instructions to probe.
             for uniform in [false, true].into_iter().filter(|&uniform| !uniform || !widths.contains(&16)) {
                 let probe = dag(&widths, uniform, mode(false), |d, x| d.apply(op, width, x));

@@ -1,21 +1,20 @@
 //! The types that a DAG holds as others: wide integers, pointers, `bfloat`, 8-bit floats and packed fields.
 
-mod common;
-
 use std::time::Duration;
 
-use common::evaluate::evaluate;
-use gcnsat::internals::ir::{Dag, FloatMode};
-use gcnsat::internals::lower::prepare;
-use gcnsat::internals::optimise::{Optimiser, Options};
-use gcnsat::internals::read::{Format, read_all, units};
-use gcnsat::internals::rules::Rules;
-use gcnsat::internals::target::{Features, PROCESSORS, Processor};
-use gcnsat::internals::verify::refine::{Query, Side, Verdict};
-use gcnsat::internals::verify::{Semantics, Values};
-use gcnsat::internals::write;
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Single};
 use rustc_apfloat::{Float, FloatConvert};
+
+use crate::common::evaluate::evaluate;
+use crate::ir::{Dag, FloatMode};
+use crate::lower::prepare;
+use crate::optimise::{Optimiser, Options};
+use crate::read::{Format, read_all, units};
+use crate::rules::Rules;
+use crate::target::{Features, PROCESSORS, Processor};
+use crate::verify::refine::{Query, Side, Verdict};
+use crate::verify::{Semantics, Values};
+use crate::write;
 
 type WideMeaning<'m> = dyn Fn(u128, u128) -> u128 + 'm;
 type BfloatMeaning<'m> = dyn Fn([u64; 4]) -> BFloat + 'm;

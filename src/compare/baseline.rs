@@ -31,7 +31,7 @@ pub struct Baseline {
     /// By the name of a DAG and the id of a variant.
     scores: FxHashMap<String, FxHashMap<String, f64>>,
     /// The clock that every score was counted by, if the format had only one.
-    pub clock: Option<Clock>,
+    pub(crate) clock: Option<Clock>,
 }
 
 /// How a comparison stands against a baseline.
@@ -72,7 +72,7 @@ impl Baseline {
     }
 
     /// A result regresses if its score is higher, or if it is now refused. `llc` is not held to this.
-    pub fn check(&self, variants: &[Variant], rows: &[Row]) -> Verdict {
+    pub(crate) fn check(&self, variants: &[Variant], rows: &[Row]) -> Verdict {
         let is_known = |id: &String| self.scores.values().any(|scores| scores.contains_key(id));
         let extracted = variants.iter().filter(|variant| matches!(variant.source, Source::Extracted(_)));
         let ungated = extracted.map(|variant| variant.id.clone()).filter(|id| !is_known(id)).collect();

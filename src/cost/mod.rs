@@ -6,7 +6,6 @@ mod meter;
 mod model;
 mod prices;
 
-pub use bill::Bill;
-pub use meter::{Meter, Register, Score};
+pub use meter::{Meter, Score};
 pub use model::{Clock, CostModel, CycleFunction, Objective, Weights};
 pub use prices::{Charge, Prices};

@@ -82,7 +82,7 @@ impl std::fmt::Debug for CycleFunction {
 }
 
 impl Objective {
-    pub fn weights(self) -> Weights {
+    pub(crate) fn weights(self) -> Weights {
         match self {
             Objective::Cycles | Objective::Latency | Objective::Instructions => {
                 Weights { cycle: ONE, ..Weights::default() }

@@ -18,7 +18,7 @@ mod state;
 mod straddle;
 mod wait;
 
-pub use delay::{Delay, delay_hints};
+pub use delay::delay_hints;
 pub use event::Event;
 pub use kinds::Kinds;
 pub use model::{Block, Hazard, Model, Position};

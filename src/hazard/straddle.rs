@@ -17,7 +17,7 @@ const MOST_AFTER: u8 = 4;
 /// These wait until every vector instruction has written its VGPRs.
 const ENDED_BY: Kinds = Kinds::VECTOR_WAIT.union(Kinds::VECTOR_MEMORY).union(Kinds::LDS).union(Kinds::EXPORT);
 
-/// How much of the sequence has come.
+/// The latest write of the sequence that has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Stage {
     First,

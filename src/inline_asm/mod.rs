@@ -49,7 +49,7 @@ struct Record<'r> {
 
 impl Function {
     /// Optimises a DAG, whatever its convention, for the state in which a kernel runs.
-    pub fn new(optimiser: &Optimiser, dag: &Dag, neighbours: Neighbours) -> Result<Self, Error> {
+    pub(crate) fn new(optimiser: &Optimiser, dag: &Dag, neighbours: Neighbours) -> Result<Self, Error> {
         let mode = FloatMode { ieee: true, dx10_clamp: true, ..dag.mode };
         let dag = Dag { convention: Convention::Bare, mode, ..dag.clone() };
         let optimised = optimiser.optimise(&dag)?;

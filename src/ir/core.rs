@@ -83,7 +83,7 @@ pub fn with_core<K: Kernel>(op: Op, shape: Shape, kernel: K) -> Option<K::Output
 
 impl Op {
     /// Whether [`with_core`] gives this operator its meaning.
-    pub fn is_core(self) -> bool {
+    pub(crate) fn is_core(self) -> bool {
         struct Nothing;
         impl Kernel for Nothing {
             type Output = ();

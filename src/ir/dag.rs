@@ -189,20 +189,20 @@ bitflags::bitflags! {
 }
 
 impl Flags {
-    pub const FPMATH: Self = Self::ULP1.union(Self::ULP2_5);
+    pub(crate) const FPMATH: Self = Self::ULP1.union(Self::ULP2_5);
 
     /// LLVM's `fast`: all of its flags for floats.
     pub const FAST: Self = Self::from_bits_truncate(Self::PARTIAL.bits() - 1);
 
     /// What marks `freeze`, `undef` and `poison`. No text spells these as flags.
-    pub const MARKS: Self = Self::FREEZE.union(Self::UNDEF).union(Self::POISON);
+    pub(crate) const MARKS: Self = Self::FREEZE.union(Self::UNDEF).union(Self::POISON);
 
-    pub const INTEGER: Self =
+    pub(crate) const INTEGER: Self =
         Self::NUW.union(Self::NSW).union(Self::EXACT).union(Self::DISJOINT).union(Self::NNEG).union(Self::SAMESIGN);
 
     /// The integer flags that LLVM allows on an operator.
     #[inline]
-    pub fn integer_flags_of(op: Op) -> Self {
+    pub(crate) fn integer_flags_of(op: Op) -> Self {
         match op {
             Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Trunc => Self::NUW | Self::NSW,
             Op::UDiv | Op::SDiv | Op::LShr | Op::AShr => Self::EXACT,
@@ -214,12 +214,12 @@ impl Flags {
     }
 
     /// The flags that mean something on an access.
-    pub fn of_access(op: Op) -> Self {
+    pub(crate) fn of_access(op: Op) -> Self {
         if op == Op::Load { Self::VOLATILE | Self::FENCED } else { Self::FENCED }
     }
 
     /// The flag that uses the most of this allowed error, in units in the last place.
-    pub fn allowing_error(units: f64) -> Self {
+    pub(crate) fn allowing_error(units: f64) -> Self {
         match units {
             2.5.. => Self::ULP2_5,
             1.0.. => Self::ULP1,

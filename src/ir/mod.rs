@@ -18,7 +18,9 @@ pub mod rounding;
 mod spelling;
 pub mod words;
 
-pub use self::core::{Kernel, Shape, estimated, library_function, with_core};
+#[cfg(test)]
+pub use self::core::estimated;
+pub use self::core::{Kernel, Shape, library_function, with_core};
 pub use dag::{Convention, Dag, Extension, Flags, Input, Output, Parameter, Promise, Scalar, Type};
 pub(crate) use derived::term;
 pub use derived::{define, fma_to_half, rounded_to_odd};

@@ -309,11 +309,11 @@ impl Op {
         self.row().name
     }
 
-    pub fn operands(self) -> &'static [Slot] {
+    pub(crate) fn operands(self) -> &'static [Slot] {
         self.row().operands
     }
 
-    pub fn result(self) -> Slot {
+    pub(crate) fn result(self) -> Slot {
         self.row().result
     }
 
@@ -337,12 +337,12 @@ impl Op {
 
     /// Whether this is arithmetic whose operands and result all follow the denormal mode.
     #[inline]
-    pub fn follows_denormal_mode(self) -> bool {
+    pub(crate) fn follows_denormal_mode(self) -> bool {
         self.is_arithmetic() && !matches!(self, Op::DivFixup | Op::DivFma | Op::DivFmaBack)
     }
 
     /// Whether flushing denormals can change the result.
-    pub fn reads_denormal_mode(self) -> bool {
+    pub(crate) fn reads_denormal_mode(self) -> bool {
         matches!(self, Op::FCmp | Op::FrexpExp) || (self.is_arithmetic() && self.operands()[0].is_float())
     }
 
@@ -361,23 +361,23 @@ impl Op {
 
     /// The width `w` of the operator's [`Slot`]s, given those of its result and its first operand.
     #[inline]
-    pub fn own_width(self, result: u8, first: u8) -> u8 {
+    pub(crate) fn own_width(self, result: u8, first: u8) -> u8 {
         if matches!(self.operands()[0], Slot::Bit | Slot::Half) { result } else { first }
     }
 
     /// Which operand of an access is the address. Any other is the data.
-    pub fn address_operand(self) -> usize {
+    pub(crate) fn address_operand(self) -> usize {
         usize::from(self == Op::Store)
     }
 
     /// Whether its last operand numbers a format of 8-bit floats.
-    pub fn converts_fp8(self) -> bool {
+    pub(crate) fn converts_fp8(self) -> bool {
         matches!(self, Op::Fp8Widen | Op::Fp8WidenPair | Op::Fp8Narrow)
     }
 
     /// This operator as a member of a set of operators. The rare ones are one member, and the accesses another.
     #[inline]
-    pub const fn bit(self) -> u128 {
+    pub(crate) const fn bit(self) -> u128 {
         const RARE: usize = Op::FDiv as usize;
         const { assert!(RARE < 127) };
         const BITS: [u128; Op::ALL.len()] = {

@@ -38,12 +38,12 @@ impl Op {
 
     /// Whether LLVM's fast-math flags can stand on this operator, given the kind of its result.
     #[inline]
-    pub fn takes_fast_math(self, gives_float: bool) -> bool {
+    pub(crate) fn takes_fast_math(self, gives_float: bool) -> bool {
         self == Op::FCmp || (gives_float && !matches!(self, Op::SiToFp | Op::UiToFp | Op::CvtUbyte))
     }
 
     /// Every name that [`Self::spelled`] knows.
-    pub fn spellings() -> impl Iterator<Item = (&'static str, Op)> {
+    pub(crate) fn spellings() -> impl Iterator<Item = (&'static str, Op)> {
         Op::ALL.iter().filter(|op| op.arity() > 0).map(|&op| (op.name(), op)).chain(SYNONYMS.iter().copied())
     }
 }
@@ -103,16 +103,16 @@ impl Extension {
 
 impl Flags {
     /// The flags that can make a result poison.
-    pub const POISONING: Self = Self::NNAN.union(Self::NINF).union(Self::PARTIAL).union(Self::INTEGER);
+    pub(crate) const POISONING: Self = Self::NNAN.union(Self::NINF).union(Self::PARTIAL).union(Self::INTEGER);
 
     /// The name of each flag that is set.
-    pub fn words(self) -> impl Iterator<Item = String> {
+    pub(crate) fn words(self) -> impl Iterator<Item = String> {
         (self - Self::MARKS).iter_names().map(|(name, _)| name.to_ascii_lowercase().replace('_', "."))
     }
 
     /// What a flag of an LLVM instruction stands for.
     #[inline]
-    pub fn of_llvm(word: &str) -> Option<Flags> {
+    pub(crate) fn of_llvm(word: &str) -> Option<Flags> {
         Some(match word {
             "nnan" => Flags::NNAN,
             "ninf" => Flags::NINF,

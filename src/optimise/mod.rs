@@ -111,7 +111,7 @@ impl Options {
 
 /// Why a DAG got no code.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
+pub(crate) enum Error {
     #[error(transparent)]
     Unfit(#[from] Unfit),
     #[error(transparent)]

@@ -19,7 +19,7 @@ pub enum Denormals {
 }
 
 impl Denormals {
-    pub fn defaults(self) -> FloatMode {
+    pub(crate) fn defaults(self) -> FloatMode {
         let flush = self == Denormals::Flush;
         FloatMode { flush_f32: flush, flush_f16_f64: flush, ..FloatMode::default() }
     }

@@ -11,7 +11,7 @@ pub use added::{AddedProcedure, Host};
 pub use licence::Licence;
 pub use procedure::Procedure;
 pub use rule::{Instance, Origin, Phase, Rule, RuleFile};
-pub use wording::{Rewrite, Wording};
+pub use wording::Rewrite;
 
 use std::borrow::Cow;
 use std::sync::Arc;

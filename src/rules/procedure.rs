@@ -2,6 +2,7 @@
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
+#[allow(unnameable_types, reason = "only the derived `From` for `&str` reaches it")]
 pub enum Procedure {
     RegroupChain,
     TraceBytes,

@@ -49,7 +49,7 @@ pub struct Saturation {
     pub stop: Stop,
     /// Whether any rule told the graph something new.
     #[serde(skip)]
-    pub changed: bool,
+    pub(crate) changed: bool,
 }
 
 /// A rule's number, and that of one of its instances.

@@ -21,7 +21,7 @@ pub use inst::{Inst, Placed, Scale};
 pub use operand::{Bank, Field, Inline, Kind, Operand, Source};
 pub use processor::{PROCESSORS, Processor, Rate, Time};
 pub use registers::{
-    EXEC, FIRST_AGPR, M0, NAMED_SGPRS, NULL, REGISTERS, Register, RegisterSet, Run, TTMP, VCC, index_of, register_at,
+    EXEC, FIRST_AGPR, M0, NAMED_SGPRS, NULL, REGISTERS, Register, RegisterSet, Run, TTMP, VCC, index_of,
 };
 pub use table::{Form, Role, Row, Table, Traits, Use};
 pub use twins::Dual;

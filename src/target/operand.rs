@@ -172,7 +172,7 @@ pub enum Field {
 
 impl Field {
     /// The field at this place, if SDWA has one.
-    pub fn at(offset: u64, size: u64) -> Option<Self> {
+    pub(crate) fn at(offset: u64, size: u64) -> Option<Self> {
         match (size, offset) {
             (8, 0 | 8 | 16 | 24) => Some(Field::Byte(offset as u8 / 8)),
             (16, 0 | 16) => Some(Field::Word(offset as u8 / 16)),
@@ -181,7 +181,7 @@ impl Field {
     }
 
     /// The field whose bits are exactly these.
-    pub fn covering(bits: u64) -> Option<Self> {
+    pub(crate) fn covering(bits: u64) -> Option<Self> {
         Self::at(bits.trailing_zeros().into(), bits.count_ones().into()).filter(|field| field.mask() == bits)
     }
 

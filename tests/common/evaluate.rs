@@ -1,7 +1,7 @@
 //! Runs a DAG on one vector of inputs, straight from the definitions of its operators.
 
-use gcnsat::internals::ir::float::Format;
-use gcnsat::internals::ir::{Concrete, Dag, Domain, Flags, Op, Word};
+use crate::ir::float::Format;
+use crate::ir::{Concrete, Dag, Domain, Flags, Op, Word};
 
 /// The lanes of each result, given one value for each lane of each parameter.
 ///

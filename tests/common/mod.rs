@@ -1,5 +1,4 @@
-//! What the integration tests share. Each test binary uses only part of it.
-#![allow(dead_code)]
+//! What the tests share.
 
 pub mod browser;
 pub mod evaluate;
@@ -10,7 +9,7 @@ pub mod shapes;
 pub mod tools;
 
 /// The first processor with each set of features.
-pub fn distinct_processors() -> impl Iterator<Item = &'static gcnsat::internals::target::Processor> {
+pub fn distinct_processors() -> impl Iterator<Item = &'static crate::target::Processor> {
     let mut seen = std::collections::HashSet::new();
-    gcnsat::internals::target::PROCESSORS.iter().filter(move |processor| seen.insert(processor.features))
+    crate::target::PROCESSORS.iter().filter(move |processor| seen.insert(processor.features))
 }

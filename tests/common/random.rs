@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use gcnsat::internals::ir::bits::{mask, sign_bit, signed};
-use gcnsat::internals::ir::float::{Format, class};
-use gcnsat::internals::ir::{
+use quickcheck::{Arbitrary, Gen, QuickCheck, Testable};
+
+use crate::ir::bits::{mask, sign_bit, signed};
+use crate::ir::float::{Format, class};
+use crate::ir::{
     Convention, Dag, Domain, Extension, Flags, FloatMode, Id, Node, Op, Output, Parameter, Promise, Scalar, Slot, Type,
 };
-use quickcheck::{Arbitrary, Gen, QuickCheck, Testable};
 
 /// The most operations in a DAG.
 const SIZE: usize = 12;
@@ -28,7 +29,7 @@ pub struct RandomDag(pub Dag);
 
 impl fmt::Debug for RandomDag {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "\n{}", gcnsat::internals::write::sexpr(&self.0, &Default::default()))
+        write!(f, "\n{}", crate::write::sexpr(&self.0, &Default::default()))
     }
 }
 
@@ -172,7 +173,7 @@ impl Maker<'_> {
             Op::Const | Op::Input | Op::DivFma | Op::DivFmaBack => false,
             _ if op.is_access() => false,
             // The meaning of these depends on the processor.
-            _ if op == Op::Dot2F || op.converts_fp8() || gcnsat::internals::ir::library_function(op).is_some() => false,
+            _ if op == Op::Dot2F || op.converts_fp8() || crate::ir::library_function(op).is_some() => false,
             Op::ZExt | Op::SExt | Op::FpExt => widths[0] < result,
             Op::Trunc | Op::FpTrunc => widths[0] > result,
             Op::Rcp => own <= 32,
@@ -265,7 +266,7 @@ fn promised(g: &mut Gen, parameter: &Parameter) -> u64 {
         (extended & !promise.zeros | promise.ones) & mask(ty.width)
     });
     let keeps_promises = |&bits: &u64| {
-        gcnsat::internals::ir::bits::sign_bits(bits, ty.width) >= promise.sign_bits
+        crate::ir::bits::sign_bits(bits, ty.width) >= promise.sign_bits
             && (promise.never == 0 || Format::of(ty.width).class_of(bits) & promise.never == 0)
     };
     draws.find(keeps_promises).unwrap()

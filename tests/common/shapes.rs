@@ -1,6 +1,6 @@
 //! The widths at which an operator can be applied.
 
-use gcnsat::internals::ir::{Op, Slot, library_function};
+use crate::ir::{Op, Slot, library_function};
 
 /// Each result width with its operands' widths, where integers have the given widths.
 pub fn of(op: Op, integers: &[u8]) -> Vec<(u8, Vec<u8>)> {

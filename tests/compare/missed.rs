@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::Value;
 
+use super::{folder_with, has_llc, run};
 use crate::common::tools::{LANGUAGES, clang};
-use crate::{folder_with, has_llc, run};
 
 /// `llc` takes three instructions to add a moved bit, and two will do. It loses nothing on the operations around.
 const MOVED_BITS: &str = "
@@ -144,7 +144,7 @@ fn a_kernel_s_kinds_have_their_source_lines_on_any_processor() {
 #[cfg(unix)]
 #[test]
 fn a_failure_of_llc_costs_only_its_dag_and_no_input_is_replaced() {
-    let folder = crate::folder_with_faulty_llc();
+    let folder = super::folder_with_faulty_llc();
     let found = run(&folder, "missed in.dag last.dag bad.dag --llc ./llc --format json");
     assert!(
         found.status == Some(1) && ["planted", "bad.dag:1:"].iter().all(|it| found.errors.contains(it)),

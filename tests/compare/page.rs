@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::{folder_with, has_llc, run};
 use crate::common::browser::visit;
 use crate::common::tools::{LANGUAGES, clang};
-use crate::{folder_with, has_llc, run};
 
 /// What `page.js` sees on a page, on which it also searches for these words.
 fn used(page: &str, search: &str) -> Option<Value> {

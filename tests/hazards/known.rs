@@ -1,9 +1,8 @@
 //! Cases whose waits are known from the manuals and from LLVM's source.
 
-use gcnsat::internals::asm::Parser;
-use gcnsat::internals::hazard::{Counters, Model, Wait};
-
 use super::{Graph, read};
+use crate::asm::Parser;
+use crate::hazard::{Counters, Model, Wait};
 
 /// The waits that code needs, each with the mnemonic that it goes before. Instructions are separated by slashes.
 fn waits_by(model: impl Fn(Model) -> Model, name: &str, code: &str) -> Vec<String> {

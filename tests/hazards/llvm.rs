@@ -1,12 +1,12 @@
 //! LLVM's hazard recogniser is given random functions. The model must need every wait that it inserts, and no other.
 
 use fastrand::Rng;
-use gcnsat::internals::asm::{Class, Instruction};
-use gcnsat::internals::hazard::{Counters, Event, Hazard, Model, Wait, delay_hints};
 use globset::Glob;
 
-use super::common::tools::{has_llvm, llvm};
 use super::{Graph, WAVE64, read};
+use crate::asm::{Class, Instruction};
+use crate::common::tools::{has_llvm, llvm};
+use crate::hazard::{Counters, Event, Hazard, Model, Wait, delay_hints};
 
 const FUNCTIONS: usize = 500;
 

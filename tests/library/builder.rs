@@ -29,7 +29,8 @@ fn typed_calls_give_the_written_dag() {
 /// Each case is a type for `x` and one for `y`, and operations. `_` is the result of the one before.
 #[test]
 fn open_types_are_settled_as_in_text() {
-    let cases: &[(&str, &str, &[(&str, &str)])] = &[
+    type Operations = &'static [(&'static str, &'static str)];
+    let cases: &[(&str, &str, Operations)] = &[
         ("i8", "f16", &[("uitofp", "x"), ("fmul", "_ 0.5"), ("fadd", "_ y")]),
         ("i8", "i64", &[("zext", "x"), ("shl", "_ 3"), ("add", "y _")]),
         ("i32", "i8", &[("trunc", "x"), ("icmp ugt", "_ y")]),

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use gcnsat::internals::asm::{Instruction, Parser};
-use gcnsat::internals::ir::FloatMode;
-use gcnsat::internals::target::{Bank, Processor, RegisterSet};
-use gcnsat::internals::verify::block::{Change, Difference};
-use gcnsat::internals::verify::output::Assurance;
+use crate::asm::{Instruction, Parser};
+use crate::ir::FloatMode;
+use crate::target::{Bank, Processor, RegisterSet};
+use crate::verify::block::{Change, Difference};
+use crate::verify::output::Assurance;
 
 /// `v0` and `s[2:3]` are live at the end.
 fn check(before: &str, after: &str, proof_time: Option<Duration>) -> Result<Assurance, Difference> {

@@ -7,8 +7,8 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::tempdir;
 
-use super::common::tools::or_skip;
 use super::rewritten;
+use crate::common::tools::or_skip;
 
 const ASSEMBLY: &str = include_str!("../../examples/sha256.s");
 const SOURCE: &str = include_str!("../../examples/sha256.hip");

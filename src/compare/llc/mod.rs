@@ -4,4 +4,4 @@ mod module;
 mod run;
 
 pub use module::Function;
-pub use run::{Compiled, Llc, Selector};
+pub use run::{Llc, Selector};

@@ -43,7 +43,7 @@ impl Selector {
     }
 
     /// What `llc` is run with.
-    pub fn options(self, processor: &Processor) -> String {
+    pub(crate) fn options(self, processor: &Processor) -> String {
         let choice = if self == Self::GlobalIsel { " -global-isel -global-isel-abort=2" } else { "" };
         let lanes = if processor.is_widened() { " -mattr=+wavefrontsize64" } else { "" };
         format!("-O3 -mtriple=amdgcn-- -mcpu={}{lanes}{choice}", processor.name)
@@ -88,7 +88,12 @@ impl Llc {
     }
 
     /// Compiles the functions in as few runs as it can.
-    pub fn compile(&self, functions: &[&Function], processor: &Processor, selector: Selector) -> io::Result<Compiled> {
+    pub(crate) fn compile(
+        &self,
+        functions: &[&Function],
+        processor: &Processor,
+        selector: Selector,
+    ) -> io::Result<Compiled> {
         let (mut compiled, mut rest) = (Compiled::default(), functions);
         while !rest.is_empty() {
             let (first, later) = rest.split_at(compatible(rest));

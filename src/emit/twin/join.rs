@@ -6,7 +6,7 @@ use crate::target::{Bank, Kind, Placed, Processor};
 const WINDOW: usize = 16;
 
 /// `step_ends` counts instructions, and goes on doing so.
-pub(in crate::emit) fn join_packed(code: &mut Vec<Placed>, step_ends: &mut [usize], processor: &'static Processor) {
+pub(crate) fn join_packed(code: &mut Vec<Placed>, step_ends: &mut [usize], processor: &'static Processor) {
     let mut slots: Vec<Option<Placed>> = code.iter().copied().map(Some).collect();
     for first in 0..slots.len() {
         if let [Some(low), Some(high), ..] = &slots[first..]

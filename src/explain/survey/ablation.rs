@@ -64,7 +64,7 @@ pub struct Ablation(pub BTreeMap<Subject, Loss>);
 
 impl Ablation {
     /// Tries each wanted rewrite and its group, if it left a mark on the graph: otherwise the run would be the same.
-    pub fn of(trace: &Trace, is_wanted: impl Fn(usize) -> bool) -> Result<Self, Error> {
+    pub(crate) fn of(trace: &Trace, is_wanted: impl Fn(usize) -> bool) -> Result<Self, Error> {
         let rules = trace.history.rules;
         let group = |number: usize| rules.rewrite(number).names()[1];
         let marks = trace.history.attempts.all.iter().filter(|attempt| attempt.left_a_mark()).map(|it| it.rewrite);

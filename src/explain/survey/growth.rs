@@ -20,7 +20,7 @@ pub struct Round {
 pub struct Growth(pub Vec<Round>);
 
 impl Growth {
-    pub fn of(trace: &Trace) -> Self {
+    pub(crate) fn of(trace: &Trace) -> Self {
         let attempts = &trace.history.attempts;
         let sizes = attempts.snapshots.iter().map(|snapshot| snapshot.len()).chain([trace.saturated.graph.size()]);
         let mut before = 0;

@@ -84,7 +84,7 @@ fn enablings(trace: &Trace, steps: impl Iterator<Item = usize>) -> Vec<Pair> {
 
 impl Interactions {
     /// What one run shows.
-    pub fn seen(trace: &Trace) -> Self {
+    pub(crate) fn seen(trace: &Trace) -> Self {
         let beats = rivals(trace, false).into_iter().map(|(_, first, second)| Pair {
             relation: Relation::Beats,
             first,
@@ -100,7 +100,7 @@ impl Interactions {
 
     /// The interactions of the wanted rewrites. Pairs that meet on the way to the chosen code are weighed, by
     /// running without each and without both.
-    pub fn of(trace: &Trace, is_wanted: impl Fn(usize) -> bool) -> Result<Self, Error> {
+    pub(crate) fn of(trace: &Trace, is_wanted: impl Fn(usize) -> bool) -> Result<Self, Error> {
         let (Self(mut all), example, mut reruns) = (Self::seen(trace), Example::of(trace.dag), Reruns::new(trace));
         all.retain(|pair, _| is_wanted(pair.first) || is_wanted(pair.second));
         let helpers = enablings(trace, trace.used.iter().copied()).into_iter().map(|pair| (pair.first, pair.second));

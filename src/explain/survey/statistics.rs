@@ -27,7 +27,7 @@ pub struct Counts {
 pub struct Statistics(pub BTreeMap<usize, Counts>);
 
 impl Statistics {
-    pub fn of(trace: &Trace) -> Self {
+    pub(crate) fn of(trace: &Trace) -> Self {
         let mut all = BTreeMap::<usize, Counts>::new();
         for attempt in &trace.history.attempts.all {
             let counts = all.entry(attempt.rewrite).or_default();

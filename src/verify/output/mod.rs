@@ -9,7 +9,7 @@ mod simulator;
 use super::batch::{Batch, LANES, VECTORS, members, vectors_where};
 use super::inputs::Inputs;
 use super::interpret::{Expected, Interpreter, walk};
-pub use legal::{require_real_registers, require_usable_registers};
+pub use legal::require_real_registers;
 pub use memory::Memory;
 pub use proof::{Assurance, prove};
 pub use simulator::{Nans, Simulator};

@@ -12,6 +12,7 @@ mod solver;
 
 pub use admit::{Admission, Refusal};
 pub use cache::Cache;
+#[cfg(test)]
 pub use smt::{Detail, Script, Value};
 pub use solver::{Answer, Solver, SolverError, SolverOptions};
 

@@ -19,7 +19,7 @@ pub struct Coverage {
     pub operations: usize,
     /// The operations that are in no region.
     pub outside: usize,
-    pub outside_by_opcode: OpcodeCounts,
+    pub(crate) outside_by_opcode: OpcodeCounts,
 }
 
 /// It is displayed as `load 5, br 2`, and serialised as a map.

@@ -25,7 +25,7 @@ struct Premise {
 
 type Premises = SmallVec<[Premise; MAX_PREMISES]>;
 
-pub(in crate::saturate::procedures) fn skip_hidden_cases(rewriter: &mut Rewriter, skeleton: &Skeleton, roots: &[Id]) {
+pub(crate) fn skip_hidden_cases(rewriter: &mut Rewriter, skeleton: &Skeleton, roots: &[Id]) {
     if skeleton.classes_with(Op::Select.bit()).nth(1).is_none() {
         return;
     }

@@ -1,13 +1,11 @@
 //! The hazard model: on cases with known waits, and against what LLVM inserts in random functions.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod known;
 mod llvm;
 
-use gcnsat::internals::asm::{Class, Function, Instruction, Item, Listing, Marks};
-use gcnsat::internals::hazard::Block;
-use gcnsat::internals::target::Processor;
+use crate::asm::{Class, Function, Instruction, Item, Listing, Marks};
+use crate::hazard::Block;
+use crate::target::Processor;
 
 /// A function's instructions, block by block, and what the model sees of them.
 struct Graph<'f> {

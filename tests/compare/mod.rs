@@ -1,8 +1,5 @@
 //! `gcnsat compare`, `missed`, `costs` and `export`, and `--cost`, as a user meets them.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod missed;
 mod page;
 
@@ -10,13 +7,13 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use gcnsat::internals::read::{Format, read_all, units};
-use gcnsat::internals::write;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
-use self::common::evaluate::evaluate;
-use self::common::tools::or_skip;
+use crate::common::evaluate::evaluate;
+use crate::common::tools::or_skip;
+use crate::read::{Format, read_all, units};
+use crate::write;
 
 struct Run {
     status: Option<i32>,
@@ -164,7 +161,7 @@ fn a_bad_cost_file_is_wrong_usage_with_its_place() {
 #[test]
 fn the_shipped_cost_file_opens() {
     let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("costs/clrx.toml")).unwrap();
-    let model = gcnsat::internals::cost::CostModel::read("clrx", &text).unwrap();
+    let model = crate::cost::CostModel::read("clrx", &text).unwrap();
     let names = ["v_cvt_f32_i32", "v_mul_u32_u24", "v_mul_lo_u32", "v_cvt_f64_u32", "v_lshlrev_b64", "v_fma_f64"];
     assert_eq!(names.map(|name| model.cycles(name, 0)), [1, 1, 4, 8, 8, 16]);
 }

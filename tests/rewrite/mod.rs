@@ -1,8 +1,5 @@
 //! Whole kernels: what gets cheaper, what must not change, and the commands around them.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod check;
 mod commands;
 mod flow;
