@@ -106,17 +106,13 @@ impl Fillers {
         values.pop();
         values.sort_by_key(|value| value.op().is_some());
         let mut fillers = Self { values, ..Self::default() };
-        fillers.add_constants_of(term);
-        fillers
-    }
-
-    pub fn add_constants_of(&mut self, term: &Term) {
         for (op, slot, operand) in term.uses().into_iter().filter(|(_, _, operand)| operand.is_constant()) {
-            let list = if Role::of(op, slot) == Role::Amount { &mut self.amounts } else { &mut self.constants };
+            let list = if Role::of(op, slot) == Role::Amount { &mut fillers.amounts } else { &mut fillers.constants };
             if !list.contains(operand) && Role::of(op, slot) != Role::Variant(Op::FCmp) {
                 list.push(operand.clone());
             }
         }
+        fillers
     }
 
     fn for_hole(&self, hole: &str) -> Vec<&Term> {

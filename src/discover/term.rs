@@ -109,8 +109,14 @@ impl Term {
         }
     }
 
+    /// The set of the numbers of its unknowns.
+    pub fn unknowns(&self) -> u8 {
+        let own = if let Head::Unknown(number) = self.head { 1 << number } else { 0 };
+        self.operands.iter().fold(own, |set, operand| set | operand.unknowns())
+    }
+
     pub fn has_symbols(&self) -> bool {
-        matches!(self.head, Head::Unknown(FIRST_SYMBOL..)) || self.operands.iter().any(Term::has_symbols)
+        self.unknowns() >> FIRST_SYMBOL != 0
     }
 
     /// A copy in which `replace` may stand something else in for any part, outermost first.

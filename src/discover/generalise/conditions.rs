@@ -3,8 +3,10 @@
 //! Conditions are picked from those that hold in the piece, so as to rule out every known counterexample and as few
 //! other samples as can be. The prover then either agrees, or gives one more counterexample.
 
-use super::all_that_is_known;
+use indexmap::IndexSet;
+
 use super::symbols::Symbolic;
+use super::{CONFLICTS, all_that_is_known};
 use crate::analysis::{Facts, Transfer};
 use crate::discover::equation::Equation;
 use crate::discover::idiom::{Fillers, List};
@@ -47,7 +49,7 @@ pub fn weakest(symbolic: Symbolic) -> Option<Equation> {
     for _ in 0..MAX_COUNTEREXAMPLES {
         let conditions = cover(&atoms, equal.len(), unequal)?;
         let equation = Equation { flushing: flushing.clone(), ..with_pins_inlined(&symbolic, conditions) };
-        let example = match prove_briefly(&equation.rule()?) {
+        let example = match prove_briefly(&equation.rule()?, CONFLICTS) {
             Verdict::Proved => return (equation.conditions.len() <= MAX_CONDITIONS).then_some(equation),
             Verdict::Refuted(Fault::Unsound(example)) => example,
             _ => return None,
@@ -70,10 +72,18 @@ pub fn weakest(symbolic: Symbolic) -> Option<Equation> {
 
 /// The conditions that the analyses prove of the piece. The last ones leave nothing general.
 fn true_conditions(Symbolic { piece, left, right, own, relations, .. }: &Symbolic) -> Vec<Term> {
-    let mut fillers = Fillers::of(left);
-    fillers.add_constants_of(right);
+    let (fillers, made) = (Fillers::of(left), Fillers::of(right));
     let equality = |a: &Term, b: Term| Term::apply(Op::Eq, 1, vec![a.clone(), b]);
-    let mut conditions = fillers.phrases(List::Conditions, 1);
+    let mut conditions = IndexSet::<Term>::from_iter(fillers.phrases(List::Conditions, 1));
+    // A constant of the right side is tested alone or with values. Tests that tie it to its own sources are riddles.
+    let is_made = |constant: &Term| matches!(constant.head, Head::Phrase(_));
+    let alone = Fillers { values: fillers.values.clone(), ..Fillers::default() };
+    for amount in made.amounts.into_iter().filter(is_made) {
+        conditions.extend(Fillers { amounts: vec![amount], ..alone.clone() }.phrases(List::Conditions, 1));
+    }
+    for constant in made.constants.into_iter().filter(is_made) {
+        conditions.extend(Fillers { constants: vec![constant], ..alone.clone() }.phrases(List::Conditions, 1));
+    }
     conditions.extend(relations.iter().map(|(symbol, other)| equality(symbol, other.clone())));
     conditions.extend(all_that_is_known(piece));
     let symbols = own.iter().enumerate().skip(FIRST_SYMBOL).filter(|(_, word)| word.width > 0);
@@ -84,7 +94,7 @@ fn true_conditions(Symbolic { piece, left, right, own, relations, .. }: &Symboli
     let facts: Vec<Facts> = (0..own.len()).map(facts_of).collect();
     conditions.retain(|condition| condition.evaluate(&mut Transfer(piece.mode), &facts).ones == 1);
     // Of conditions that say the same, the first is picked.
-    conditions.sort_by_key(|condition| condition.parts().len());
+    conditions.sort_by_cached_key(|condition| condition.parts().len());
     let pins = symbols
         .map(|(number, word)| equality(&Term::unknown(word.width, number), Term::literal(word.width, word.bits)));
     conditions.into_iter().chain(pins).collect()

@@ -12,6 +12,10 @@ use super::vectors::Vectors;
 use crate::verify::proof::{Verdict, prove_briefly};
 use symbols::Symbolic;
 
+/// What the prover may spend on each step of a proof, and of one at a width that the batch has not shown a need for.
+const CONFLICTS: u64 = 16_000;
+const CONFLICTS_AT_OTHER_WIDTHS: u64 = 1000;
+
 /// The candidate as it stands and unproved, on condition of all that was known, if it needs any of that.
 pub fn provisional(Candidate { piece, right, .. }: &Candidate) -> Equation {
     let free: Vec<_> = piece.variables.iter().map(|known| known.forgotten()).collect();
@@ -38,10 +42,16 @@ pub fn proved_forms(candidate: &Candidate) -> Vec<Equation> {
 fn at_other_widths(equation: &Equation) -> Option<Equation> {
     let (_, own) = equation.first_word()?;
     let at = |widths: Vec<u8>| Equation { widths, ..equation.clone() };
-    let holds = |width: u8| at(vec![width]).rule().is_some_and(|rule| prove_briefly(&rule) == Verdict::Proved);
-    let mut widths: Vec<u8> = [16, 32, 64].into_iter().filter(|&width| width != own && holds(width)).collect();
-    // With no width stated, even its own may stand for more than was proved.
-    if widths.is_empty() || !holds(own) {
+    let is_proved = |width: u8| {
+        at(vec![width]).rule().is_some_and(|rule| prove_briefly(&rule, CONFLICTS_AT_OTHER_WIDTHS) == Verdict::Proved)
+    };
+    // With just one width stated, the others may be inferred in more ways than were proved.
+    let patterns = |it: &Equation| Some(it.rule()?.instances.iter().map(|it| it.pattern.clone()).collect::<Vec<_>>());
+    if patterns(&at(vec![own]))? != patterns(equation)? {
+        return None;
+    }
+    let mut widths: Vec<u8> = [16, 32, 64].into_iter().filter(|&width| width != own && is_proved(width)).collect();
+    if widths.is_empty() {
         return None;
     }
     widths.push(own);

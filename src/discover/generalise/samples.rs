@@ -75,7 +75,7 @@ pub fn draw(piece: &Piece, left: &Term, own: &Point, relations: &[Relation]) -> 
             symbols[number].bits = changed & mask(width);
         }
         // A relation that the rule rests on would seldom hold by chance.
-        for (symbol, other) in relations.iter().filter(|_| values.rng.bool()) {
+        for (symbol, other) in relations.iter().filter(|_| seed.is_multiple_of(4) && values.rng.bool()) {
             let value = other.evaluate(&mut concrete, &symbols);
             number_of(symbol).into_iter().for_each(|number| symbols[number] = value);
         }

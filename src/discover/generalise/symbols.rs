@@ -67,10 +67,14 @@ impl<'s> Symbolic<'s> {
         let mut ways = IndexMap::<(Op, usize, Term), Vec<Term>>::new();
         with_constants(&self.right, &mut shared.clone(), &mut |op, slot, literal| {
             let mut made = fillers.synthesised(Role::of(op, slot), literal.width);
-            made.retain(|it| {
-                it.as_literal().is_none()
-                    && Some(it.evaluate(&mut Concrete(mode), &self.own).bits) == literal.as_literal()
-            });
+            let is_general = |it: &Term| {
+                let is_literal = |part: &Term| part.as_literal().is_some();
+                it.has_symbols() || !(is_literal(it) || it.operands.iter().any(is_literal))
+            };
+            let value = |it: &Term| it.evaluate(&mut Concrete(mode), &self.own).bits;
+            // Any number of terms come to zero by chance.
+            let is_plain = Role::of(op, slot) != Role::Amount && literal.as_literal() == Some(0);
+            made.retain(|it| !is_plain && is_general(it) && Some(value(it)) == literal.as_literal());
             ways.insert((op, slot, literal.clone()), made);
             None
         });

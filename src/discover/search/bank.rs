@@ -12,7 +12,7 @@ use crate::discover::vectors::Vectors;
 use crate::ir::{Domain, Op, Word};
 use crate::verify::batch::{Batch, Column, Value};
 
-/// Estimated cycles, and then operations.
+/// Estimated cycles, and then how many operands are read.
 pub type Estimate = (u64, usize);
 
 /// A term, over the numbers of others in the bank.
@@ -26,7 +26,8 @@ pub struct Entry {
     recipe: Recipe,
     value: Value,
     pub estimate: Estimate,
-    pub is_constant: bool,
+    /// The set of the variables that it reads, which is empty for a constant.
+    pub reads: u8,
 }
 
 pub struct Bank {
@@ -54,6 +55,10 @@ impl Bank {
         self.entries[entry].value.width
     }
 
+    pub fn reads(&self, entries: impl IntoIterator<Item = usize>) -> u8 {
+        entries.into_iter().fold(0, |set, entry| set | self.entries[entry].reads)
+    }
+
     pub fn column(&self, entry: usize) -> &Column {
         &self.batch[self.entries[entry].value]
     }
@@ -68,21 +73,24 @@ impl Bank {
 
     pub fn add_leaf(&mut self, term: Term, cycles: u64) -> usize {
         let value = term.evaluate(&mut self.batch, &self.variables);
-        let (estimate, is_constant) = ((cycles, term.operations().count()), term.is_constant());
-        self.add(Entry { recipe: Recipe::Leaf(term), value, estimate, is_constant })
+        let (estimate, reads) = ((cycles, term.uses().len()), term.unknowns());
+        self.add(Entry { recipe: Recipe::Leaf(term), value, estimate, reads })
     }
 
     pub fn add_operation(&mut self, operator: &Operator, operands: &[usize]) {
         let values: SmallVec<[Value; 3]> = operands.iter().map(|&operand| self.entries[operand].value).collect();
         let value = self.batch.apply(operator.op, operator.width, &values);
         let (recipe, estimate) = self.recipe(operator, operands);
-        self.add(Entry { recipe, value, estimate, is_constant: false });
+        self.add(Entry { recipe, value, estimate, reads: self.reads(operands.iter().copied()) });
+    }
+
+    pub fn estimate(&self, operator: &Operator, operands: &[usize]) -> Estimate {
+        let estimates = operands.iter().map(|&operand| self.entries[operand].estimate);
+        estimates.fold((operator.cycles, operands.len()), |sum, part| (sum.0 + part.0, sum.1 + part.1))
     }
 
     pub fn recipe(&self, operator: &Operator, operands: &[usize]) -> (Recipe, Estimate) {
-        let estimates = operands.iter().map(|&operand| self.entries[operand].estimate);
-        let estimate = estimates.fold((operator.cycles, 1), |sum, part| (sum.0 + part.0, sum.1 + part.1));
-        (Recipe::Apply(operator.op, operator.width, operands.into()), estimate)
+        (Recipe::Apply(operator.op, operator.width, operands.into()), self.estimate(operator, operands))
     }
 
     fn add(&mut self, entry: Entry) -> usize {

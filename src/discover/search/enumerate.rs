@@ -24,8 +24,8 @@ use crate::verify::batch::{Batch, Column, VECTORS, Value, members, vectors_where
 /// An operator with more choices of leaves than this comes only last.
 const MAX_CHOICES: usize = 1000;
 /// How many terms are tried for each operand of each last operator. One vector rules out only half of the one-bit terms.
-const PROBES: usize = 16_000;
-const BIT_PROBES: usize = 3000;
+const PROBES: usize = 4000;
+const BIT_PROBES: usize = 2000;
 /// On how many vectors the analyses are asked whether an operation can give the piece's value.
 const ANALYSED_VECTORS: usize = 3;
 /// How many of the likeliest terms are returned.
@@ -74,12 +74,14 @@ struct Search<'s> {
     fields: Vec<usize>,
     constants: FxHashMap<(Role, u8), Vec<usize>>,
     has_variable_amounts: bool,
-    /// Two operations may fuse into one instruction, so an estimate may be over the piece's cycles.
+    /// The set of the variables that the piece is seen to depend on.
+    needed: u8,
+    /// Two operations may fuse into one instruction, so an estimate may be as much as the piece's cycles.
     max_cycles: u64,
     found: IndexMap<Recipe, Estimate, FxBuildHasher>,
 }
 
-/// The entries of one width, cheapest first, with their values on the first vector side by side.
+/// The entries of one width that read certain variables, cheapest first, with their values on the first vector side by side.
 struct Shelf {
     entries: Vec<usize>,
     firsts: Vec<Value>,
@@ -98,6 +100,8 @@ impl<'s> Search<'s> {
         values.dedup();
         let fields = leaves.fields().into_iter().map(|field| bank.add_leaf(field, 0));
         let fields = fields.filter(|field| !values.contains(field)).collect();
+        let needed = (0..piece.variables.len()).filter(|&number| leaves.matters(number, u64::MAX));
+        let needed = needed.fold(0, |set, number| set | 1 << number);
         let is_variable_amount =
             |&(op, slot, operand): &(Op, usize, &Term)| Role::of(op, slot) == Role::Amount && !operand.is_constant();
         Self {
@@ -110,7 +114,8 @@ impl<'s> Search<'s> {
             fields,
             constants: FxHashMap::default(),
             has_variable_amounts: piece.term.uses().iter().any(is_variable_amount),
-            max_cycles: cycles + 1,
+            needed,
+            max_cycles: cycles,
             found: IndexMap::default(),
         }
     }
@@ -147,15 +152,16 @@ impl<'s> Search<'s> {
         }
         for_each_choice(&choices, |operands| {
             let is_mirrored = operator.op.commutes() && operands[0] > operands[1];
-            if !is_mirrored && !operands.iter().all(|&operand| self.bank.entries[operand].is_constant) {
+            if !is_mirrored && self.bank.reads(operands.iter().copied()) != 0 {
                 self.bank.add_operation(operator, operands);
             }
         });
     }
 
-    fn shelf(&self, width: u8, batch: &mut Batch) -> Shelf {
+    fn shelf(&self, (width, variables): (u8, u8), batch: &mut Batch) -> Shelf {
         let is_apt = |&entry: &usize| {
-            self.bank.width(entry) == width && !self.bank.entries[entry].is_constant && Some(entry) != self.equal
+            let reads = self.bank.entries[entry].reads;
+            self.bank.width(entry) == width && reads != 0 && variables & !reads == 0 && Some(entry) != self.equal
         };
         let mut entries: Vec<usize> = (0..self.bank.entries.len()).filter(is_apt).collect();
         entries.sort_by_key(|&entry| self.bank.entries[entry].estimate);
@@ -167,7 +173,7 @@ impl<'s> Search<'s> {
     }
 
     fn try_last_operations(&mut self, operators: &[&Operator]) {
-        let (mut batch, mut shelves) = (Batch::new(self.piece.mode), FxHashMap::default());
+        let (mut batch, mut shelves) = (Batch::new(self.piece.mode), FxHashMap::<_, Shelf>::default());
         let width = self.piece.term.width;
         let probes = if width == 1 { BIT_PROBES } else { PROBES };
         for operator in operators.iter().filter(|operator| operator.width == width) {
@@ -180,12 +186,18 @@ impl<'s> Search<'s> {
                 choices[open] = Rc::new([0]);
                 let mut steps = Vec::new();
                 for_each_choice(&choices, |operands| {
-                    let step = Step { operator, operands: operands.into(), open };
-                    steps.extend(self.is_possible(&step).then_some(step));
+                    let leaves = operands.iter().enumerate().filter(|&(slot, _)| slot != open).map(|(_, &leaf)| leaf);
+                    let key = (width, self.needed & !self.bank.reads(leaves));
+                    let shelf = shelves.entry(key).or_insert_with(|| self.shelf(key, &mut batch));
+                    let Some(&cheapest) = shelf.entries.first() else { return };
+                    let mut step = Step { operator, operands: operands.into(), open };
+                    step.operands[open] = cheapest;
+                    if self.bank.estimate(operator, &step.operands).0 <= self.max_cycles && self.is_possible(&step) {
+                        steps.push((step, key));
+                    }
                 });
-                let shelf = shelves.entry(width).or_insert_with(|| self.shelf(width, &mut batch));
                 let reach = probes.div_ceil(steps.len().max(1));
-                steps.into_iter().for_each(|step| self.complete(step, shelf, reach, &mut batch));
+                steps.into_iter().for_each(|(step, key)| self.complete(step, &shelves[&key], reach, &mut batch));
             }
         }
     }
@@ -215,7 +227,7 @@ impl<'s> Search<'s> {
         let mut concrete = Concrete(self.piece.mode);
         for (entries, &firsts) in shelf.entries.chunks(VECTORS).zip(&shelf.firsts).take(reach.div_ceil(VECTORS)) {
             operands[open] = entries[0];
-            if self.bank.recipe(operator, &operands).1.0 > self.max_cycles {
+            if self.bank.estimate(operator, &operands).0 > self.max_cycles {
                 return;
             }
             let value = |(slot, &entry): (usize, &usize)| match self.bank.word(entry, 0) {
@@ -263,7 +275,7 @@ impl<'s> Search<'s> {
     fn keep(&mut self, operator: &Operator, operands: &[usize]) {
         let mut operands = operands.to_vec();
         if operator.op.commutes() {
-            operands[..2].sort_by_key(|&entry| (self.bank.entries[entry].is_constant, entry));
+            operands[..2].sort_by_key(|&entry| (self.bank.entries[entry].reads == 0, entry));
         }
         let (recipe, estimate) = self.bank.recipe(operator, &operands);
         if estimate.0 <= self.max_cycles {

@@ -11,6 +11,7 @@ use crate::ir::float::{Format, class};
 use crate::ir::{Concrete, Op};
 use crate::target::Features;
 
+const MAX_VALUES: usize = 6;
 const MAX_AMOUNTS: usize = 8;
 const MAX_CONSTANTS: usize = 12;
 
@@ -28,13 +29,13 @@ impl<'l> Leaves<'l> {
         Self { piece, vectors, fillers: Fillers::of(&piece.term) }
     }
 
-    /// The variables and the inner operations, and the negations of those that are read as floats.
+    /// The variables and the first inner operations, and the negations of those that are read as floats.
     pub fn values(&self) -> Vec<Term> {
         let uses = self.piece.term.uses();
         let floats = uses.iter().filter(|(op, slot, it)| op.operands()[*slot].is_float() && !it.is_constant());
         let negated =
             |it: &Term| Term::apply(Op::Xor, it.width, vec![it.clone(), Term::literal(it.width, sign_bit(it.width))]);
-        self.fillers.values.iter().cloned().chain(floats.map(|(_, _, float)| negated(float))).collect()
+        self.fillers.values.iter().take(MAX_VALUES).cloned().chain(floats.map(|(_, _, float)| negated(float))).collect()
     }
 
     /// The fields of variables that an instruction reads for free, where the piece deals in fields like them.
@@ -56,12 +57,14 @@ impl<'l> Leaves<'l> {
     }
 
     /// Whether these bits of a variable are seen to change the piece's value.
-    fn matters(&self, variable: usize, bits: u64) -> bool {
-        const TRIES: usize = 4;
+    pub fn matters(&self, variable: usize, bits: u64) -> bool {
+        const TRIES: usize = 8;
+        let facts = self.piece.variables[variable].facts();
         let changes = |(&point, &result): (&Point, &u64)| {
             let mut point = point;
-            point[variable].bits ^= bits & self.piece.variables[variable].facts().max();
-            self.piece.term.evaluate(&mut Concrete(self.piece.mode), &point).bits != result
+            point[variable].bits ^= bits & facts.max() & !facts.ones;
+            facts.admit(point[variable].bits)
+                && self.piece.term.evaluate(&mut Concrete(self.piece.mode), &point).bits != result
         };
         self.vectors.points.iter().zip(&self.vectors.results).take(TRIES).any(changes)
     }

@@ -78,11 +78,10 @@ fn claims(rule: &Rule) -> Vec<Claim<'_>> {
 
 /// Tests a rule, and spends a little on proving it, with no SMT solver.
 ///
-/// The built-in prover's limit is a count, so that the verdict is reproducible. Algebra has counts for limits too, and a
+/// The built-in prover's limit is a count of conflicts for each step, so that the verdict is reproducible. Algebra has counts for limits too, and a
 /// time that it seldom needs.
-pub fn prove_briefly(rule: &Rule) -> Verdict {
+pub fn prove_briefly(rule: &Rule, conflicts: u64) -> Verdict {
     const FIRST_CONFLICTS: u64 = 1000;
-    const CONFLICTS: u64 = 16_000;
     const ALGEBRA_TIME: Duration = Duration::from_secs(10);
     if let Err(fault) = check(rule) {
         return Verdict::Refuted(fault);
@@ -93,7 +92,7 @@ pub fn prove_briefly(rule: &Rule) -> Verdict {
             || external::has_costly_operators(&claim) && products::by_algebra(&claim, deadline_after(ALGEBRA_TIME));
         let outcome = match within(FIRST_CONFLICTS) {
             sat::Outcome::Unknown if by_algebra() => sat::Outcome::Holds,
-            sat::Outcome::Unknown => within(CONFLICTS),
+            sat::Outcome::Unknown if conflicts > FIRST_CONFLICTS => within(conflicts),
             outcome => outcome,
         };
         match outcome {
