@@ -24,7 +24,7 @@ use crate::verify::batch::{Batch, Column, VECTORS, Value, members, vectors_where
 /// An operator with more choices of leaves than this comes only last.
 const MAX_CHOICES: usize = 1000;
 /// How many terms are tried for each operand of each last operator. One vector rules out only half of the one-bit terms.
-const PROBES: usize = 4000;
+const PROBES: usize = 10_000;
 const BIT_PROBES: usize = 2000;
 /// On how many vectors the analyses are asked whether an operation can give the piece's value.
 const ANALYSED_VECTORS: usize = 3;
