@@ -189,7 +189,7 @@ fn a_rule_that_cannot_fire_is_named() {
         (rule useful (umin:32 (or ?x ?y) ?x) ?x)";
     let (status, out, errors) =
         run(&["rules", "check", "--rules", "own.rules", "--only", "own"], &[("own.rules", rules)]);
-    assert_eq!((status, out.as_str()), (0, "4 passed, 0 failed, 3 without a witness\n"));
+    assert_eq!((status, out.as_str()), (0, "4 passed, 0 failed\n"));
     assert!(errors.contains("own.rules:1: warning: rule `hidden` has no witness: its left side never"), "{errors}");
     assert!(errors.contains("own.rules:2: warning: rule `repeat` has no witness: wherever it applied"), "{errors}");
     assert!(errors.contains("rule `expanded` has no witness") && !errors.contains("useful"), "{errors}");

@@ -159,20 +159,19 @@ fn witness(witnesses: &Witnesses, rule: Rule) -> Result<Dag, String> {
 
 impl Check {
     fn check(&self, rules: &[Rule], witnesses: &Witnesses, output: &mut Output) -> io::Result<bool> {
-        let (mut failed, mut idle) = (0, 0);
+        let mut failed = 0;
         let work = |rule: Rule| rule.test().map(|()| witness(witnesses, rule));
         for_each_rule(rules, &self.threads, work, |rule, result| {
-            let (count, message) = match result {
-                Ok(Ok(_)) => return Ok(()),
-                Ok(Err(warning)) => (&mut idle, warning),
-                Err(fault) => (&mut failed, rule.error(fault)),
-            };
-            *count += 1;
-            report(message);
+            match result {
+                Ok(witness) => witness.err().into_iter().for_each(report),
+                Err(fault) => {
+                    report(rule.error(fault));
+                    failed += 1;
+                }
+            }
             Ok(())
         })?;
-        let idle = if idle > 0 { format!(", {idle} without a witness") } else { String::new() };
-        output.write(&format!("{} passed, {failed} failed{idle}\n", rules.len() - failed))?;
+        output.write(&format!("{} passed, {failed} failed\n", rules.len() - failed))?;
         Ok(failed == 0)
     }
 
