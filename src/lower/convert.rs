@@ -35,7 +35,11 @@ impl Promoter<'_, '_> {
                 self.apply(op, 64, &[single])
             }
             Op::FpTrunc => {
-                let single = rounding::to_odd_single(self, a);
+                // The high word, with a sticky bit for the low one, is exactly an f32 wherever an f16 could tell.
+                let [low, high] = words(self, a);
+                let short = [self.constant(32, 0), term!(self, (Or high [UMin low 1]))];
+                let short = self.apply(Op::Pair, 64, &short);
+                let single = self.apply(op, 32, &[short]);
                 self.apply(op, 16, &[single])
             }
             Op::SiToFp | Op::UiToFp => self.float_from_integer(op, width, a, extension),

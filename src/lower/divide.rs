@@ -116,7 +116,9 @@ impl Promoter<'_, '_> {
             };
             return if divisor < 0 { self.negate(quotient) } else { quotient };
         }
-        let rounded_down = if let (factor, shift) = reciprocal(size, largest, 0, true)
+        // The high half of a word is read with no shift. A byte needs so few bits that its factor may be inline instead.
+        let least_shift = if (1 << 8..=1 << 15).contains(&largest) { 16 } else { 0 };
+        let rounded_down = if let (factor, shift) = reciprocal(size, largest, least_shift, true)
             && shift < width
             && factor.saturating_mul(largest.into()) < 1 << top
         {

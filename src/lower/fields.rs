@@ -1,12 +1,28 @@
 //! Counts of zeros and funnel shifts, at widths for which they have no instruction.
 
 use super::promote::{Held, Promoter};
+use crate::egraph::{Graph, Value};
 use crate::ir::{Domain, Extension, Op, define, term};
+
+/// A word whose low half is this 16-bit value.
+fn word_around(graph: &Graph, half: Value) -> Option<Value> {
+    let Value::Class { id, .. } = half else { return None };
+    let low = graph.egraph()[id].nodes.iter().find(|node| node.op == Op::Trunc)?;
+    Some(Value::of(low[0], graph.egraph()[low[0]].data))
+}
 
 impl Promoter<'_, '_> {
     /// A count of leading or trailing zeros, in 32 bits. `partial` says that zero gives poison.
     pub(super) fn count_zeros(&mut self, op: Op, a: Held, partial: bool) -> Held {
-        let mut x = self.in_words(a, if op == Op::Ffbl { Extension::Zero } else { Extension::Garbage });
+        let mut x = match op {
+            Op::Ffbl => self.in_words(a, Extension::Zero),
+            _ if a.width == 16
+                && let Some(value) = word_around(self.graph, a.value) =>
+            {
+                Held { value, width: 32 }
+            }
+            _ => self.in_words(a, Extension::Garbage),
+        };
         let spare = x.width - a.width;
         let (raw, next_bit) = match op {
             Op::Ctlz | Op::Ffbh => {

@@ -25,13 +25,6 @@ pub(super) fn container(width: u8) -> u8 {
     }
 }
 
-/// A word whose low half is this 16-bit value.
-fn word_around(graph: &Graph, half: Value) -> Option<Value> {
-    let Value::Class { id, .. } = half else { return None };
-    let low = graph.egraph()[id].nodes.iter().find(|node| node.op == Op::Trunc)?;
-    Some(Value::of(low[0], graph.egraph()[low[0]].data))
-}
-
 /// A count that is all ones for zero stays so in a wider result.
 fn count_extension(op: Op) -> Extension {
     if matches!(op, Op::Ffbh | Op::Ffbl) { Extension::Sign } else { Extension::Zero }
@@ -77,12 +70,6 @@ impl<'g, 'r> Promoter<'g, 'r> {
         let spare = container(width) - width;
         match extension {
             Extension::Sign if matches!(width, 1 | 16) => graph.apply(Op::SExt, 32, &[value]),
-            Extension::Garbage
-                if width == 16
-                    && let Some(word) = word_around(graph, value) =>
-            {
-                word
-            }
             _ if matches!(width, 1 | 16) => graph.apply(Op::ZExt, 32, &[value]),
             Extension::Zero if spare > 0 => term!(graph, [And value mask(width)]),
             Extension::Sign if graph.facts(value).sign_bits <= spare && width < 32 => {

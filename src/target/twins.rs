@@ -32,6 +32,17 @@ impl<R: Copy + PartialEq> Inst<R> {
         Some(packed)
     }
 
+    /// An `fma` whose addend is inline, in the form that takes it as a literal. Only that can be half of a dual issue.
+    pub fn with_literal_addend(&self, processor: &'static Processor) -> Option<Self> {
+        let op = |row: &Row| row.meaning.pattern[row.meaning.term].op;
+        let addend = self.operands().get(2).filter(|_| op(self.row) == Op::Fma && self.row.operands[2] == Kind::F32)?;
+        let bits = addend.source.constant(Kind::F32).filter(|_| matches!(addend.source, Source::Inline(_)))?;
+        let mut inst = *self;
+        inst.row = processor.table().rows.iter().find(|row| op(row) == Op::Fma && row.literal == Some(2))?;
+        inst.operands_mut()[2].source = Source::Literal(bits as u32);
+        Some(inst)
+    }
+
     /// The instruction, and the same with its first operands exchanged where they commute.
     pub fn orders(&self) -> impl Iterator<Item = Self> + Clone + use<R> {
         let mut swapped = *self;

@@ -71,6 +71,13 @@ pub(super) fn with_dual_issues(original: &Program, processor: &'static Processor
     }
     let mut twinned = with_constants_in_vgprs(original, &is_moved, processor);
     twinned.steps = in_turns(&twinned.steps, &turns);
+    for step in twinned.steps.iter_mut().filter(|step| step.is_twin()) {
+        if let Work::Execute(inst, _) = step.work
+            && let Some(half) = inst.with_literal_addend(processor).and_then(|inst| as_half(inst, processor))
+        {
+            step.work = Work::Execute(half, &half.row.meaning);
+        }
+    }
     let wishes = twinner.wished_parities(&twinned);
     (!wishes.is_empty()).then_some((twinned, wishes))
 }
@@ -104,6 +111,7 @@ fn entries(program: &Program, processor: &'static Processor) -> VecDeque<Entry> 
 }
 
 fn as_half(mut inst: Inst<Words>, processor: &'static Processor) -> Option<Inst<Words>> {
+    inst = inst.with_literal_addend(processor).unwrap_or(inst);
     inst.row = inst.row.shrinks_to.map_or(inst.row, |number| &processor.table().rows[number]);
     let is_short = |inst: &Inst<Words>| inst.encoding_with_vcc(processor) == Some(Encoding::Short);
     inst.row.can_be_dual().then(|| inst.orders().find(is_short))?

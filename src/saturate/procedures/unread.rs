@@ -54,6 +54,10 @@ pub(super) fn skip_unread_bits(rewriter: &mut Rewriter, class: Id, node: &Node, 
         && let Some(value) = narrowed_operands(rewriter.graph, view, node, mask(node.width), DEPTH)
     {
         rewriter.merge(class, value);
+        // What lies deeper may be needed whole by others, and then only the nearest step is worth skipping.
+        if let Some(nearer) = narrowed_operands(rewriter.graph, view, node, mask(node.width), 0) {
+            rewriter.merge(class, nearer);
+        }
     }
 }
 
