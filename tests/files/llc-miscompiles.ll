@@ -710,38 +710,31 @@ define <2 x half> @signs_of_doubles(<2 x double> %signs, <2 x half> %x) {
   %r = call <2 x half> @llvm.copysign.v2f16(<2 x half> %x, <2 x half> %narrow)
   ret <2 x half> %r
 }
-;> --mcpu gfx900: cycles 69 -> 3
+;> --mcpu gfx900: cycles 26 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_sdwa v3, 16, v1 dst_sel:WORD_0 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
 ;>   s_mov_b32 s4, 0x7fff7fff
 ;>   v_bfi_b32 v0, s4, v4, v3
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 69 -> 3
+;> --mcpu fiji: cycles 26 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_mov_b32_sdwa v3, v1 dst_sel:WORD_0 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1
 ;>   s_mov_b32 s4, 0x7fff7fff
 ;>   v_bfi_b32 v0, s4, v4, v3
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 51 -> 43
+;> --mcpu tahiti: cycles 32 -> 26
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_cvt_f32_f64_e32 v6, v[0:1]
-;>   v_cvt_f64_f32_e32 v[7:8], v6
-;>   v_cmp_lt_f64_e64 vcc, |v[0:1]|, |v[7:8]|
-;>   v_subbrev_u32_e32 v6, vcc, 0, v6, vcc
-;>   v_cmp_lg_f64_e64 vcc, |v[7:8]|, |v[0:1]|
-;>   v_cndmask_b32_e64 v0, 0, 1, vcc
-;>   v_or_b32_e32 v0, v6, v0
+;>   v_min_u32_e32 v0, 1, v0
+;>   v_or_b32_e32 v7, v1, v0
+;>   v_mov_b32_e32 v6, 0
+;>   v_cvt_f32_f64_e32 v0, v[6:7]
 ;>   v_cvt_f16_f32_e32 v0, v0
 ;>   v_lshlrev_b32_e32 v0, 16, v0
 ;>   s_brev_b32 s4, -2
 ;>   v_bfi_b32 v0, s4, v4, v0
-;>   v_cvt_f32_f64_e32 v1, v[2:3]
-;>   v_cvt_f64_f32_e32 v[6:7], v1
-;>   v_cmp_lt_f64_e64 vcc, |v[2:3]|, |v[6:7]|
-;>   v_subbrev_u32_e32 v1, vcc, 0, v1, vcc
-;>   v_cmp_lg_f64_e64 vcc, |v[6:7]|, |v[2:3]|
-;>   v_cndmask_b32_e64 v2, 0, 1, vcc
-;>   v_or_b32_e32 v1, v1, v2
+;>   v_min_u32_e32 v1, 1, v2
+;>   v_or_b32_e32 v7, v3, v1
+;>   v_cvt_f32_f64_e32 v1, v[6:7]
 ;>   v_cvt_f16_f32_e32 v1, v1
 ;>   v_lshlrev_b32_e32 v1, 16, v1
 ;>   v_bfi_b32 v1, s4, v5, v1
@@ -778,40 +771,48 @@ define <4 x i8> @lost_addend(<4 x i16> %wide, <4 x i8> %x) {
   %r = add <4 x i8> %counts, %narrow
   ret <4 x i8> %r
 }
-;> --mcpu gfx900: cycles 10 -> 10
+;> --mcpu gfx900: cycles 12 -> 12
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_e32 v2, 0xff, v2
+;>   v_bcnt_u32_b32 v2, v2, 0
 ;>   v_lshrrev_b32_e32 v6, 16, v0
-;>   v_bcnt_u32_b32 v0, v2, v0
+;>   v_add_u16_e32 v0, v0, v2
 ;>   v_and_b32_e32 v7, 0xff, v3
 ;>   v_and_b32_e32 v2, 0xff, v4
-;>   v_bcnt_u32_b32 v2, v2, v1
+;>   v_bcnt_u32_b32 v2, v2, 0
+;>   v_add_u16_e32 v2, v1, v2
 ;>   v_lshrrev_b32_e32 v1, 16, v1
 ;>   v_and_b32_e32 v3, 0xff, v5
 ;>   v_bcnt_u32_b32 v3, v3, v1
 ;>   v_bcnt_u32_b32 v1, v7, v6
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 10 -> 10
+;> --mcpu fiji: cycles 12 -> 12
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_e32 v2, 0xff, v2
+;>   v_bcnt_u32_b32 v2, v2, 0
 ;>   v_lshrrev_b32_e32 v6, 16, v0
-;>   v_bcnt_u32_b32 v0, v2, v0
+;>   v_add_u16_e32 v0, v0, v2
 ;>   v_and_b32_e32 v7, 0xff, v3
 ;>   v_and_b32_e32 v2, 0xff, v4
-;>   v_bcnt_u32_b32 v2, v2, v1
+;>   v_bcnt_u32_b32 v2, v2, 0
+;>   v_add_u16_e32 v2, v1, v2
 ;>   v_lshrrev_b32_e32 v1, 16, v1
 ;>   v_and_b32_e32 v3, 0xff, v5
 ;>   v_bcnt_u32_b32 v3, v3, v1
 ;>   v_bcnt_u32_b32 v1, v7, v6
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 8 -> 8
+;> --mcpu tahiti: cycles 12 -> 12
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_and_b32_e32 v0, 0xffff, v0
 ;>   v_and_b32_e32 v4, 0xff, v4
 ;>   v_bcnt_u32_b32_e32 v0, v4, v0
+;>   v_and_b32_e32 v1, 0xffff, v1
 ;>   v_and_b32_e32 v4, 0xff, v5
 ;>   v_bcnt_u32_b32_e32 v1, v4, v1
+;>   v_and_b32_e32 v2, 0xffff, v2
 ;>   v_and_b32_e32 v4, 0xff, v6
 ;>   v_bcnt_u32_b32_e32 v2, v4, v2
+;>   v_and_b32_e32 v3, 0xffff, v3
 ;>   v_and_b32_e32 v4, 0xff, v7
 ;>   v_bcnt_u32_b32_e32 v3, v4, v3
 ;>   s_setpc_b64 s[30:31]

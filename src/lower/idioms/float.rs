@@ -7,6 +7,14 @@ use crate::lower::promote::Held;
 use crate::target::Scale;
 
 impl Idioms<'_, '_, '_> {
+    /// An f64 that was widened from a narrower format holds nothing that an f32 does not.
+    pub(super) fn half_by_way_of_double(&mut self, node: Node) -> Option<Held> {
+        let widening = Some(self.node(node[0])).filter(|double| double.op == Op::FpExt && double.width == 64)?;
+        let narrow = self.value(widening[0]);
+        let single = if narrow.width == 16 { self.promoter.apply(Op::FpExt, 32, &[narrow]) } else { narrow };
+        Some(self.promoter.apply(Op::FpTrunc, 16, &[single]))
+    }
+
     pub(super) fn converts_integer(&self, id: Id) -> bool {
         matches!(self.node(id).op, Op::SiToFp | Op::UiToFp)
     }

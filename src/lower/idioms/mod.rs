@@ -31,6 +31,7 @@ impl Idioms<'_, '_, '_> {
             Op::Add | Op::Sub if self.source.has(id, Flags::NUW) => self.sum_at_the_limit(id),
             Op::Add | Op::Sub if node.width < 16 => self.checked_result(id),
             Op::Mul if node.width <= 24 => self.checked_result(id).or_else(|| self.narrow_product_of_successor(node)),
+            Op::UMin | Op::UMax | Op::SMin | Op::SMax if node[0] == node[1] => Some(self.value(node[0])),
             Op::Select => self.guarded_count(node),
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem => self.division(id),
             Op::Eq | Op::Ne => self.remainder_test(node),
@@ -39,6 +40,7 @@ impl Idioms<'_, '_, '_> {
             Op::Floor | Op::Ceil | Op::FTrunc | Op::Rint | Op::Round if self.converts_integer(node[0]) => {
                 Some(self.value(node[0]))
             }
+            Op::FpTrunc if node.width == 16 => self.half_by_way_of_double(node),
             Op::CopySign => self.sign_of_conversion(node),
             Op::FNeg => self.negated_sum(id),
             Op::FMul | Op::FAdd => self.scaled_result(id),

@@ -105,7 +105,7 @@ define amdgpu_ps <4 x float> @ubyte_repacked(i8 %a, i8 %b, i8 %c, i8 %d) {
   %f = uitofp <4 x i8> %v to <4 x float>
   ret <4 x float> %f
 }
-;> --mcpu gfx900: cycles 24 -> 4
+;> --mcpu gfx900: cycles 25 -> 4
 ;>   v_cvt_f32_ubyte0_e32 v0, v0
 ;>   v_cvt_f32_ubyte0_e32 v1, v1
 ;>   v_cvt_f32_ubyte0_e32 v2, v2

@@ -38,7 +38,7 @@ define half @step_like_slope(half %step, double %slope, half %at) {
   %r = fadd half %at, %d
   ret half %r
 }
-;> --mcpu gfx900: cycles 35 -> 4
+;> --mcpu gfx900: cycles 14 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v1, 16, v2
 ;>   s_movk_i32 s4, 0x7fff
@@ -436,4 +436,15 @@ define float @from_long(i64 %a) {
 ;>   v_cvt_f32_i32_e32 v0, v0
 ;>   v_sub_u32_e32 v1, 32, v2
 ;>   v_ldexp_f32 v0, v0, v1
+;>   s_setpc_b64 s[30:31]
+
+; a half that went by way of a double needs no second rounding
+define half @half_through_double(float %x) {
+  %wide = fpext float %x to double
+  %r = fptrunc double %wide to half
+  ret half %r
+}
+;> --mcpu gfx900: cycles 15 -> 4
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_cvt_f16_f32_e32 v0, v0
 ;>   s_setpc_b64 s[30:31]

@@ -12,13 +12,13 @@ define i32 @bytes_minus(i32 %a, i32 %b) {
 }
 ;> --mcpu gfx900: cycles 12 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_sub_u32_e32 v2, v0, v1
+;>   v_sub_u32_sdwa v2, v0, v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_0
 ;>   v_sub_u32_sdwa v2, v0, v1 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1 src1_sel:BYTE_1
 ;>   v_sub_u32_sdwa v2, v0, v1 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:WORD_1
 ;>   v_sub_u32_sdwa v2, v0, v1 dst_sel:BYTE_3 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_3 src1_sel:BYTE_3
 ;>   v_mov_b32_e32 v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 24 -> 4
+;> --mcpu gfx1100: cycles 26 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_e32 v2, 0xff00ff00, v1
 ;>   v_pk_sub_u16 v2, v0, v2
@@ -51,7 +51,7 @@ define i32 @look_up_four_codes(i32 %table, i32 %codes) {
 ;>   v_and_b32_e32 v1, 0x3030303, v1
 ;>   v_perm_b32 v0, v0, v0, v1
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 38 -> 2
+;> --mcpu gfx1100: cycles 40 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_e32 v1, 0x3030303, v1
 ;>   v_perm_b32 v0, v0, v0, v1
@@ -104,13 +104,13 @@ define <2 x i32> @mask_nibble_tile(<2 x i32> %tile, i32 %row, i32 %rows) {
   %r = bitcast <16 x i4> %kept to <2 x i32>
   ret <2 x i32> %r
 }
-;> --mcpu gfx900: cycles 55 -> 3
+;> --mcpu gfx900: cycles 57 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_cmp_lt_u32_e32 vcc, v2, v3
 ;>   v_cndmask_b32_e32 v0, 0, v0, vcc
 ;>   v_cndmask_b32_e32 v1, 0, v1, vcc
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 49 -> 2
+;> --mcpu gfx1100: cycles 51 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_cmp_lt_u32_e32 vcc_lo, v2, v3
 ;>   v_dual_cndmask_b32 v0, 0, v0 :: v_dual_cndmask_b32 v1, 0, v1
@@ -139,7 +139,7 @@ define amdgpu_ps <4 x float> @transpose_bytes(<4 x i32> %x) {
   %r = bitcast <16 x i8> %t to <4 x float>
   ret <4 x float> %r
 }
-;> --mcpu gfx900: cycles 28 -> 10
+;> --mcpu gfx900: cycles 32 -> 10
 ;>   s_mov_b32 s0, 0x5010400
 ;>   v_perm_b32 v4, v2, v0, s0
 ;>   s_mov_b32 s1, 0x7030602
@@ -150,7 +150,7 @@ define amdgpu_ps <4 x float> @transpose_bytes(<4 x i32> %x) {
 ;>   v_perm_b32 v1, v2, v4, s1
 ;>   v_perm_b32 v2, v3, v5, s0
 ;>   v_perm_b32 v3, v3, v5, s1
-;> --mcpu gfx1100: cycles 48 -> 8
+;> --mcpu gfx1100: cycles 52 -> 8
 ;>   v_perm_b32 v4, v2, v0, 0x5010400
 ;>   v_perm_b32 v5, v2, v0, 0x7030602
 ;>   v_perm_b32 v2, v3, v1, 0x5010400
@@ -197,13 +197,13 @@ define i32 @bytes_plus(i32 %aw, i32 %bw) {
 }
 ;> --mcpu gfx900: cycles 12 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_add_u32_e32 v2, v0, v1
+;>   v_add_u32_sdwa v2, v0, v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_0
 ;>   v_add_u32_sdwa v2, v0, v1 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1 src1_sel:BYTE_1
 ;>   v_add_u32_sdwa v2, v0, v1 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:WORD_1
 ;>   v_add_u32_sdwa v2, v0, v1 dst_sel:BYTE_3 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_3 src1_sel:BYTE_3
 ;>   v_mov_b32_e32 v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 24 -> 4
+;> --mcpu gfx1100: cycles 26 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_e32 v2, 0xff00ff00, v1
 ;>   v_pk_add_u16 v2, v0, v2
@@ -218,7 +218,7 @@ define i32 @nibbles_plus(i32 %aw, i32 %bw) {
   %w = bitcast <8 x i4> %r to i32
   ret i32 %w
 }
-;> --mcpu gfx900: cycles 38 -> 6
+;> --mcpu gfx900: cycles 40 -> 6
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_xor_b32_e32 v2, v0, v1
 ;>   v_and_b32_e32 v2, 0x88888888, v2
@@ -227,7 +227,7 @@ define i32 @nibbles_plus(i32 %aw, i32 %bw) {
 ;>   v_add_u32_e32 v0, v0, v1
 ;>   v_xor_b32_e32 v0, v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 48 -> 6
+;> --mcpu gfx1100: cycles 50 -> 6
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_xor_b32_e32 v2, v0, v1
 ;>   v_and_b32_e32 v2, 0x88888888, v2
@@ -245,14 +245,14 @@ define i32 @centred_nibbles(i32 %aw) {
   %w = bitcast <4 x i8> %r to i32
   ret i32 %w
 }
-;> --mcpu gfx900: cycles 15 -> 4
+;> --mcpu gfx900: cycles 16 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v0, 4, v0
 ;>   v_and_b32_e32 v0, 0xf0f0f0f, v0
 ;>   v_add_u32_e32 v0, 0x78787878, v0
 ;>   v_xor_b32_e32 v0, 0x80808080, v0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 24 -> 4
+;> --mcpu gfx1100: cycles 25 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v0, 4, v0
 ;>   v_and_b32_e32 v0, 0xf0f0f0f, v0
@@ -280,7 +280,7 @@ define i32 @six_bit_codes(i32 %aw, i32 %bw) {
 ;>   v_add_u32_e32 v0, 0x60606060, v0
 ;>   v_xor_b32_e32 v0, 0x80808080, v0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 36 -> 5
+;> --mcpu gfx1100: cycles 38 -> 5
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshlrev_b32_e32 v1, 2, v1
 ;>   v_and_b32_e32 v1, 0x30303030, v1
@@ -298,13 +298,13 @@ define i32 @bytes_times(i32 %aw, i32 %bw) {
 }
 ;> --mcpu gfx900: cycles 12 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_mul_u32_u24_e32 v2, v0, v1
+;>   v_mul_u32_u24_sdwa v2, v0, v1 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_0
 ;>   v_mul_u32_u24_sdwa v2, v0, v1 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1 src1_sel:BYTE_1
 ;>   v_mul_u32_u24_sdwa v2, v0, v1 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:WORD_1
 ;>   v_mul_u32_u24_sdwa v2, v0, v1 dst_sel:BYTE_3 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_3 src1_sel:BYTE_3
 ;>   v_mov_b32_e32 v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 24 -> 5
+;> --mcpu gfx1100: cycles 26 -> 5
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_pk_lshrrev_b16 v2, 8, v1 op_sel_hi:[0,1]
 ;>   v_pk_mul_lo_u16 v1, v0, v1
@@ -319,14 +319,14 @@ define i32 @bytes_by_sign(i32 %aw) {
   %w = bitcast <4 x i8> %r to i32
   ret i32 %w
 }
-;> --mcpu gfx900: cycles 11 -> 4
+;> --mcpu gfx900: cycles 12 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v0, 4, v0
 ;>   v_and_b32_e32 v0, 0xf0f0f0f, v0
 ;>   v_and_b32_e32 v1, 0x8080808, v0
 ;>   v_pk_mad_u16 v0, 30, v1, v0 op_sel_hi:[0,1,1]
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 22 -> 4
+;> --mcpu gfx1100: cycles 23 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v0, 4, v0
 ;>   v_and_b32_e32 v0, 0xf0f0f0f, v0
@@ -341,7 +341,7 @@ define i32 @greater_bytes(i32 %aw, i32 %bw) {
   %w = bitcast <4 x i8> %r to i32
   ret i32 %w
 }
-;> --mcpu gfx900: cycles 14 -> 4
+;> --mcpu gfx900: cycles 16 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_max_i32_sdwa v2, sext(v0), sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0 src1_sel:BYTE_0
 ;>   v_max_i32_sdwa v2, sext(v0), sext(v1) dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1 src1_sel:BYTE_1
@@ -349,7 +349,7 @@ define i32 @greater_bytes(i32 %aw, i32 %bw) {
 ;>   v_max_i32_sdwa v2, sext(v0), sext(v1) dst_sel:BYTE_3 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_3 src1_sel:BYTE_3
 ;>   v_mov_b32_e32 v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 32 -> 5
+;> --mcpu gfx1100: cycles 34 -> 5
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshlrev_b32_e32 v2, 8, v1
 ;>   v_pk_max_i16 v1, v0, v1
@@ -365,7 +365,7 @@ define i32 @lesser_nibbles(i32 %aw, i32 %bw) {
   %w = bitcast <8 x i4> %r to i32
   ret i32 %w
 }
-;> --mcpu gfx900: cycles 38 -> 10
+;> --mcpu gfx900: cycles 40 -> 10
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_e32 v2, 0x77777777, v1
 ;>   v_or_b32_e32 v3, 0x88888888, v0
@@ -378,7 +378,7 @@ define i32 @lesser_nibbles(i32 %aw, i32 %bw) {
 ;>   v_sub_u32_e32 v2, v2, v3
 ;>   v_bfi_b32 v0, v2, v1, v0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 48 -> 10
+;> --mcpu gfx1100: cycles 50 -> 10
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_e32 v2, 0x77777777, v1
 ;>   v_or_b32_e32 v3, 0x88888888, v0
@@ -404,11 +404,11 @@ define i32 @mean_bytes(i32 %aw, i32 %bw) {
   %w = bitcast <4 x i8> %r to i32
   ret i32 %w
 }
-;> --mcpu gfx900: cycles 20 -> 1
+;> --mcpu gfx900: cycles 21 -> 1
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lerp_u8 v0, v0, v1, 0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 32 -> 1
+;> --mcpu gfx1100: cycles 34 -> 1
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lerp_u8 v0, v0, v1, 0
 ;>   s_setpc_b64 s[30:31]
@@ -422,14 +422,14 @@ define i32 @select_bytes(i32 %aw, i32 %bw, i32 %cw) {
   %w = bitcast <4 x i8> %r to i32
   ret i32 %w
 }
-;> --mcpu gfx900: cycles 19 -> 4
+;> --mcpu gfx900: cycles 20 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshlrev_b32_e32 v3, 8, v2
 ;>   s_mov_b32 s4, 0x90b080a
 ;>   v_perm_b32 v2, v3, v2, s4
 ;>   v_bfi_b32 v0, v2, v0, v1
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 32 -> 3
+;> --mcpu gfx1100: cycles 35 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshlrev_b32_e32 v3, 8, v2
 ;>   v_perm_b32 v2, v3, v2, 0x90b080a
@@ -444,7 +444,7 @@ define i32 @equal_bytes(i32 %aw, i32 %bw) {
   %w = bitcast <4 x i8> %r to i32
   ret i32 %w
 }
-;> --mcpu gfx900: cycles 18 -> 8
+;> --mcpu gfx900: cycles 20 -> 8
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_xor_b32_e32 v0, v0, v1
 ;>   v_and_b32_e32 v1, 0x7f7f7f7f, v0
@@ -455,7 +455,7 @@ define i32 @equal_bytes(i32 %aw, i32 %bw) {
 ;>   v_perm_b32 v0, v1, v0, s4
 ;>   v_xor_b32_e32 v0, -1, v0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 32 -> 7
+;> --mcpu gfx1100: cycles 34 -> 7
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_xor_b32_e32 v0, v0, v1
 ;>   v_and_b32_e32 v1, 0x7f7f7f7f, v0
@@ -531,13 +531,13 @@ define i32 @look_up_in_eight(i64 %table, i32 %codes) {
   %r = bitcast <4 x i8> %v3 to i32
   ret i32 %r
 }
-;> --mcpu gfx900: cycles 71 -> 3
+;> --mcpu gfx900: cycles 72 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v2, 5, v2
 ;>   v_and_b32_e32 v2, 0x7070707, v2
 ;>   v_perm_b32 v0, v1, v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 76 -> 3
+;> --mcpu gfx1100: cycles 79 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v2, 5, v2
 ;>   v_and_b32_e32 v2, 0x7070707, v2
@@ -574,7 +574,7 @@ define i32 @look_up_in_sixteen(<4 x i32> %table, i32 %codes) {
 ;>   v_perm_b32 v0, v1, v0, s4
 ;>   v_bfi_b32 v0, v0, v2, v5
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 143 -> 7
+;> --mcpu gfx1100: cycles 145 -> 7
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_e32 v5, 0x7070707, v4
 ;>   v_perm_b32 v2, v3, v2, v5
@@ -638,7 +638,7 @@ define i32 @look_up_constants(i32 %codes) {
 ;>   v_mov_b32_e32 v1, 0xc080604
 ;>   v_perm_b32 v0, v1, s4, v0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 70 -> 3
+;> --mcpu gfx1100: cycles 71 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_e32 v0, 0x7070707, v0
 ;>   s_mov_b32 s0, 0x3020100
@@ -685,7 +685,7 @@ define <4 x half> @bytes_to_halves(i32 %q) {
   %r = uitofp <4 x i8> %b to <4 x half>
   ret <4 x half> %r
 }
-;> --mcpu gfx900: cycles 7 -> 4
+;> --mcpu gfx900: cycles 8 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_cvt_f16_i16_sdwa v2, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0
 ;>   v_cvt_f16_i16_sdwa v1, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_2
@@ -693,7 +693,7 @@ define <4 x half> @bytes_to_halves(i32 %q) {
 ;>   v_cvt_f16_i16_sdwa v2, v0 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1
 ;>   v_mov_b32_e32 v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 12 -> 5
+;> --mcpu gfx1100: cycles 13 -> 5
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   s_mov_b32 s0, 0x64006400
 ;>   v_perm_b32 v2, s0, v0, 0x7010500
@@ -707,7 +707,7 @@ define <4 x half> @signed_bytes_to_halves(i32 %q) {
   %r = sitofp <4 x i8> %b to <4 x half>
   ret <4 x half> %r
 }
-;> --mcpu gfx900: cycles 7 -> 4
+;> --mcpu gfx900: cycles 8 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_cvt_f16_i16_sdwa v2, sext(v0) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0
 ;>   v_cvt_f16_i16_sdwa v1, sext(v0) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_2
@@ -715,7 +715,7 @@ define <4 x half> @signed_bytes_to_halves(i32 %q) {
 ;>   v_cvt_f16_i16_sdwa v2, sext(v0) dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1
 ;>   v_mov_b32_e32 v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 14 -> 6
+;> --mcpu gfx1100: cycles 15 -> 6
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_xor_b32_e32 v1, 0x80808080, v0
 ;>   s_mov_b32 s0, 0x64006400
@@ -730,7 +730,7 @@ define <8 x half> @signed_nibbles_to_halves(i32 %q) {
   %r = sitofp <8 x i4> %b to <8 x half>
   ret <8 x half> %r
 }
-;> --mcpu gfx900: cycles 23 -> 16
+;> --mcpu gfx900: cycles 24 -> 16
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_bfe_i32 v4, v0, 0, 4
 ;>   v_bfe_i32 v5, v0, 4, 4
@@ -749,7 +749,7 @@ define <8 x half> @signed_nibbles_to_halves(i32 %q) {
 ;>   v_cvt_f16_i16_sdwa v3, v6 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD
 ;>   v_cvt_f16_i16_sdwa v0, v5 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 28 -> 14
+;> --mcpu gfx1100: cycles 29 -> 14
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_xor_b32_e32 v3, 0x88888888, v0
 ;>   v_perm_b32 v0, 0, v3, 0xc000c00
@@ -774,33 +774,32 @@ define <4 x i32> @shift_rows(<4 x i32> %x) {
   %r = bitcast <16 x i8> %t to <4 x i32>
   ret <4 x i32> %r
 }
-;> --mcpu gfx900: cycles 28 -> 12
+;> --mcpu gfx900: cycles 32 -> 9
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   s_mov_b32 s4, 0x3050600
-;>   v_perm_b32 v4, v2, v0, s4
-;>   s_mov_b32 s4, 0x7010600
-;>   v_perm_b32 v5, v3, v1, s4
-;>   v_mov_b32_e32 v6, v2
-;>   v_mov_b32_sdwa v6, v3 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1
-;>   v_lshrrev_b32_sdwa v6, 16, v0 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
-;>   v_mov_b32_sdwa v3, v0 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1
-;>   v_lshrrev_b32_sdwa v3, 16, v1 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
-;>   v_lshrrev_b32_sdwa v3, 24, v2 dst_sel:BYTE_3 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
-;>   v_lshrrev_b32_sdwa v6, 24, v1 dst_sel:BYTE_3 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
-;>   v_perm_b32 v0, v5, v4, s4
-;>   v_perm_b32 v1, v4, v5, s4
-;>   v_mov_b32_e32 v2, v6
+;>   v_mov_b32_e32 v4, v1
+;>   v_lshrrev_b32_sdwa v4, 16, v3 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
+;>   v_lshrrev_b32_sdwa v3, 16, v1 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
+;>   v_mov_b32_e32 v5, v0
+;>   v_lshrrev_b32_sdwa v5, 16, v2 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
+;>   v_lshrrev_b32_sdwa v2, 16, v0 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
+;>   s_mov_b32 s4, 0xff00ff
+;>   v_bfi_b32 v0, s4, v5, v4
+;>   v_bfi_b32 v1, s4, v4, v2
+;>   v_bfi_b32 v2, s4, v2, v3
+;>   v_bfi_b32 v3, s4, v3, v5
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 48 -> 8
+;> --mcpu gfx1100: cycles 52 -> 8
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_perm_b32 v4, v2, v0, 0x3050600
-;>   v_perm_b32 v5, v2, v0, 0x2040701
-;>   v_perm_b32 v2, v3, v1, 0x7010600
-;>   v_perm_b32 v3, v1, v3, 0x7010600
-;>   v_perm_b32 v0, v2, v4, 0x7010600
-;>   v_perm_b32 v1, v4, v2, 0x7010600
-;>   v_perm_b32 v2, v3, v5, 0x7030602
-;>   v_perm_b32 v3, v5, v3, 0x5010400
+;>   v_mov_b32_e32 v4, v1
+;>   v_mov_b16_e32 v4.h, v3.h
+;>   v_mov_b16_e32 v3.h, v1.h
+;>   v_mov_b32_e32 v5, v0
+;>   v_mov_b16_e32 v5.h, v2.h
+;>   v_mov_b16_e32 v2.h, v0.h
+;>   v_bfi_b32 v0, 0xff00ff, v5, v4
+;>   v_bfi_b32 v1, 0xff00ff, v4, v2
+;>   v_bfi_b32 v2, 0xff00ff, v2, v3
+;>   v_bfi_b32 v3, 0xff00ff, v3, v5
 ;>   s_setpc_b64 s[30:31]
 
 ; Four bits, each to a byte of its own.

@@ -279,9 +279,8 @@ define amdgpu_ps { float, float } @centre_and_scale(float %x, float %y) {
 ;>   v_fma_f32 v0, v0, 2.0, -1.0
 ;>   v_add_f32_e32 v1, -1.0, v1
 ;>   v_fma_f32 v1, v1, -4.0, 1.0
-;> --mcpu gfx1100: cycles 3 -> 3
-;>   v_fma_f32 v0, v0, 2.0, -1.0
-;>   v_add_f32_e32 v1, -1.0, v1
+;> --mcpu gfx1100: cycles 3 -> 2
+;>   v_dual_add_f32 v1, -1.0, v1 :: v_dual_fmaak_f32 v0, 2.0, v0, 0xbf800000
 ;>   v_fma_f32 v1, v1, -4.0, 1.0
 
 ; where half of x would round, the sum with 1 hides it
