@@ -64,10 +64,10 @@ impl Candidate {
         self.reads.iter().fold(false, |any, &read| any | (read == goal))
     }
 
-    /// A bit for each place among the reads whose goal the other reads too. Empty places may be set or not.
+    /// Whether it costs nothing and needs nothing, as an input does.
     #[inline]
-    pub(super) fn shared_with(&self, other: &Self) -> u8 {
-        (0..MAX_READS).fold(0, |set, index| set | u8::from(other.has_read(self.reads[index])) << index)
+    pub(super) fn is_free(&self) -> bool {
+        (self.cost == 0) & (self.count == 0)
     }
 
     /// Whether no cover is the better for choosing `other` over this.

@@ -1,7 +1,7 @@
 //! The moves of local search. Each pass is linear in the size of the graph, and none makes the cover dearer.
 
 use super::cover::NONE;
-use super::search::{Change, REACH, Search};
+use super::search::{Change, Glance, REACH, Search};
 use super::{Candidate, Goal};
 
 /// The estimate of a goal that has none yet. A few of them can be added without overflow.
@@ -78,7 +78,12 @@ impl Search<'_> {
                 if !self.is_needed(goal) {
                     break;
                 }
-                if self.is_inert(goal, candidate) || !self.may_reach(goal, candidate, self.cost + tolerance) {
+                if number == self.choices[goal as usize] {
+                    continue;
+                }
+                let Glance { least_cost, has_sequel } = self.glance(goal, candidate);
+                let bound = if has_sequel { self.cost + tolerance } else { self.cost };
+                if least_cost >= bound || !self.is_allowed(goal, candidate) {
                     continue;
                 }
                 self.journal.clear();
@@ -94,19 +99,6 @@ impl Search<'_> {
         }
     }
 
-    /// Whether a switch would only trade leaves that no other goal reads, such as one register of a constant for
-    /// another. Nothing can follow from that.
-    fn is_inert(&self, goal: Goal, candidate: &Candidate) -> bool {
-        let is_private_leaf = |read: Goal| {
-            let has_choice = self.choices[read as usize] != NONE;
-            self.shape.readers(read).len() == 1 && has_choice && self.chosen(read).reads().is_empty()
-        };
-        let only_trades = |from: &Candidate, to: &Candidate| {
-            from.reads().iter().all(|&read| to.has_read(read) || is_private_leaf(read))
-        };
-        only_trades(candidate, self.chosen(goal)) && only_trades(self.chosen(goal), candidate)
-    }
-
     /// Offers each goal that has just joined the cover to its other readers, and asks the last reader of a goal that
     /// was shared to let it go. What they change is followed up in turn.
     fn follow_up(&mut self, first: Goal) {
@@ -117,9 +109,8 @@ impl Search<'_> {
                 Some(&Change::Released(goal)) => (goal, false),
                 Some(Change::Switched(..)) => continue,
             };
-            let (readers, chosen) = (self.shape.readers(goal), self.chosen(goal));
-            let is_free = chosen.cost == 0 && chosen.reads().is_empty();
-            if self.references[goal as usize] != 1 || is_free || readers.len() > CHAIN_READERS {
+            let readers = self.shape.readers(goal);
+            if self.references[goal as usize] != 1 || self.chosen(goal).is_free() || readers.len() > CHAIN_READERS {
                 continue;
             }
             for &reader in readers.iter().filter(|&&reader| reader != first) {

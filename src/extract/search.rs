@@ -2,7 +2,7 @@
 
 use super::cover::NONE;
 use super::order::Shape;
-use super::{Candidate, Cover, CoverGraph, Goal};
+use super::{Candidate, Cover, CoverGraph, Goal, MAX_READS};
 
 /// How many reference counts one switch may touch, and how many goals one cycle test may visit.
 /// This keeps a round linear in the size of the graph.
@@ -21,6 +21,13 @@ pub(super) enum Change {
 pub(super) struct Mark {
     changes: usize,
     pub cost: u64,
+}
+
+/// The likely outcome of a switch.
+pub(super) struct Glance {
+    pub least_cost: u64,
+    /// It may bring in a goal that others could read, or leave a shared one with a single reader.
+    pub has_sequel: bool,
 }
 
 pub(super) struct Search<'g> {
@@ -139,25 +146,48 @@ impl<'g> Search<'g> {
         false
     }
 
-    /// Whether a needed goal could take the candidate, and so perhaps leave the cover cheaper than `bound`.
-    ///
-    /// Most switches free nothing but the goal's old candidate. A look two steps down shows that, with no counting.
+    /// What a switch of a needed goal would do, from a look two steps down. That settles most with no counting.
     #[inline]
-    pub fn may_reach(&mut self, goal: Goal, candidate: &Candidate, bound: u64) -> bool {
+    pub fn glance(&self, goal: Goal, new: &Candidate) -> Glance {
         let old = self.chosen(goal);
-        let mut least = self.cost + u64::from(candidate.cost) - u64::from(old.cost);
-        let mut kept = old.shared_with(candidate);
-        for &read in candidate.reads() {
-            if !self.is_needed(read) {
-                if self.choices[read as usize] == NONE {
-                    return false;
+        let mut glance =
+            Glance { least_cost: self.cost + u64::from(new.cost) - u64::from(old.cost), has_sequel: false };
+
+        // The candidates of the goals that would join the cover, in the places of their reads.
+        let mut joining = [new; MAX_READS];
+        for (joins, &read) in joining.iter_mut().zip(new.reads()).filter(|&(_, &read)| !self.is_needed(read)) {
+            if self.choices[read as usize] == NONE {
+                return Glance { least_cost: u64::MAX, has_sequel: false };
+            }
+            *joins = self.chosen(read);
+            glance.least_cost += u64::from(joins.cost);
+            glance.has_sequel |= self.shape.readers(read).len() > 1;
+            glance.has_sequel |= joins.reads().iter().any(|&inner| !self.is_needed(inner));
+        }
+
+        // How many readers a goal has, if it is worth anything and would lose one.
+        let readers_before_loss = |read: Goal| {
+            let references = self.references[read as usize];
+            let is_kept = || new.has_read(read) || joining.iter().any(|joins| joins.has_read(read));
+            (references <= 2 && !is_kept() && !self.chosen(read).is_free()).then_some(references)
+        };
+        for &read in old.reads() {
+            match readers_before_loss(read) {
+                None => {}
+                Some(1) => {
+                    let leaves = self.chosen(read);
+                    glance.least_cost -= u64::from(leaves.cost);
+                    for references in leaves.reads().iter().filter_map(|&inner| readers_before_loss(inner)) {
+                        if references == 1 {
+                            return Glance { least_cost: 0, has_sequel: true };
+                        }
+                        glance.has_sequel = true;
+                    }
                 }
-                least += u64::from(self.chosen(read).cost);
-                kept |= old.shared_with(self.chosen(read));
+                Some(_) => glance.has_sequel = true,
             }
         }
-        let is_freed = |(index, &read): (usize, &Goal)| kept >> index & 1 == 0 && self.references[read as usize] == 1;
-        (least < bound || old.reads().iter().enumerate().any(is_freed)) && self.is_allowed(goal, candidate)
+        glance
     }
 
     /// Changes the choice of a needed goal. The new reads are counted first, so what both share is never walked.
@@ -174,7 +204,11 @@ impl<'g> Search<'g> {
     pub fn best_other(&mut self, goal: Goal, mut bound: u64, filter: impl Fn(&Candidate) -> bool) -> Option<u32> {
         let (mut best, current) = (None, self.choices[goal as usize]);
         for (number, candidate) in self.graph.options(goal) {
-            if number != current && filter(candidate) && self.may_reach(goal, candidate, bound) {
+            if number != current
+                && filter(candidate)
+                && self.glance(goal, candidate).least_cost < bound
+                && self.is_allowed(goal, candidate)
+            {
                 let mark = self.mark();
                 if self.switch(goal, number) && self.cost < bound {
                     (best, bound) = (Some(number), self.cost);

@@ -22,13 +22,20 @@ use crate::select::Selector;
 use crate::target::{Interface, PROCESSORS, Processor};
 use crate::verify::output::{Assurance, Mismatch};
 
+/// Late rounds of rewriting take time in proportion to the graph, and save a cycle or so whatever its size. So at
+/// default effort only a graph of up to this many e-nodes gets them.
+const SMALL_GRAPH: usize = 80;
+
+/// The limit on e-nodes counts these beside the input's, which gives small DAGs room to grow.
+const SPARE_NODES: usize = 50;
+
 /// How long to look for cheaper code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, strum::EnumString, strum::Display, strum::VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Effort {
     /// One round of rewriting.
     Fast,
-    /// Five rounds.
+    /// Five rounds, or three for a large DAG.
     #[default]
     Default,
     /// Many rounds, and exact extraction.
@@ -57,9 +64,10 @@ pub enum Method {
 }
 
 impl Method {
-    fn extractor(self) -> &'static dyn Extractor {
+    fn extractor(self, effort: Effort) -> &'static dyn Extractor {
         match self {
             Method::Tree => &Tree,
+            Method::Greedy if effort == Effort::Fast => &Greedy::QUICK,
             Method::Greedy => &Greedy::THOROUGH,
             Method::Exact => &Exact::DEFAULT,
         }
@@ -248,12 +256,13 @@ impl Optimiser {
     fn limits(&self, input_nodes: usize) -> Limits {
         let (iterations, growth) = match self.options.effort {
             Effort::Fast => (1, 3),
-            Effort::Default => (5, 6),
+            Effort::Default if input_nodes <= SMALL_GRAPH => (5, 6),
+            Effort::Default => (3, 6),
             Effort::Max => (24, 40),
         };
         Limits {
             iterations: self.options.iteration_limit.unwrap_or(iterations),
-            nodes: self.options.node_limit.unwrap_or((input_nodes + 50) * growth),
+            nodes: self.options.node_limit.unwrap_or((input_nodes + SPARE_NODES) * growth),
         }
     }
 }

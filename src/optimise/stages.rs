@@ -195,7 +195,7 @@ impl Selected<'_> {
 
         let cover = match &options.own_extractor {
             Some(own) => Ok(self.choose(&*own.0).map_err(|_| Error::BadCover)?),
-            None => self.choose(method.extractor()),
+            None => self.choose(method.extractor(options.effort)),
         };
         let bounds = Cover { choices: Vec::new(), ..*cover.as_ref().unwrap_or(&self.plain.cover) };
         let mut best = self.emit_own(cover);

@@ -64,7 +64,7 @@ impl Stretch<'_> {
     pub fn cover(&self) -> Result<Cover, Error> {
         let extractor: &dyn Extractor = match &self.optimiser.options.own_extractor {
             Some(own) => &*own.0,
-            None => self.optimiser.method().extractor(),
+            None => self.optimiser.method().extractor(self.optimiser.options.effort),
         };
         let prices: &Prices = self.optimiser.prices(0, self.processor);
         choose(&self.selection, prices, extractor, self.processor)

@@ -2,6 +2,7 @@
 
 mod added;
 mod procedures;
+mod refusals;
 
 use std::sync::OnceLock;
 
@@ -10,6 +11,7 @@ use crate::egraph::{Bindings, Graph, Site, Trie, Value, View};
 use crate::ir::{Id, Op};
 use crate::pattern::MAX_VARIABLES;
 use crate::rules::{Procedure, Rules};
+use refusals::Refusals;
 
 /// Limits are counts, never the clock, so that output is reproducible.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -111,7 +113,8 @@ pub fn saturate(
         iterations += 1;
         graph.note_iteration();
         let mut work = MATCH_WORK_PER_NODE.saturating_mul(limits.nodes as u64);
-        let (size, mut rewriter) = (graph.size(), Rewriter { graph, view, rules, merged: false });
+        let size = graph.size();
+        let mut rewriter = Rewriter { graph, view, rules, merged: false, refusals: Refusals::new(view) };
         if iterations == 1 && size < limits.nodes {
             procedures::on_input(&mut rewriter, roots);
         }
@@ -159,6 +162,7 @@ struct Rewriter<'r, 'g> {
     rules: &'r Rules,
     /// Two classes have become one.
     merged: bool,
+    refusals: Refusals,
 }
 
 impl Rewriter<'_, '_> {
@@ -193,15 +197,22 @@ impl Rewriter<'_, '_> {
         if !instance.guard.admits(self.graph.features(), mode) || !mode.is_regular_for_all(&instance.pattern.nodes) {
             return;
         }
-        let mut facts = [Facts::default(); MAX_VARIABLES];
-        facts.iter_mut().zip(&bindings[..rule.variables.len()]).for_each(|(facts, &id)| *facts = self.view.facts(id));
-        if rule.holds(instance, &facts, mode) {
-            let mut values = [Value::Class { id: class, width: 0 }; MAX_VARIABLES];
-            (0..rule.variables.len())
-                .for_each(|variable| values[variable] = Value::of(bindings[variable], facts[variable]));
-            let right = instance.pattern.evaluate(self.graph, rule.right, &values);
-            self.merged |= self.graph.merge(class, right);
+        let variables = &bindings[..rule.variables.len()];
+        let question = self.refusals.question((number, index), variables).filter(|_| !rule.conditions.is_empty());
+        if question.is_some_and(|question| self.refusals.has(&question)) {
+            return;
         }
+        let mut facts = [Facts::default(); MAX_VARIABLES];
+        facts.iter_mut().zip(variables).for_each(|(facts, &id)| *facts = self.view.facts(id));
+        if !rule.holds(instance, &facts, mode) {
+            return question.into_iter().for_each(|question| self.refusals.add(question));
+        }
+        let mut values = [Value::Class { id: class, width: 0 }; MAX_VARIABLES];
+        for (variable, &id) in variables.iter().enumerate() {
+            values[variable] = Value::of(id, facts[variable]);
+        }
+        let right = instance.pattern.evaluate(self.graph, rule.right, &values);
+        self.merged |= self.graph.merge(class, right);
     }
 
     /// Records what a rewrite in Rust has found.

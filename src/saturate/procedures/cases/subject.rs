@@ -45,11 +45,23 @@ pub(super) struct Subject {
     /// These two are empty where there is only one test, which no other could improve on.
     pub marks: Vec<Mark>,
     points: Vec<u64>,
+    /// For a float, the points in each class, by the number of the class's bit.
+    classes: [Points; CLASSES],
 }
+
+const CLASSES: usize = class::ALL.count_ones() as usize;
 
 impl Subject {
     pub fn new(class: Id, width: u8, test: Test) -> Self {
-        Self { class, width, tests: [test][..].into(), cells: SmallVec::new(), marks: Vec::new(), points: Vec::new() }
+        Self {
+            class,
+            width,
+            tests: [test][..].into(),
+            cells: SmallVec::new(),
+            marks: Vec::new(),
+            points: Vec::new(),
+            classes: [0; CLASSES],
+        }
     }
 
     /// The bits that masked tests read, or 0 for other tests.
@@ -137,6 +149,12 @@ impl Subject {
             Mark { test, points: [equal, greater, less, all & !(equal | greater | less)] }
         };
         self.marks = tests.into_iter().map(mark).collect();
+        if self.is_float() {
+            for (point, &bits) in self.points.iter().enumerate() {
+                let class = Format::of(self.width).class_of(bits);
+                self.classes[class.trailing_zeros() as usize] |= 1 << point;
+            }
+        }
     }
 
     /// The worlds in which the value is surely at one of these points.
@@ -158,19 +176,17 @@ impl Subject {
                 found(Test { relations, ..mark.test }, self.worlds_within(!mark.points(relations)));
             }
         }
-        let values = || self.points.iter().enumerate().filter(|(point, _)| needed >> point & 1 == 1).map(|(_, &it)| it);
-        let outside = |is_inside: &dyn Fn(u64) -> bool| {
-            self.worlds_within(self.points.iter().rev().fold(0, |set, &bits| set << 1 | u64::from(!is_inside(bits))))
-        };
         if self.is_float() {
-            let format = Format::of(self.width);
-            let classes = values().fold(0, |classes, bits| classes | format.class_of(bits)) & class::ALL;
-            let test = Test::equals(Reading::Whole, Order::Classes, classes.into());
-            found(test, outside(&|bits| format.class_of(bits) & classes != 0));
+            let met = self.classes.iter().enumerate().filter(|&(_, points)| points & needed != 0);
+            let (classes, inside) =
+                met.fold((0, 0), |(classes, inside), (bit, points)| (classes | 1 << bit, inside | points));
+            found(Test::equals(Reading::Whole, Order::Classes, classes), self.worlds_within(!inside));
         } else if self.mask() != 0 {
-            let (any, all) = values().fold((0, self.mask()), |(any, all), bits| (any | bits, all & bits));
+            let values = self.points.iter().enumerate().filter(|(point, _)| needed >> point & 1 == 1);
+            let (any, all) = values.fold((0, self.mask()), |(any, all), (_, bits)| (any | bits, all & bits));
             let fixed = self.mask() & !any | all;
-            found(Test::equals(Reading::Masked(fixed), Order::Unsigned, all), outside(&|bits| bits & fixed == all));
+            let outside = self.points.iter().rev().fold(0, |set, &bits| set << 1 | u64::from(bits & fixed != all));
+            found(Test::equals(Reading::Masked(fixed), Order::Unsigned, all), self.worlds_within(outside));
         }
     }
 }
