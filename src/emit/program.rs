@@ -274,7 +274,7 @@ impl Program {
         if step.flag != Words::NONE
             && self.bank(step.flag.first()) == Bank::Scc
             && !yields_flag
-            && !matches!(key, Key::Dual(_))
+            && !matches!(key, Key::TwoResults(_))
         {
             step.flag = Words::NONE;
         }

@@ -4,107 +4,24 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Selector;
+use super::builder::{Builder, TwoResults};
+use super::cuts::all_cuts;
+use super::forms::is_plain;
 use super::goals::{Goals, Key};
-use super::reads::Reads;
-use super::record::{Record, Recorder};
-use super::selector::{Feed, Recipe};
-use super::truth::{Cuts, all_cuts};
-use super::writes::Write;
+use super::instantiate::Write;
+use super::record::Recorder;
+use super::selection::{Action, Selection};
+use super::selector::Selector;
 use crate::cost::Prices;
-use crate::egraph::{Bindings, Graph, Trie, View};
+use crate::egraph::{Bindings, Graph, View};
 use crate::extract::{Candidate, CoverGraph, Goal};
 use crate::ir::float::class;
 use crate::ir::{Id, Node, Op};
-use crate::lower::{Access, Imported};
+use crate::lower::Imported;
 use crate::pattern::Pattern;
-use crate::target::{Bank, Encoding, Inst, Operand, Role, Source, Traits, Use};
-
-/// What choosing a candidate means.
-#[derive(Debug, Clone, Copy)]
-pub enum Action {
-    /// The goal is the instruction's result.
-    Execute(Inst<Goal>, &'static Use),
-    /// The goal is the instruction's second result.
-    ExecuteForFlag(Inst<Goal>),
-    /// The goal is the second result of a [`Key::Dual`].
-    FlagOf(Goal),
-    /// The goal is in the register of this input.
-    Input(usize),
-    /// The goal is in the registers of another.
-    Same(Goal),
-    /// The goal is one word of a 64-bit one: 0 is the low word.
-    Word(Goal, usize),
-    /// The goal is 64 bits wide, and made of these two.
-    Pair([Goal; 2]),
-}
-
-impl Action {
-    pub fn instruction(&self) -> Option<&Inst<Goal>> {
-        if let Action::Execute(inst, _) | Action::ExecuteForFlag(inst) = self { Some(inst) } else { None }
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Selection {
-    pub graph: CoverGraph,
-    /// One for each candidate.
-    pub actions: Vec<Action>,
-    /// One for each goal.
-    pub keys: Vec<Key>,
-    /// No goal had more candidates than it may keep.
-    pub is_whole: bool,
-    /// Present if the graph keeps a journal.
-    pub record: Option<Box<Record>>,
-}
-
-impl Selection {
-    /// The goal of an instruction with two results, if the action takes one of them.
-    pub fn both_results(&self, action: &Action) -> Option<Goal> {
-        let (Action::Same(goal) | Action::FlagOf(goal)) = *action else { return None };
-        matches!(self.keys[goal as usize], Key::Dual(_)).then_some(goal)
-    }
-}
-
-/// An instruction whose second result is a class.
-#[derive(Debug, Clone, Copy)]
-struct Dual {
-    recipe: u16,
-    bindings: Bindings,
-}
-
-/// The most candidates that a goal keeps, and the most nodes that matching tries at one node.
-/// They bound the work on the large classes that a runaway rule makes, and are seldom reached otherwise.
-const MAX_CANDIDATES: usize = 64;
-const MAX_MATCH_WORK: u64 = 256;
+use crate::target::{Bank, Encoding, Inst, Role, Source, Use};
 
 const USUAL_CANDIDATES_PER_NODE: usize = 3;
-
-pub(super) struct Builder<'b> {
-    pub selector: &'b Selector,
-    pub graph: &'b Graph<'b>,
-    pub view: &'b View,
-    pub cost: &'b Prices,
-    pub goals: Goals,
-    pub record: Recorder,
-    /// The f32 minimum and maximum instructions keep denormals that the mode flushes.
-    pub keeps_denormals: bool,
-    pub shared_words: Vec<u32>,
-    /// By class: whether its own register is the only way for the vector unit to read it.
-    pub is_plain: Vec<bool>,
-    /// By class, where an instruction takes a truth table.
-    pub cuts: Vec<Cuts>,
-    inputs: &'b [(Bank, u16)],
-    pub accesses: &'b [Access],
-    duals: Vec<Dual>,
-    /// For each dual, its two classes: the class, the dual's number, and whether the class is the flag. Sorted.
-    dual_results: Vec<(Id, u32, bool)>,
-    /// The goal whose candidates are being found, and where they start.
-    current: (Goal, usize),
-    candidates: Vec<Candidate>,
-    actions: Vec<Action>,
-    is_whole: bool,
-}
 
 /// `view` shows the rebuilt graph. It is left with extra nodes.
 pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View, imported: &Imported) -> Selection {
@@ -117,20 +34,20 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         cost,
         goals: Goals::new(view.id_limit()),
         record: Recorder::new(graph.journal(), view),
-        is_plain: (0..view.id_limit()).map(|class| super::reads::is_plain(view, class.into())).collect(),
+        is_plain: (0..view.id_limit()).map(|class| is_plain(view, class.into())).collect(),
         cuts: selector.truth_table.map(|_| all_cuts(view)).unwrap_or_default(),
         shared_words: super::constants::shared_words(selector.processor, view),
         inputs: &imported.inputs,
         accesses: &imported.accesses,
         keeps_denormals: graph.min_max_hazards(32) & class::DENORMAL != 0,
-        duals: Vec::new(),
-        dual_results: Vec::new(),
+        with_two_results: Vec::new(),
+        result_classes: Vec::new(),
         current: (0, 0),
         candidates: Vec::with_capacity(room),
         actions: Vec::with_capacity(room),
         is_whole: true,
     };
-    builder.find_duals();
+    builder.find_two_results();
     let last_access = imported.accesses.last().map(|access| (access.class, Bank::Vgpr));
     let roots = imported.roots.iter().map(|root| (root.class, root.register.0)).chain(last_access);
     let roots: Vec<Goal> = roots.map(|(class, bank)| builder.goal(graph.find(class), bank)).collect();
@@ -158,65 +75,8 @@ fn parts_of_wholes(selector: &Selector, view: &View) -> Vec<(Id, Node)> {
     parts
 }
 
-impl<'b> Builder<'b> {
-    #[inline]
-    pub fn goal(&mut self, class: Id, bank: Bank) -> Goal {
-        let key = match self.view.constant(class) {
-            Some(bits) => Key::Constant { bits, width: self.view.width(class), bank },
-            None => Key::Class(class, bank),
-        };
-        self.goals.number(key)
-    }
-
-    /// Whether a class can be in a bank: scalar registers hold only uniform values and lane masks.
-    #[inline]
-    pub fn can_live_in(&self, class: Id, bank: Bank) -> bool {
-        let facts = self.view.facts(class);
-        match bank {
-            Bank::Vgpr => facts.width > 1,
-            Bank::Sgpr => facts.uniform || facts.width == 1,
-            Bank::Scc => facts.uniform && facts.width == 1,
-        }
-    }
-
-    /// Calls `found` for each recipe of a trie that computes the class.
-    #[inline]
-    pub fn for_each_match(&mut self, trie: &Trie, class: Id, mut found: impl FnMut(&mut Self, u16, &Bindings)) {
-        let (view, selector) = (self.view, self.selector);
-        for node in view.nodes(class).iter().filter(|node| node.op.arity() > 0) {
-            trie.search(view, node, true, &mut { MAX_MATCH_WORK }, &mut |number, bindings| {
-                let recipe = &selector.recipes[number as usize];
-                if !recipe.is_mirror_image(bindings) && self.is_usable(recipe, bindings) {
-                    self.record.enter(Some(class), bindings);
-                    found(self, number as u16, bindings);
-                    self.record.leave();
-                }
-            });
-        }
-    }
-
-    /// Whether the goal whose candidates are being found is a [`Key::Unflushed`].
-    pub fn is_unflushed(&self) -> bool {
-        matches!(self.goals.keys.get(self.current.0 as usize), Some(Key::Unflushed(_)))
-    }
-
-    fn is_usable(&self, recipe: &Recipe, bindings: &Bindings) -> bool {
-        let row = recipe.row;
-        // These two are what the instructions do with a signalling NaN, but only where they mind one.
-        let takes_signals = matches!(recipe.using.pattern[recipe.using.term].op, Op::FMinIeee | Op::FMaxIeee);
-        if takes_signals && !(self.graph.mode().ieee && row.has(Traits::QUIET)) {
-            return false;
-        }
-        let is_mishandled = |&id: &Id| {
-            let harmless = if self.is_unflushed() { class::DENORMAL } else { 0 };
-            let harmless = harmless | if takes_signals { class::SIGNALLING } else { 0 };
-            self.view.facts(id).classes() & self.graph.min_max_hazards(self.view.width(id)) & !harmless != 0
-        };
-        row.guard.admits_mode(self.graph.mode())
-            && !(row.has(Traits::QUIET) && bindings[..row.operands.len()].iter().any(is_mishandled))
-    }
-
-    fn find_duals(&mut self) {
+impl Builder<'_> {
+    fn find_two_results(&mut self) {
         let (view, selector) = (self.view, self.selector);
         for flag in view.ids().filter(|&id| view.width(id) == 1) {
             self.for_each_match(&selector.flags, flag, |this, recipe, bindings| {
@@ -225,14 +85,14 @@ impl<'b> Builder<'b> {
                 // A borrow without its difference is better had from a compare.
                 let is_borrow = pattern[*term].op == Op::Sub;
                 if value.is_some() || !is_borrow {
-                    let number = this.duals.len() as u32;
-                    this.duals.push(Dual { recipe, bindings: *bindings });
-                    this.dual_results
+                    let number = this.with_two_results.len() as u32;
+                    this.with_two_results.push(TwoResults { recipe, bindings: *bindings });
+                    this.result_classes
                         .extend(value.map(|value| (value, number, false)).into_iter().chain([(flag, number, true)]));
                 }
             });
         }
-        self.dual_results.sort_unstable();
+        self.result_classes.sort_unstable();
     }
 
     /// Finds the candidates of each goal that the roots can reach, and returns where those of each goal lie.
@@ -269,8 +129,8 @@ impl<'b> Builder<'b> {
             Key::Class(class, bank) => self.class_candidates(class, bank),
             Key::Constant { bits, width, bank } => self.constant_candidates(bits, width, bank),
             Key::Unflushed(class) => self.unflushed_candidates(class),
-            Key::Dual(number) => {
-                let Dual { recipe, bindings } = self.duals[number as usize];
+            Key::TwoResults(number) => {
+                let TwoResults { recipe, bindings } = self.with_two_results[number as usize];
                 self.record.enter(None, &bindings);
                 self.instantiate(recipe, &bindings, Write::WHOLE);
                 self.record.leave();
@@ -286,7 +146,7 @@ impl<'b> Builder<'b> {
             self.for_each_match(&selector.tries[bank as usize], class, |this, recipe, bindings| {
                 this.instantiate(recipe, bindings, Write::WHOLE);
             });
-            self.dual_candidates(class, bank);
+            self.either_result_candidates(class, bank);
         }
         if bank == Bank::Vgpr {
             self.partial_write_candidates(class);
@@ -308,12 +168,6 @@ impl<'b> Builder<'b> {
                 Action::ExecuteForFlag(inst)
             });
         }
-    }
-
-    /// Whether `canonicalize` would leave the class as it is.
-    pub fn is_canonical(&self, class: Id) -> bool {
-        let flushed = if self.graph.mode().may_flush(self.view.width(class)) { class::DENORMAL } else { 0 };
-        self.view.facts(class).classes() & (class::SIGNALLING | flushed) == 0
     }
 
     /// Candidates that need no instruction.
@@ -340,151 +194,18 @@ impl<'b> Builder<'b> {
         }
     }
 
-    fn dual_candidates(&mut self, class: Id, bank: Bank) {
-        let first = self.dual_results.partition_point(|&(id, ..)| id < class);
-        for index in first..self.dual_results.len() {
-            let (id, number, is_flag) = self.dual_results[index];
+    fn either_result_candidates(&mut self, class: Id, bank: Bank) {
+        let first = self.result_classes.partition_point(|&(id, ..)| id < class);
+        for index in first..self.result_classes.len() {
+            let (id, number, is_flag) = self.result_classes[index];
             if id != class {
                 break;
             }
-            let row = self.selector.recipes[usize::from(self.duals[number as usize].recipe)].row;
+            let row = self.selector.recipes[usize::from(self.with_two_results[number as usize].recipe)].row;
             let flag_bank = if row.form.is_scalar() { Bank::Scc } else { Bank::Sgpr };
             if bank == if is_flag { flag_bank } else { row.result_bank() } {
-                let both = self.goals.number(Key::Dual(number));
+                let both = self.goals.number(Key::TwoResults(number));
                 self.offer_free(if is_flag { Action::FlagOf(both) } else { Action::Same(both) });
-            }
-        }
-    }
-
-    /// Moves of the class from wherever else it can be read.
-    pub fn move_candidates(&mut self, class: Id, bank: Bank, write: Write) {
-        let selector = self.selector;
-        for &recipe in &selector.moves[bank as usize] {
-            if selector.recipes[usize::from(recipe)].width() == self.view.width(class) {
-                self.instantiate(recipe, &[class; _], write);
-            }
-        }
-    }
-
-    /// Offers a recipe with every way of reading its operands.
-    pub fn instantiate(&mut self, recipe: u16, bindings: &Bindings, write: Write) {
-        let recipe = &self.selector.recipes[usize::from(recipe)];
-        let row = recipe.row;
-        // Most operands can be read in only one way, and then the encoding is known already.
-        if let Some((plain, encoding)) = &recipe.plain
-            && write == Write::WHOLE
-            && !self.keeps_denormals
-            && !row.has(Traits::READS_VCC)
-            && plain
-                .read_slots()
-                .iter()
-                .all(|slot| slot.is_none_or(|variable| self.is_plain[usize::from(bindings[variable])]))
-        {
-            if recipe.is_swapped(bindings) {
-                return;
-            }
-            let view = self.view;
-            let bank = |class: Id| if view.width(class) == 1 { Bank::Sgpr } else { Bank::Vgpr };
-            let inst =
-                plain.map(|variable| self.goals.number(Key::Class(bindings[variable], bank(bindings[variable]))));
-            return self.offer_encoded(&inst, recipe.using, *encoding);
-        }
-        let mut ways: [Reads; 3] = Default::default();
-        for (index, (&feed, ways)) in recipe.feeds.iter().zip(&mut ways).enumerate() {
-            match feed {
-                Feed::Variable { number, negated } => self.class_reads(row, index, bindings[number], negated, ways),
-                Feed::Constant(bits) => self.constant_reads(row, index, bits, row.operands[index].width(), ways),
-            }
-            if self.keeps_denormals
-                && let Feed::Variable { number, negated: false } = feed
-            {
-                self.unflushed_reads(row, index, bindings[number], ways);
-            }
-            if ways.is_empty() {
-                return;
-            }
-        }
-        let implied_mask = row.has(Traits::READS_VCC).then(|| self.goal(bindings[row.operands.len()], Bank::Sgpr));
-        self.offer_all(recipe, &ways, write.implying(implied_mask));
-    }
-
-    /// Offers the recipe with each combination of the given operands.
-    pub fn offer_all(&mut self, recipe: &Recipe, ways: &[Reads; 3], write: Write) {
-        let mut inst = Inst::new(recipe.row, &[]);
-        write.apply(&mut inst);
-        self.offer_with_operands(inst, recipe.using, ways);
-    }
-
-    #[inline]
-    pub fn offer_with_operands(&mut self, mut inst: Inst<Goal>, using: &'static Use, ways: &[Reads; 3]) {
-        let (unused, arity) = ([Operand::from(Source::Exec)], using.operands.len());
-        let [first, second, third] = [0, 1, 2].map(|index| if index < arity { &ways[index][..] } else { &unused });
-        for &a in first {
-            for &b in second {
-                for &c in third {
-                    inst.set_operands([a, b, c]);
-                    self.offer_instruction(&inst, using);
-                }
-            }
-        }
-    }
-
-    #[inline]
-    pub fn offer_instruction(&mut self, inst: &Inst<Goal>, using: &'static Use) {
-        if let Some(encoding) = inst.encoding(self.selector.processor, true) {
-            self.offer_encoded(inst, using, encoding);
-        }
-    }
-
-    #[inline]
-    fn offer_encoded(&mut self, inst: &Inst<Goal>, using: &'static Use, encoding: Encoding) {
-        let may_copy = inst.preserved.is_some() || inst.row.tied.is_some() || inst.row.reads_low_word(using);
-        let cost = self.cost.instruction(inst, encoding) + u32::from(may_copy) * self.cost.possible_copy();
-        self.offer(Candidate::of(cost, inst.read_slots()), || Action::Execute(*inst, using));
-    }
-
-    pub fn offer_free(&mut self, action: Action) {
-        let candidate = match action {
-            Action::Pair(halves) => Candidate::new(self.cost.possible_copy(), halves),
-            // It stands in an odd register, where few readers and results want it.
-            Action::Word(pair, 1) => Candidate::new(self.cost.possible_copy(), [pair]),
-            Action::Same(other) | Action::Word(other, _) | Action::FlagOf(other) => Candidate::new(0, [other]),
-            _ => Candidate::new(0, []),
-        };
-        self.offer(candidate, || action);
-    }
-
-    /// Adds a candidate to the current goal, unless another is as good, and drops those that it is as good as.
-    #[inline]
-    pub fn offer(&mut self, candidate: Candidate, action: impl FnOnce() -> Action) {
-        let (goal, start) = self.current;
-        if candidate.has_read(goal) {
-            return;
-        }
-        let mut beats_any = false;
-        for known in &self.candidates[start..] {
-            if known.dominates(&candidate) {
-                return;
-            }
-            beats_any |= candidate.dominates(known);
-        }
-        if beats_any {
-            self.drop_dominated(&candidate);
-        }
-        if self.candidates.len() - start < MAX_CANDIDATES {
-            self.record.keep(goal, &candidate);
-            self.candidates.push(candidate);
-            self.actions.push(action());
-        } else {
-            self.is_whole = false;
-        }
-    }
-
-    fn drop_dominated(&mut self, by: &Candidate) {
-        for index in (self.current.1..self.candidates.len()).rev() {
-            if by.dominates(&self.candidates[index]) {
-                self.candidates.swap_remove(index);
-                self.actions.swap_remove(index);
             }
         }
     }

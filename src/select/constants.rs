@@ -1,8 +1,8 @@
 //! Constants: as operands, and as goals of their own when they must be in a register.
 
-use super::build::{Action, Builder};
+use super::builder::{Builder, Reads};
 use super::goals::Key;
-use super::reads::Reads;
+use super::selection::Action;
 use crate::egraph::View;
 use crate::extract::Goal;
 use crate::ir::bits::{mask, sign_bit, sign_bits, signed};

@@ -22,7 +22,7 @@ pub enum Key {
     /// In a VGPR, an f32 that becomes the class when denormals are flushed.
     Unflushed(Id),
     /// Both results of one instruction.
-    Dual(u32),
+    TwoResults(u32),
 }
 
 impl Key {

@@ -5,8 +5,9 @@
 
 use smallvec::SmallVec;
 
-use super::build::{Action, Builder};
+use super::builder::Builder;
 use super::goals::Key;
+use super::selection::Action;
 use crate::extract::{Candidate, Goal};
 use crate::ir::{Id, Op};
 use crate::target::{Bank, Encoding, Features, Inst, Operand, Role, Source};

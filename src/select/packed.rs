@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::build::Builder;
-use super::reads::{Reads, signed_forms};
+use super::builder::{Builder, Reads};
+use super::forms::signed_forms;
+use super::instantiate::Write;
 use super::selector::Feed;
-use super::writes::Write;
 use crate::egraph::{Bindings, View};
 use crate::extract::Goal;
 use crate::ir::bits::{mask, sign_bit};

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::reads::{parts_through, signed_forms_through};
+use super::forms::{parts_through, signed_forms_through};
 use crate::egraph::{Bindings, Journal, View};
 use crate::extract::{Candidate, Goal, MAX_READS};
 use crate::ir::{Id, Node};

@@ -1,40 +1,11 @@
 //! The ways in which an instruction can write its result: scaled, clamped, or into a field of the destination.
 
-use super::build::Builder;
-use super::reads::parts;
-use crate::extract::Goal;
+use super::builder::Builder;
+use super::forms::parts;
+use super::instantiate::Write;
 use crate::ir::float::class;
 use crate::ir::{Id, Node, Op};
-use crate::target::{Bank, Field, Form, Inst, Scale, Traits};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Write {
-    field: Field,
-    preserved: Option<Goal>,
-    clamp: bool,
-    scale: Option<Scale>,
-    implied_mask: Option<Goal>,
-}
-
-impl Write {
-    pub const WHOLE: Self =
-        Self { field: Field::Dword, preserved: None, clamp: false, scale: None, implied_mask: None };
-    pub const CLAMPED: Self = Self { clamp: true, ..Self::WHOLE };
-
-    /// The same, for an instruction that reads this lane mask from VCC.
-    #[inline]
-    pub fn implying(self, implied_mask: Option<Goal>) -> Self {
-        Self { implied_mask, ..self }
-    }
-
-    #[inline]
-    pub fn apply(self, inst: &mut Inst<Goal>) {
-        inst.implied_mask = self.implied_mask;
-        let comes_free = self.field == Field::Word(0) && self.preserved.is_none() && inst.row.clears_high();
-        inst.field = if comes_free { Field::Dword } else { self.field };
-        (inst.preserved, inst.clamp, inst.scale) = (self.preserved, self.clamp, self.scale);
-    }
-}
+use crate::target::{Bank, Field, Form, Scale, Traits};
 
 impl Builder<'_> {
     /// Candidates that compute another class, and turn it into this one as they write it.
