@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Variant;
 use super::llc::Selector;
+use crate::cost::rounded;
 use crate::emit::Cost;
 use crate::optimise::Extraction;
 use crate::read::Coverage;
@@ -198,11 +199,6 @@ impl Measured {
 /// Each figure counts as at least 1, so that empty code has a ratio.
 fn ratio(ours: f64, theirs: f64) -> f64 {
     ours.max(1.0) / theirs.max(1.0)
-}
-
-/// Scores are whole thousandths, so this removes only the noise of adding floats.
-fn rounded(value: f64) -> f64 {
-    (value * 1000.0).round() / 1000.0 + 0.0
 }
 
 impl Comparison {

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::equation::Equation;
-use super::thousandths;
 use crate::analysis::Facts;
+use crate::cost::thousandths;
 use crate::egraph::{Journal, Trie, Value, View};
 use crate::ir::{Dag, Domain, FloatMode, Id, Node, Op, Word, fold};
 use crate::optimise::{Error, Optimiser, Options};

@@ -27,6 +27,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::compare::llc::Llc;
+use crate::cost::from_thousandths;
 use crate::explain::story::plain;
 use crate::explain::trace::Trace;
 use crate::ir::Dag;
@@ -46,15 +47,6 @@ const MAX_PIECES_FOR_LLC: usize = 4000;
 
 /// Pieces, each with the numbers of the DAGs that have it.
 type Pieces = IndexMap<Piece, Vec<usize>, FxBuildHasher>;
-
-/// Scores are added up as whole numbers.
-fn thousandths(score: f64) -> i64 {
-    (score * 1000.0).round() as i64
-}
-
-fn shown(thousandths: i64) -> f64 {
-    thousandths as f64 / 1000.0
-}
 
 impl Subject {
     pub fn new(optimiser: &Optimiser, dag: &Dag) -> Result<Self, Error> {
@@ -88,7 +80,7 @@ pub fn discover(
                 bench.adopt(trial);
             }
         }
-        let (added, saved) = (bench.equations.len() - rules, shown(before - bench.score()));
+        let (added, saved) = (bench.equations.len() - rules, from_thousandths(before - bench.score()));
         let counts = format!("pieces {}, candidates {}, new rules {added}", pieces.len(), candidates.len());
         progress(format!("round {round}: {counts}, saved so far {saved}"));
         if added == 0 {
@@ -172,7 +164,8 @@ fn rule_file(bench: &mut Bench, mut rules: Vec<Worth>, before: i64, optimiser: &
     // The order of rules can change what they do, so the total is that of the file as it stands.
     let trial = bench.with_only(rules.iter().map(|(equation, _)| equation.clone()).collect());
     bench.adopt(trial.ok_or_else(|| io::Error::other("with the discovered rules, some DAG gets no code"))?);
-    let ([before, after], model) = ([before, bench.score()].map(shown), plain(&optimiser.options().cost.name));
+    let ([before, after], model) =
+        ([before, bench.score()].map(from_thousandths), plain(&optimiser.options().cost.name));
     let mut text = "; Found by `gcnsat rules discover`. Every rule is proved.\n".to_owned();
     let _ = writeln!(text, "; Cost ({model}) of the DAGs: {before} without these rules, and {after} with them.");
     // An added rule would take the place of a built-in one of its name, even of one that is switched off here.
@@ -186,8 +179,11 @@ fn rule_file(bench: &mut Bench, mut rules: Vec<Worth>, before: i64, optimiser: &
         let example = losses.iter().max_by_key(|&&(dag, lost)| (lost, std::cmp::Reverse(dag)));
         let example = example.map_or(String::new(), |&(dag, _)| plain(&bench.subjects[dag].dag.name));
         let cheaper = losses.iter().filter(|(_, lost)| *lost > 0).count();
-        let _ =
-            writeln!(text, "\n; Saves {}. DAGs made cheaper: {cheaper}, most of all {example}.", shown(total(losses)));
+        let _ = writeln!(
+            text,
+            "\n; Saves {}. DAGs made cheaper: {cheaper}, most of all {example}.",
+            from_thousandths(total(losses))
+        );
         text += &equation.text(&name);
     }
     Ok(text)

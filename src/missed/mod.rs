@@ -49,14 +49,6 @@ pub struct Case {
 /// A score, or a difference of two, in thousandths so that sums are exact.
 type Amount = i64;
 
-fn amount(score: f64) -> Amount {
-    (score * 1000.0).round() as Amount
-}
-
-fn score(amount: Amount) -> f64 {
-    amount as f64 / 1000.0
-}
-
 impl Search<'_> {
     /// Optimises the DAG that was read from a unit. `place` says where that is, as `file:line:column`.
     pub(crate) fn case_of(&self, unit: &Unit, dag: Dag, place: String) -> Result<Case, Error> {

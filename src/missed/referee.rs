@@ -7,10 +7,11 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::whole::NAME;
-use super::{Amount, Search, amount};
+use super::{Amount, Search};
 use crate::check::Answer;
 use crate::compare::Measured;
 use crate::compare::llc::Function;
+use crate::cost::thousandths;
 use crate::ir::Dag;
 use crate::target::Processor;
 use crate::threads::thread_pool;
@@ -125,7 +126,7 @@ impl<'r> Referee<'r> {
 impl Duel {
     /// How much dearer `llc`'s code is.
     pub fn gap(&self) -> Amount {
-        amount(self.llc.score) - amount(self.score)
+        thousandths(self.llc.score) - thousandths(self.score)
     }
 }
 

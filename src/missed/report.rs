@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::referee::{Referee, Subject, Ticket};
 use super::shape::Shape;
 use super::shrink::Finding;
-use super::{Amount, Case, Search, amount, score};
+use super::{Amount, Case, Search};
 use crate::compare::llc::Selector;
+use crate::cost::{from_thousandths, thousandths};
 use crate::explain::trace::Trace;
 
 /// What `llc` misses in a batch. Every cost is a score under the cost model, which by default counts cycles.
@@ -129,7 +130,7 @@ impl Report {
     /// Adds a case with the score of `llc`'s code, and gives what `llc` loses on it.
     pub(super) fn count(&mut self, case: &Case, rival: Result<f64, String>) -> Amount {
         let rival = match rival {
-            Ok(rival) => amount(rival),
+            Ok(rival) => thousandths(rival),
             Err(cause) => {
                 let is_miscompiled = cause == crate::check::Answer::ONLY_WRONG_CODE;
                 let (name, place) = (case.dag.name.clone(), case.place.clone());
@@ -137,11 +138,11 @@ impl Report {
                 return 0;
             }
         };
-        let lost = (rival - amount(case.score)).max(0);
+        let lost = (rival - thousandths(case.score)).max(0);
         self.dags += 1;
         self.wins += usize::from(lost > 0);
-        self.total = score(amount(self.total) + rival);
-        self.lost = score(amount(self.lost) + lost);
+        self.total = from_thousandths(thousandths(self.total) + rival);
+        self.lost = from_thousandths(thousandths(self.lost) + lost);
         lost
     }
 
@@ -165,7 +166,7 @@ impl Report {
 
     /// How much of [`Self::lost`] the kinds account for.
     pub fn explained(&self) -> f64 {
-        score(self.kinds.iter().map(|kind| amount(kind.lost)).sum())
+        from_thousandths(self.kinds.iter().map(|kind| thousandths(kind.lost)).sum())
     }
 }
 
@@ -186,12 +187,12 @@ impl Kind {
         let optimiser = referee.search.optimiser;
         let used = Trace::record(optimiser, &dag, |trace| trace.uses().collect::<BTreeSet<_>>()).unwrap_or_default();
         let rules = optimiser.rules().names().enumerate().filter(|(number, _)| used.contains(number));
-        let site = |(win, lost): (usize, Amount)| Site { lost: score(lost), ..sites[win].clone() };
+        let site = |(win, lost): (usize, Amount)| Site { lost: from_thousandths(lost), ..sites[win].clone() };
         Self {
             name: format!("{rank}{}", operators.collect::<String>().replace('.', "_")),
             shape: shape.text,
             processor: subject.processor.name,
-            lost: score(findings.iter().map(|finding| finding.credit).sum()),
+            lost: from_thousandths(findings.iter().map(|finding| finding.credit).sum()),
             count: findings.len(),
             example: subject.text.clone(),
             selector: duel.llc.selector.expect("`llc` wrote it"),

@@ -5,9 +5,10 @@
 
 use std::io;
 
+use super::Amount;
 use super::referee::{Referee, Ticket, packed_floats};
 use super::whole::{Piece, Whole};
-use super::{Amount, amount};
+use crate::cost::thousandths;
 use crate::ir::Id;
 
 /// A piece of more members settles for an inexact cut once it has tried eighths, since finer cuts cost much and gain
@@ -46,7 +47,7 @@ impl Part {
     fn gap(&self, referee: &Referee) -> Amount {
         let Some(duel) = referee.duel(self.ticket) else { return 0 };
         let pairs = if self.has_vectors { packed_floats(&duel.asm) } else { 0 };
-        duel.gap() - amount(pairs as f64)
+        duel.gap() - thousandths(pairs as f64)
     }
 }
 

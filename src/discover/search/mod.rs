@@ -13,6 +13,7 @@ use std::sync::OnceLock;
 use super::piece::Piece;
 use super::term::Term;
 use super::vectors::Vectors;
+use crate::cost::thousandths;
 use crate::optimise::Optimiser;
 use crate::target::Processor;
 use operators::Operator;
@@ -48,7 +49,7 @@ impl<'s> Searcher<'s> {
         let enumerated = enumerate::equals(piece, &vectors, operators, own.after.cycles);
         let is_worth_a_try = |term: &&Term| !term.parts().contains(&&piece.term) && vectors.agree_with(term);
         let tried = enumerated.iter().filter(is_worth_a_try).take(COMPILED).chain(offered.filter(is_worth_a_try));
-        let measure = |term: &Term, score: f64| (super::thousandths(score), term.operations().count());
+        let measure = |term: &Term, score: f64| (thousandths(score), term.operations().count());
         let measured = tried.filter_map(|term| Some((measure(term, compile(term)?.score.value()), term)));
         let (best, right) = measured.min_by_key(|&(measure, _)| measure)?;
         let own = measure(&piece.term, own.score.value());

@@ -2,7 +2,8 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::explain::story::{self, amount, plain, rounded};
+use crate::cost::rounded;
+use crate::explain::story::{self, amount, plain};
 use crate::explain::trace::Trace;
 
 /// The style of each swatch, and what it means.

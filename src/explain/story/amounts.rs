@@ -1,15 +1,10 @@
 //! Amounts in the unit of the cost model.
 
-use crate::cost::Objective;
+use crate::cost::{Objective, rounded};
 use crate::explain::trace::Trace;
 
 fn counted(value: f64, unit: &str) -> String {
     format!("{value} {unit}{}", if value == 1.0 { "" } else { "s" })
-}
-
-/// Scores are counted in thousandths.
-pub fn rounded(value: f64) -> f64 {
-    (value * 1000.0).round() / 1000.0
 }
 
 /// A score, or a difference of scores.

@@ -9,7 +9,7 @@ mod rivals;
 mod steps;
 mod why_not;
 
-pub(super) use amounts::{amount, price, rounded};
+pub(super) use amounts::{amount, price};
 pub use equality::{ComparisonError, compare};
 pub(super) use facts::describe;
 pub use naming::plain;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::Example;
+use crate::cost::rounded;
 use crate::egraph::Journal;
 use crate::explain::trace::Trace;
 use crate::optimise::Error;
@@ -28,7 +29,7 @@ impl<'r> Reruns<'r> {
         let Trace { optimiser, dag, optimised, .. } = self.trace;
         let without =
             optimiser.saturate_with(dag, Some(Journal::skipping(skipped)))?.select(0).extract(optimiser.method())?;
-        let loss = ((without.score.value() - optimised.score.value()) * 1000.0).round() / 1000.0;
+        let loss = rounded(without.score.value() - optimised.score.value());
         self.known.insert(skipped.to_vec(), loss);
         Ok(loss)
     }
