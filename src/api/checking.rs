@@ -14,13 +14,11 @@ use std::io;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use indexmap::IndexMap;
-
 use super::input::{Denormals, Unit};
 use super::{Error, Llc, Processor, Selector};
 use crate::asm::target_of;
 use crate::check::{self, Compiler, Finding, Judgement, Record, reduce};
-use crate::compare::llc::Function;
+use crate::compare::llc::{Function, by_processor};
 use crate::optimise::Options;
 use crate::{ir, target};
 
@@ -173,16 +171,15 @@ impl Checker {
     /// Has `llc` compile the units at `-O3` in as few runs as it can, and gives a verdict on each.
     pub fn llc(&self, llc: &Llc, selector: Selector, units: &[Unit]) -> io::Result<Vec<Verdict>> {
         let mut verdicts = Vec::new();
-        let mut by_processor = IndexMap::<usize, (&'static target::Processor, Vec<(usize, Function)>)>::new();
+        let mut functions = Vec::new();
         for (number, unit) in units.iter().enumerate() {
             let reading = self.read(unit).map(|(dag, processor)| {
-                let (_, members) = by_processor.entry(processor.number()).or_insert((processor, Vec::new()));
-                members.push((number, Function::of(&unit.inner, &dag.refined())));
+                functions.push((processor, (number, Function::of(&unit.inner, &dag.refined()))));
             });
             // Those that could be read get their verdicts below.
             verdicts.push(Verdict::undecided(unit.label(), Some(selector), reading.err().unwrap_or_default()));
         }
-        for (processor, members) in by_processor.into_values() {
+        for (processor, members) in by_processor(functions) {
             let compiler = Compiler { llc, selector, processor, proof_time: self.proof_time };
             let findings = compiler.check(&members.iter().map(|(_, function)| function).collect::<Vec<_>>())?;
             for ((number, function), finding) in members.iter().zip(findings) {

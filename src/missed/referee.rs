@@ -10,7 +10,7 @@ use super::whole::NAME;
 use super::{Amount, Search};
 use crate::check::Answer;
 use crate::compare::Measured;
-use crate::compare::llc::Function;
+use crate::compare::llc::{Function, by_processor};
 use crate::cost::thousandths;
 use crate::ir::Dag;
 use crate::target::Processor;
@@ -70,11 +70,8 @@ impl<'r> Referee<'r> {
 
     /// `llc`'s cheapest right code for each function, or why there is none.
     pub fn rivals(&self, functions: &[(&Function, &'static Processor)]) -> io::Result<Vec<Result<Measured, String>>> {
-        let mut by_processor = IndexMap::<usize, Vec<usize>>::new();
-        for (index, (_, processor)) in functions.iter().enumerate() {
-            by_processor.entry(processor.number()).or_default().push(index);
-        }
-        let runs: Vec<_> = by_processor.values().flat_map(|indices| indices.chunks(FUNCTIONS_A_RUN)).collect();
+        let groups = by_processor(functions.iter().enumerate().map(|(index, &(_, processor))| (processor, index)));
+        let runs: Vec<_> = groups.iter().flat_map(|(_, indices)| indices.chunks(FUNCTIONS_A_RUN)).collect();
         let run = |indices: &&[usize]| -> io::Result<Vec<_>> {
             let own: Vec<_> = indices.iter().map(|&index| functions[index].0).collect();
             let (answers, _) = Answer::ask(self.search.llc, &own, functions[indices[0]].1)?;

@@ -3,10 +3,8 @@
 use std::io;
 use std::time::Duration;
 
-use indexmap::IndexMap;
-
 use crate::check::Answer;
-use crate::compare::llc::{Function, Llc};
+use crate::compare::llc::{Function, Llc, by_processor};
 use crate::compare::{Plan, Row, Source};
 use crate::ir::Dag;
 use crate::read::Unit;
@@ -44,14 +42,9 @@ pub fn compete(
     // Neighbouring variants differ only in the cost model, and so share their code.
     for alike in rivals.chunks(plan.models.len()) {
         let (first, denormals) = (alike[0].0, alike[0].1.denormals);
-        let mut by_processor = IndexMap::<_, (_, Vec<usize>)>::new();
-        for (row, challenge) in challenges.iter().enumerate() {
-            if let Some(processor) = challenge.processors[first] {
-                by_processor.entry(processor.number()).or_insert((processor, Vec::new())).1.push(row);
-            }
-        }
+        let known = challenges.iter().enumerate().filter_map(|(row, it)| Some((it.processors[first]?, row)));
         let mut spent = [Duration::ZERO; 2];
-        for (processor, members) in by_processor.into_values() {
+        for (processor, members) in by_processor(known) {
             let functions: Vec<_> = members.iter().map(|&row| &challenges[row].functions[denormals]).collect();
             let (answers, own) = Answer::ask(llc, &functions, processor)?;
             spent = [0, 1].map(|selector| spent[selector] + own[selector]);
