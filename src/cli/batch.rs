@@ -212,8 +212,8 @@ impl Batch {
             let is_wanted = is_chosen(&self.only, all_names.into_iter().flatten());
             (unit.size(), is_wanted.then(|| Ok(Task { unit: unit.labelled(name), repeated: repeated.take() })))
         };
-        let regions = panics::caught(|| unit.regions());
-        match regions.unwrap_or_else(|panic| Err(unit.error(format!("internal error: {panic}")))) {
+        let regions = panics::as_internal_error(|| unit.regions());
+        match regions.unwrap_or_else(|panic| Err(unit.error(panic))) {
             Ok(None) => smallvec![task(unit, own_name.clone(), None)],
             Ok(Some((regions, own))) => {
                 let named = |region: Unit| {
@@ -238,8 +238,8 @@ impl Batch {
             Ok(task) => task,
             Err(message) => return Outcome { result: Err(message), remarks: Vec::new() },
         };
-        let result = panics::caught(|| work(&unit));
-        let result = result.unwrap_or_else(|panic| Err(unit.error(format!("internal error: {panic}"))));
+        let result = panics::as_internal_error(|| work(&unit));
+        let result = result.unwrap_or_else(|panic| Err(unit.error(panic)));
         let warning = repeated.map(|written| {
             let place = unit.place();
             format!(

@@ -24,3 +24,8 @@ pub fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     let report = REPORT.take();
     outcome.map_err(|_| report.unwrap_or_default())
 }
+
+/// The same, where a panic is to be reported in the place of one DAG's result.
+pub fn as_internal_error<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    caught(work).map_err(|panic| format!("internal error: {panic}"))
+}

@@ -284,6 +284,11 @@ impl Dag {
         })
     }
 
+    /// The parameter that an input is a lane of.
+    pub fn parameter_of(&self, input: usize) -> &Parameter {
+        &self.parameters[self.inputs[input].parameter]
+    }
+
     /// An input as its parameter's name, with its lane if that is a vector.
     pub fn input_name(&self, number: usize) -> String {
         let Input { parameter, lane } = self.inputs[number];

@@ -41,7 +41,7 @@ pub fn widen_halves<'d>(dag: Cow<'d, Dag>, interface: &Interface) -> Cow<'d, Dag
             std::array::from_fn(|index| dag[id].operands().get(index).and_then(|&it| singles[usize::from(it)]));
         let flags = dag.flags[usize::from(id)];
         let (value, single) = match node.op {
-            Op::Input if dag.parameters[dag.inputs[node.payload() as usize].parameter].ty.element == HALF => {
+            Op::Input if dag.parameter_of(node.payload() as usize).ty.element == HALF => {
                 let id = new.push(Node::input(32, node.payload() as usize), flags);
                 (passed_half(new, dag.mode, id), Some(Single { id, is_flushed: false }))
             }
@@ -78,7 +78,7 @@ fn passes(dag: &Dag, element: Scalar) -> bool {
 fn widen_bfloats(dag: &Dag) -> Dag {
     let mut new = dag.rewritten(|new, _, node, _| {
         let number = (node.op == Op::Input).then(|| node.payload() as usize)?;
-        (dag.parameters[dag.inputs[number].parameter].ty.element == Scalar::BFLOAT).then(|| {
+        (dag.parameter_of(number).ty.element == Scalar::BFLOAT).then(|| {
             let single = new.push(Node::input(32, number), Flags::empty());
             new.apply(Op::Hi, 16, &[single])
         })

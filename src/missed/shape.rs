@@ -63,7 +63,7 @@ impl Shape {
 }
 
 fn is_uniform_input(dag: &Dag, id: Id) -> bool {
-    dag[id].op == Op::Input && dag.parameters[dag.inputs[dag[id].payload() as usize].parameter].uniform
+    dag[id].op == Op::Input && dag.parameter_of(dag[id].payload() as usize).uniform
 }
 
 fn terms(dag: &Dag, uses: &[u32]) -> Vec<Term> {

@@ -106,9 +106,12 @@ fn data<'p>(groups: &'p [Group]) -> String {
         }
         records.push((group.title, group.is_folded, rows));
     }
-    let json = serde_json::to_string(&(records, Vec::from_iter(texts))).expect("rows have only strings and numbers");
-    // No text may end the script that it stands in.
-    json.replace('<', "\\u003c")
+    script_json(&(records, Vec::from_iter(texts)))
+}
+
+/// JSON to stand in a `<script>`. It has no `<`, so no text in it can end the element.
+pub fn script_json(data: &impl Serialize) -> String {
+    serde_json::to_string(data).expect("a page's data are strings and numbers").replace('<', "\\u003c")
 }
 
 impl Page {

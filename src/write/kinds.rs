@@ -12,7 +12,7 @@ pub fn floats(dag: &Dag) -> Vec<bool> {
         let of = |id: Id| kinds[usize::from(id)];
         kinds.push(match node.op {
             Op::Const => None,
-            Op::Input => Some(dag.parameters[dag.inputs[node.payload() as usize].parameter].ty.element.is_float),
+            Op::Input => Some(dag.parameter_of(node.payload() as usize).ty.element.is_float),
             Op::Select if !flags.is_empty() && Format::try_of(node.width).is_some() => Some(true),
             Op::Select => of(node[1]).max(of(node[2])),
             _ => Some(sign_operation(dag, node).map_or(node.op.result().is_float(), |(_, id)| of(id) == Some(true))),

@@ -36,9 +36,9 @@ impl Check {
 
     /// A verdict for each unit. A panic costs only the function that causes it.
     fn compile(&self, llc: &Llc, selector: Selector, units: &[Unit]) -> io::Result<Vec<Verdict>> {
-        panics::caught(|| self.checker().llc(llc, selector, units)).unwrap_or_else(|panic| {
+        panics::as_internal_error(|| self.checker().llc(llc, selector, units)).unwrap_or_else(|panic| {
             if let [only] = units {
-                return Ok(vec![Verdict::undecided(only.label(), Some(selector), format!("internal error: {panic}"))]);
+                return Ok(vec![Verdict::undecided(only.label(), Some(selector), panic)]);
             }
             let (first, second) = units.split_at(units.len() / 2);
             Ok([self.compile(llc, selector, first)?, self.compile(llc, selector, second)?].concat())

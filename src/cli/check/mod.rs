@@ -94,7 +94,7 @@ impl Verdicts {
 }
 
 fn caught(name: String, check: impl FnOnce() -> Verdict) -> Verdict {
-    panics::caught(check).unwrap_or_else(|panic| Verdict::undecided(name, None, format!("internal error: {panic}")))
+    panics::as_internal_error(check).unwrap_or_else(|panic| Verdict::undecided(name, None, panic))
 }
 
 impl Check {

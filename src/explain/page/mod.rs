@@ -15,6 +15,7 @@ use serde::Serialize;
 use super::story::{self, Naming, visible_length};
 use super::trace::Trace;
 use crate::ir::{Id, Op};
+use crate::page::script_json;
 use classes::Class;
 use layout::{Drawing, Flow, draw};
 use rules::{RuleGraph, rule_graph};
@@ -131,7 +132,5 @@ pub fn page(trace: &Trace) -> Result<String, PageError> {
         rules: rule_graph(trace, makers)?,
         story,
     };
-    // Without a `<`, no name can end the element.
-    let data = serde_json::to_string(&data).expect("the data are strings and numbers").replace('<', "\\u003c");
-    Ok(frame::frame(trace, &data))
+    Ok(frame::frame(trace, &script_json(&data)))
 }

@@ -199,7 +199,7 @@ fn scalar_nodes(dag: &Dag, processor: &Processor) -> Vec<bool> {
         let is_float = node.op.is_arithmetic() || matches!(node.op, Op::FCmp | Op::Class | Op::FpToSi | Op::FpToUi);
         let fits_unit = |operand: Id| !is_float || (has_floats && node.width.max(dag[operand].width) < 64);
         is_scalar.push(match node.op {
-            Op::Input => dag.parameters[dag.inputs[node.payload() as usize].parameter].uniform,
+            Op::Input => dag.parameter_of(node.payload() as usize).uniform,
             op => !op.is_access() && node.all(|operand| is_scalar[usize::from(operand)] && fits_unit(operand)),
         });
     }

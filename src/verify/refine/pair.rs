@@ -21,7 +21,7 @@ fn accesses(dag: &Dag) -> Vec<Id> {
 }
 
 fn input_type(dag: &Dag, input: usize) -> Scalar {
-    dag.parameters[dag.inputs[input].parameter].ty.element
+    dag.parameter_of(input).ty.element
 }
 
 /// The error says why the two cannot be compared.
