@@ -24,6 +24,8 @@ const MAX_NODES: usize = 20_000;
 /// The most classes in a drawing of the code or of the whole graph, and in that of one class's surroundings.
 const MAX_BOXES: usize = 100;
 const MAX_NEIGHBOURS: usize = 14;
+/// The characters that a box's heading keeps for the number of nodes that are not shown.
+const COUNT_ROOM: usize = 8;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PageError {
@@ -60,10 +62,9 @@ struct Line<'d> {
 fn draw_classes(title: String, classes: &IndexMap<Id, Class>, shown: &IndexSet<usize>) -> Result<Drawing, PageError> {
     let boxed = |class: usize| classes[class].nodes.iter().filter(|node| node.boxed);
     let shape = |&class: &usize| {
-        // The heading has room for the number of nodes that are not shown.
         let widest = boxed(class)
             .map(|node| visible_length(&node.text))
-            .fold(visible_length(&classes[class].name) + 8, usize::max);
+            .fold(visible_length(&classes[class].name) + COUNT_ROOM, usize::max);
         (class, widest, 1 + boxed(class).count())
     };
     let reads = |&class: &usize| {

@@ -49,8 +49,8 @@ fn influences(trace: &Trace, used: &BTreeSet<usize>) -> Vec<Influence> {
         Reverse((used.contains(&pair.second), used.contains(&pair.first), seen.amount as u64))
     });
     pairs.truncate(MAX_INTERACTIONS);
-    let influences = pairs.into_iter();
-    influences
+    pairs
+        .into_iter()
         .map(|(pair, seen)| Influence {
             from: pair.first,
             to: pair.second,
@@ -60,6 +60,17 @@ fn influences(trace: &Trace, used: &BTreeSet<usize>) -> Vec<Influence> {
         .collect()
 }
 
+fn card(trace: &Trace, number: usize, used: &BTreeSet<usize>) -> RuleCard {
+    let rewrite = trace.history.rules.rewrite(number);
+    let wording = plain(&rewrite.wording().to_string());
+    RuleCard {
+        name: plain(rewrite.name()),
+        text: wording.replace(" => ", "\n=> ").replace(" :let ", "\n:let ").replace(" :if ", "\n:if "),
+        place: plain(&rewrite.source()),
+        used: used.contains(&number),
+    }
+}
+
 /// `makers` are the rewrites that made the nodes on the page.
 pub fn rule_graph(trace: &Trace, makers: impl Iterator<Item = usize>) -> Result<RuleGraph, dugong::LayoutError> {
     let used: BTreeSet<usize> = trace.uses().collect();
@@ -67,24 +78,9 @@ pub fn rule_graph(trace: &Trace, makers: impl Iterator<Item = usize>) -> Result<
     let arrows: IndexSet<[usize; 2]> = influences.iter().map(|influence| [influence.from, influence.to]).collect();
     let drawn: IndexSet<usize> = used.iter().chain(arrows.iter().flatten()).copied().collect();
 
-    let card = |number: usize| {
-        let rewrite = trace.history.rules.rewrite(number);
-        let text = plain(&rewrite.wording().to_string())
-            .replace(" => ", "\n=> ")
-            .replace(" :let ", "\n:let ")
-            .replace(" :if ", "\n:if ");
-        (
-            number,
-            RuleCard {
-                name: plain(rewrite.name()),
-                text,
-                place: plain(&rewrite.source()),
-                used: used.contains(&number),
-            },
-        )
-    };
     let mentioned: BTreeSet<usize> = drawn.iter().copied().chain(makers).collect();
-    let cards: BTreeMap<usize, RuleCard> = mentioned.into_iter().map(card).collect();
+    let cards: BTreeMap<usize, RuleCard> =
+        mentioned.into_iter().map(|number| (number, card(trace, number, &used))).collect();
     let shapes: Vec<_> = drawn.iter().map(|number| (*number, cards[number].name.chars().count(), 1)).collect();
     let drawing = draw("Rule interactions".to_owned(), Flow::Right, &shapes, &Vec::from_iter(arrows))?;
     Ok(RuleGraph { cards, influences, drawing })
