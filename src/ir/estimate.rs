@@ -46,10 +46,12 @@ impl Estimate {
         if !is_ordinary {
             return found == truth;
         }
-        let units = match () {
-            () if is_loose => LOOSE_ERROR,
-            () if flags.contains(Flags::ULP2_5) => 2.5,
-            () => 1.0,
+        let units = if is_loose {
+            LOOSE_ERROR
+        } else if flags.contains(Flags::ULP2_5) {
+            2.5
+        } else {
+            1.0
         };
         is_near(format, truth, result, units) || (flushes && found == 0.0 && may_be_denormal(format, truth, units))
     }

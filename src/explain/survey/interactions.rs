@@ -50,8 +50,16 @@ pub struct Interaction {
 #[derive(Debug, Default)]
 pub struct Interactions(pub BTreeMap<Pair, Interaction>);
 
+/// Which merges count as giving a class a term.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Merges {
+    /// Those that told the graph something new.
+    News,
+    All,
+}
+
 /// For each class, the rewrites whose steps the code uses, and the others that gave it a term.
-fn rivals(trace: &Trace, with_repeats: bool) -> BTreeSet<(Id, usize, usize)> {
+fn rivals(trace: &Trace, merges: Merges) -> BTreeSet<(Id, usize, usize)> {
     let history = &trace.history;
     let mut winners = BTreeMap::<Id, BTreeSet<usize>>::new();
     for step in trace.used.iter().map(|&step| &history.steps[step]) {
@@ -59,7 +67,7 @@ fn rivals(trace: &Trace, with_repeats: bool) -> BTreeSet<(Id, usize, usize)> {
     }
     let mut rivals = BTreeSet::new();
     for attempt in &history.attempts.all {
-        for &(class, _) in attempt.merges.iter().filter(|&&(_, is_news)| is_news || with_repeats) {
+        for &(class, _) in attempt.merges.iter().filter(|&&(_, is_news)| is_news || merges == Merges::All) {
             let class = history.terms.class(history.term(class));
             let winners = winners.get(&class).filter(|winners| !winners.contains(&attempt.rewrite));
             rivals.extend(winners.into_iter().flatten().map(|&winner| (class, winner, attempt.rewrite)));
@@ -85,7 +93,7 @@ fn enablings(trace: &Trace, steps: impl Iterator<Item = usize>) -> Vec<Pair> {
 impl Interactions {
     /// What one run shows.
     pub(crate) fn seen(trace: &Trace) -> Self {
-        let beats = rivals(trace, false).into_iter().map(|(_, first, second)| Pair {
+        let beats = rivals(trace, Merges::News).into_iter().map(|(_, first, second)| Pair {
             relation: Relation::Beats,
             first,
             second,
@@ -104,7 +112,7 @@ impl Interactions {
         let (Self(mut all), example, mut reruns) = (Self::seen(trace), Example::of(trace.dag), Reruns::new(trace));
         all.retain(|pair, _| is_wanted(pair.first) || is_wanted(pair.second));
         let helpers = enablings(trace, trace.used.iter().copied()).into_iter().map(|pair| (pair.first, pair.second));
-        let met = helpers.chain(rivals(trace, true).into_iter().map(|(_, winner, loser)| (winner, loser)));
+        let met = helpers.chain(rivals(trace, Merges::All).into_iter().map(|(_, winner, loser)| (winner, loser)));
         let can_go = |number: usize| trace.history.rules.rewrite(number).can_be_disabled();
         let is_weighed = |&(a, b): &(usize, usize)| a != b && can_go(a) && can_go(b) && (is_wanted(a) || is_wanted(b));
         for (first, second) in met.filter(is_weighed).map(|(a, b)| (a.min(b), a.max(b))).collect::<BTreeSet<_>>() {

@@ -16,6 +16,13 @@ struct Amount<'t> {
     form: Form<'t>,
 }
 
+/// What becomes of an overloaded operation whose types do not yet tell which it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum IfUnknown {
+    Wait,
+    Integer,
+}
+
 impl<'t> SourceTerms<'t> {
     /// Gives a term the type that the text states.
     pub fn state(&mut self, value: Use, ty: Type) -> Result<(), Diagnostic> {
@@ -43,12 +50,12 @@ impl<'t> SourceTerms<'t> {
             }
             Meaning::Overloaded(operation, _) => {
                 self.constrain_lanes(term, operation)?;
-                self.resolve(term, false)?;
+                self.resolve(term, IfUnknown::Wait)?;
             }
             Meaning::Arithmetic(operation, _) => {
                 self.constrain_lanes(term, operation)?;
                 self.share_element_type(term)?;
-                self.resolve(term, false)?;
+                self.resolve(term, IfUnknown::Wait)?;
             }
         }
         Ok(())
@@ -113,16 +120,16 @@ impl<'t> SourceTerms<'t> {
         Ok(())
     }
 
-    /// Chooses between an integer and a float operation, if the types tell or if it is time to.
-    fn resolve(&mut self, term: usize, must: bool) -> Result<(), Diagnostic> {
+    /// Chooses between an integer and a float operation, if the types tell.
+    fn resolve(&mut self, term: usize, if_unknown: IfUnknown) -> Result<(), Diagnostic> {
         let (Meaning::Overloaded(integer, float) | Meaning::Arithmetic(integer, float)) = self.terms[term].meaning
         else {
             return Ok(());
         };
         let result = Some(term).filter(|_| float.signature().1 != Slot::Bit);
         let mut telling = self.operands(term).into_iter().map(|operand| operand.term).chain(result);
-        let Some(is_float) = telling.find_map(|it| self.types.elements.get(it).is_float).or(must.then_some(false))
-        else {
+        let fallback = (if_unknown == IfUnknown::Integer).then_some(false);
+        let Some(is_float) = telling.find_map(|it| self.types.elements.get(it).is_float).or(fallback) else {
             return Ok(());
         };
         let operation = if is_float { float } else { integer };
@@ -137,11 +144,11 @@ impl<'t> SourceTerms<'t> {
             self.types.elements.prefer(amount.value, Known { least: amount.bits + 1, ..Known::default() });
         }
         for term in all.clone().chain(all.clone().rev()) {
-            self.resolve(term, false)?;
+            self.resolve(term, IfUnknown::Wait)?;
             self.deduce(term);
         }
         for term in all.clone() {
-            self.resolve(term, true)?;
+            self.resolve(term, IfUnknown::Integer)?;
             // As in LLVM, a count of bits has the type of the value, unless something says otherwise.
             if matches!(self.terms[term].meaning, Meaning::Apply(operation) if operation.signature().1 == Slot::Count) {
                 let _ = self.types.elements.unify(term, self.operands(term)[0].term);

@@ -117,12 +117,15 @@ fn flatten(rewriter: &Rewriter, skeleton: &Skeleton, class: Id, op: Op, is_link:
             Op::Or => matches!(node.op, Op::And | Op::Shl) && node.width > 1,
             _ => false,
         };
-        let stage = match () {
-            () if facts.is_constant() => Stage::Constant,
-            () if facts.uniform && node.op == Op::Mul && fuses && skeleton.is_private(id) => Stage::UniformOrFused,
-            () if facts.uniform => Stage::Uniform,
-            () if fuses && skeleton.is_private(id) => Stage::Fused,
-            () => Stage::Plain,
+        let stage = if facts.is_constant() {
+            Stage::Constant
+        } else if facts.uniform {
+            let can_fuse = node.op == Op::Mul && fuses && skeleton.is_private(id);
+            if can_fuse { Stage::UniformOrFused } else { Stage::Uniform }
+        } else if fuses && skeleton.is_private(id) {
+            Stage::Fused
+        } else {
+            Stage::Plain
         };
         // Tests of one value end up side by side, where they may merge.
         let tested = node.operands().iter().find(|&&operand| node.width == 1 && view.constant(operand).is_none());
