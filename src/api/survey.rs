@@ -13,8 +13,7 @@
 
 use super::{Dag, Error, Optimiser};
 pub use crate::explain::survey::{
-    Ablation, Counts, Example, Growth, Interaction, Interactions, Loss, Pair as RulePair, Relation, Round, Statistics,
-    Subject as Ablated,
+    Ablated, Ablation, Counts, Example, Growth, Interaction, Interactions, Loss, Relation, Round, RulePair, Statistics,
 };
 use crate::explain::trace::Trace;
 

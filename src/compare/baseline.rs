@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::formats::JSON_FORMAT;
-use super::{Row, Source, Variant};
+use super::{Author, Row, Variant};
 use crate::cost::Clock;
 
 #[derive(Deserialize)]
@@ -36,7 +36,7 @@ pub struct Baseline {
 
 /// How a comparison stands against a baseline.
 #[derive(Debug, Default)]
-pub struct Verdict {
+pub struct Gate {
     /// How many results the baseline has a score for.
     pub compared: usize,
     /// How many of those are now lower.
@@ -49,7 +49,7 @@ pub struct Verdict {
     pub ungated: Vec<String>,
 }
 
-impl Verdict {
+impl Gate {
     /// Whether something was compared, nothing is worse, and every variant was held to account.
     pub fn passes(&self) -> bool {
         self.compared > 0 && self.regressions.is_empty() && self.ungated.is_empty()
@@ -72,32 +72,30 @@ impl Baseline {
     }
 
     /// A result regresses if its score is higher, or if it is now refused. `llc` is not held to this.
-    pub(crate) fn check(&self, variants: &[Variant], rows: &[Row]) -> Verdict {
+    pub(crate) fn check(&self, variants: &[Variant], rows: &[Row]) -> Gate {
         let is_known = |id: &String| self.scores.values().any(|scores| scores.contains_key(id));
-        let extracted = variants.iter().filter(|variant| matches!(variant.source, Source::Extracted(_)));
+        let extracted = variants.iter().filter(|variant| matches!(variant.source, Author::Extracted(_)));
         let ungated = extracted.map(|variant| variant.id.clone()).filter(|id| !is_known(id)).collect();
-        let mut verdict = Verdict { ungated, ..Verdict::default() };
+        let mut gate = Gate { ungated, ..Gate::default() };
         for row in rows {
             let entries = variants.iter().zip(&row.entries);
-            for (variant, entry) in entries.filter(|(variant, _)| variant.source != Source::Llc) {
+            for (variant, entry) in entries.filter(|(variant, _)| variant.source != Author::Llc) {
                 let Some(&earlier) = self.scores.get(&row.name).and_then(|scores| scores.get(&variant.id)) else {
-                    verdict.new += 1;
+                    gate.new += 1;
                     continue;
                 };
-                verdict.compared += 1;
+                gate.compared += 1;
                 let now = match &entry.result {
                     Ok(measured) if measured.score <= earlier => {
-                        verdict.improved += usize::from(measured.score < earlier);
+                        gate.improved += usize::from(measured.score < earlier);
                         continue;
                     }
                     Ok(measured) => format!("costs {}", measured.score),
                     Err(_) => "is refused".to_owned(),
                 };
-                verdict
-                    .regressions
-                    .push(format!("`{}` under {} cost {earlier} and now {now}", row.name, variant.label));
+                gate.regressions.push(format!("`{}` under {} cost {earlier} and now {now}", row.name, variant.label));
             }
         }
-        verdict
+        gate
     }
 }

@@ -7,6 +7,6 @@ pub mod llc;
 mod plan;
 mod results;
 
-pub use baseline::{Baseline, Verdict};
-pub use plan::{Axes, Plan, Source, Variant};
+pub use baseline::{Baseline, Gate};
+pub use plan::{Author, Axes, Plan, Variant};
 pub use results::{Comparison, Entry, Measured, Miscompile, Omission, Row, Subject, Summary, Total};

@@ -35,7 +35,7 @@ pub struct Axes {
 
 /// Who makes a variant's code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Source {
+pub enum Author {
     /// `llc`, with the cheaper of its selectors that is right.
     Llc,
     /// The input, selected with no combine applied.
@@ -56,7 +56,7 @@ pub struct Variant {
     pub reference: usize,
     /// Who makes its code.
     #[serde(skip)]
-    pub source: Source,
+    pub source: Author,
     /// The place of its denormal mode among the plan's.
     #[serde(skip)]
     pub denormals: usize,
@@ -69,7 +69,7 @@ pub struct Variant {
 
 /// The settings of one saturation, with the rule set as its place in the list.
 #[derive(Clone, Copy)]
-struct Search {
+struct SearchSettings {
     effort: Effort,
     rules: usize,
     iteration_limit: Option<usize>,
@@ -95,28 +95,33 @@ impl Axes {
         self.with_llc || self.extractors.len() > 1 || lengths.iter().any(|&length| length > 1)
     }
 
-    fn searches(&self) -> Vec<Search> {
+    fn searches(&self) -> Vec<SearchSettings> {
         let mut searches = Vec::new();
         for (effort, rules) in pairs(self.efforts.len(), self.rule_sets.len()) {
             for (iterations, nodes) in pairs(self.iteration_limits.len(), self.node_limits.len()) {
                 let (iteration_limit, node_limit) = (self.iteration_limits[iterations], self.node_limits[nodes]);
-                searches.push(Search { effort: self.efforts[effort], rules, iteration_limit, node_limit });
+                searches.push(SearchSettings { effort: self.efforts[effort], rules, iteration_limit, node_limit });
             }
         }
         searches
     }
 
-    fn sources(&self, effort: Effort) -> impl Iterator<Item = Source> {
+    fn sources(&self, effort: Effort) -> impl Iterator<Item = Author> {
         let methods = match self.extractors[..] {
             [] if self.has_rivals() || self.models.len() > 1 => vec![effort.extractor()],
             [] => vec![Method::Tree, Method::Greedy, Method::Exact],
             _ => self.extractors.clone(),
         };
-        (!self.has_rivals()).then_some(Source::Before).into_iter().chain(methods.into_iter().map(Source::Extracted))
+        (!self.has_rivals()).then_some(Author::Before).into_iter().chain(methods.into_iter().map(Author::Extracted))
     }
 
     /// An id and a label, for a place on each axis.
-    fn names(&self, source: Source, [processor, denormals, model]: [usize; 3], search: Search) -> (String, String) {
+    fn names(
+        &self,
+        source: Author,
+        [processor, denormals, model]: [usize; 3],
+        search: SearchSettings,
+    ) -> (String, String) {
         let settings = [
             ("mcpu", self.processors[processor].map_or("default", |it| it.name).to_owned(), self.processors.len()),
             ("denormals", self.denormals[denormals].to_string(), self.denormals.len()),
@@ -125,9 +130,9 @@ impl Axes {
             ("rules", self.rule_sets[search.rules].0.clone(), self.rule_sets.len()),
         ];
         let (author, settings) = match source {
-            Source::Llc => ("llc".to_owned(), &settings[..3]),
-            Source::Before => ("before".to_owned(), &settings[..3]),
-            Source::Extracted(method) => (method.to_string(), &settings[..]),
+            Author::Llc => ("llc".to_owned(), &settings[..3]),
+            Author::Before => ("before".to_owned(), &settings[..3]),
+            Author::Extracted(method) => (method.to_string(), &settings[..]),
         };
         let all = settings.iter().map(|(key, value, _)| format!(" {key}={value}"));
         let varied = settings.iter().filter(|(.., count)| *count > 1).map(|(_, value, _)| format!(" {value}"));
@@ -136,7 +141,7 @@ impl Axes {
             ("iter-limit", search.iteration_limit, self.iteration_limits.len()),
             ("node-limit", search.node_limit, self.node_limits.len()),
         ];
-        let limits = limits.into_iter().filter(|&(.., count)| count > 1 && matches!(source, Source::Extracted(_)));
+        let limits = limits.into_iter().filter(|&(.., count)| count > 1 && matches!(source, Author::Extracted(_)));
         let limits: String = limits.filter_map(|(key, value, _)| Some(format!(" {key}={}", value?))).collect();
         let [all, varied]: [String; 2] = [all.collect(), varied.collect()];
         (format!("{author}{all}{limits}"), format!("{author}{varied}{limits}"))
@@ -149,7 +154,7 @@ impl Plan {
         let searches = axes.searches();
         for (place, &processor) in axes.processors.iter().enumerate() {
             let first = optimisers.len();
-            optimisers.extend(searches.iter().map(|&Search { effort, rules, iteration_limit, node_limit }| {
+            optimisers.extend(searches.iter().map(|&SearchSettings { effort, rules, iteration_limit, node_limit }| {
                 let cost = axes.models[0].clone();
                 let options = Options { processor, effort, cost, iteration_limit, node_limit, ..axes.options.clone() };
                 Optimiser::new(axes.rule_sets[rules].1.clone(), options).with_models(&axes.models[1..])
@@ -158,7 +163,7 @@ impl Plan {
                 let earlier = variants.iter().position(|variant| variant.model == model);
                 let reference = earlier.filter(|_| !axes.with_llc).unwrap_or(variants.len());
                 for (index, &search) in searches.iter().enumerate() {
-                    let llc = (axes.with_llc && index == 0).then_some(Source::Llc);
+                    let llc = (axes.with_llc && index == 0).then_some(Author::Llc);
                     for source in llc.into_iter().chain(axes.sources(search.effort)) {
                         let (id, label) = axes.names(source, [place, denormals, model], search);
                         variants.push(Variant {
@@ -201,7 +206,7 @@ impl Plan {
                 let (selected, selecting) = timed(|| saturated.as_ref().map(|saturated| saturated.select(model)));
                 for (variant, entry) in self.variants.iter().zip(&mut entries) {
                     let place = (variant.denormals, variant.optimiser, variant.model);
-                    if place == (denormals, optimiser, model) && variant.source != Source::Llc {
+                    if place == (denormals, optimiser, model) && variant.source != Author::Llc {
                         let selected = selected.as_ref().map_err(|&error| error.clone());
                         let (result, finishing) = timed(|| finish(selected?, variant.source));
                         entry.time = saturating + selecting + finishing;
@@ -223,9 +228,9 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     (work(), clock.elapsed())
 }
 
-fn finish(selected: &Selected, source: Source) -> Result<Measured, Error> {
+fn finish(selected: &Selected, source: Author) -> Result<Measured, Error> {
     let ((code, counts, score), extraction) = match source {
-        Source::Extracted(method) => {
+        Author::Extracted(method) => {
             let optimised = selected.extract(method)?;
             ((optimised.code, optimised.after, optimised.score), Some(optimised.extraction))
         }

@@ -22,7 +22,7 @@ pub struct Shape {
 }
 
 /// A node as it is shown.
-struct Term {
+struct ShownNode {
     name: &'static str,
     operands: SmallVec<[Id; 3]>,
     /// The order of the first two operands does not matter.
@@ -34,7 +34,7 @@ struct Term {
 struct Printer<'d> {
     dag: &'d Dag,
     uses: Vec<u32>,
-    terms: Vec<Term>,
+    terms: Vec<ShownNode>,
     /// The inputs and the shared values that have been met, each with its place among them.
     names: FxHashMap<Id, (usize, String)>,
     definitions: Vec<String>,
@@ -66,8 +66,8 @@ fn is_uniform_input(dag: &Dag, id: Id) -> bool {
     dag[id].op == Op::Input && dag.parameter_of(dag[id].payload() as usize).uniform
 }
 
-fn terms(dag: &Dag, uses: &[u32]) -> Vec<Term> {
-    let mut terms = Vec::<Term>::new();
+fn terms(dag: &Dag, uses: &[u32]) -> Vec<ShownNode> {
+    let mut terms = Vec::<ShownNode>::new();
     for ((index, node), is_float) in dag.nodes.iter().enumerate().zip(floats(dag)) {
         let (name, operands, commutes) = match (node.op, sign_operation(dag, node).filter(|_| is_float)) {
             (_, Some(([only], operand))) => (only.name(), SmallVec::from_slice(&[operand]), false),
@@ -81,7 +81,7 @@ fn terms(dag: &Dag, uses: &[u32]) -> Vec<Term> {
         }
         let sharing = if node.op == Op::Const { 0 } else { uses[index] };
         let hash = FxBuildHasher.hash_one((name, node.width, is_uniform_input(dag, index.into()), sharing, below));
-        terms.push(Term { name, operands, commutes, hash });
+        terms.push(ShownNode { name, operands, commutes, hash });
     }
     terms
 }

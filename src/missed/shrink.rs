@@ -56,7 +56,7 @@ type Cut = Vec<Part>;
 
 /// Which cuts to try, in the order in which they are tried.
 #[derive(Clone, Copy)]
-enum Step {
+enum Tactic {
     Components,
     /// Each of so many runs of members is parted from the rest.
     Chunks(usize),
@@ -68,7 +68,7 @@ struct Open {
     win: usize,
     part: Part,
     credit: Amount,
-    step: Step,
+    tactic: Tactic,
     /// Of the cuts so far that are good enough, the one that changes the gap least.
     best: Option<Cut>,
 }
@@ -84,9 +84,9 @@ pub fn shrink(wins: &[Win], referee: &mut Referee) -> io::Result<Vec<Finding>> {
         referee.settle()?;
         for (mut it, cuts) in std::mem::take(&mut open).into_iter().zip(cuts) {
             it.weigh(cuts, referee);
-            match (it.take_cut(referee), it.next_step()) {
+            match (it.take_cut(referee), it.next_tactic()) {
                 (Some(cut), _) => open.extend(share(it.win, cut, it.credit, referee)),
-                (None, Some(step)) => open.push(Open { step, ..it }),
+                (None, Some(tactic)) => open.push(Open { tactic, ..it }),
                 (None, None) => findings.push(Finding { win: it.win, ticket: it.part.ticket, credit: it.credit }),
             }
         }
@@ -106,7 +106,7 @@ fn share(win: usize, mut parts: Cut, mut left: Amount, referee: &Referee) -> Vec
     let take = |part: Part| {
         let credit = part.gap(referee).min(left);
         left -= credit;
-        (credit > 0).then_some(Open { win, part, credit, step: Step::Components, best: None })
+        (credit > 0).then_some(Open { win, part, credit, tactic: Tactic::Components, best: None })
     };
     parts.into_iter().map_while(take).collect()
 }
@@ -115,13 +115,13 @@ impl Open {
     fn cuts(&self, win: &Win, referee: &mut Referee) -> Vec<Cut> {
         let (whole, piece) = (&win.whole, &self.part.piece);
         let with = |members: Vec<Id>| Piece { members, hidden: piece.hidden.clone(), ..*piece };
-        let cuts: Vec<Vec<Piece>> = match self.step {
-            Step::Components => match whole.components(piece) {
+        let cuts: Vec<Vec<Piece>> = match self.tactic {
+            Tactic::Components => match whole.components(piece) {
                 groups if groups.len() > 1 => vec![groups.into_iter().map(with).collect()],
                 _ => Vec::new(),
             },
-            Step::Chunks(count) => chunks(&piece.members, count).map(|halves| halves.map(with).to_vec()).collect(),
-            Step::Plainer => whole.plainer(piece).into_iter().map(|plainer| vec![plainer]).collect(),
+            Tactic::Chunks(count) => chunks(&piece.members, count).map(|halves| halves.map(with).to_vec()).collect(),
+            Tactic::Plainer => whole.plainer(piece).into_iter().map(|plainer| vec![plainer]).collect(),
         };
         cuts.into_iter().map(|cut| cut.into_iter().map(|piece| enter(win, piece, referee)).collect()).collect()
     }
@@ -143,22 +143,22 @@ impl Open {
     /// The best cut, if it is exact or no better one is to be looked for.
     fn take_cut(&mut self, referee: &Referee) -> Option<Cut> {
         let size = self.part.piece.members.len();
-        let has_looked_enough = match self.step {
-            Step::Components | Step::Plainer => false,
-            Step::Chunks(count) => count >= size || (size > SMALL && count >= COARSE_CHUNKS),
+        let has_looked_enough = match self.tactic {
+            Tactic::Components | Tactic::Plainer => false,
+            Tactic::Chunks(count) => count >= size || (size > SMALL && count >= COARSE_CHUNKS),
         };
         let is_exact = self.error(self.best.as_ref()?, referee) == 0;
         self.best.take_if(|_| is_exact || has_looked_enough)
     }
 
-    fn next_step(&self) -> Option<Step> {
+    fn next_tactic(&self) -> Option<Tactic> {
         let size = self.part.piece.members.len();
-        match self.step {
-            Step::Components if size > 1 => Some(Step::Chunks(2)),
-            Step::Chunks(count) if count < size.min(MAX_CHUNKS) => Some(Step::Chunks(2 * count)),
+        match self.tactic {
+            Tactic::Components if size > 1 => Some(Tactic::Chunks(2)),
+            Tactic::Chunks(count) if count < size.min(MAX_CHUNKS) => Some(Tactic::Chunks(2 * count)),
             // A large piece is of a kind of its own, however plain it is made.
-            Step::Components | Step::Chunks(_) => (size <= SMALL).then_some(Step::Plainer),
-            Step::Plainer => None,
+            Tactic::Components | Tactic::Chunks(_) => (size <= SMALL).then_some(Tactic::Plainer),
+            Tactic::Plainer => None,
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::read::build::{Builder, Clash, Lane, Operation, Value, is_wide, split_
 use crate::read::{integer_bits, nearest_float};
 use crate::syntax::Diagnostic;
 
-struct Assembly {
+struct Assembler {
     builder: Builder,
     elements: Elements,
     /// For each step that is built.
@@ -19,23 +19,23 @@ struct Assembly {
 
 pub(super) fn dag(steps: &[Step], results: &[Origin], last_call: usize) -> Result<Dag, TextError> {
     let builder = Builder::with_capacity(steps.len());
-    let mut assembly = Assembly { builder, elements: Elements::of(steps), values: vec![None; steps.len()] };
+    let mut assembler = Assembler { builder, elements: Elements::of(steps), values: vec![None; steps.len()] };
     // Inputs come first in a DAG, wherever they were declared.
     let mut in_order: Vec<_> = steps.iter().enumerate().collect();
     in_order.sort_by_key(|(_, step)| !matches!(step.action, Action::Input(_)));
     for (number, step) in in_order {
-        let value = assembly.step(number, step).map_err(|error| mistake(step.call, &step.name, error))?;
-        assembly.values[number] = Some(value);
+        let value = assembler.step(number, step).map_err(|error| mistake(step.call, &step.name, error))?;
+        assembler.values[number] = Some(value);
     }
     for &result in results {
-        let value = assembly.value(result, usual(result).into());
+        let value = assembler.value(result, usual(result).into());
         let value = value.map_err(|error| mistake(last_call, "finish", error))?;
-        assembly.builder.output(value, Extension::Garbage);
+        assembler.builder.output(value, Extension::Garbage);
     }
-    Ok(assembly.builder.dag.refined())
+    Ok(assembler.builder.dag.refined())
 }
 
-impl Assembly {
+impl Assembler {
     fn step(&mut self, number: usize, step: &Step) -> Result<Value, Diagnostic> {
         let built = match step.action {
             Action::Input(parameter) => {

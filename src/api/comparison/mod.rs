@@ -35,8 +35,7 @@ use super::{CostModel, Effort, Error, Llc, Method, Processor, TextError};
 use crate::check::Answer;
 use crate::compare;
 pub use crate::compare::{
-    Baseline, Comparison, Entry, Measured, Miscompile, Omission, Row, Source as Author, Subject, Summary, Total,
-    Variant, Verdict as Gate,
+    Author, Baseline, Comparison, Entry, Gate, Measured, Miscompile, Omission, Row, Subject, Summary, Total, Variant,
 };
 use crate::optimise::Options;
 

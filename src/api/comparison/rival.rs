@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::check::Answer;
 use crate::compare::llc::{Function, Llc, by_processor};
-use crate::compare::{Plan, Row, Source};
+use crate::compare::{Author, Plan, Row};
 use crate::ir::Dag;
 use crate::read::Unit;
 use crate::target::Processor;
@@ -38,7 +38,7 @@ pub fn compete(
     times: &mut [Duration],
 ) -> io::Result<()> {
     let rivals: Vec<_> =
-        plan.variants.iter().enumerate().filter(|(_, variant)| variant.source == Source::Llc).collect();
+        plan.variants.iter().enumerate().filter(|(_, variant)| variant.source == Author::Llc).collect();
     // Neighbouring variants differ only in the cost model, and so share their code.
     for alike in rivals.chunks(plan.models.len()) {
         let (first, denormals) = (alike[0].0, alike[0].1.denormals);

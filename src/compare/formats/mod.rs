@@ -9,7 +9,7 @@ pub use html::html;
 pub use notes::{notes, omissions};
 pub use records::{JSON_FORMAT, csv, inert, json};
 
-use super::{Comparison, Entry, Source, Summary};
+use super::{Author, Comparison, Entry, Summary};
 use crate::emit::Cost;
 use crate::optimise::Method;
 
@@ -39,7 +39,7 @@ pub fn summary_lines(comparison: &Comparison) -> Vec<Vec<String>> {
         relative("ties", |it| Some(it.ties.to_string())),
         relative("losses", |it| Some(it.losses.to_string())),
         line("proved optimal", &|variant, summary| {
-            let can_prove = comparison.variants[variant].source == Source::Extracted(Method::Exact);
+            let can_prove = comparison.variants[variant].source == Author::Extracted(Method::Exact);
             can_prove.then(|| summary.optimal.to_string())
         }),
     ]);

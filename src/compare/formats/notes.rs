@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::compare::{Comparison, Source};
+use crate::compare::{Author, Comparison};
 
 /// How many items of a list are named.
 const NAMED: usize = 5;
@@ -65,7 +65,7 @@ fn references(comparison: &Comparison) -> String {
     let references: Vec<_> = references.map(|(_, variant)| variant).collect();
     let against = match references[..] {
         [only] => format!("`{}`", only.label),
-        [first, ..] if first.source == Source::Llc => "`llc` with the same settings".to_owned(),
+        [first, ..] if first.source == Author::Llc => "`llc` with the same settings".to_owned(),
         _ => "the first variant with the same cost model".to_owned(),
     };
     format!("Ratios, wins and losses are against {against}.")

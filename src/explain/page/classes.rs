@@ -54,13 +54,13 @@ pub struct Class {
 }
 
 /// A term that gets a row, and its e-node if it has one.
-type Row = (Id, Option<usize>);
+type ShownTerm = (Id, Option<usize>);
 
 /// By class, one row for each e-node, and for each other term under `mentioned` that is congruent to none.
-fn rows(trace: &Trace, mentioned: impl Iterator<Item = Id>) -> IndexMap<Id, Vec<Row>> {
+fn rows(trace: &Trace, mentioned: impl Iterator<Item = Id>) -> IndexMap<Id, Vec<ShownTerm>> {
     let (history, terms) = (&trace.history, &trace.history.terms);
     let of_nodes = (0..trace.saturated.graph.size()).map(|node| (history.term(node.into()), Some(node)));
-    let (mut rows, mut seen) = (IndexMap::<Id, Vec<Row>>::new(), FxHashSet::default());
+    let (mut rows, mut seen) = (IndexMap::<Id, Vec<ShownTerm>>::new(), FxHashSet::default());
     for (term, node) in of_nodes.chain(terms.cone(mentioned).into_iter().map(|term| (term, None))) {
         if seen.insert(terms.signature(terms[term])) {
             rows.entry(terms.class(term)).or_default().push((term, node));
@@ -84,7 +84,7 @@ pub fn classes(trace: &Trace, naming: &mut Naming) -> IndexMap<Id, Class> {
     }
     let alternatives = Alternatives::new(trace);
 
-    let mut member = |naming: &mut Naming, (term, node): Row, oldest: Option<usize>| {
+    let mut member = |naming: &mut Naming, (term, node): ShownTerm, oldest: Option<usize>| {
         let step = history.makers[usize::from(term)].map(|step| &history.steps[step]);
         let first_snapshot = |node: usize| snapshots.iter().position(|snapshot| node < snapshot.len());
         let born = node.and_then(first_snapshot).or(step.map(|step| step.iteration)).unwrap_or(0);

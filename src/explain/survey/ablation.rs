@@ -37,7 +37,7 @@ impl<'r> Reruns<'r> {
 
 /// What is switched off.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
+pub enum Ablated {
     /// All rules of the group with this name.
     Group(String),
     /// The rule or procedure with this number.
@@ -61,7 +61,7 @@ pub struct Loss {
 
 /// The loss for each rule and group that fired.
 #[derive(Debug, Default)]
-pub struct Ablation(pub BTreeMap<Subject, Loss>);
+pub struct Ablation(pub BTreeMap<Ablated, Loss>);
 
 impl Ablation {
     /// Tries each wanted rewrite and its group, if it left a mark on the graph: otherwise the run would be the same.
@@ -73,11 +73,11 @@ impl Ablation {
             marks.filter(|&number| is_wanted(number) && rules.rewrite(number).can_be_disabled()).collect();
         let groups: BTreeSet<&str> = fired.iter().map(|&number| group(number)).collect();
         let members = |name: &str| (0..rules.rewrites().count()).filter(|&number| group(number) == name).collect();
-        let singles = fired.into_iter().map(|number| (Subject::Rewrite(number), vec![number]));
+        let singles = fired.into_iter().map(|number| (Ablated::Rewrite(number), vec![number]));
 
         let (mut reruns, mut losses, example) = (Reruns::new(trace), BTreeMap::new(), Example::of(trace.dag));
         for (subject, skipped) in
-            singles.chain(groups.into_iter().map(|name| (Subject::Group(name.into()), members(name))))
+            singles.chain(groups.into_iter().map(|name| (Ablated::Group(name.into()), members(name))))
         {
             let total = reruns.loss(&skipped)?;
             let (worse, better) = (usize::from(total > 0.0), usize::from(total < 0.0));

@@ -26,7 +26,7 @@ pub enum Relation {
 
 /// Two rules, by their numbers, and how they are related.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Pair {
+pub struct RulePair {
     /// What the first does to the second.
     pub relation: Relation,
     /// The rule that acts.
@@ -48,7 +48,7 @@ pub struct Interaction {
 
 /// Each pair that was found.
 #[derive(Debug, Default)]
-pub struct Interactions(pub BTreeMap<Pair, Interaction>);
+pub struct Interactions(pub BTreeMap<RulePair, Interaction>);
 
 /// Which merges count as giving a class a term.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,14 +77,14 @@ fn rivals(trace: &Trace, merges: Merges) -> BTreeSet<(Id, usize, usize)> {
 }
 
 /// The pairs in which a rewrite enabled one of these steps.
-fn enablings(trace: &Trace, steps: impl Iterator<Item = usize>) -> Vec<Pair> {
+fn enablings(trace: &Trace, steps: impl Iterator<Item = usize>) -> Vec<RulePair> {
     let (needs, rewrite) = (Needs::new(&trace.history), |step: usize| trace.history.steps[step].rewrite());
     let mut pairs = Vec::new();
     for (step, second) in steps.filter_map(|step| Some((step, rewrite(step)?))) {
         let Enablers { builders, informers } = needs.enablers(step);
         for (relation, enablers) in [(Relation::EnablesByNode, builders), (Relation::EnablesByFact, informers)] {
             let rewrites: BTreeSet<usize> = enablers.into_iter().filter_map(rewrite).collect();
-            pairs.extend(rewrites.into_iter().map(|first| Pair { relation, first, second }));
+            pairs.extend(rewrites.into_iter().map(|first| RulePair { relation, first, second }));
         }
     }
     pairs
@@ -93,7 +93,7 @@ fn enablings(trace: &Trace, steps: impl Iterator<Item = usize>) -> Vec<Pair> {
 impl Interactions {
     /// What one run shows.
     pub(crate) fn seen(trace: &Trace) -> Self {
-        let beats = rivals(trace, Merges::News).into_iter().map(|(_, first, second)| Pair {
+        let beats = rivals(trace, Merges::News).into_iter().map(|(_, first, second)| RulePair {
             relation: Relation::Beats,
             first,
             second,
@@ -120,7 +120,7 @@ impl Interactions {
             if bonus.abs() >= 0.001 {
                 let relation = if bonus > 0.0 { Relation::Complements } else { Relation::Overlaps };
                 all.insert(
-                    Pair { relation, first, second },
+                    RulePair { relation, first, second },
                     Interaction { amount: bonus.abs(), dags: 1, example: example.clone() },
                 );
             }

@@ -5,9 +5,9 @@ mod growth;
 mod interactions;
 mod statistics;
 
-pub use ablation::{Ablation, Loss, Subject};
+pub use ablation::{Ablated, Ablation, Loss};
 pub use growth::{Growth, Round};
-pub use interactions::{Interaction, Interactions, Pair, Relation};
+pub use interactions::{Interaction, Interactions, Relation, RulePair};
 pub use statistics::{Counts, Statistics};
 
 use crate::ir::Dag;
