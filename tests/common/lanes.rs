@@ -158,9 +158,18 @@ impl Writer<'_> {
         })
     }
 
-    /// The type and the name of the last vector, as a word or converted to halves.
+    /// The type and the name of the last vector, as a word, converted to halves, or in a dot product.
     fn result(&mut self) -> (String, String) {
         let (ty, last) = (self.vector(self.size), self.values[self.values.len() - 1].clone());
+        if (self.count, self.size) == (4, 8) && one_in(self.g, 4) {
+            let factors = [last, self.values[0].clone()].map(|lanes| {
+                let extend = pick(self.g, &["zext", "sext"]);
+                self.line(format!("{extend} {ty} {lanes} to <4 x i32>"))
+            });
+            let products = self.line(format!("mul <4 x i32> {}", factors.join(", ")));
+            let sum = self.line(format!("call i32 @llvm.vector.reduce.add.v4i32(<4 x i32> {products})"));
+            return ("i32".to_owned(), sum);
+        }
         let (op, result_type) = match below(self.g, 4) {
             0 if self.count > 1 => (pick(self.g, &["sitofp", "uitofp"]), format!("<{} x half>", self.count)),
             _ => ("bitcast", format!("i{}", self.count * self.size)),

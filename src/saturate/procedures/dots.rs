@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Skeleton;
+use super::lanes::Gatherer;
 use crate::egraph::{Value, View};
 use crate::ir::bits::mask;
 use crate::ir::dot::Dot;
@@ -118,8 +119,7 @@ pub(super) fn field_of(view: &View, skeleton: &Skeleton, class: Id) -> Field {
 
 pub(super) fn gather_dots(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     let finder = Finder { view: rewriter.view, skeleton };
-    let has_products =
-        || skeleton.order.iter().filter(|&&class| skeleton.node(class).op.bit() & PRODUCTS != 0).nth(1).is_some();
+    let has_products = || skeleton.classes_with(PRODUCTS).nth(1).is_some();
     if !rewriter.graph.features().contains(Features::DOT) || !has_products() {
         return;
     }
@@ -139,6 +139,7 @@ pub(super) fn gather_dots(rewriter: &mut Rewriter, skeleton: &Skeleton) {
                 None => others.extend(lanes.iter().map(|&(_, term)| term)),
             }
         }
+        dots.extend(dots_with_one_word(rewriter, &finder, &mut others));
         if !dots.is_empty() {
             // Each instruction takes the sum so far as its addend.
             let terms = others.into_iter().map(|term| finder.view.value(term)).chain(dots);
@@ -146,6 +147,48 @@ pub(super) fn gather_dots(rewriter: &mut Rewriter, skeleton: &Skeleton) {
             sum.into_iter().for_each(|sum| rewriter.merge(class, sum));
         }
     }
+}
+
+/// Takes from the terms each four products of a word's bytes with other values that fit in bytes, if a word of those can
+/// be had as well. They may be computed, as weights less a zero point are, lie in other places, or be constants.
+fn dots_with_one_word(rewriter: &mut Rewriter, finder: &Finder, terms: &mut Vec<Id>) -> Vec<Value> {
+    let (view, skeleton) = (finder.view, finder.skeleton);
+    // By word and signedness, for each byte: a product, and its other factor.
+    let mut products = IndexMap::<(Id, bool), [Option<(Id, Id)>; 4], FxBuildHasher>::default();
+    for &term in terms.iter().filter(|&&term| skeleton.node(term).op.bit() & PRODUCTS != 0) {
+        let node = skeleton.node(term);
+        for side in 0..2 {
+            let Field { whole, offset, size, signed } = finder.field(node[side], MAX_DEPTH);
+            if size == 8 && offset % 8 == 0 && view.width(whole) == 32 {
+                products.entry((whole, signed)).or_default()[usize::from(offset / 8)] = Some((term, node[1 - side]));
+            }
+        }
+    }
+    let mut dots = Vec::new();
+    for ((word, is_signed), bytes) in products {
+        let present: Vec<(Id, Id)> = bytes.into_iter().flatten().filter(|(term, _)| terms.contains(term)).collect();
+        let Ok(products) = <[(Id, Id); 4]>::try_from(present) else { continue };
+        let fit = |least: i64, greatest: i64| {
+            let ranges = products.map(|(_, factor)| view.facts(factor).signed_range());
+            ranges.iter().all(|range| least <= range.0 && range.1 <= greatest)
+        };
+        // Like signs have more instructions.
+        let fits = |signed: &bool| if *signed { fit(i8::MIN.into(), i8::MAX.into()) } else { fit(0, u8::MAX.into()) };
+        let Some(are_signed) = [is_signed, !is_signed].into_iter().find(fits) else { continue };
+        let is_unsigned = |&(term, _): &(Id, Id)| skeleton.node(term).op == Op::MulU24;
+        let are_distinct = (1..4).all(|index| products[..index].iter().all(|earlier| earlier.0 != products[index].0));
+        if !are_distinct || ((is_signed || are_signed) && products.iter().any(is_unsigned)) {
+            continue;
+        }
+        let factors = products.map(|(_, factor)| Some(view.value(factor)));
+        let Some(other) = Gatherer::new(rewriter.graph, view, skeleton).word(&factors) else { continue };
+        let words = [view.value(word), other];
+        dots.extend(Dot { size: 8, signed: [is_signed, are_signed] }.apply(rewriter.graph, words));
+        for (term, _) in products {
+            terms.remove(terms.iter().position(|&it| it == term).expect("it was among them"));
+        }
+    }
+    dots
 }
 
 fn dot_product(rewriter: &mut Rewriter, Kin { lane_size, factors }: Kin, lanes: &[(u8, Id)]) -> Option<Value> {

@@ -894,3 +894,100 @@ define i32 @second_byte_is_digit(i32 %x) {
 ;>   v_cmp_le_u32_e32 vcc_lo, 10, v0
 ;>   v_cndmask_b32_e64 v0, 1, 0, vcc_lo
 ;>   s_setpc_b64 s[30:31]
+
+; The weights of a dot product are computed in their word.
+define i32 @dot_of_centred_nibbles(i32 %w, i32 %x, i32 %sum) {
+  %q = bitcast i32 %w to <4 x i8>
+  %n = lshr <4 x i8> %q, splat (i8 4)
+  %z = zext <4 x i8> %n to <4 x i32>
+  %c = add <4 x i32> %z, splat (i32 -8)
+  %b = bitcast i32 %x to <4 x i8>
+  %y = sext <4 x i8> %b to <4 x i32>
+  %p = mul <4 x i32> %y, %c
+  %s = call i32 @llvm.vector.reduce.add.v4i32(<4 x i32> %p)
+  %r = add i32 %s, %sum
+  ret i32 %r
+}
+;> --mcpu gfx900: cycles 26 -> 14
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_lshrrev_b32_sdwa v3, 4, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2
+;>   v_add_u32_e32 v3, -8, v3
+;>   v_mul_i32_i24_sdwa v3, v3, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2
+;>   v_lshrrev_b32_sdwa v4, 4, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_1
+;>   v_add_u32_e32 v4, -8, v4
+;>   v_mul_i32_i24_sdwa v4, v4, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_1
+;>   v_lshrrev_b32_sdwa v5, 4, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_0
+;>   v_add_u32_e32 v5, -8, v5
+;>   v_mul_i32_i24_sdwa v5, v5, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_0
+;>   v_add3_u32 v3, v5, v4, v3
+;>   v_lshrrev_b32_e32 v0, 28, v0
+;>   v_add_u32_e32 v0, -8, v0
+;>   v_mul_i32_i24_sdwa v0, v0, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_3
+;>   v_add3_u32 v0, v0, v3, v2
+;>   s_setpc_b64 s[30:31]
+;> --mcpu gfx1100: cycles 34 -> 5
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_lshrrev_b32_e32 v0, 4, v0
+;>   v_and_b32_e32 v0, 0xf0f0f0f, v0
+;>   v_add_nc_u32_e32 v0, 0x78787878, v0
+;>   v_xor_b32_e32 v0, 0x80808080, v0
+;>   v_dot4_i32_iu8 v0, v1, v0, v2 neg_lo:[1,1,0]
+;>   s_setpc_b64 s[30:31]
+
+; The weights are spread from nibbles to bytes.
+define i32 @dot_of_adjacent_nibbles(i32 %w, i32 %x, i32 %sum) {
+  %h = trunc i32 %w to i16
+  %q = bitcast i16 %h to <4 x i4>
+  %c = zext <4 x i4> %q to <4 x i32>
+  %b = bitcast i32 %x to <4 x i8>
+  %y = sext <4 x i8> %b to <4 x i32>
+  %p = mul <4 x i32> %y, %c
+  %s = call i32 @llvm.vector.reduce.add.v4i32(<4 x i32> %p)
+  %r = add i32 %s, %sum
+  ret i32 %r
+}
+;> --mcpu gfx900: cycles 20 -> 10
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_and_b32_sdwa v3, v0, 15 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_1 src1_sel:DWORD
+;>   v_mul_i32_i24_sdwa v3, v3, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2
+;>   v_lshrrev_b32_sdwa v4, 4, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_0
+;>   v_mul_i32_i24_sdwa v4, v4, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_1
+;>   v_and_b32_e32 v5, 15, v0
+;>   v_mul_i32_i24_sdwa v5, v5, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_0
+;>   v_add3_u32 v3, v5, v4, v3
+;>   v_lshrrev_b32_sdwa v0, 4, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_1
+;>   v_mul_i32_i24_sdwa v0, v0, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_3
+;>   v_add3_u32 v0, v0, v3, v2
+;>   s_setpc_b64 s[30:31]
+;> --mcpu gfx1100: cycles 25 -> 4
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_lshrrev_b32_e32 v3, 4, v0
+;>   v_perm_b32 v0, v3, v0, 0x5010400
+;>   v_and_b32_e32 v0, 0xf0f0f0f, v0
+;>   v_dot4_i32_iu8 v0, v1, v0, v2 neg_lo:[1,1,0]
+;>   s_setpc_b64 s[30:31]
+
+; The weights are constants.
+define i32 @dot_of_constants(i32 %w, i32 %x, i32 %sum) {
+  %b = bitcast i32 %x to <4 x i8>
+  %y = zext <4 x i8> %b to <4 x i32>
+  %p = mul <4 x i32> %y, <i32 77, i32 150, i32 29, i32 3>
+  %s = call i32 @llvm.vector.reduce.add.v4i32(<4 x i32> %p)
+  %r = add i32 %s, %sum
+  ret i32 %r
+}
+;> --mcpu gfx900: cycles 14 -> 8
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   s_movk_i32 s4, 0x96
+;>   v_mul_u32_u24_sdwa v0, v1, s4 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_1 src1_sel:DWORD
+;>   s_movk_i32 s4, 0x4d
+;>   v_mul_u32_u24_sdwa v3, v1, s4 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_0 src1_sel:DWORD
+;>   v_add3_u32 v0, v2, v3, v0
+;>   v_mul_u32_u24_sdwa v2, v1, 3 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_3 src1_sel:DWORD
+;>   v_mul_u32_u24_sdwa v1, v1, 29 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_2 src1_sel:DWORD
+;>   v_add3_u32 v0, v1, v0, v2
+;>   s_setpc_b64 s[30:31]
+;> --mcpu gfx1100: cycles 14 -> 1
+;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   v_dot4_u32_u8 v0, v1, 0x31d964d, v2
+;>   s_setpc_b64 s[30:31]

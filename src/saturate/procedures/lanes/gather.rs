@@ -20,7 +20,7 @@ const MAX_DEPTH: usize = 32;
 /// The selector of `v_perm_b32` for a byte of zeros.
 const ZERO_BYTE: u8 = 12;
 
-pub(super) struct Gatherer<'a, 'g> {
+pub(in crate::saturate::procedures) struct Gatherer<'a, 'g> {
     pub graph: &'a mut Graph<'g>,
     pub view: &'a View,
     pub skeleton: &'a Skeleton,
@@ -47,15 +47,15 @@ impl<'a, 'g> Gatherer<'a, 'g> {
         Self { graph, view, skeleton, known: FxHashMap::default(), depth: 0 }
     }
 
-    pub fn has(&self, features: Features) -> bool {
+    pub(super) fn has(&self, features: Features) -> bool {
         self.graph.features().contains(features)
     }
 
-    pub fn swar(&mut self, size: u8) -> Swar<'_, 'g> {
+    pub(super) fn swar(&mut self, size: u8) -> Swar<'_, 'g> {
         Swar { graph: self.graph, size }
     }
 
-    pub fn value(&self, class: Id) -> Value {
+    pub(super) fn value(&self, class: Id) -> Value {
         self.view.value(class)
     }
 
@@ -86,7 +86,7 @@ impl<'a, 'g> Gatherer<'a, 'g> {
     }
 
     /// `None` if the lanes are not alike enough.
-    pub fn gather(&mut self, lanes: &[Lane]) -> Option<Value> {
+    pub(super) fn gather(&mut self, lanes: &[Lane]) -> Option<Value> {
         let lanes: Each<Lane> = lanes.iter().map(|lane| lane.followed(self.view, self.skeleton)).collect();
         if let Some(&known) = self.known.get(&lanes) {
             return known;
@@ -134,7 +134,7 @@ impl<'a, 'g> Gatherer<'a, 'g> {
     }
 
     /// Lanes that like operations compute, each its own.
-    pub fn worked_out(&mut self, lanes: &[Lane]) -> Option<Value> {
+    pub(super) fn worked_out(&mut self, lanes: &[Lane]) -> Option<Value> {
         if common(variable(lanes).map(|(_, lane)| lane.class)).is_some() {
             return None;
         }
@@ -185,7 +185,7 @@ impl<'a, 'g> Gatherer<'a, 'g> {
     }
 
     /// The even lanes and the odd ones, each in lanes of twice the size.
-    pub fn by_turns(&mut self, lanes: &[Lane]) -> Option<Value> {
+    pub(super) fn by_turns(&mut self, lanes: &[Lane]) -> Option<Value> {
         let size = size_of(lanes);
         if size == 16 || (size == 8 && !self.has(Features::GFX9)) {
             return None;

@@ -11,7 +11,8 @@ mod operations;
 mod swar;
 mod tables;
 
-use gather::{Each, Gatherer};
+use gather::Each;
+pub(super) use gather::Gatherer;
 use lane::Lane;
 
 use super::Skeleton;
