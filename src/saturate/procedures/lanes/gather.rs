@@ -20,7 +20,7 @@ const MAX_DEPTH: usize = 32;
 /// The selector of `v_perm_b32` for a byte of zeros.
 const ZERO_BYTE: u8 = 12;
 
-pub(in crate::saturate::procedures) struct Gatherer<'a, 'g> {
+pub struct Gatherer<'a, 'g> {
     pub graph: &'a mut Graph<'g>,
     pub view: &'a View,
     pub skeleton: &'a Skeleton,
