@@ -774,32 +774,35 @@ define <4 x i32> @shift_rows(<4 x i32> %x) {
   %r = bitcast <16 x i8> %t to <4 x i32>
   ret <4 x i32> %r
 }
-;> --mcpu gfx900: cycles 32 -> 9
+;> --mcpu gfx900: cycles 32 -> 13
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+;>   s_mov_b32 s4, 0xff00ff
 ;>   v_mov_b32_e32 v4, v1
 ;>   v_lshrrev_b32_sdwa v4, 16, v3 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
 ;>   v_lshrrev_b32_sdwa v3, 16, v1 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
-;>   v_mov_b32_e32 v5, v0
-;>   v_lshrrev_b32_sdwa v5, 16, v2 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
+;>   v_and_b32_e32 v1, 0xff00ff00, v4
+;>   v_and_b32_e32 v5, 0xff00ff00, v3
+;>   v_mov_b32_e32 v6, v0
+;>   v_lshrrev_b32_sdwa v6, 16, v2 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
 ;>   v_lshrrev_b32_sdwa v2, 16, v0 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
-;>   s_mov_b32 s4, 0xff00ff
-;>   v_bfi_b32 v0, s4, v5, v4
-;>   v_bfi_b32 v1, s4, v4, v2
-;>   v_bfi_b32 v2, s4, v2, v3
-;>   v_bfi_b32 v3, s4, v3, v5
+;>   v_and_or_b32 v0, v6, s4, v1
+;>   v_and_b32_e32 v1, 0xff00ff00, v6
+;>   v_and_or_b32 v3, s4, v3, v1
+;>   v_and_or_b32 v5, s4, v2, v5
+;>   v_and_b32_e32 v1, 0xff00ff00, v2
+;>   v_and_or_b32 v1, s4, v4, v1
+;>   v_mov_b32_e32 v2, v5
 ;>   s_setpc_b64 s[30:31]
 ;> --mcpu gfx1100: cycles 52 -> 8
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_mov_b32_e32 v4, v1
-;>   v_mov_b16_e32 v4.h, v3.h
-;>   v_mov_b16_e32 v3.h, v1.h
-;>   v_mov_b32_e32 v5, v0
-;>   v_mov_b16_e32 v5.h, v2.h
-;>   v_mov_b16_e32 v2.h, v0.h
-;>   v_bfi_b32 v0, 0xff00ff, v5, v4
-;>   v_bfi_b32 v1, 0xff00ff, v4, v2
-;>   v_bfi_b32 v2, 0xff00ff, v2, v3
-;>   v_bfi_b32 v3, 0xff00ff, v3, v5
+;>   v_perm_b32 v4, v2, v0, 0x3050600
+;>   v_perm_b32 v5, v2, v0, 0x2040701
+;>   v_perm_b32 v2, v3, v1, 0x7010600
+;>   v_perm_b32 v3, v1, v3, 0x7010600
+;>   v_perm_b32 v0, v2, v4, 0x7010600
+;>   v_perm_b32 v1, v4, v2, 0x7010600
+;>   v_perm_b32 v2, v3, v5, 0x7030602
+;>   v_perm_b32 v3, v5, v3, 0x5010400
 ;>   s_setpc_b64 s[30:31]
 
 ; Four bits, each to a byte of its own.
@@ -908,12 +911,12 @@ define i32 @dot_of_centred_nibbles(i32 %w, i32 %x, i32 %sum) {
   %r = add i32 %s, %sum
   ret i32 %r
 }
-;> --mcpu gfx900: cycles 26 -> 14
+;> --mcpu gfx900: cycles 28 -> 14
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_sdwa v3, 4, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2
 ;>   v_add_u32_e32 v3, -8, v3
 ;>   v_mul_i32_i24_sdwa v3, v3, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2
-;>   v_lshrrev_b32_sdwa v4, 4, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_1
+;>   v_lshrrev_b32_sdwa v4, 12, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:WORD_0
 ;>   v_add_u32_e32 v4, -8, v4
 ;>   v_mul_i32_i24_sdwa v4, v4, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_1
 ;>   v_lshrrev_b32_sdwa v5, 4, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_0
@@ -925,7 +928,7 @@ define i32 @dot_of_centred_nibbles(i32 %w, i32 %x, i32 %sum) {
 ;>   v_mul_i32_i24_sdwa v0, v0, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_3
 ;>   v_add3_u32 v0, v0, v3, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 34 -> 5
+;> --mcpu gfx1100: cycles 36 -> 5
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v0, 4, v0
 ;>   v_and_b32_e32 v0, 0xf0f0f0f, v0
@@ -946,7 +949,7 @@ define i32 @dot_of_adjacent_nibbles(i32 %w, i32 %x, i32 %sum) {
   %r = add i32 %s, %sum
   ret i32 %r
 }
-;> --mcpu gfx900: cycles 20 -> 10
+;> --mcpu gfx900: cycles 22 -> 10
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_sdwa v3, v0, 15 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_1 src1_sel:DWORD
 ;>   v_mul_i32_i24_sdwa v3, v3, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2
@@ -955,11 +958,11 @@ define i32 @dot_of_adjacent_nibbles(i32 %w, i32 %x, i32 %sum) {
 ;>   v_and_b32_e32 v5, 15, v0
 ;>   v_mul_i32_i24_sdwa v5, v5, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_0
 ;>   v_add3_u32 v3, v5, v4, v3
-;>   v_lshrrev_b32_sdwa v0, 4, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_1
+;>   v_lshrrev_b32_sdwa v0, 12, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:WORD_0
 ;>   v_mul_i32_i24_sdwa v0, v0, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_3
 ;>   v_add3_u32 v0, v0, v3, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 25 -> 4
+;> --mcpu gfx1100: cycles 27 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v3, 4, v0
 ;>   v_perm_b32 v0, v3, v0, 0x5010400
@@ -987,7 +990,7 @@ define i32 @dot_of_constants(i32 %w, i32 %x, i32 %sum) {
 ;>   v_mul_u32_u24_sdwa v1, v1, 29 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_2 src1_sel:DWORD
 ;>   v_add3_u32 v0, v1, v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 14 -> 1
+;> --mcpu gfx1100: cycles 15 -> 1
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_dot4_u32_u8 v0, v1, 0x31d964d, v2
 ;>   s_setpc_b64 s[30:31]
