@@ -2,7 +2,7 @@
 
 use super::Range;
 use crate::ir::Promise;
-use crate::ir::bits::{mask, sign_bit, sign_bits, signed};
+use crate::ir::bits::{mask, only_if, sign_bit, sign_bits, signed};
 use crate::ir::float::{Format, class};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -99,7 +99,6 @@ impl Facts {
         let can_clear = |bits: u64| self.ones & bits == 0;
         let can_fill = |bits: u64| self.zeros & bits == 0;
         let can_touch = |bits: u64| self.max() & bits != 0;
-        let only_if = |possible: bool, classes: u16| if possible { classes } else { 0 };
         let possible = only_if(can_clear(exponent | fraction), class::ZERO)
             | only_if(can_clear(exponent) && can_touch(fraction), class::DENORMAL)
             | only_if(can_touch(exponent) && self.ones & exponent != exponent, class::NORMAL)

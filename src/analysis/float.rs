@@ -3,7 +3,7 @@
 use super::integer::decided;
 use super::span::{self, is_far_from_denormal};
 use super::{Facts, Span};
-use crate::ir::bits::mask;
+use crate::ir::bits::{mask, only_if, signed_limits};
 use crate::ir::float::class::{self, *};
 use crate::ir::float::{Format, relation};
 use crate::ir::{FloatMode, Op};
@@ -27,8 +27,8 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts], mode: FloatMode) -
             return Some(Facts { never: ALL & !flushed_if(true, operands[0].classes()), ..Facts::unknown(width) });
         }
         Op::FpToUiSat | Op::FpToSiSat => {
-            let (Span { low, high, .. }, limit) = (operands[0].span(), i128::from(mask(width - 1)));
-            let (floor, ceiling) = if op == Op::FpToSiSat { (!limit, limit) } else { (0, mask(width).into()) };
+            let Span { low, high, .. } = operands[0].span();
+            let (floor, ceiling) = if op == Op::FpToSiSat { signed_limits(width) } else { (0, mask(width).into()) };
             let [least, greatest] = [low, high].map(|bound| (bound as i128).clamp(floor, ceiling));
             return Some(match read(0) & NAN {
                 0 => Facts::unknown(width).within(least, greatest),
@@ -113,15 +113,11 @@ pub fn given(value: Facts, set: u64, other: Facts, mode: FloatMode) -> Facts {
         return facts;
     }
     // A denormal may compare as zero does.
-    let (bounds, slack) = (other.span(), span::least_normal(Format::of(value.width)));
+    let (bounds, slack) = (other.span(), Format::of(value.width).least_normal());
     let below = |bound: f64| if bound.abs() < slack { -slack } else { bound };
     let low = if set & relation::LESS == 0 { below(bounds.low) } else { f64::NEG_INFINITY };
     let high = if set & relation::GREATER == 0 { -below(-bounds.high) } else { f64::INFINITY };
     facts.spanning(Span { low, high, smallest: 0.0 })
-}
-
-fn only_if(condition: bool, classes: u16) -> u16 {
-    if condition { classes } else { 0 }
 }
 
 /// The classes as arithmetic reads or writes them. In an irregular mode, a denormal may stay or go.
@@ -175,7 +171,6 @@ fn relations(a: u16, b: u16) -> u64 {
     let ordered = |x: u16| x & !(NAN | NEG_ZERO) | (x & NEG_ZERO) << 1;
     let (x, y) = (ordered(a), ordered(b));
     let can_be_less = |x: u16, y: u16| x != 0 && (y >> x.trailing_zeros() > 1 || x & y & (NORMAL | DENORMAL) != 0);
-    let only_if = |possible: bool, relation: u64| if possible { relation } else { 0 };
     only_if((a | b) & NAN != 0, relation::UNORDERED)
         | only_if(x & y != 0, relation::EQUAL)
         | only_if(can_be_less(x, y), relation::LESS)

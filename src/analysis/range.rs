@@ -3,7 +3,7 @@
 use super::Facts;
 use super::integer::between;
 use crate::ir::Op;
-use crate::ir::bits::mask;
+use crate::ir::bits::signed_limits;
 
 /// Bounds on a value, beyond those that its bits and classes set. [`Facts::signed_range`] and [`Facts::span`] have both.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -60,8 +60,8 @@ impl Facts {
     /// These facts, for a signed value that lies between the bounds. Bounds that the width cannot hold say nothing,
     /// since the value may have wrapped.
     pub fn within(self, least: i128, greatest: i128) -> Self {
-        let limit = i128::from(mask(self.width - 1));
-        if least < !limit || greatest > limit {
+        let (floor, ceiling) = signed_limits(self.width);
+        if least < floor || greatest > ceiling {
             return self;
         }
         let short = |bound: i128| bound.clamp(i16::MIN.into(), i16::MAX.into()) as i16;

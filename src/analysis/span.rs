@@ -2,6 +2,7 @@
 
 use super::{Facts, Range};
 use crate::ir::Op;
+use crate::ir::bits::only_if;
 use crate::ir::float::class::*;
 use crate::ir::float::{Format, relation};
 
@@ -14,17 +15,13 @@ pub struct Span {
     pub smallest: f64,
 }
 
-pub(super) fn least_normal(format: Format) -> f64 {
-    format.decode(1 << format.fraction_bits)
-}
-
 impl Facts {
     /// The interval that the range, the known bits and the classes leave. The width must be that of a float.
     pub fn span(&self) -> Span {
         let (format, classes) = (Format::of(self.width), self.classes());
         let size = |bits: u64, limit: u64| format.decode((bits & !format.sign()).min(limit));
         let largest = size(self.max(), format.infinity() - u64::from(classes & INF == 0));
-        let unless_denormal = if classes & DENORMAL == 0 { least_normal(format) } else { 0.0 };
+        let unless_denormal = if classes & DENORMAL == 0 { format.least_normal() } else { 0.0 };
         let smallest = size(self.ones, format.infinity()).max(unless_denormal).max(self.range.smallest.into());
         let nearest_zero = if classes & ZERO == 0 { smallest } else { 0.0 };
         let low = if classes & NEGATIVE & !ZERO == 0 { nearest_zero } else { -largest };
@@ -75,7 +72,7 @@ impl Span {
     }
 
     fn maybe_flushed(self, format: Format) -> Self {
-        let normal = least_normal(format);
+        let normal = format.least_normal();
         let low = if self.low < normal { self.low.min(0.0) } else { self.low };
         let high = if self.high > -normal { self.high.max(0.0) } else { self.high };
         Self { low, high, ..self }
@@ -110,18 +107,16 @@ impl Span {
 
     /// The classes that its values may be in.
     pub(super) fn classes(self, format: Format) -> u16 {
-        let only_if = |possible: bool, classes: u16| if possible { classes } else { 0 };
         let sizes = |span: Self| {
             only_if(span.high == f64::INFINITY, POS_INF)
                 | only_if(span.high > 0.0, POS_NORMAL)
-                | only_if(span.high > 0.0 && span.low.max(span.smallest) < least_normal(format), POS_DENORMAL)
+                | only_if(span.high > 0.0 && span.low.max(span.smallest) < format.least_normal(), POS_DENORMAL)
         };
         NAN | sizes(self) | negated(sizes(self.negated())) | only_if(self.low <= 0.0 && self.high >= 0.0, ZERO)
     }
 
     /// The ways in which its values can compare with another's.
     pub(super) fn relations(self, other: Self) -> u64 {
-        let only_if = |possible: bool, relation: u64| if possible { relation } else { 0 };
         relation::UNORDERED
             | only_if(self.low < other.high, relation::LESS)
             | only_if(self.high > other.low, relation::GREATER)
@@ -136,7 +131,7 @@ fn least_sum_with(facts: &Facts) -> f64 {
 
 /// Whether no sum with this value is denormal, unless the value is read as zero.
 pub(super) fn is_far_from_denormal(facts: &Facts) -> bool {
-    facts.has_span() && least_sum_with(facts) >= least_normal(Format::of(facts.width))
+    facts.has_span() && least_sum_with(facts) >= Format::of(facts.width).least_normal()
 }
 
 /// The span of an arithmetic result, where it says more than the classes do.

@@ -11,6 +11,19 @@ pub const fn sign_bit(width: u8) -> u64 {
     1 << (width - 1)
 }
 
+/// The least and the greatest signed value of a width.
+#[inline]
+pub const fn signed_limits(width: u8) -> (i128, i128) {
+    let greatest = mask(width - 1) as i128;
+    (!greatest, greatest)
+}
+
+/// A set of bits, or the empty one.
+#[inline]
+pub fn only_if<T: Default>(condition: bool, set: T) -> T {
+    if condition { set } else { T::default() }
+}
+
 /// The pattern read as two's complement.
 #[inline]
 pub const fn signed(bits: u64, width: u8) -> i64 {

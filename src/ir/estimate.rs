@@ -28,7 +28,7 @@ impl Estimate {
         let (truth, found) = (if node.op == Op::Sqrt { a.sqrt() } else { a / b }, format.decode(result));
         let is_loose = flags.intersects(Flags::AFN | Flags::ARCP);
         // Loose code may overflow or flush on its way, so it promises nothing near the ends of the range.
-        let least = least_normal(format);
+        let least = format.least_normal();
         let margin = if node.width == 64 { 2f64.powi(54) } else { 2.0 };
         let is_extreme = |value: f64| {
             value.is_finite() && value != 0.0 && !(least * margin..=1.0 / (least * margin)).contains(&value.abs())
@@ -80,13 +80,9 @@ impl Estimate {
     }
 }
 
-fn least_normal(format: Format) -> f64 {
-    format.decode(1 << format.fraction_bits)
-}
-
 /// What the last place of a float near this value is worth.
 fn last_place(format: Format, value: f64) -> f64 {
-    let binade = f64::from_bits(value.to_bits() & Format::of(64).infinity()).max(least_normal(format));
+    let binade = f64::from_bits(value.to_bits() & Format::of(64).infinity()).max(format.least_normal());
     binade / (1u64 << format.fraction_bits) as f64
 }
 
@@ -98,5 +94,5 @@ fn is_near(format: Format, truth: f64, result: u64, units: f64) -> bool {
 }
 
 fn may_be_denormal(format: Format, truth: f64, units: f64) -> bool {
-    truth.abs() - units * last_place(format, truth) < least_normal(format)
+    truth.abs() - units * last_place(format, truth) < format.least_normal()
 }

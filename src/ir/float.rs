@@ -177,6 +177,7 @@ pub mod relation {
     pub const GREATER: u64 = 2;
     pub const LESS: u64 = 4;
     pub const UNORDERED: u64 = 8;
+    pub const ORDERED: u64 = LESS | EQUAL | GREATER;
 
     /// Each set's name, by its number.
     pub const NAMES: [&str; 16] = [
@@ -228,6 +229,16 @@ impl Format {
     #[inline]
     pub const fn infinity(self) -> u64 {
         mask(self.width - 1) & !mask(self.fraction_bits)
+    }
+
+    #[inline]
+    pub fn least_normal(self) -> f64 {
+        self.decode(1 << self.fraction_bits)
+    }
+
+    /// The first pattern of each class that has no sign bit, in order, from zero to the quiet NaNs.
+    pub const fn class_starts(self) -> [u64; 6] {
+        [0, 1, 1 << self.fraction_bits, self.infinity(), self.infinity() + 1, self.quiet_nan()]
     }
 
     /// The stored exponent of 1.

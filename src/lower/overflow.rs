@@ -1,14 +1,8 @@
 //! Saturating arithmetic and tests for overflow, where no instruction has them.
 
 use super::promote::{Held, Promoter};
-use crate::ir::bits::{mask, sign_bit, signed};
+use crate::ir::bits::{mask, sign_bit, signed, signed_limits};
 use crate::ir::{Domain, Extension, Op, term};
-
-/// The least and the greatest signed value of a width.
-fn signed_limits(width: u8) -> (i128, i128) {
-    let greatest = i128::from(mask(width - 1));
-    (!greatest, greatest)
-}
 
 /// The operation that wraps where this one saturates or reports an overflow.
 fn wrapping(op: Op) -> Op {

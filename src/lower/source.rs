@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use crate::ir::bits::only_if;
 use crate::ir::float::{Format, class};
 use crate::ir::{Dag, Flags, Id, Op};
 
@@ -182,7 +183,6 @@ impl<'d> Source<'d> {
         let mut classes = vec![class::NAN | class::INF; dag.nodes.len()];
         dag.roots().for_each(|root| classes[usize::from(root)] = 0);
         for (index, (node, flags)) in dag.nodes.iter().zip(&dag.flags).enumerate().rev() {
-            let only_if = |condition: bool, set: u16| if condition { set } else { 0 };
             let passes_nan = matches!(node.op, Op::FAdd | Op::FSub | Op::FMul | Op::Fma | Op::FNeg | Op::FAbs);
             let excluded = only_if(flags.contains(Flags::NNAN), class::NAN)
                 | only_if(flags.contains(Flags::NINF), class::INF)

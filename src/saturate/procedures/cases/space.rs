@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::subject::Subject;
-use super::test::{ORDERED, Order, Reading, Test};
+use super::test::{Order, Reading, Test};
 use super::worlds::Worlds;
 use crate::egraph::View;
 use crate::ir::bits::sign_bit;
@@ -130,11 +130,14 @@ impl<'s> Space<'s> {
             _ if order == Order::Classes => return None,
             (_, Some(bits)) => (node[0], bits, relations),
             (Some(bits), _) => (node[1], bits, relation::swapped(relations)),
-            _ if order == Order::Float && matches!(relations, ORDERED | relation::UNORDERED) => {
+            _ if order == Order::Float && matches!(relations, relation::ORDERED | relation::UNORDERED) => {
                 let is_nan = Test { reading: Reading::Whole, order, constant: 0, relations: relation::UNORDERED };
                 let answers = [0, 1].map(|side| self.answer_of(node[side], is_nan).0);
-                let meaning =
-                    if relations == ORDERED { Meaning::Ordered(answers) } else { Meaning::Unordered(answers) };
+                let meaning = if relations == relation::ORDERED {
+                    Meaning::Ordered(answers)
+                } else {
+                    Meaning::Unordered(answers)
+                };
                 return Some((meaning, is_nan.price(width)));
             }
             _ => return None,

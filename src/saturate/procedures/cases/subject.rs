@@ -103,8 +103,7 @@ impl Subject {
         let mut points: Vec<u64> = self.tests.iter().flat_map(|test| test.edges(self.width)).chain([0, sign]).collect();
         if self.is_float() {
             let (format, classes) = (Format::of(self.width), facts.classes());
-            let firsts = [1, 1 << format.fraction_bits, format.infinity(), format.infinity() + 1, format.quiet_nan()];
-            points.extend(firsts.into_iter().flat_map(|first| [first, first | sign]));
+            points.extend(format.class_starts().into_iter().flat_map(|first| [first, first | sign]));
             points.retain(|&point| format.class_of(point) & classes != 0);
         }
         points.retain(|&point| point <= facts.max());

@@ -6,8 +6,6 @@ use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::{class, relation};
 use crate::ir::{Domain, Op};
 
-pub(super) const ORDERED: u64 = relation::LESS | relation::EQUAL | relation::GREATER;
-
 /// What a test does to the value before it compares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reading {
@@ -54,8 +52,8 @@ impl Order {
     /// The relations that a value can have to a constant.
     pub fn relations(self) -> u64 {
         match self {
-            Self::Float => ORDERED | relation::UNORDERED,
-            Self::Unsigned | Self::Signed => ORDERED,
+            Self::Float => relation::ORDERED | relation::UNORDERED,
+            Self::Unsigned | Self::Signed => relation::ORDERED,
             Self::Classes => relation::LESS | relation::EQUAL,
         }
     }

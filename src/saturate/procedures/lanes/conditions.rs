@@ -144,8 +144,7 @@ impl Gatherer<'_, '_> {
             return None;
         }
         let format = Format::of(16);
-        // The least size in each class, in order.
-        let starts = [0, 1, 1 << format.fraction_bits, format.infinity(), format.infinity() + 1, format.quiet_nan()];
+        let starts = format.class_starts();
         let has = |index: usize| set & format.class_of(starts[index]) != 0;
         let changes: Each<u64> = (1..starts.len()).filter(|&at| has(at) != has(at - 1)).map(|at| starts[at]).collect();
         let (first, end) = match changes[..] {
