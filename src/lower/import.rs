@@ -75,11 +75,11 @@ pub fn import(prepared: &Prepared, graph: &mut Graph) -> Result<Imported, Unsupp
             promoter.assume(lane, Promise { never, ..Promise::default() });
         }
     }
-    let (values, accesses, any_licensed) = operations(&source, &lanes, &mut promoter, true);
+    let (values, accesses, any_licensed) = operations(&source, &lanes, &mut promoter, Licences::Used);
     let roots = results(dag, interface, &values, &mut promoter);
     pair_scalar_logic(promoter.graph, dag, &values, &inputs);
     let (plain_roots, plain_accesses) = if any_licensed {
-        let (values, accesses, _) = operations(&source, &lanes, &mut promoter, false);
+        let (values, accesses, _) = operations(&source, &lanes, &mut promoter, Licences::Ignored);
         (results(dag, interface, &values, &mut promoter), accesses)
     } else {
         (roots.clone(), accesses.clone())
@@ -112,7 +112,7 @@ pub fn import_stretch(
         Held { value: promoter.graph.input(facts), width }
     };
     let lanes: Vec<Held> = dag.parameters.iter().map(lane).collect();
-    let (values, ..) = operations(&source, &lanes, &mut promoter, false);
+    let (values, ..) = operations(&source, &lanes, &mut promoter, Licences::Ignored);
     let root = |(id, &bank): (Id, &Bank)| Root {
         class: promoter.graph.class(values[usize::from(id)].value),
         register: (bank, 0),
@@ -124,12 +124,19 @@ pub fn import_stretch(
     Ok((imported, values.iter().zip(&source.uses).map(|(held, &uses)| (uses > 0).then_some(held.value)).collect()))
 }
 
+/// Whether licensed rules and idioms may replace nodes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Licences {
+    Used,
+    Ignored,
+}
+
 /// The value of each live node, the accesses among them, and whether a licensed rule or an idiom gave any value.
 fn operations(
     source: &Source,
     lanes: &[Held],
     promoter: &mut Promoter,
-    with_licences: bool,
+    licences: Licences,
 ) -> (Vec<Held>, Vec<Access>, bool) {
     let (dag, is_live) = (source.dag, |id: Id| source.uses[usize::from(id)] > 0);
     let (mut values, mut any_licensed) = (vec![promoter.constant(32, 0); dag.nodes.len()], false);
@@ -148,7 +155,9 @@ fn operations(
                 });
                 Held { value, width: 32 }
             }
-            _ if with_licences && let Some(held) = replacement(source, index.into(), &values, promoter) => {
+            _ if licences == Licences::Used
+                && let Some(held) = replacement(source, index.into(), &values, promoter) =>
+            {
                 any_licensed = true;
                 held
             }

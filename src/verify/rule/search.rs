@@ -14,6 +14,8 @@ use crate::ir::float::Format;
 use crate::ir::{Concrete, Domain, Op, Word};
 use crate::verify::Values;
 
+/// The walk starts afresh once in so many trials.
+const RESTART_PERIOD: u32 = 8;
 /// Attempts to make failing conditions true, in one trial.
 const REPAIRS: u32 = 12;
 /// Random operands tried where no formula gives the wanted result.
@@ -34,7 +36,7 @@ pub fn search(claim: &Claim, trials: u32) -> Finding {
     // Values that met the conditions. Going back to them keeps the walk where they are tight.
     let mut foothold = None;
     for trial in 0..trials {
-        walk.step(trial.is_multiple_of(8));
+        walk.step(trial.is_multiple_of(RESTART_PERIOD));
         if !walk.meet_conditions() {
             if let Some(terms) = &foothold {
                 walk.terms.clone_from(terms);
@@ -60,7 +62,7 @@ pub fn search(claim: &Claim, trials: u32) -> Finding {
 pub fn meet(claim: &Claim, seed: u64, trials: u32) -> Option<Vec<Word>> {
     let mut walk = Walk::new(claim, seed);
     let is_met = (0..trials).any(|trial| {
-        walk.step(trial.is_multiple_of(8));
+        walk.step(trial.is_multiple_of(RESTART_PERIOD));
         walk.meet_conditions()
     });
     is_met.then(|| walk.terms[..claim.variables().len()].to_vec())

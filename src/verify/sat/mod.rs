@@ -78,8 +78,9 @@ pub fn deadline_after(time: Duration) -> Instant {
 
 /// Builds the circuit again and again, with more effort each time, until it has an answer or the time is up.
 pub fn prove(conjecture: &impl Conjecture, deadline: Instant) -> Outcome {
-    // Beyond this, the conflicts cannot run out before any deadline does.
-    prove_within(conjecture, 1 << 40, deadline)
+    /// So many conflicts cannot run out before any deadline does.
+    const AMPLE_CONFLICTS: u64 = 1 << 40;
+    prove_within(conjecture, AMPLE_CONFLICTS, deadline)
 }
 
 /// The same, but it also gives up once a step on the way would get more conflicts than this.

@@ -8,6 +8,9 @@ use crate::egraph::{Graph, Value, View};
 use crate::ir::float::relation::{EQUAL, GREATER, LESS, UNORDERED};
 use crate::ir::{Domain, Id, Op};
 
+/// A literal that leaves some worlds open takes some logic, and at least one more literal.
+const PRICE_OF_GOING_ON: u32 = 2;
+
 /// A condition that takes no logic.
 #[derive(Debug, Clone, Copy)]
 enum Literal {
@@ -116,8 +119,7 @@ impl<'g> Guards<'g> {
                 let total = others.count();
                 self.each_that_holds(kept, |guard| {
                     let settled = (others & guard.fails).count();
-                    // Unless it settles all, it takes some logic, and at least one more literal.
-                    let price = guard.price + if settled == total { 0 } else { 2 };
+                    let price = guard.price + if settled == total { 0 } else { PRICE_OF_GOING_ON };
                     let worth = settled as f32 / total as f32 / (price as f32 + 0.5);
                     if worth > best.map_or(0.0, |best| best.0) {
                         best = Some((worth, guard, op));
