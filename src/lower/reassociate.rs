@@ -19,17 +19,17 @@ pub fn reassociate(dag: &Dag) -> Cow<'_, Dag> {
     if !dag.flags.iter().any(|flags| flags.contains(Flags::REASSOC)) || !dag.mode.is_regular() {
         return Cow::Borrowed(dag);
     }
-    let source = Source { dag, uses: dag.use_counts() };
+    let finder = SumFinder { dag, uses: dag.use_counts() };
     let mut is_link = vec![false; dag.nodes.len()];
-    for id in (0..dag.nodes.len()).map(Id::from).filter(|&id| source.uses[usize::from(id)] > 0 && source.is_sum(id)) {
+    for id in (0..dag.nodes.len()).map(Id::from).filter(|&id| finder.uses[usize::from(id)] > 0 && finder.is_sum(id)) {
         for &(addend, _) in &addends(dag[id]) {
-            is_link[usize::from(addend)] = source.is_sum(addend) && source.uses[usize::from(addend)] == 1;
+            is_link[usize::from(addend)] = finder.is_sum(addend) && finder.uses[usize::from(addend)] == 1;
         }
     }
     Cow::Owned(dag.rewritten(|new, id, node, renamed| match node.op {
-        Op::FMul if source.has(id, Flags::REASSOC) => gathered_factors(new, node, dag.flags[usize::from(id)]),
-        _ if source.is_sum(id) && !is_link[usize::from(id)] && source.uses[usize::from(id)] > 0 => {
-            source.sum(id, &is_link).rebuilt(new, node.width, renamed)
+        Op::FMul if finder.has(id, Flags::REASSOC) => gathered_factors(new, node, dag.flags[usize::from(id)]),
+        _ if finder.is_sum(id) && !is_link[usize::from(id)] && finder.uses[usize::from(id)] > 0 => {
+            finder.sum(id, &is_link).rebuilt(new, node.width, renamed)
         }
         _ => None,
     }))
@@ -70,7 +70,7 @@ fn gathered_factors(new: &mut Dag, product: Node, flags: Flags) -> Option<Id> {
     Some(new.push(Node::new(Op::FMul, product.width, &[x, factor]), flags))
 }
 
-struct Source<'d> {
+struct SumFinder<'d> {
     dag: &'d Dag,
     uses: Vec<u32>,
 }
@@ -89,7 +89,7 @@ struct Sum {
     operations: usize,
 }
 
-impl Source<'_> {
+impl SumFinder<'_> {
     fn has(&self, id: Id, flags: Flags) -> bool {
         self.dag.flags[usize::from(id)].contains(flags)
     }

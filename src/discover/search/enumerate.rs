@@ -1,7 +1,7 @@
 //! Enumerates short sequences of operations, and keeps those that agree with a piece on the first test vectors.
 //!
-//! A bank holds each operation on leaves. The last operation then reads one of those, and leaves otherwise. Most
-//! choices of those leaves are ruled out by the analyses before the bank is looked at.
+//! A pool holds each operation on leaves. The last operation then reads one of those, and leaves otherwise. Most
+//! choices of those leaves are ruled out by the analyses before the pool is looked at.
 
 use std::rc::Rc;
 
@@ -9,9 +9,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::bank::{Bank, Estimate, Recipe};
 use super::leaves::Leaves;
 use super::operators::Operator;
+use super::pool::{Estimate, Pool, Recipe};
 use crate::analysis::{Facts, Transfer};
 use crate::discover::idiom::for_each_choice;
 use crate::discover::piece::Piece;
@@ -46,27 +46,27 @@ pub fn equals(piece: &Piece, vectors: &Vectors, operators: &[Operator], cycles: 
     if search.target.iter().all(|&bits| bits == search.target[0]) {
         return vec![Term::literal(width, search.target[0])];
     }
-    let leaf = search.bank.find(width, &search.target).map(|entry| search.bank.term(entry));
+    let leaf = search.pool.find(width, &search.target).map(|entry| search.pool.term(entry));
     if cycles > 1 {
         operators.iter().for_each(|operator| search.add_operations(operator));
     }
-    search.equal = search.bank.find(width, &search.target);
+    search.equal = search.pool.find(width, &search.target);
     search.try_last_operations(&operators);
     if cycles > 2 {
         operators.iter().for_each(|operator| search.try_inverse(operator));
     }
     search.found.sort_by_key(|_, estimate| *estimate);
-    let found = search.found.iter().take(MAX_RESULTS).map(|(recipe, _)| search.bank.written_out(recipe));
+    let found = search.found.iter().take(MAX_RESULTS).map(|(recipe, _)| search.pool.written_out(recipe));
     leaf.into_iter().chain(found).collect()
 }
 
-/// Numbers of entries in the bank.
+/// Numbers of entries in the pool.
 type Entries = Rc<[usize]>;
 
 struct Search<'s> {
     piece: &'s Piece,
     leaves: Leaves<'s>,
-    bank: Bank,
+    pool: Pool,
     target: Column,
     /// The entry that has the piece's own values, and so is no step toward them.
     equal: Option<usize>,
@@ -89,16 +89,16 @@ struct Shelf {
 
 impl<'s> Search<'s> {
     fn new(piece: &'s Piece, vectors: &'s Vectors, operators: &[&Operator], cycles: u64) -> Self {
-        let (leaves, mut bank) = (Leaves::new(piece, vectors), Bank::new(piece, vectors));
+        let (leaves, mut pool) = (Leaves::new(piece, vectors), Pool::new(piece, vectors));
         let cycles_of = |op: Op| operators.iter().find(|operator| operator.op == op).map_or(1, |it| it.cycles);
         let mut add_value = |term: Term| {
             let cycles = term.operations().map(cycles_of).sum();
-            bank.add_leaf(term, cycles)
+            pool.add_leaf(term, cycles)
         };
         let mut values: Vec<usize> = leaves.values().into_iter().map(&mut add_value).collect();
         values.sort_unstable();
         values.dedup();
-        let fields = leaves.fields().into_iter().map(|field| bank.add_leaf(field, 0));
+        let fields = leaves.fields().into_iter().map(|field| pool.add_leaf(field, 0));
         let fields = fields.filter(|field| !values.contains(field)).collect();
         let needed = (0..piece.variables.len()).filter(|&number| leaves.matters(number, u64::MAX));
         let needed = needed.fold(0, |set, number| set | 1 << number);
@@ -107,7 +107,7 @@ impl<'s> Search<'s> {
         Self {
             piece,
             leaves,
-            bank,
+            pool,
             target: std::array::from_fn(|vector| vectors.results[vector]),
             equal: None,
             values,
@@ -135,11 +135,11 @@ impl<'s> Search<'s> {
             let (role, takes_values) = (Role::of(operator.op, slot), self.takes_values(operator, slot));
             let constants = self.constants.entry((role, width)).or_insert_with(|| {
                 let all = self.leaves.constants(role, width).into_iter();
-                all.map(|bits| self.bank.add_leaf(Term::literal(width, bits), 0)).collect()
+                all.map(|bits| self.pool.add_leaf(Term::literal(width, bits), 0)).collect()
             });
             // Instructions of three operands have no SDWA.
             let fields = self.fields.iter().filter(|_| operator.op.arity() < 3);
-            let values = self.values.iter().chain(fields).filter(|&&it| takes_values && self.bank.width(it) == width);
+            let values = self.values.iter().chain(fields).filter(|&&it| takes_values && self.pool.width(it) == width);
             values.chain(constants.iter()).copied().filter(|&entry| Some(entry) != self.equal).collect()
         };
         operator.operands.iter().enumerate().map(choices).collect()
@@ -152,21 +152,21 @@ impl<'s> Search<'s> {
         }
         for_each_choice(&choices, |operands| {
             let is_mirrored = operator.op.commutes() && operands[0] > operands[1];
-            if !is_mirrored && self.bank.reads(operands.iter().copied()) != 0 {
-                self.bank.add_operation(operator, operands);
+            if !is_mirrored && self.pool.reads(operands.iter().copied()) != 0 {
+                self.pool.add_operation(operator, operands);
             }
         });
     }
 
     fn shelf(&self, (width, variables): (u8, u8), batch: &mut Batch) -> Shelf {
         let is_apt = |&entry: &usize| {
-            let reads = self.bank.entries[entry].reads;
-            self.bank.width(entry) == width && reads != 0 && variables & !reads == 0 && Some(entry) != self.equal
+            let reads = self.pool.entries[entry].reads;
+            self.pool.width(entry) == width && reads != 0 && variables & !reads == 0 && Some(entry) != self.equal
         };
-        let mut entries: Vec<usize> = (0..self.bank.entries.len()).filter(is_apt).collect();
-        entries.sort_by_key(|&entry| self.bank.entries[entry].estimate);
+        let mut entries: Vec<usize> = (0..self.pool.entries.len()).filter(is_apt).collect();
+        entries.sort_by_key(|&entry| self.pool.entries[entry].estimate);
         let firsts = |chunk: &[usize]| {
-            let column = std::array::from_fn(|place| self.bank.column(chunk[place % chunk.len()])[0]);
+            let column = std::array::from_fn(|place| self.pool.column(chunk[place % chunk.len()])[0]);
             batch.kept(&[width], &[column])[0]
         };
         Shelf { firsts: entries.chunks(VECTORS).map(firsts).collect(), entries }
@@ -187,12 +187,12 @@ impl<'s> Search<'s> {
                 let mut steps = Vec::new();
                 for_each_choice(&choices, |operands| {
                     let leaves = operands.iter().enumerate().filter(|&(slot, _)| slot != open).map(|(_, &leaf)| leaf);
-                    let key = (width, self.needed & !self.bank.reads(leaves));
+                    let key = (width, self.needed & !self.pool.reads(leaves));
                     let shelf = shelves.entry(key).or_insert_with(|| self.shelf(key, &mut batch));
                     let Some(&cheapest) = shelf.entries.first() else { return };
                     let mut step = Step { operator, operands: operands.into(), open };
                     step.operands[open] = cheapest;
-                    if self.bank.estimate(operator, &step.operands).0 <= self.max_cycles && self.is_possible(&step) {
+                    if self.pool.estimate(operator, &step.operands).0 <= self.max_cycles && self.is_possible(&step) {
                         steps.push((step, key));
                     }
                 });
@@ -208,7 +208,7 @@ impl<'s> Search<'s> {
         let allows = |vector: usize| {
             let facts = |(slot, &entry): (usize, &usize)| match operator.operands[slot] {
                 width if slot == *open => Facts::unknown(width),
-                width => Facts::constant(width, self.bank.column(entry)[vector]),
+                width => Facts::constant(width, self.pool.column(entry)[vector]),
             };
             let facts: SmallVec<[Facts; 3]> = operands.iter().enumerate().map(facts).collect();
             Transfer(self.piece.mode).apply(operator.op, operator.width, &facts).admit(self.target[vector])
@@ -227,10 +227,10 @@ impl<'s> Search<'s> {
         let mut concrete = Concrete(self.piece.mode);
         for (entries, &firsts) in shelf.entries.chunks(VECTORS).zip(&shelf.firsts).take(reach.div_ceil(VECTORS)) {
             operands[open] = entries[0];
-            if self.bank.estimate(operator, &operands).0 > self.max_cycles {
+            if self.pool.estimate(operator, &operands).0 > self.max_cycles {
                 return;
             }
-            let value = |(slot, &entry): (usize, &usize)| match self.bank.word(entry, 0) {
+            let value = |(slot, &entry): (usize, &usize)| match self.pool.word(entry, 0) {
                 _ if slot == open => firsts,
                 word => batch.constant(word.width, word.bits),
             };
@@ -241,7 +241,7 @@ impl<'s> Search<'s> {
             for &entry in members(passing).filter_map(|place| entries.get(place)) {
                 operands[open] = entry;
                 let agrees = |vector: usize| {
-                    let words: SmallVec<[Word; 3]> = operands.iter().map(|&it| self.bank.word(it, vector)).collect();
+                    let words: SmallVec<[Word; 3]> = operands.iter().map(|&it| self.pool.word(it, vector)).collect();
                     concrete.apply(operator.op, operator.width, &words).bits == self.target[vector]
                 };
                 if (1..VECTORS).all(agrees) {
@@ -260,12 +260,12 @@ impl<'s> Search<'s> {
             Op::Xor => |result, second| result ^ second,
             _ => return,
         };
-        for second in 0..self.bank.entries.len() {
-            let column = self.bank.column(second);
+        for second in 0..self.pool.entries.len() {
+            let column = self.pool.column(second);
             let wanted = std::array::from_fn(|at| first_from(self.target[at], column[at]) & mask(operator.width));
-            if let Some(first) = self.bank.find(operator.width, &wanted)
-                && self.bank.width(second) == operator.width
-                && [first, second].iter().all(|&entry| self.bank.entries[entry].estimate.0 > 0)
+            if let Some(first) = self.pool.find(operator.width, &wanted)
+                && self.pool.width(second) == operator.width
+                && [first, second].iter().all(|&entry| self.pool.entries[entry].estimate.0 > 0)
             {
                 self.keep(operator, &[first, second]);
             }
@@ -275,9 +275,9 @@ impl<'s> Search<'s> {
     fn keep(&mut self, operator: &Operator, operands: &[usize]) {
         let mut operands = operands.to_vec();
         if operator.op.commutes() {
-            operands[..2].sort_by_key(|&entry| (self.bank.entries[entry].reads == 0, entry));
+            operands[..2].sort_by_key(|&entry| (self.pool.entries[entry].reads == 0, entry));
         }
-        let (recipe, estimate) = self.bank.recipe(operator, &operands);
+        let (recipe, estimate) = self.pool.recipe(operator, &operands);
         if estimate.0 <= self.max_cycles {
             self.found.insert(recipe, estimate);
         }

@@ -1,9 +1,9 @@
 //! Finds terms that agree with a piece on its test vectors, and keeps those that may give cheaper code.
 
-mod bank;
 mod enumerate;
 mod leaves;
 mod operators;
+mod pool;
 mod rival;
 
 pub use rival::{lifted_terms, where_llc_wins};

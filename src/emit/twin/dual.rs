@@ -6,8 +6,8 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use super::constants::{movable_constants, with_constants_in_vgprs};
-use super::order::{reads_mask, writes_mask};
 use super::parity::{Parities, Relation};
+use super::precedence::{reads_mask, writes_mask};
 use super::{Wish, in_turns, overwritten_inputs};
 use crate::emit::program::{Program, Step, Unit, Words, Work};
 use crate::target::{Bank, Encoding, Inst, Kind, Operand, Processor};

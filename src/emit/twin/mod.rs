@@ -6,9 +6,9 @@
 mod constants;
 mod dual;
 mod join;
-mod order;
 mod packed;
 mod parity;
+mod precedence;
 
 pub(super) use join::join_packed;
 

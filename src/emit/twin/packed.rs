@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::constants::{literal_of, with_literals_in_sgprs};
-use super::order::{Order, STRETCH};
+use super::precedence::{Precedence, STRETCH};
 use super::{Wish, in_turns, overwritten_inputs};
 use crate::emit::program::{Program, Step, Unit, Words, Work};
 use crate::target::{Inst, Processor};
@@ -80,7 +80,7 @@ fn fixed_neighbours(program: &Program) -> Vec<Option<Unit>> {
 impl Packer<'_> {
     /// The steps of a stretch in a new order, with its pairs marked.
     fn pack(&mut self, steps: &[Step]) -> Vec<Step> {
-        let mut order = Order::new(self.program, steps, &self.overwritten);
+        let mut order = Precedence::new(self.program, steps, &self.overwritten);
         let (mut pairs, need_count) = self.possible_pairs(steps, &order);
         let mut moved_literals = FxHashMap::<u32, usize>::default();
         let mut support = vec![0; need_count];
@@ -100,7 +100,7 @@ impl Packer<'_> {
     }
 
     /// The pairs, and how many different needs they have.
-    fn possible_pairs(&self, steps: &[Step], order: &Order) -> (Vec<Pair>, usize) {
+    fn possible_pairs(&self, steps: &[Step], order: &Precedence) -> (Vec<Pair>, usize) {
         let lanes =
             steps.iter().enumerate().filter_map(|(number, step)| Some((number, lane_of(step, self.processor)?)));
         let lanes: Vec<(usize, Inst<Words>)> = lanes.collect();

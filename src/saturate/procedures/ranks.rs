@@ -25,21 +25,21 @@ const MAX_SIZE: usize = 200;
 
 /// The operators of one order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-struct Order {
+struct Ranking {
     min: Op,
     median: Op,
     max: Op,
 }
 
-const ORDERS: [Order; 3] = [
-    Order { min: Op::UMin, median: Op::UMed3, max: Op::UMax },
-    Order { min: Op::SMin, median: Op::SMed3, max: Op::SMax },
-    Order { min: Op::FMin, median: Op::FMed3, max: Op::FMax },
+const RANKINGS: [Ranking; 3] = [
+    Ranking { min: Op::UMin, median: Op::UMed3, max: Op::UMax },
+    Ranking { min: Op::SMin, median: Op::SMed3, max: Op::SMax },
+    Ranking { min: Op::FMin, median: Op::FMed3, max: Op::FMax },
 ];
 
 #[derive(Debug, Clone)]
 struct Network {
-    order: Order,
+    ranking: Ranking,
     /// Sorted.
     inputs: SmallVec<[Id; INPUTS.len()]>,
     size: usize,
@@ -56,12 +56,16 @@ pub(super) fn rank_values(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     let view = rewriter.view;
     let mut networks = FxHashMap::<Id, Network>::default();
     let mut groups = IndexMap::<_, Group, FxBuildHasher>::default();
-    for class in skeleton.classes_with(ORDERS.iter().fold(0, |ops, order| ops | order.min.bit() | order.max.bit())) {
+    for class in
+        skeleton.classes_with(RANKINGS.iter().fold(0, |ops, ranking| ops | ranking.min.bit() | ranking.max.bit()))
+    {
         let node = skeleton.node(class);
-        let Some(order) = ORDERS.into_iter().find(|order| [order.min, order.max].contains(&node.op)) else { continue };
-        let mut network = Network { order, inputs: SmallVec::new(), size: 1 };
+        let Some(ranking) = RANKINGS.into_iter().find(|ranking| [ranking.min, ranking.max].contains(&node.op)) else {
+            continue;
+        };
+        let mut network = Network { ranking, inputs: SmallVec::new(), size: 1 };
         for operand in node.operands() {
-            let inner = networks.get(operand).filter(|inner| inner.order == order);
+            let inner = networks.get(operand).filter(|inner| inner.ranking == ranking);
             network.inputs.extend_from_slice(inner.map_or(std::slice::from_ref(operand), |inner| &inner.inputs));
             network.size += inner.map_or(0, |inner| inner.size);
         }
@@ -76,17 +80,17 @@ pub(super) fn rank_values(rewriter: &mut Rewriter, skeleton: &Skeleton) {
         let rank =
             network.rank(skeleton, class).filter(|&rank| !has_nans || network.ignores_nans(skeleton, class, rank));
         if let Some(rank) = rank {
-            let group = groups.entry((order, network.inputs.clone())).or_default();
+            let group = groups.entry((ranking, network.inputs.clone())).or_default();
             group.members.push((class, rank));
             // With one operation fewer than it has inputs, a network is a plain chain.
             group.has_waste |= network.size >= network.inputs.len() || group.members.len() > 1;
         }
         networks.insert(class, network);
     }
-    for ((order, inputs), group) in groups.into_iter().filter(|(_, group)| group.has_waste) {
+    for ((ranking, inputs), group) in groups.into_iter().filter(|(_, group)| group.has_waste) {
         let inputs: SmallVec<[Value; INPUTS.len()]> = inputs.iter().map(|&input| view.value(input)).collect();
         for (class, rank) in group.members {
-            let value = order.inserted(rewriter.graph, &inputs, rank);
+            let value = ranking.inserted(rewriter.graph, &inputs, rank);
             rewriter.merge(class, value);
         }
     }
@@ -100,7 +104,7 @@ impl Network {
         }
         let node = skeleton.node(class);
         let operands = node.operands().iter().filter_map(|&operand| self.truth(skeleton, operand, nans));
-        operands.reduce(|a, b| if node.op == self.order.min { a & b } else { a | b })
+        operands.reduce(|a, b| if node.op == self.ranking.min { a & b } else { a | b })
     }
 
     /// The place of the result among the sorted inputs, if it always has the same.
@@ -125,7 +129,7 @@ impl Network {
     }
 }
 
-impl Order {
+impl Ranking {
     /// The value of a rank, from those of its neighbours among all the inputs but the last.
     fn inserted(self, graph: &mut Graph, inputs: &[Value], rank: usize) -> Value {
         let (others, last) = (&inputs[..inputs.len() - 1], inputs[inputs.len() - 1]);

@@ -2,7 +2,7 @@
 
 use super::space::{Pricing, Space};
 use super::subject::{Mark, Subject};
-use super::test::{Order, Reading, Test};
+use super::test::{Comparison, Reading, Test};
 use super::worlds::Worlds;
 use crate::egraph::{Graph, Value, View};
 use crate::ir::float::relation::{EQUAL, GREATER, LESS, UNORDERED};
@@ -92,7 +92,7 @@ impl<'g> Guards<'g> {
         };
         let floats = || {
             floats().filter(|(it, mark)| {
-                mark.test.order == Order::Float && !it.worlds_within(mark.points(UNORDERED)).is_empty()
+                mark.test.comparison == Comparison::Float && !it.worlds_within(mark.points(UNORDERED)).is_empty()
             })
         };
         for first in floats() {

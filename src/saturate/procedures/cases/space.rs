@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::subject::Subject;
-use super::test::{Order, Reading, Test};
+use super::test::{Comparison, Reading, Test};
 use super::worlds::Worlds;
 use crate::egraph::View;
 use crate::ir::bits::sign_bit;
@@ -93,7 +93,7 @@ impl<'s> Space<'s> {
                 (Meaning::Logic(node.op, operands), u32::from(self.view.with_constant(&node).is_none()))
             }
             _ if let Some(found) = self.compare(&node) => found,
-            _ => (Meaning::Test(self.answer(class, Test::equals(Reading::Whole, Order::Unsigned, 1))), 1),
+            _ => (Meaning::Test(self.answer(class, Test::equals(Reading::Whole, Comparison::Unsigned, 1))), 1),
         };
         let price = |pricing: Pricing| match &meaning {
             _ if pricing == Pricing::Reusing && !self.skeleton.is_private(class) => 0,
@@ -110,28 +110,28 @@ impl<'s> Space<'s> {
     /// A compare whose meaning is followed, with its price.
     fn compare(&mut self, node: &Node) -> Option<(Meaning, u32)> {
         let view = self.view;
-        let (order, relations) = match node.op {
-            Op::FCmp => (Order::Float, view.constant(node[2])? & Order::Float.relations()),
-            Op::Class => (Order::Classes, relation::EQUAL),
-            Op::Eq => (Order::Unsigned, relation::EQUAL),
-            Op::Ne => (Order::Unsigned, relation::LESS | relation::GREATER),
-            Op::Ult => (Order::Unsigned, relation::LESS),
-            Op::Ule => (Order::Unsigned, relation::LESS | relation::EQUAL),
-            Op::Slt => (Order::Signed, relation::LESS),
-            Op::Sle => (Order::Signed, relation::LESS | relation::EQUAL),
+        let (comparison, relations) = match node.op {
+            Op::FCmp => (Comparison::Float, view.constant(node[2])? & Comparison::Float.relations()),
+            Op::Class => (Comparison::Classes, relation::EQUAL),
+            Op::Eq => (Comparison::Unsigned, relation::EQUAL),
+            Op::Ne => (Comparison::Unsigned, relation::LESS | relation::GREATER),
+            Op::Ult => (Comparison::Unsigned, relation::LESS),
+            Op::Ule => (Comparison::Unsigned, relation::LESS | relation::EQUAL),
+            Op::Slt => (Comparison::Signed, relation::LESS),
+            Op::Sle => (Comparison::Signed, relation::LESS | relation::EQUAL),
             _ => return None,
         };
-        let (width, is_float) = (view.width(node[0]), matches!(order, Order::Float | Order::Classes));
+        let (width, is_float) = (view.width(node[0]), matches!(comparison, Comparison::Float | Comparison::Classes));
         if width == 1 || (is_float && !self.mode.is_regular_at(width)) {
             return None;
         }
         let (operand, constant, relations) = match (view.constant(node[0]), view.constant(node[1])) {
-            (_, Some(bits)) if order == Order::Classes => (node[0], bits & u64::from(class::ALL), relations),
-            _ if order == Order::Classes => return None,
+            (_, Some(bits)) if comparison == Comparison::Classes => (node[0], bits & u64::from(class::ALL), relations),
+            _ if comparison == Comparison::Classes => return None,
             (_, Some(bits)) => (node[0], bits, relations),
             (Some(bits), _) => (node[1], bits, relation::swapped(relations)),
-            _ if order == Order::Float && matches!(relations, relation::ORDERED | relation::UNORDERED) => {
-                let is_nan = Test { reading: Reading::Whole, order, constant: 0, relations: relation::UNORDERED };
+            _ if comparison == Comparison::Float && matches!(relations, relation::ORDERED | relation::UNORDERED) => {
+                let is_nan = Test { reading: Reading::Whole, comparison, constant: 0, relations: relation::UNORDERED };
                 let answers = [0, 1].map(|side| self.answer_of(node[side], is_nan).0);
                 let meaning = if relations == relation::ORDERED {
                     Meaning::Ordered(answers)
@@ -142,7 +142,7 @@ impl<'s> Space<'s> {
             }
             _ => return None,
         };
-        let (answer, test) = self.answer_of(operand, Test { reading: Reading::Whole, order, constant, relations });
+        let (answer, test) = self.answer_of(operand, Test { reading: Reading::Whole, comparison, constant, relations });
         Some((Meaning::Test(answer), test.price(width)))
     }
 
@@ -179,7 +179,8 @@ impl<'s> Space<'s> {
         let (factor, bits) = self.view.nodes_of(operand, Op::FMul).find_map(|node| self.view.with_constant(node))?;
         let format = Format::of(self.view.width(operand));
         let is_fraction = format.class_of(bits) == class::POS_NORMAL && format.decode(bits) <= 1.0;
-        (is_fraction && test.order == Order::Float && format.decode(test.constant).is_infinite()).then_some(factor)
+        (is_fraction && test.comparison == Comparison::Float && format.decode(test.constant).is_infinite())
+            .then_some(factor)
     }
 
     fn answer(&mut self, class: Id, test: Test) -> Answer {

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::test::{Order, Reading, Test};
+use super::test::{Comparison, Reading, Test};
 use super::worlds::Worlds;
 use crate::analysis::Facts;
 use crate::ir::bits::sign_bit;
@@ -125,17 +125,17 @@ impl Subject {
         }
         let mut tests = SmallVec::<[Test; 8]>::new();
         for test in &self.tests {
-            let own = match (test.order, test.reading) {
-                (Order::Classes, _) => {
-                    Test::equals(Reading::Magnitude, Order::Float, Format::of(self.width).infinity())
+            let own = match (test.comparison, test.reading) {
+                (Comparison::Classes, _) => {
+                    Test::equals(Reading::Magnitude, Comparison::Float, Format::of(self.width).infinity())
                 }
-                (order, reading) => Test::equals(reading, order, test.constant),
+                (comparison, reading) => Test::equals(reading, comparison, test.constant),
             };
-            let twin = match own.order {
-                Order::Float if own.reading == Reading::Whole => Test { reading: Reading::Magnitude, ..own },
-                Order::Float => Test { reading: Reading::Whole, ..own },
-                Order::Unsigned => Test { order: Order::Signed, ..own },
-                _ => Test { order: Order::Unsigned, ..own },
+            let twin = match own.comparison {
+                Comparison::Float if own.reading == Reading::Whole => Test { reading: Reading::Magnitude, ..own },
+                Comparison::Float => Test { reading: Reading::Whole, ..own },
+                Comparison::Unsigned => Test { comparison: Comparison::Signed, ..own },
+                _ => Test { comparison: Comparison::Unsigned, ..own },
             };
             for test in [own, twin] {
                 tests.extend((!tests.contains(&test)).then_some(test));
@@ -171,7 +171,7 @@ impl Subject {
         let needed = reached.fold(0, |points, cell| points | cell.points);
         for mark in &self.marks {
             let relations = (0..4).filter(|&bit| mark.points[bit] & needed != 0).fold(0, |set, bit| set | 1 << bit);
-            if relations != mark.test.order.relations() {
+            if relations != mark.test.comparison.relations() {
                 found(Test { relations, ..mark.test }, self.worlds_within(!mark.points(relations)));
             }
         }
@@ -179,13 +179,13 @@ impl Subject {
             let met = self.classes.iter().enumerate().filter(|&(_, points)| points & needed != 0);
             let (classes, inside) =
                 met.fold((0, 0), |(classes, inside), (bit, points)| (classes | 1 << bit, inside | points));
-            found(Test::equals(Reading::Whole, Order::Classes, classes), self.worlds_within(!inside));
+            found(Test::equals(Reading::Whole, Comparison::Classes, classes), self.worlds_within(!inside));
         } else if self.mask() != 0 {
             let values = self.points.iter().enumerate().filter(|(point, _)| needed >> point & 1 == 1);
             let (any, all) = values.fold((0, self.mask()), |(any, all), (_, bits)| (any | bits, all & bits));
             let fixed = self.mask() & !any | all;
             let outside = self.points.iter().rev().fold(0, |set, &bits| set << 1 | u64::from(bits & fixed != all));
-            found(Test::equals(Reading::Masked(fixed), Order::Unsigned, all), self.worlds_within(outside));
+            found(Test::equals(Reading::Masked(fixed), Comparison::Unsigned, all), self.worlds_within(outside));
         }
     }
 }

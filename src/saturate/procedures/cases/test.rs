@@ -18,7 +18,7 @@ pub(super) enum Reading {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Order {
+pub(super) enum Comparison {
     Float,
     Unsigned,
     Signed,
@@ -29,9 +29,9 @@ pub(super) enum Order {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Test {
     pub reading: Reading,
-    pub order: Order,
+    pub comparison: Comparison,
     pub constant: u64,
-    /// The [`relation`]s to the constant in which it holds: some of those that the order has, but not all.
+    /// The [`relation`]s to the constant in which it holds: some of those that the comparison has, but not all.
     pub relations: u64,
 }
 
@@ -48,7 +48,7 @@ impl Reading {
     }
 }
 
-impl Order {
+impl Comparison {
     /// The relations that a value can have to a constant.
     pub fn relations(self) -> u64 {
         match self {
@@ -60,30 +60,30 @@ impl Order {
 }
 
 impl Test {
-    pub fn equals(reading: Reading, order: Order, constant: u64) -> Self {
-        Self { reading, order, constant, relations: relation::EQUAL }
+    pub fn equals(reading: Reading, comparison: Comparison, constant: u64) -> Self {
+        Self { reading, comparison, constant, relations: relation::EQUAL }
     }
 
     pub fn is_float(self) -> bool {
-        matches!(self.order, Order::Float | Order::Classes)
+        matches!(self.comparison, Comparison::Float | Comparison::Classes)
     }
 
     pub fn inverse(self) -> Self {
-        Self { relations: self.relations ^ self.order.relations(), ..self }
+        Self { relations: self.relations ^ self.comparison.relations(), ..self }
     }
 
     /// The same term is evaluated to learn what a test means, and built when it is used.
     pub fn apply<D: Domain>(self, d: &mut D, value: D::Value) -> D::Value {
         let value = self.reading.apply(d, value);
         let (constant, with_equal) = (d.constant(d.width(value), self.constant), self.relations & relation::EQUAL != 0);
-        let less = match (self.order, with_equal) {
-            (Order::Float, _) => return d.compare(value, constant, self.relations),
-            (Order::Classes, true) => return d.op_with(Op::Class, value, self.constant),
-            (Order::Classes, false) => return d.op_with(Op::Class, value, !self.constant & u64::from(class::ALL)),
-            (Order::Unsigned, false) => Op::Ult,
-            (Order::Unsigned, true) => Op::Ule,
-            (Order::Signed, false) => Op::Slt,
-            (Order::Signed, true) => Op::Sle,
+        let less = match (self.comparison, with_equal) {
+            (Comparison::Float, _) => return d.compare(value, constant, self.relations),
+            (Comparison::Classes, true) => return d.op_with(Op::Class, value, self.constant),
+            (Comparison::Classes, false) => return d.op_with(Op::Class, value, !self.constant & u64::from(class::ALL)),
+            (Comparison::Unsigned, false) => Op::Ult,
+            (Comparison::Unsigned, true) => Op::Ule,
+            (Comparison::Signed, false) => Op::Slt,
+            (Comparison::Signed, true) => Op::Sle,
         };
         match self.relations & !relation::EQUAL {
             0 => d.op(Op::Eq, [value, constant]),
@@ -101,7 +101,7 @@ impl Test {
             Reading::Offset(bits) => {
                 [self.constant, next, 0, sign].map(|it| it.wrapping_sub(bits) & mask(width)).into()
             }
-            _ if self.order == Order::Classes => smallvec![],
+            _ if self.comparison == Comparison::Classes => smallvec![],
             _ => [self.constant, next, self.constant ^ sign, next ^ sign].map(|it| it & mask(width)).into(),
         }
     }
@@ -110,10 +110,10 @@ impl Test {
     pub fn price(self, width: u8) -> u32 {
         let reading = u32::from(matches!(self.reading, Reading::Offset(_) | Reading::Masked(_)));
         let classes = self.constant as u16;
-        let is_odd_set = self.order == Order::Classes && classes != class::negated(classes);
+        let is_odd_set = self.comparison == Comparison::Classes && classes != class::negated(classes);
         match width {
             64 if is_odd_set => 6,
-            64 if self.order == Order::Classes => 4,
+            64 if self.comparison == Comparison::Classes => 4,
             64 => 3,
             _ => 1 + reading + u32::from(is_odd_set),
         }

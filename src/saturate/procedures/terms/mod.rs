@@ -24,7 +24,7 @@ const SUMS: u128 = Op::Add.bit() | Op::Sub.bit();
 const PRODUCTS: u128 = Op::Mul.bit() | Op::Shl.bit();
 
 /// A class as a polynomial, and the operations that it takes now.
-struct Form {
+struct Expansion {
     node: Node,
     polynomial: Polynomial,
     operations: SmallVec<[(Id, Op); 8]>,
@@ -33,7 +33,7 @@ struct Form {
 }
 
 /// Operands come first.
-type Forms = IndexMap<Id, Form, FxBuildHasher>;
+type Expansions = IndexMap<Id, Expansion, FxBuildHasher>;
 
 pub(super) fn collect_terms(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     let view = rewriter.view;
@@ -53,32 +53,36 @@ pub(super) fn collect_terms(rewriter: &mut Rewriter, skeleton: &Skeleton) {
     };
     let uniform_terms = |(_, node): (Id, Node)| node.operands().iter().filter(|&&it| view.facts(it).uniform).count();
     if narrow().any(|operation| adds_product(&operation)) {
-        collect(rewriter, &forms(view, narrow(), |class| skeleton.is_private(class)));
+        collect(rewriter, &expansions(view, narrow(), |class| skeleton.is_private(class)));
     }
     if wide().any(|operation| adds_product(&operation))
         || wide().filter(|(_, node)| node.op.bit() & SUMS != 0).map(uniform_terms).sum::<usize>() > 1
     {
         let is_private = |class: Id| view.nodes_of(class, Op::Pair).any(|pair| skeleton.is_private(pair[1]));
-        collect(rewriter, &forms(view, wide(), is_private));
+        collect(rewriter, &expansions(view, wide(), is_private));
     }
 }
 
-fn forms(view: &View, operations: impl Iterator<Item = (Id, Node)>, is_private: impl Fn(Id) -> bool) -> Forms {
-    let mut forms = Forms::default();
+fn expansions(
+    view: &View,
+    operations: impl Iterator<Item = (Id, Node)>,
+    is_private: impl Fn(Id) -> bool,
+) -> Expansions {
+    let mut expansions = Expansions::default();
     for (class, node) in operations {
-        let Some(form) = expand(view, &forms, class, node) else { continue };
-        forms.insert(class, form);
+        let Some(expansion) = expand(view, &expansions, class, node) else { continue };
+        expansions.insert(class, expansion);
         for &operand in node.operands().iter().filter(|_| node.op.bit() & SUMS != 0) {
-            forms.entry(operand).and_modify(|form| form.is_link = is_private(operand));
+            expansions.entry(operand).and_modify(|expansion| expansion.is_link = is_private(operand));
         }
     }
-    forms
+    expansions
 }
 
-fn expand(view: &View, forms: &Forms, class: Id, node: Node) -> Option<Form> {
+fn expand(view: &View, expansions: &Expansions, class: Id, node: Node) -> Option<Expansion> {
     let width = node.width;
-    let operand = |index: usize| match (forms.get(&node[index]), view.constant(node[index])) {
-        (Some(form), _) => form.polynomial.clone(),
+    let operand = |index: usize| match (expansions.get(&node[index]), view.constant(node[index])) {
+        (Some(expansion), _) => expansion.polynomial.clone(),
         (_, Some(bits)) => Polynomial::constant(width, bits),
         _ => Polynomial::variable(width, node[index]),
     };
@@ -88,44 +92,51 @@ fn expand(view: &View, forms: &Forms, class: Id, node: Node) -> Option<Form> {
         Op::Mul => operand(0).times(&operand(1)),
         _ => operand(0).times(&Polynomial::constant(width, 1 << (view.constant(node[1])? % u64::from(width)))),
     };
-    let inner = node.operands().iter().filter_map(|operand| forms.get(operand)).flat_map(|form| &form.operations);
+    let inner = node
+        .operands()
+        .iter()
+        .filter_map(|operand| expansions.get(operand))
+        .flat_map(|expansion| &expansion.operations);
     let mut operations: SmallVec<[(Id, Op); 8]> = inner.copied().chain([(class, node.op)]).collect();
     operations.sort_unstable();
     operations.dedup();
     let is_small = polynomial.terms.len() <= MAX_TERMS
         && polynomial.terms.iter().all(|(factors, _)| factors.len() <= MAX_DEGREE)
         && operations.len() <= MAX_OPERATIONS;
-    is_small.then_some(Form { node, polynomial, operations, is_link: false })
+    is_small.then_some(Expansion { node, polynomial, operations, is_link: false })
 }
 
-fn collect(rewriter: &mut Rewriter, forms: &Forms) {
+fn collect(rewriter: &mut Rewriter, expansions: &Expansions) {
     let view = rewriter.view;
-    let is_sum = |form: &Form| !form.is_link && (form.operations.len() > 1 || form.polynomial.terms.len() > 1);
-    let sums: Vec<(Id, &Form)> =
-        forms.iter().map(|(&class, form)| (class, form)).filter(|(_, it)| is_sum(it)).collect();
-    let at_hand: FxHashMap<&Polynomial, Id> = forms.iter().map(|(&class, form)| (&form.polynomial, class)).collect();
-    for (place, &(class, form)) in sums.iter().enumerate() {
-        if let Some(value) = with_uniform_terms_apart(rewriter, class, form) {
+    let is_sum = |expansion: &Expansion| {
+        !expansion.is_link && (expansion.operations.len() > 1 || expansion.polynomial.terms.len() > 1)
+    };
+    let sums: Vec<(Id, &Expansion)> =
+        expansions.iter().map(|(&class, expansion)| (class, expansion)).filter(|(_, it)| is_sum(it)).collect();
+    let at_hand: FxHashMap<&Polynomial, Id> =
+        expansions.iter().map(|(&class, expansion)| (&expansion.polynomial, class)).collect();
+    for (place, &(class, expansion)) in sums.iter().enumerate() {
+        if let Some(value) = with_uniform_terms_apart(rewriter, class, expansion) {
             merge(rewriter, class, value);
         }
-        if form.operations.iter().all(|(_, op)| op.bit() & PRODUCTS == 0) {
+        if expansion.operations.iter().all(|(_, op)| op.bit() & PRODUCTS == 0) {
             continue;
         }
-        if form.polynomial.weight() < form.operations.iter().map(|&(_, op)| weight(op)).sum() {
-            let value = form.polynomial.build(rewriter.graph, &|variable| view.value(variable));
+        if expansion.polynomial.weight() < expansion.operations.iter().map(|&(_, op)| weight(op)).sum() {
+            let value = expansion.polynomial.build(rewriter.graph, &|variable| view.value(variable));
             merge(rewriter, class, value);
         }
         // Steps lead one way, away from small coefficients, so that extraction meets no cycle.
-        let height = form.polynomial.height();
-        let is_start = |&&(other, theirs): &&(Id, &Form)| {
-            theirs.node.width == form.node.width
+        let height = expansion.polynomial.height();
+        let is_start = |&&(other, theirs): &&(Id, &Expansion)| {
+            theirs.node.width == expansion.node.width
                 && (theirs.polynomial.height(), other) < (height, class)
-                && !form.node.operands().contains(&other)
+                && !expansion.node.operands().contains(&other)
         };
         let places = (1..=NEIGHBOURS).flat_map(|distance| [place.wrapping_sub(distance), place + distance]);
         let starts = places.filter_map(|place| sums.get(place)).filter(is_start);
         let steps = starts.filter_map(|&(other, theirs)| {
-            Some((other, step(view, &at_hand, &form.polynomial.minus(&theirs.polynomial))?))
+            Some((other, step(view, &at_hand, &expansion.polynomial.minus(&theirs.polynomial))?))
         });
         for (other, (op, step)) in steps.take(MAX_STEPS) {
             let value = rewriter.graph.op(op, [view.value(other), step]);
@@ -147,8 +158,8 @@ fn step(view: &View, at_hand: &FxHashMap<&Polynomial, Id>, difference: &Polynomi
 }
 
 /// A 64-bit sum in which the scalar unit adds up the uniform terms. `regroup-chain` does this for narrower sums.
-fn with_uniform_terms_apart(rewriter: &mut Rewriter, class: Id, form: &Form) -> Option<Value> {
-    let (view, Polynomial { width, terms }) = (rewriter.view, &form.polynomial);
+fn with_uniform_terms_apart(rewriter: &mut Rewriter, class: Id, expansion: &Expansion) -> Option<Value> {
+    let (view, Polynomial { width, terms }) = (rewriter.view, &expansion.polynomial);
     if *width < 64 || view.facts(class).uniform {
         return None;
     }

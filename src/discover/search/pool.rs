@@ -15,7 +15,7 @@ use crate::verify::batch::{Batch, Column, Value};
 /// Estimated cycles, and then how many operands are read.
 pub type Estimate = (u64, usize);
 
-/// A term, over the numbers of others in the bank.
+/// A term, over the numbers of others in the pool.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Recipe {
     Leaf(Term),
@@ -30,7 +30,7 @@ pub struct Entry {
     pub reads: u8,
 }
 
-pub struct Bank {
+pub struct Pool {
     pub entries: Vec<Entry>,
     batch: Batch,
     variables: Vec<Value>,
@@ -41,7 +41,7 @@ fn fingerprint(width: u8, column: &Column) -> u64 {
     FxBuildHasher.hash_one((width, column))
 }
 
-impl Bank {
+impl Pool {
     pub fn new(piece: &Piece, vectors: &Vectors) -> Self {
         let widths: Vec<u8> = piece.variables.iter().map(|known| known.width).collect();
         let column = |variable: usize| std::array::from_fn(|vector| vectors.points[vector][variable].bits);

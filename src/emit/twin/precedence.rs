@@ -10,7 +10,7 @@ type Steps = u128;
 /// The most steps in a stretch. This bounds the time taken, and how many more values are live.
 pub(super) const STRETCH: usize = Steps::BITS as usize;
 
-pub(super) struct Order {
+pub(super) struct Precedence {
     /// By step: those whose results it reads, and all that come before and after it.
     feeders: Vec<Steps>,
     before: Vec<Steps>,
@@ -34,7 +34,7 @@ pub(super) fn reads_mask(step: &Step) -> bool {
     matches!(&step.work, Work::Execute(inst, _) if inst.row.operands.last() == Some(&Kind::Mask))
 }
 
-impl Order {
+impl Precedence {
     /// Steps that touch SCC keep their order. No lane mask is made before the last is spent, for VCC's sake, and no
     /// output is written over an input that is still to be read.
     pub fn new(program: &Program, steps: &[Step], overwritten: &[Option<Unit>]) -> Self {
