@@ -1,6 +1,7 @@
 //! A rule in the making, and its text.
 
-use super::term::{FIRST_SYMBOL, Head, NAMES, Term, Writer};
+use super::term::{FIRST_SYMBOL, Head, NAMES, Term};
+use super::writer::Writer;
 use crate::rules::{Rule, RuleFile, Rules};
 
 /// A rule's name mentions at most this many operators of its left side.

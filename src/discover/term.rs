@@ -1,13 +1,11 @@
-//! Terms as trees, and their text in the rule language.
+//! Terms as trees.
 
 use smallvec::SmallVec;
 
 use super::idiom::Phrase;
-use crate::ir::bits::{mask, sign_bit};
-use crate::ir::float::relation;
-use crate::ir::{Domain, Op, Scalar, Slot, Word};
+use crate::ir::bits::mask;
+use crate::ir::{Domain, Op, Slot, Word};
 use crate::pattern::MAX_VARIABLES;
-use crate::write::literal;
 
 /// The unknowns by number: first those that match any value, and then the symbols, which match only constants.
 pub const NAMES: [&str; MAX_VARIABLES] = ["?x", "?y", "?z", "?w", "#a", "#b", "#c", "#d"];
@@ -136,47 +134,4 @@ impl Term {
             Head::Phrase(phrase) => phrase.evaluate(domain, &operands),
         }
     }
-}
-
-/// Writes the terms of one rule.
-pub struct Writer {
-    /// Widths are stated where nothing implies them, so that the rule holds at just one choice of them.
-    pub states_widths: bool,
-    pub is_named: [bool; MAX_VARIABLES],
-}
-
-impl Writer {
-    pub fn text(&mut self, term: &Term) -> String {
-        self.text_as(term, Scalar::int(term.width))
-    }
-
-    fn text_as(&mut self, term: &Term, ty: Scalar) -> String {
-        let stated = if self.states_widths { format!(":{}", term.width) } else { String::new() };
-        match term.head {
-            Head::Unknown(number) => {
-                let is_new = !std::mem::replace(&mut self.is_named[number], true);
-                format!("{}{}", NAMES[number], if is_new && number < FIRST_SYMBOL { &stated } else { "" })
-            }
-            Head::Literal(bits) if ty.is_float || term.width == 1 => literal(bits, ty),
-            Head::Literal(bits) if bits == sign_bit(term.width) => "sign".to_owned(),
-            Head::Literal(bits) if bits == sign_bit(term.width) - 1 => "magnitude".to_owned(),
-            Head::Literal(bits) => literal(bits, ty),
-            Head::Phrase(phrase) => phrase.text(term.operands.iter().map(|operand| self.text(operand))),
-            Head::Apply(op) => {
-                let operand = |(slot, operand): (usize, &Term)| match (Role::of(op, slot), operand.as_literal()) {
-                    (Role::Variant(Op::FCmp), Some(set)) => relation::NAMES[set as usize % 16].to_owned(),
-                    _ => self.text_as(operand, Scalar::new(operand.width, op.operands()[slot].is_float())),
-                };
-                let operands: Vec<String> = term.operands.iter().enumerate().map(operand).collect();
-                format!("({}{} {})", op.name(), if implies_width(op, term) { "" } else { &stated }, operands.join(" "))
-            }
-        }
-    }
-}
-
-/// Whether the width of an operation follows from its operator and from the operands that are not constants.
-fn implies_width(op: Op, term: &Term) -> bool {
-    let mut operands = op.operands().iter().zip(&term.operands);
-    !op.result().is_own_type()
-        || operands.any(|(&slot, operand)| (slot.is_own_type() || slot == Slot::Half) && !operand.is_constant())
 }
