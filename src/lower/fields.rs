@@ -2,7 +2,7 @@
 
 use super::promote::{Held, Promoter};
 use crate::egraph::{Graph, Value};
-use crate::ir::{Domain, Extension, Op, define, term};
+use crate::ir::{Domain, Extension, Flags, Op, define, term};
 
 /// A word whose low half is this 16-bit value.
 fn word_around(graph: &Graph, half: Value) -> Option<Value> {
@@ -12,8 +12,8 @@ fn word_around(graph: &Graph, half: Value) -> Option<Value> {
 }
 
 impl Promoter<'_, '_> {
-    /// A count of leading or trailing zeros, in 32 bits. `partial` says that zero gives poison.
-    pub(super) fn count_zeros(&mut self, op: Op, a: Held, partial: bool) -> Held {
+    /// A count of leading or trailing zeros, in 32 bits. With [`Flags::PARTIAL`], zero gives poison.
+    pub(super) fn count_zeros(&mut self, op: Op, a: Held, flags: Flags) -> Held {
         let mut x = match op {
             Op::Ffbl => self.in_words(a, Extension::Zero),
             _ if a.width == 16
@@ -32,7 +32,7 @@ impl Promoter<'_, '_> {
             _ => (Op::Ffbl, a.width),
         };
         // A one just past the value's end stops the count there.
-        if op != raw && !partial {
+        if op != raw && !flags.contains(Flags::PARTIAL) {
             x = term!(self, [Or x 1 << next_bit]);
         }
         Held { value: self.graph.apply(raw, 32, &[x.value]), width: 32 }

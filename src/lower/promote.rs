@@ -140,7 +140,7 @@ impl<'g, 'r> Promoter<'g, 'r> {
                 term!(self, (Select [Class a class::DENORMAL.into()] (CopySign {self.constant(width, 0)} a) a))
             }
             Op::Ctlz | Op::Cttz | Op::Ffbh | Op::Ffbl if partial || !own.is_multiple_of(32) => {
-                let count = self.count_zeros(op, a, partial);
+                let count = self.count_zeros(op, a, flags);
                 self.resized(count, width, count_extension(op))
             }
             Op::FMin | Op::FMax | Op::Minimum | Op::Maximum | Op::FMinIeee | Op::FMaxIeee

@@ -85,7 +85,7 @@ impl Idioms<'_, '_, '_> {
                 let start = self.promoter.constant(amount.width, bit.ilog2().into());
                 self.promoter.op(if node.op == Op::Shl { Op::Add } else { Op::Sub }, [start, amount])
             }
-            _ => self.promoter.count_zeros(Op::Cttz, self.value(id), true),
+            _ => self.promoter.count_zeros(Op::Cttz, self.value(id), Flags::PARTIAL),
         }
     }
 

@@ -26,7 +26,7 @@ impl Idioms<'_, '_, '_> {
             Op::Trunc if self.source.relies_on(id, no_wrap) => Some(self.value(node[0])),
             _ if node.width >= 32 => None,
             Op::Ctlz | Op::Cttz if self.is_partial_count(id) => {
-                Some(self.promoter.count_zeros(node.op, self.value(node[0]), true))
+                Some(self.promoter.count_zeros(node.op, self.value(node[0]), Flags::PARTIAL))
             }
             op if op == conversion && self.source.has(id, Flags::PARTIAL) && self.node(node[0]).width > 16 => {
                 Some(self.promoter.apply_flagged(op, 32, &[self.value(node[0])], Flags::PARTIAL))
