@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Skeleton;
+use super::permute::{ONES_BYTE, ZERO_BYTE, permuted};
 use crate::egraph::{Graph, Value, View};
 use crate::ir::{Domain, Id, Node, Op, term};
 use crate::saturate::Rewriter;
@@ -112,15 +113,14 @@ fn interleave(rewriter: &mut Rewriter, words: &[(Id, [Byte; 4])]) {
                 let mut numbers = [earlier, number];
                 numbers.sort_by_key(|&number| request(number));
                 let [[a, b], [c, d]] = numbers.map(request);
-                let both = permuted(rewriter.graph, [a, b, c, d], &sources_of(&[a, b]), word);
+                let both = picked(rewriter.graph, [a, b, c, d], &sources_of(&[a, b]), word);
                 (answers[numbers[0]], answers[numbers[1]]) = (Some((both, 0)), Some((both, 2)));
             }
         }
     }
     for (&(class, _), answers) in words.iter().zip(answers.chunks(2)) {
         if let &[Some((even, from)), Some((odd, next))] = answers {
-            let selectors = u32::from_le_bytes([from, 4 + next, from + 1, 5 + next]);
-            let value = term!(rewriter.graph, (Perm odd even {rewriter.graph.constant(32, selectors.into())}));
+            let value = permuted(rewriter.graph, [even, odd], [from, 4 + next, from + 1, 5 + next]);
             rewriter.merge(class, value);
         }
     }
@@ -193,7 +193,7 @@ fn spellings(graph: &mut Graph, view: &View, bytes: [Byte; 4]) -> SmallVec<[Valu
     }
     let mut found = SmallVec::new();
     if graph.features().contains(Features::GFX8) {
-        let halves: SmallVec<[Value; 2]> = sources.chunks(2).map(|pair| permuted(graph, bytes, pair, word)).collect();
+        let halves: SmallVec<[Value; 2]> = sources.chunks(2).map(|pair| picked(graph, bytes, pair, word)).collect();
         found.extend(halves.into_iter().reduce(|low, high| term!(graph, (Or low high))));
     }
     if graph.features().contains(Features::SDWA) && !bytes.contains(&Byte::Ones) {
@@ -221,17 +221,16 @@ fn shifted(graph: &mut Graph, view: &View, bytes: [Byte; 4], word: impl Fn(&mut 
 }
 
 /// The bytes that come from one or two sources, with zeros for those that come from others.
-fn permuted(graph: &mut Graph, bytes: [Byte; 4], sources: &[Id], word: impl Fn(&mut Graph, Id) -> Value) -> Value {
+fn picked(graph: &mut Graph, bytes: [Byte; 4], sources: &[Id], word: impl Fn(&mut Graph, Id) -> Value) -> Value {
     let selector = |byte| match byte {
         Byte::Of(class, index) if let Some(side) = sources.iter().position(|&source| source == class) => {
             4 * side as u8 + index
         }
-        Byte::Ones => 13,
-        _ => 12,
+        Byte::Ones => ONES_BYTE,
+        _ => ZERO_BYTE,
     };
-    let selectors = graph.constant(32, u32::from_le_bytes(bytes.map(selector)).into());
     let (low, high) = (word(graph, sources[0]), word(graph, sources[sources.len() - 1]));
-    term!(graph, (Perm high low selectors))
+    permuted(graph, [low, high], bytes.map(selector))
 }
 
 /// The word as zero or one of its sources, with the other bytes and halves written into it. `None` if that takes four steps.

@@ -7,6 +7,7 @@ mod distances;
 mod dots;
 mod lanes;
 mod logic;
+mod permute;
 mod ranks;
 mod regroup;
 mod skeleton;

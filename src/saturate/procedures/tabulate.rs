@@ -3,6 +3,7 @@
 
 use smallvec::SmallVec;
 
+use super::permute::ZERO_BYTE;
 use super::support::{Support, span};
 use super::{Skeleton, common};
 use crate::egraph::{Graph, Value, View};
@@ -167,7 +168,7 @@ fn looked_up(graph: &mut Graph, table: &[u64], index: Index, bits: u8) -> Option
     if bits > 8 || table.len() > 8 || !graph.features().contains(Features::GFX8) {
         return None;
     }
-    // The other selectors give zeros.
+    let other_selectors = u32::from_le_bytes([0, ZERO_BYTE, ZERO_BYTE, ZERO_BYTE]);
     let [low, high] = [packed(8), packed(8) >> 32].map(|bits| graph.constant(32, bits));
-    Some(term!(graph, (Perm high low [Or [And word all] 0x0c0c_0c00])))
+    Some(term!(graph, (Perm high low [Or [And word all] other_selectors.into()])))
 }

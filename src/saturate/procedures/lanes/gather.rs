@@ -4,10 +4,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::lane::{Lane, raised};
-use super::swar::{Swar, either, lowered, permuted, splat};
+use super::swar::{Swar, either, lowered, splat};
 use crate::egraph::{Graph, Value, View};
 use crate::ir::bits::mask;
 use crate::ir::{Domain, Id, Node, Op, term};
+use crate::saturate::procedures::permute::{ZERO_BYTE, permuted};
 use crate::saturate::procedures::{Skeleton, common};
 use crate::target::Features;
 
@@ -16,9 +17,6 @@ pub(super) type Each<T> = SmallVec<[T; 8]>;
 
 /// How many operations deep lanes are kept together.
 const MAX_DEPTH: usize = 32;
-
-/// The selector of `v_perm_b32` for a byte of zeros.
-const ZERO_BYTE: u8 = 12;
 
 pub struct Gatherer<'a, 'g> {
     pub graph: &'a mut Graph<'g>,

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use crate::egraph::{Graph, Value};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::{Domain, Op, term};
+use crate::saturate::procedures::permute::permuted;
 use crate::target::Features;
 
 const EVEN_BYTES: u64 = 0x00ff_00ff;
@@ -32,11 +33,6 @@ pub(super) fn on_halves(graph: &mut Graph, op: Op, words: &[Value]) -> Value {
 /// Moves a word's bits down, or up by a negative amount.
 pub(super) fn lowered(graph: &mut Graph, word: Value, by: i32) -> Value {
     graph.op_with(if by < 0 { Op::Shl } else { Op::LShr }, word, by.unsigned_abs().into())
-}
-
-/// Bytes 0 to 3 are those of `low`, and 4 to 7 those of `high`.
-pub(super) fn permuted(graph: &mut Graph, [low, high]: [Value; 2], selectors: [u8; 4]) -> Value {
-    term!(graph, (Perm high low {graph.constant(32, u32::from_le_bytes(selectors).into())}))
 }
 
 /// Records that two words are equal, so that extraction can choose between them.

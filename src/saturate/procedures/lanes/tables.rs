@@ -4,10 +4,11 @@ use smallvec::SmallVec;
 
 use super::gather::{Each, Gatherer, size_of};
 use super::lane::Lane;
-use super::swar::{lowered, on_halves, permuted, splat};
+use super::swar::{lowered, on_halves, splat};
 use crate::egraph::Value;
 use crate::ir::bits::mask;
 use crate::ir::{Domain, Id, Op, term};
+use crate::saturate::procedures::permute::permuted;
 use crate::saturate::procedures::support::Support;
 use crate::target::Features;
 
