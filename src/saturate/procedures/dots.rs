@@ -1,7 +1,8 @@
 //! `gather-dots`. The products of a dot product may lie anywhere in a sum, among those of others, so no pattern finds them.
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::Skeleton;
 use super::lanes::Gatherer;
@@ -164,9 +165,16 @@ fn dots_with_one_word(rewriter: &mut Rewriter, finder: &Finder, terms: &mut Vec<
             }
         }
     }
+    if products.is_empty() {
+        return Vec::new();
+    }
+    // Where each term that is left stands, the first place last.
+    let mut places = FxHashMap::<Id, SmallVec<[usize; 1]>>::default();
+    terms.iter().enumerate().rev().for_each(|(place, &term)| places.entry(term).or_default().push(place));
+    let mut left: Vec<Option<Id>> = terms.iter().copied().map(Some).collect();
     let mut dots = Vec::new();
     for ((word, is_signed), bytes) in products {
-        let present: Vec<(Id, Id)> = bytes.into_iter().flatten().filter(|(term, _)| terms.contains(term)).collect();
+        let present: Vec<(Id, Id)> = bytes.into_iter().flatten().filter(|(term, _)| !places[term].is_empty()).collect();
         let Ok(products) = <[(Id, Id); 4]>::try_from(present) else { continue };
         let fit = |least: i64, greatest: i64| {
             let ranges = products.map(|(_, factor)| view.facts(factor).signed_range());
@@ -185,9 +193,10 @@ fn dots_with_one_word(rewriter: &mut Rewriter, finder: &Finder, terms: &mut Vec<
         let words = [view.value(word), other];
         dots.extend(Dot { size: 8, signed: [is_signed, are_signed] }.apply(rewriter.graph, words));
         for (term, _) in products {
-            terms.remove(terms.iter().position(|&it| it == term).expect("it was among them"));
+            left[places.get_mut(&term).and_then(SmallVec::pop).expect("it was among them")] = None;
         }
     }
+    *terms = left.into_iter().flatten().collect();
     dots
 }
 
