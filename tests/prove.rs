@@ -212,6 +212,7 @@ fn an_error_in_a_rule_points_at_its_term() {
         ("(fmin ?a ?a) ?a", "fmin", "did you mean `minnum`?"),
         ("(icmp lt ?a ?a) 0", "lt", "`ult` or `slt`"),
         ("(setcc ?a ?a setlt) 0", "setcc", "write `icmp` or `fcmp`"),
+        ("(add ?a 0) => ?a", "=>", "no arrow"),
         ("(bitcast ?a) ?a", "bitcast", "no rule sees `bitcast`"),
         ("(let ((t ?b)) (not ?a)) ?b", "t", "never used"),
     ] {

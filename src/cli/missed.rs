@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use gcnsat::Llc;
 use gcnsat::input::Unit;
@@ -40,7 +41,7 @@ pub struct Missed {
     #[arg(long, value_name = "N")]
     top: Option<usize>,
     /// Write a test for LLVM's suite into this folder for each kind
-    #[arg(short, long, value_name = "FOLDER")]
+    #[arg(short, long, value_name = "FOLDER", value_parser = PathBufValueParser::new().try_map(test_folder))]
     output: Option<PathBuf>,
     /// How long the proof of each test may take. A test whose proof takes longer is only tested
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, requires = "output")]
@@ -62,6 +63,14 @@ enum Format {
     Json,
     /// One offline page
     Html,
+}
+
+/// `compare -o page.html` writes a report, so the same words here should not quietly make a folder of that name.
+fn test_folder(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match format_for(None, Some(&path)) {
+        Format::Json | Format::Html if !path.is_dir() => Err("this is the folder for tests: `--report` takes a report"),
+        _ => Ok(path),
+    }
 }
 
 impl Missed {

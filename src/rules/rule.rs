@@ -224,6 +224,9 @@ impl Body {
     pub(super) fn read<'t>(form: Form<'t>, scope: &Scope<'t>, macros: &Macros) -> Result<Self, Diagnostic> {
         let members: SmallVec<[Form; 12]> = form.members().collect();
         let [_, name, left_form, right_form, options @ ..] = &members[..] else { return Err(form.error(USAGE)) };
+        if matches!(right_form.atom(), Some("=>" | "<=>" | "->")) {
+            return Err(right_form.error("no arrow stands between the sides of a rule").with_help(USAGE));
+        }
         let (draft, guard, flushing, licence, conditions, uniform, unless) = Default::default();
         let mut reader = Reader { scope, macros, draft, guard, flushing, licence, conditions, uniform, unless };
         let left = reader.term(*left_form)?;

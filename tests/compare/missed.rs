@@ -155,4 +155,6 @@ fn a_failure_of_llc_costs_only_its_dag_and_no_input_is_replaced() {
     assert_eq!(found.json()["dags"], 1);
     assert_eq!(run(&folder, "missed last.dag --llc ./llc -o tests --report last.dag").status, Some(1));
     assert!(fs::read_to_string(folder.path().join("last.dag")).unwrap().starts_with("(dag last"));
+    let mistaken = run(&folder, "missed last.dag --llc ./llc -o page.html");
+    assert!(mistaken.status == Some(2) && mistaken.errors.contains("`--report`"), "{}", mistaken.errors);
 }

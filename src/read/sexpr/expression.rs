@@ -80,7 +80,7 @@ impl<'t> SourceTerms<'t> {
         let word = members.next().filter(|word| word.atom().is_some());
         let word = word.ok_or_else(|| form.error("expected an operator after `(`"))?;
         let (name, width) = vocabulary::split_width(word.text());
-        let head = vocabulary::head(name).ok_or_else(|| unknown_operator(word, name))?;
+        let head = vocabulary::head(name).ok_or_else(|| unknown_operator(form, word, name))?;
         let width = width.map(|digits| checked_width(digits, word)).transpose()?;
         let (flags, stated, operands, locals) = Default::default();
         let mut call = Call { form, word, head, flags, stated, width, operands, locals, base };
@@ -233,7 +233,7 @@ impl Call<'_> {
     }
 }
 
-fn unknown_operator(word: Form, text: &str) -> Diagnostic {
+fn unknown_operator(list: Form, word: Form, text: &str) -> Diagnostic {
     let name = lowercase(text);
     if name == "dag" {
         return word.error("a `dag` cannot stand inside another form").with_help("is a `)` missing before it?");
@@ -244,5 +244,11 @@ fn unknown_operator(word: Form, text: &str) -> Diagnostic {
     if name == "frem" {
         return word.error(format!("operator `{text}` is not supported"));
     }
-    vocabulary::with_hint(word.error(format!("unknown operator `{text}`")), text, ["dag"].into_iter())
+    let error = word.error(format!("unknown operator `{text}`"));
+    let is_symbol =
+        |atom: &&str| atom.bytes().all(|byte| byte.is_ascii_punctuation()) && vocabulary::head(atom).is_some();
+    match list.members().nth(1).and_then(|second| second.atom()).filter(is_symbol) {
+        Some(symbol) => error.with_help(format!("the operator comes first, as in `({symbol} {text} ...)`")),
+        None => vocabulary::with_hint(error, text, ["dag"].into_iter()),
+    }
 }

@@ -1,6 +1,8 @@
 //! What to tell someone who has written an operator that does not exist.
 
-use super::{Head, heads, lowercase, predicates};
+use indexmap::IndexSet;
+
+use super::{Head, Operation, heads, lowercase, predicates};
 use crate::syntax::{Diagnostic, Form};
 
 /// Words from other languages, whose nearest spelling here is another operation, or which leave a choice open.
@@ -16,6 +18,7 @@ const MEANT: &[(&[&str], &str)] = &[
     (&["med3"], "integers have no sign of their own: write `umed3` or `smed3`, or `fmed3` for floats"),
     (&["bfe"], "integers have no sign of their own: write `ubfe` or `sbfe`"),
     (&["mul24", "mul_24"], "integers have no sign of their own: write `mul.u24` or `mul.i24`"),
+    (&["mad24", "mad_24", "mad_u24", "mad_i24"], "write `(add (mul.u24 a b) c)`, or the same with `mul.i24`"),
     (&["shr", ">>>"], "`lshr` and `>>` shift zeros in, and `ashr` copies of the sign"),
     (&["<", "lt"], "write `ult` or `slt` for integers, or `fcmp olt` for floats"),
     (&["<=", "le"], "write `ule` or `sle` for integers, or `fcmp ole` for floats"),
@@ -24,6 +27,7 @@ const MEANT: &[(&[&str], &str)] = &[
     (&["=", "==", "feq"], "write `eq` for integers, or `fcmp oeq` for floats"),
     (&["!=", "/=", "neq", "fne"], "write `ne` for integers, or `fcmp une` for floats"),
     (&["flt", "fle", "fgt", "fge"], "floats are compared as in `(fcmp olt a b)`"),
+    (&["!"], "`not` and `~` flip every bit, and `(eq a 0)` tests for zero"),
     (&["nand", "nor", "xnor"], "write `not` around `and`, `or` or `xor`"),
     (&["frem", "fmod"], "the remainder of floats is not supported"),
     (&["pow", "fpow", "powf"], "only a whole power is supported, as `powi`"),
@@ -63,12 +67,19 @@ pub fn with_hint<'o>(error: Diagnostic, word: &str, others: impl Iterator<Item =
 /// The error for a comparison whose operand at `place` should be a predicate that `named` knows.
 pub fn no_predicate(comparison: Form, place: Form, named: fn(&str) -> Option<Head>) -> Diagnostic {
     let error = place.error(format!("`{}` has no predicate `{}`", comparison.text(), place.text()));
-    let known: Vec<_> = predicates().filter(|name| named(name).is_some()).collect();
+    let known: IndexSet<_> = predicates().filter(|name| named(name).is_some()).collect();
     // `lt` is as near to `slt` as to `ult`, and only the writer knows which.
     let word = lowercase(place.text());
     let completions: Vec<_> = known.iter().copied().filter(|name| name[1..] == *word).collect();
     if completions.len() > 1 {
         return error.with_help(format!("did you mean `{}`?", completions.join("` or `")));
+    }
+    // The nearest spelling to `slt` among those for floats is `ult`, which means something else there.
+    if Operation::integer_compare(&word).is_some() {
+        return error.with_help(format!("integers are compared with `icmp {word}`, and floats as in `fcmp olt`"));
+    }
+    if Operation::float_compare(&word).is_some() {
+        return error.with_help(format!("floats are compared with `fcmp {word}`, and integers as in `icmp slt`"));
     }
     error.suggesting(&word, known)
 }
