@@ -16,7 +16,7 @@ pub struct Node {
 impl Node {
     #[inline]
     pub fn new(op: Op, width: u8, operands: &[Id]) -> Self {
-        debug_assert_eq!(operands.len(), op.arity(), "operands of {op:?}");
+        assert_eq!(operands.len(), op.arity());
         Self { op, width, slots: std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default()) }
     }
 
