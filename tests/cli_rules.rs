@@ -90,6 +90,20 @@ fn without_the_built_in_rules_the_added_ones_still_fire() {
     assert!(matches!(others[..], [line] if line.starts_with("own ")), "{out}");
 }
 
+#[test]
+fn a_rule_skips_the_cases_that_its_unless_shows() {
+    let rule = "(rule twice (mul:32 ?x 2) (add ?x ?x) :if (unless (uniform ?x) (fits-unsigned ?x 8)))";
+    let fires = |dag: &str| {
+        let arguments = ["opt", "--no-builtin-rules", "--rules", "own.rules", "-e", dag];
+        let (status, out, errors) = run(&arguments, &[("own.rules", rule.as_bytes())]);
+        assert_eq!(status, 0, "{errors}");
+        out.contains("add")
+    };
+    assert!(fires("(mul x 2)"));
+    assert!(!fires("(mul (lshr x 24) 2)"));
+    assert!(!fires("(dag scalar (in (x i32 uniform)) (out (mul x 2)))"));
+}
+
 /// Tests pass each of these.
 #[test]
 fn a_rule_that_is_wrong_on_rare_values_is_refused_even_on_trust() {

@@ -133,7 +133,8 @@ impl SumFinder<'_> {
 
 impl Sum {
     fn add_product(&mut self, dag: &Dag, product: Node, times: f64) {
-        let (term, factor) = match scaled(dag, product) {
+        // A product with zero stays a term: it is a NaN where the other factor is infinite.
+        let (term, factor) = match scaled(dag, product).filter(|&(_, factor)| factor != 0.0) {
             Some((x, factor)) => ((x, None), factor),
             None => ((product[0].min(product[1]), Some(product[0].max(product[1]))), 1.0),
         };
@@ -232,6 +233,16 @@ mod tests {
             regrouped += usize::from(new.nodes != dag.nodes);
         }
         assert!(regrouped > 300, "{regrouped}");
+    }
+
+    #[test]
+    fn a_product_with_zero_is_not_dropped() {
+        let mut dag = Dag::default();
+        let [x, y] = [0, 1].map(|number| dag.push(Node::input(64, number), Flags::empty()));
+        let zero = dag.float(64, 0.0);
+        let sum = dag.push(Node::new(Op::Fma, 64, &[x, zero, y]), LOOSE_SUM);
+        dag.outputs.push(Output { element: Scalar::float(64), extension: Extension::Garbage, lanes: vec![Some(sum)] });
+        assert!(result(&reassociate(&dag), [f64::INFINITY, 1.0, 0.0]).is_nan());
     }
 
     #[test]

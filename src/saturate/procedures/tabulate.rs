@@ -57,7 +57,9 @@ fn tabulated(rewriter: &mut Rewriter, skeleton: &Skeleton, class: Id) -> Option<
     // Setting or clearing a few bits of a value flips some of them. Which those are is what gets a table.
     let changed = changed_bits(view, skeleton.node(class));
     let wanted = changed.map_or(mask(width), |(_, bits)| bits);
-    let support = Support::of(view, skeleton, &[(class, wanted)], MAX_INDEX_BITS)?;
+    // Whether a bit flips depends on the operand, even where the result's bit is known.
+    let needed: SmallVec<[(Id, u64); 2]> = [(class, wanted)].into_iter().chain(changed).collect();
+    let support = Support::of(view, skeleton, &needed, MAX_INDEX_BITS)?;
     if support.cone.len() < MIN_OPERATIONS {
         return None;
     }
