@@ -200,7 +200,7 @@ fn a_rule_that_cannot_fire_is_named() {
     let rules = b"(rule hidden (umin:32 ?x ?y) ?x :if (ule ?x ?y) (has gfx9) (lacks gfx8))
         (rule repeat (sub:32 ?x ?x) 0)
         (rule expanded (udiv:32 ?x 1) ?x)
-        (rule useful (umin:32 (or ?x ?y) ?x) ?x)";
+        (rule useful (sub:32 (or ?x ?y) (and ?x ?y)) (xor ?x ?y))";
     let (status, out, errors) =
         run(&["rules", "check", "--rules", "own.rules", "--only", "own"], &[("own.rules", rules)]);
     assert_eq!((status, out.as_str()), (0, "4 passed, 0 failed\n"));

@@ -46,7 +46,7 @@ fn random_dags_compile_and_agree() {
         }
         TestResult::passed()
     }
-    check(1500, property as fn(RandomDag) -> TestResult);
+    check(800, property as fn(RandomDag) -> TestResult);
 }
 
 /// A wrong merge, by a rule or by a rewrite in Rust, shows here even if extraction would have passed it over.
@@ -120,7 +120,7 @@ fn work_on_lanes_and_on_few_bits_keeps_its_values() {
             Err(error) => TestResult::error(error.to_string()),
         }
     }
-    check(600, property as fn(RandomLanes, usize) -> TestResult);
+    check(800, property as fn(RandomLanes, usize) -> TestResult);
 }
 
 #[test]

@@ -154,8 +154,9 @@ fn llvm_uses_instructions_as_the_table_says() {
             let is_known =
                 MISCOMPILED.iter().any(|(on, start)| processor.name.starts_with(on) && name.starts_with(start));
             // What gfx6's `v_fract` gives is not known, nor which bits of a NaN its conversions keep.
+            let reads_nan_bits = ["copysign.16", "div.scale.16", "minnum.ieee.16", "maxnum.ieee.16"];
             let is_unknown = processor.name == "gfx600"
-                && (listing.contains("v_fract") || name.starts_with("copysign.16") || name.starts_with("div.scale.16"));
+                && (listing.contains("v_fract") || reads_nan_bits.iter().any(|start| name.starts_with(start)));
             match verdict {
                 Judgement::Proved | Judgement::Tested => {
                     let listing = Listing::read(&listing, processor);

@@ -22,9 +22,9 @@ use crate::select::Selector;
 use crate::target::{Interface, PROCESSORS, Processor};
 use crate::verify::output::{Assurance, Mismatch};
 
-/// Late rounds of rewriting take time in proportion to the graph, and save a cycle or so whatever its size. So at
+/// Late rounds of rewriting take time in proportion to the graph, and save little in a large one. So at
 /// default effort only a graph of up to this many e-nodes gets them.
-const SMALL_GRAPH: usize = 80;
+const SMALL_GRAPH: usize = 128;
 
 /// The limit on e-nodes counts these beside the input's, which gives small DAGs room to grow.
 const SPARE_NODES: usize = 50;
