@@ -774,35 +774,32 @@ define <4 x i32> @shift_rows(<4 x i32> %x) {
   %r = bitcast <16 x i8> %t to <4 x i32>
   ret <4 x i32> %r
 }
-;> --mcpu gfx900: cycles 32 -> 13
+;> --mcpu gfx900: cycles 32 -> 9
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   s_mov_b32 s4, 0xff00ff
 ;>   v_mov_b32_e32 v4, v1
 ;>   v_lshrrev_b32_sdwa v4, 16, v3 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
 ;>   v_lshrrev_b32_sdwa v3, 16, v1 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
-;>   v_and_b32_e32 v1, 0xff00ff00, v4
-;>   v_and_b32_e32 v5, 0xff00ff00, v3
-;>   v_mov_b32_e32 v6, v0
-;>   v_lshrrev_b32_sdwa v6, 16, v2 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
+;>   v_mov_b32_e32 v5, v0
+;>   v_lshrrev_b32_sdwa v5, 16, v2 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
 ;>   v_lshrrev_b32_sdwa v2, 16, v0 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD src1_sel:DWORD
-;>   v_and_or_b32 v0, v6, s4, v1
-;>   v_and_b32_e32 v1, 0xff00ff00, v6
-;>   v_and_or_b32 v3, s4, v3, v1
-;>   v_and_or_b32 v5, s4, v2, v5
-;>   v_and_b32_e32 v1, 0xff00ff00, v2
-;>   v_and_or_b32 v1, s4, v4, v1
-;>   v_mov_b32_e32 v2, v5
+;>   s_mov_b32 s4, 0xff00ff
+;>   v_bfi_b32 v0, s4, v5, v4
+;>   v_bfi_b32 v1, s4, v4, v2
+;>   v_bfi_b32 v2, s4, v2, v3
+;>   v_bfi_b32 v3, s4, v3, v5
 ;>   s_setpc_b64 s[30:31]
 ;> --mcpu gfx1100: cycles 52 -> 8
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_perm_b32 v4, v2, v0, 0x3050600
-;>   v_perm_b32 v5, v2, v0, 0x2040701
-;>   v_perm_b32 v2, v3, v1, 0x7010600
-;>   v_perm_b32 v3, v1, v3, 0x7010600
-;>   v_perm_b32 v0, v2, v4, 0x7010600
-;>   v_perm_b32 v1, v4, v2, 0x7010600
-;>   v_perm_b32 v2, v3, v5, 0x7030602
-;>   v_perm_b32 v3, v5, v3, 0x5010400
+;>   v_mov_b32_e32 v4, v1
+;>   v_mov_b16_e32 v4.h, v3.h
+;>   v_mov_b16_e32 v3.h, v1.h
+;>   v_mov_b32_e32 v5, v0
+;>   v_mov_b16_e32 v5.h, v2.h
+;>   v_mov_b16_e32 v2.h, v0.h
+;>   v_bfi_b32 v0, 0xff00ff, v5, v4
+;>   v_bfi_b32 v1, 0xff00ff, v4, v2
+;>   v_bfi_b32 v2, 0xff00ff, v2, v3
+;>   v_bfi_b32 v3, 0xff00ff, v3, v5
 ;>   s_setpc_b64 s[30:31]
 
 ; Four bits, each to a byte of its own.
