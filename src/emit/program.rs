@@ -66,6 +66,17 @@ pub struct Step {
 }
 
 impl Step {
+    /// Whether the two do the same to the same units, whichever goals they stand for.
+    fn is_like(&self, other: &Self) -> bool {
+        let places = |step: &Self| (step.result, step.flag, step.after, step.is_mask, step.source_order);
+        let has_same_work = match (&self.work, &other.work) {
+            (Work::Execute(own, _), Work::Execute(others, _)) => own == others,
+            (Work::Gather(own), Work::Gather(others)) => own == others,
+            _ => false,
+        };
+        has_same_work && places(self) == places(other)
+    }
+
     /// Calls `visit` for each unit that is read, as often as it is.
     #[inline]
     pub fn for_each_read(&self, mut visit: impl FnMut(Unit)) {
@@ -126,6 +137,13 @@ pub struct Program {
 }
 
 impl Program {
+    /// Whether two new programs for one DAG would become the same code.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.outputs == other.outputs
+            && self.steps.len() == other.steps.len()
+            && self.steps.iter().zip(&other.steps).all(|(own, others)| own.is_like(others))
+    }
+
     /// The steps come in an order in which each follows those that it reads.
     pub fn new(
         selection: &Selection,

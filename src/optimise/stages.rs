@@ -53,6 +53,8 @@ pub struct Choice<'s> {
 /// The code for one cover.
 struct Emitted<'s> {
     choice: Choice<'s>,
+    /// As the cover gives it, and in its final order.
+    unscheduled: Program,
     program: Program,
     code: Code,
     cost: Cost,
@@ -181,7 +183,7 @@ impl Saturated<'_> {
 impl Selected<'_> {
     /// The input, selected with no combine applied.
     pub fn before(&self) -> Result<(Code, Cost, Score), Error> {
-        let Emitted { code, cost, score, .. } = self.emit_plain()?;
+        let Emitted { code, cost, score, .. } = self.emit(self.plain_choice())?;
         Ok((code, cost, score))
     }
 
@@ -208,11 +210,18 @@ impl Selected<'_> {
         // Local search may miss the plain code, and the cap on a goal's candidates can even leave no cover.
         let mut before = None;
         if measures_before || best.as_ref().map_or(true, |best| self.least_plain_score() < best.score) {
-            let plain = self.emit_plain();
-            before = plain.as_ref().ok().map(|plain| (plain.cost, plain.score));
-            best = cheaper(best, plain);
+            let choice = self.plain_choice();
+            let program = self.program(&choice);
+            // Where no rule paid, the plain code is the one in hand.
+            if let Some(same) = best.as_ref().ok().filter(|best| best.unscheduled.is_like(&program)) {
+                before = Some((same.cost, same.score));
+            } else {
+                let plain = self.finish(choice, program);
+                before = plain.as_ref().ok().map(|plain| (plain.cost, plain.score));
+                best = cheaper(best, plain);
+            }
         }
-        let Emitted { choice, program, code, cost, score } = best?;
+        let Emitted { choice, program, code, cost, score, .. } = best?;
 
         if !options.skip_check {
             // A seed that varies with the DAG makes a run over many DAGs try many vectors.
@@ -277,19 +286,29 @@ impl Selected<'_> {
         meter.score(0)
     }
 
-    fn emit_plain(&self) -> Result<Emitted<'_>, Error> {
-        self.emit(&self.plain.selection, Cow::Borrowed(&self.plain.cover))
+    fn plain_choice(&self) -> Choice<'_> {
+        Choice { selection: &self.plain.selection, cover: Cow::Borrowed(&self.plain.cover), is_plain: true }
     }
 
     fn emit_own(&self, cover: Result<Cover, Error>) -> Result<Emitted<'_>, Error> {
-        self.emit(&self.selection, Cow::Owned(cover?))
+        let is_plain = matches!(self.selection, Cow::Borrowed(_));
+        self.emit(Choice { selection: &self.selection, cover: Cow::Owned(cover?), is_plain })
     }
 
-    fn emit<'c>(&self, selection: &'c Selection, cover: Cow<'c, Cover>) -> Result<Emitted<'c>, Error> {
-        let Saturated { graph, imported, processor, prepared, .. } = self.source;
+    fn emit<'c>(&self, choice: Choice<'c>) -> Result<Emitted<'c>, Error> {
+        let program = self.program(&choice);
+        self.finish(choice, program)
+    }
+
+    fn program(&self, choice: &Choice) -> Program {
+        let Saturated { graph, imported, .. } = self.source;
         let first_nodes = first_nodes(graph);
         let source_order = |class: Id| first_nodes[usize::from(graph.find(class))];
-        let program = Program::new(selection, &cover, imported, source_order);
+        Program::new(choice.selection, &choice.cover, imported, source_order)
+    }
+
+    fn finish<'c>(&self, choice: Choice<'c>, unscheduled: Program) -> Result<Emitted<'c>, Error> {
+        let Saturated { imported, processor, prepared, .. } = self.source;
 
         // The source says how far ahead of their readers loads should be. The other order may need fewer registers.
         let [preferred, fallback] = if imported.accesses.is_empty() {
@@ -297,13 +316,12 @@ impl Selected<'_> {
         } else {
             [Order::Source, Order::Results]
         };
-        let attempt = |order| finish(&program, order, processor, prepared.interface());
+        let attempt = |order| finish(&unscheduled, order, processor, prepared.interface());
         let (program, code) = attempt(preferred).or_else(|_| attempt(fallback))?;
 
         let cost = code.cost();
         let score = self.prices.score(code.charges(), cost.vgprs);
-        let is_plain = std::ptr::eq(selection, &self.plain.selection);
-        Ok(Emitted { choice: Choice { selection, cover, is_plain }, program, code, cost, score })
+        Ok(Emitted { choice, unscheduled, program, code, cost, score })
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Bank, Encoding, Field, Form, Inline, Kind, Operand, Role, Row, Run, 
 use crate::ir::FloatMode;
 use crate::ir::float::{Flushing, Format};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Inst<R> {
     pub row: &'static Row,
     /// Only as many count as the row has.
@@ -22,6 +22,13 @@ pub struct Inst<R> {
     pub scale: Option<Scale>,
     /// Bits of the instruction itself that are no operand: see [`Traits::TRUTH_TABLE`].
     pub immediate: u8,
+}
+
+/// Each row exists once, in its processor's table.
+impl PartialEq for Row {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 /// The output modifier: a factor of a float result, which also turns -0 into +0.
