@@ -447,3 +447,20 @@ fn every_format_says_what_was_compared_and_what_was_not() {
         }
     }
 }
+
+#[test]
+fn a_list_may_have_spaces_around_its_commas() {
+    let folder = folder_with(&[]);
+    for (option, first, second) in [
+        ("--node-limit", "5", "6"),
+        ("--iter-limit", "1", "2"),
+        ("--extractor", "tree", "greedy"),
+        ("--mcpu", "gfx900", "gfx906"),
+        ("--cost", "cycles", "size"),
+        ("--effort", "default", "max"),
+        ("--denormals", "ieee", "flush"),
+    ] {
+        let labels = |list: String| run(&folder, &format!("compare in.dag {option} '{list}' --format json")).labels();
+        assert_eq!(labels(format!("{first} , {second}")), labels(format!("{first},{second}")));
+    }
+}

@@ -1,17 +1,21 @@
 //! `gcnsat compare`
 
+mod list;
 mod terminal;
 
 use std::io;
 use std::path::PathBuf;
+use std::str::FromStr;
 
-use clap::{ArgAction, Args, ValueEnum};
+use clap::{Args, ValueEnum};
 use cpu_time::ProcessTime;
 use gcnsat::comparison::{
     Axes, Baseline, Circumstances, Comparison, Findings, Gate, Measurement, Omission, Plan, formats,
 };
+use gcnsat::input::Denormals;
 use gcnsat::{CostModel, Effort, Llc, Method, Processor};
 
+use self::list::{Trimmed, list_of};
 use super::batch::Batch;
 use super::inputs::{file_text, is_same_file};
 use super::output::{Output, format_for};
@@ -24,23 +28,25 @@ use super::{Status, report};
 /// Every combination of the listed values is a variant. With `--rules` or `--disable`, the rule sets with and without
 /// those rules are compared. With nothing to vary, the input as it stands is compared with the three extractors.
 #[derive(Args)]
-#[command(mut_arg("denormals", |arg| arg.action(ArgAction::Append).value_delimiter(',')))]
-#[command(mut_arg("iter_limit", |arg| arg.action(ArgAction::Append).value_delimiter(',')))]
-#[command(mut_arg("node_limit", |arg| arg.action(ArgAction::Append).value_delimiter(',')))]
+#[command(mut_arg("denormals", |arg| list_of(one_of::<Denormals>(), arg)))]
+#[command(mut_arg("iter_limit", |arg| list_of(usize::from_str, arg)))]
+#[command(mut_arg("node_limit", |arg| list_of(usize::from_str, arg)))]
 pub struct Compare {
     #[command(flatten)]
     batch: Batch,
     /// Extractors, separated by commas
-    #[arg(long, ignore_case = true, value_delimiter = ',', value_parser = one_of::<Method>())]
+    #[arg(long, ignore_case = true, value_delimiter = ',', value_parser = Trimmed(one_of::<Method>()))]
     extractor: Vec<Method>,
     /// Processors
-    #[arg(long, value_name = "NAME", ignore_case = true, value_delimiter = ',', value_parser = processors())]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_delimiter = ',', value_parser = Trimmed(processors()))]
     mcpu: Vec<Processor>,
     /// Cost models: cycles, size, latency, instructions, or TOML files of overrides
-    #[arg(long, value_name = "MODEL", default_value = "cycles", value_delimiter = ',', value_parser = cost_model)]
+    #[arg(long, value_name = "MODEL", default_value = "cycles")]
+    #[arg(value_delimiter = ',', value_parser = Trimmed(cost_model))]
     cost: Vec<CostModel>,
     /// Efforts
-    #[arg(long, ignore_case = true, default_value = "default", value_delimiter = ',', value_parser = one_of::<Effort>())]
+    #[arg(long, ignore_case = true, default_value = "default")]
+    #[arg(value_delimiter = ',', value_parser = Trimmed(one_of::<Effort>()))]
     effort: Vec<Effort>,
     #[command(flatten)]
     rules: RuleOptions,
