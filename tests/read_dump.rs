@@ -99,7 +99,7 @@ fn errors_name_the_node_and_cost_only_one_dag() {
     let cases = [
         ("t3: i32 = slr t1, t2", "slr", "did you mean"),
         ("t3: i256 = add t1, t2", "add", "type `i256` is not supported"),
-        ("t3: i32 = add t1", "add", "takes 2 operands"),
+        ("t3: i32 = add t1", "add", "takes 2 or more operands"),
         ("t3: i32 = add t1, 5", "add", "found `5`"),
         ("t3: i32 = add t1, t2\nt3: i32 = sub t1, t2", "sub", "defined twice"),
         ("t3: i32 = add t4, t1\nt4: i32 = sub t3, t1\nt5: i32 = mul t3, t3", "sub", "depends on itself"),

@@ -21,7 +21,7 @@ const PATH: &str = "<text>";
 /// assert!(dag.to_llvm().contains("fadd float %x, %x"));
 ///
 /// let error = "(fadd x)".parse::<gcnsat::Dag>().unwrap_err();
-/// assert_eq!((error.line, error.message.as_str()), (1, "`fadd` takes 2 operands, not 1"));
+/// assert_eq!((error.line, error.message.as_str()), (1, "`fadd` takes 2 or more operands, not 1"));
 /// # Ok::<(), gcnsat::Error>(())
 /// ```
 #[derive(Debug, Clone)]

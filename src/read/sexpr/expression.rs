@@ -114,7 +114,11 @@ impl<'t> SourceTerms<'t> {
 
         match (call.head.arity(), call.operands.len()) {
             (Some(wanted), found) if wanted != found && !call.head.chains(found) => {
-                Err(word.error(format!("`{}` {}", word.text(), Clash::arity(wanted, found).message)))
+                let complaint = match call.head.choice_of_arity() {
+                    Some(choice) => format!("takes {choice} operands, not {found}"),
+                    None => Clash::arity(wanted, found).message,
+                };
+                Err(word.error(format!("`{}` {complaint}", word.text())))
             }
             (None, found) if !(1..=MAX_LANES).contains(&found) => {
                 Err(word.error(format!("a vector must have from 1 to {MAX_LANES} lanes")))

@@ -56,6 +56,15 @@ impl Head {
         operands > 2 && (is_integer_chain || matches!(op, FAdd | FMul | FMin | FMax | Minimum | Maximum))
     }
 
+    /// How many operands it takes, in words, where [`Self::arity`] is not the only choice.
+    pub fn choice_of_arity(self) -> Option<&'static str> {
+        match self {
+            Head::Arithmetic(Plain(Op::Sub), _) => Some("1 or 2"),
+            _ if self.chains(3) => Some("2 or more"),
+            _ => None,
+        }
+    }
+
     /// What it stands for with so many operands: `-` negates one.
     pub fn given(self, operands: usize) -> Self {
         match self {
