@@ -281,3 +281,21 @@ fn what_is_too_long_to_enumerate_is_learnt_from_llc() {
     let (rules, taught) = discovered(&["--no-builtin-rules", "--llc=llc-22"], swap, &[swap]);
     assert!(rules.contains("(perm ") && taught < alone, "{alone:?} {taught:?} {rules}");
 }
+
+#[test]
+fn a_glob_is_not_blamed_for_rules_that_were_refused_or_switched_off() {
+    let files = [("broken.rules", &b"(rule mine (ad ?x 0) ?x)"[..]), ("unsound.rules", UNSOUND.as_bytes())];
+    for arguments in [
+        "rules check --rules broken.rules --only broken",
+        "rules list --rules absent.rules --only absent",
+        "rules stats -e (not\ta) --rules broken.rules --rule mine",
+        "explain -e (not\ta) --rules unsound.rules --why-not rare",
+        "opt -e (not\ta) --rules broken.rules --disable mine",
+        "compare -e (not\ta) --rules broken.rules --disable mine",
+    ] {
+        let (status, _, errors) = run(&arguments.split(' ').collect::<Vec<_>>(), &files);
+        assert!(status == 1 && errors.ends_with("mend the errors above first\n"), "{arguments}: {errors}");
+    }
+    let (status, _, errors) = run(&["rules", "list", "--disable", "lshl-add", "--only", "lshl-add"], &[]);
+    assert!(status == 2 && errors.contains("matches only rules that are switched off"), "{errors}");
+}

@@ -29,7 +29,7 @@ impl Explain {
     pub fn run(self) -> io::Result<Status> {
         let (builder, status) = self.runs.builder();
         let optimiser = builder.measure_before().build();
-        let asked = RuleGlob::matching(&self.why_not, "--why-not", optimiser.rules());
+        let asked = RuleGlob::matching(&self.why_not, "--why-not", optimiser.rules(), status);
         let explain = |dag: &Dag| -> Result<String, Failure> {
             let text = match &self.to {
                 Some(other) => optimiser.explain_equality(dag, &read_one(other, dag)?)?,

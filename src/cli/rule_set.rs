@@ -41,24 +41,35 @@ impl RuleGlob {
         names.into_iter().any(|name| self.0.is_match(name))
     }
 
-    /// Ends the run as wrong usage unless some rule matches.
-    fn require_match(&self, option: &str, rules: &[Rule]) {
-        if !rules.iter().any(|rule| self.matches(rule.names())) {
-            let help = hint(self.0.glob().glob(), rules);
-            self.refuse(option, &format!("no rule or group: {}", help.as_deref().unwrap_or("see `gcnsat rules list`")));
+    /// Ends the run unless some rule matches. `loading` says whether any of the user's rules were refused.
+    fn require_match(&self, option: &str, rules: &[Rule], loading: Status) {
+        let matches_any = |rules: &[Rule]| rules.iter().any(|rule| self.matches(rule.names()));
+        if matches_any(rules) {
+            return;
         }
+        if matches_any(&RuleSet::built_in().rules()) {
+            self.refuse(option, "only rules that are switched off");
+        }
+        // The glob may well be right, and name what was refused. So this is no wrong usage.
+        if loading == Status::Refused {
+            let glob = self.0.glob();
+            report(format_args!("error: `{option} {glob}` matches no usable rule: mend the errors above first"));
+            std::process::exit(1);
+        }
+        let help = hint(self.0.glob().glob(), rules);
+        self.refuse(option, &format!("no rule or group: {}", help.as_deref().unwrap_or("see `gcnsat rules list`")));
     }
 
     /// The rules that any of the globs matches. Each must match some.
-    pub fn matching<'r>(globs: &[Self], option: &str, mut rules: Vec<Rule<'r>>) -> Vec<Rule<'r>> {
-        globs.iter().for_each(|glob| glob.require_match(option, &rules));
+    pub fn matching<'r>(globs: &[Self], option: &str, mut rules: Vec<Rule<'r>>, loading: Status) -> Vec<Rule<'r>> {
+        globs.iter().for_each(|glob| glob.require_match(option, &rules, loading));
         rules.retain(|rule| globs.iter().any(|glob| glob.matches(rule.names())));
         rules
     }
 
     /// The same, but with no globs it is all of the rules.
-    pub fn chosen<'r>(globs: &[Self], option: &str, rules: Vec<Rule<'r>>) -> Vec<Rule<'r>> {
-        if globs.is_empty() { rules } else { Self::matching(globs, option, rules) }
+    pub fn chosen<'r>(globs: &[Self], option: &str, rules: Vec<Rule<'r>>, loading: Status) -> Vec<Rule<'r>> {
+        if globs.is_empty() { rules } else { Self::matching(globs, option, rules, loading) }
     }
 
     fn refuse(&self, option: &str, what: &str) -> ! {
@@ -93,7 +104,7 @@ impl RuleOptions {
             steps.push((name.trim_start().to_owned(), rules.clone()));
         }
         if !self.disable.is_empty() || self.no_builtin_rules {
-            self.remove_disabled(&mut rules);
+            self.remove_disabled(&mut rules, status);
             name.extend(self.no_builtin_rules.then_some(" -built-in"));
             name.extend(self.disable.iter().map(|glob| format!(" -{}", glob.0.glob())));
             steps.push((name.trim_start().to_owned(), rules));
@@ -111,13 +122,14 @@ impl RuleOptions {
             }
         }
         errors.iter().for_each(report);
-        self.remove_disabled(&mut rules);
-        (rules, if errors.is_empty() { Status::Done } else { Status::Refused })
+        let status = if errors.is_empty() { Status::Done } else { Status::Refused };
+        self.remove_disabled(&mut rules, status);
+        (rules, status)
     }
 
-    fn remove_disabled(&self, rules: &mut RuleSet) {
+    fn remove_disabled(&self, rules: &mut RuleSet, loading: Status) {
         for glob in &self.disable {
-            let matched = RuleGlob::matching(std::slice::from_ref(glob), "--disable", rules.rules());
+            let matched = RuleGlob::matching(std::slice::from_ref(glob), "--disable", rules.rules(), loading);
             if !matched.into_iter().any(Rule::can_be_disabled) {
                 glob.refuse("--disable", "only rules for lowering, which is always on");
             }

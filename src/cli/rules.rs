@@ -115,7 +115,7 @@ impl Chosen {
     /// `work` gets the chosen rules, and all that are loaded. It says whether all the chosen ones passed.
     fn run(&self, work: impl FnOnce(&[Rule], &RuleSet, &mut Output) -> io::Result<bool>) -> io::Result<Status> {
         let (all, loading) = self.rules.load_unchecked();
-        let rules = RuleGlob::chosen(&self.only, "--only", all.rules());
+        let rules = RuleGlob::chosen(&self.only, "--only", all.rules(), loading);
         let mut output = Output::create(self.output.as_deref())?;
         let all_pass = work(&rules, &all, &mut output)?;
         output.finish()?;

@@ -72,7 +72,7 @@ impl Survey {
         report: impl FnOnce(T, &[Rule], &dyn Fn(usize) -> bool) -> String,
     ) -> io::Result<Status> {
         let (optimiser, status) = self.runs.optimiser();
-        let wanted = RuleGlob::chosen(&self.rule, "--rule", optimiser.rules());
+        let wanted = RuleGlob::chosen(&self.rule, "--rule", optimiser.rules(), status);
         let is_wanted = |number: usize| wanted.binary_search_by_key(&number, |rule| rule.number()).is_ok();
         let (mut output, mut total) = (Output::create(self.runs.output.as_deref())?, T::default());
         let work = |dag: &Dag| find(&optimiser, dag, &is_wanted);
