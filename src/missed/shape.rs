@@ -31,6 +31,17 @@ struct ShownNode {
     hash: u64,
 }
 
+/// What is yet to be written.
+enum Visit {
+    Space,
+    Open(Id),
+    /// The end of an operation whose text began at this offset.
+    Close {
+        id: Id,
+        start: usize,
+    },
+}
+
 struct Printer<'d> {
     dag: &'d Dag,
     uses: Vec<u32>,
@@ -87,32 +98,61 @@ fn terms(dag: &Dag, uses: &[u32]) -> Vec<ShownNode> {
 }
 
 impl Printer<'_> {
-    fn text(&mut self, id: Id) -> String {
-        if let Some((_, name)) = self.names.get(&id) {
-            return name.clone();
+    /// Keeps a stack of its own, since a piece that no cut makes smaller is as deep as its DAG.
+    fn text(&mut self, root: Id) -> String {
+        let mut text = String::new();
+        let mut pending = vec![Visit::Open(root)];
+        while let Some(visit) = pending.pop() {
+            match visit {
+                Visit::Space => text.push(' '),
+                Visit::Open(id) if let Some(word) = self.word(id) => text += &word,
+                Visit::Open(id) => {
+                    pending.push(Visit::Close { id, start: text.len() });
+                    let operator = self.terms[usize::from(id)].name;
+                    self.operators.push(operator);
+                    text += &format!("({operator}{}", self.width(id));
+                    for operand in self.operands(id).into_iter().rev() {
+                        pending.extend([Visit::Open(operand), Visit::Space]);
+                    }
+                }
+                Visit::Close { id, start } => {
+                    text.push(')');
+                    if self.uses[usize::from(id)] > 1 {
+                        let definition = text.split_off(start);
+                        text += &self.define(id, &definition);
+                    }
+                }
+            }
         }
-        let node = self.dag[id];
-        let width = if matches!(node.width, 1 | 32) { String::new() } else { format!(":{}", node.width) };
-        match node.op {
-            Op::Const => "C".to_owned(),
+        text
+    }
+
+    /// The one word for a constant, an input, or a shared value that has been defined.
+    fn word(&mut self, id: Id) -> Option<String> {
+        if let Some((_, name)) = self.names.get(&id) {
+            return Some(name.clone());
+        }
+        match self.dag[id].op {
+            Op::Const => Some("C".to_owned()),
             Op::Input => {
                 let bank = if is_uniform_input(self.dag, id) { "s" } else { "" };
                 let name = format!("{bank}{}", letter(self.names.len() - self.definitions.len()));
-                self.name(id, name) + &width
+                Some(self.name(id, name) + &self.width(id))
             }
-            _ => {
-                let name = self.terms[usize::from(id)].name;
-                self.operators.push(name);
-                let operands: Vec<_> = self.operands(id).into_iter().map(|operand| self.text(operand)).collect();
-                let text = format!("({name}{width} {})", operands.join(" "));
-                if self.uses[usize::from(id)] == 1 {
-                    return text;
-                }
-                let name = format!("t{}", self.definitions.len() + 1);
-                self.definitions.push(format!("{name} = {text}"));
-                self.name(id, name)
-            }
+            _ => None,
         }
+    }
+
+    fn width(&self, id: Id) -> String {
+        let width = self.dag[id].width;
+        if matches!(width, 1 | 32) { String::new() } else { format!(":{width}") }
+    }
+
+    /// Gives a shared value its name.
+    fn define(&mut self, id: Id, definition: &str) -> String {
+        let name = format!("t{}", self.definitions.len() + 1);
+        self.definitions.push(format!("{name} = {definition}"));
+        self.name(id, name)
     }
 
     fn name(&mut self, id: Id, name: String) -> String {
@@ -132,5 +172,28 @@ impl Printer<'_> {
             });
         }
         operands
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::read::{Format, read_all};
+
+    fn shape(text: &str) -> String {
+        Shape::of(&read_all(text, Format::Sexpr, Default::default()).remove(0).unwrap()).text
+    }
+
+    #[test]
+    fn a_shared_value_is_defined_before_its_readers() {
+        let text = "(dag f (in a b) (let s (sub b a)) (let t (shl s 3)) (out (sub t (lshr t s))))";
+        assert_eq!(shape(text), "t1 = (sub a b); t2 = (shl t1 C); (sub t2 (lshr t2 t1))");
+    }
+
+    #[test]
+    fn a_chain_of_any_depth_has_a_shape() {
+        const DEPTH: usize = 100_000;
+        let chain = format!("{}a{}", "(ctpop ".repeat(DEPTH), ")".repeat(DEPTH));
+        assert!(shape(&chain) == chain);
     }
 }
