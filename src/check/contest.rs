@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Judgement, check_listing};
 use crate::compare::llc::{Function, Llc, Selector};
-use crate::compare::{Measured, Miscompile};
+use crate::compare::{Measured, Miscompile, NoCode};
 use crate::cost::CostModel;
 use crate::emit::measure_text;
 use crate::target::Processor;
@@ -30,9 +30,6 @@ struct Usable {
 }
 
 impl Answer {
-    /// Why a function has no code of `llc`'s to be compared with. It is a finding, and no failure of the run.
-    pub const ONLY_WRONG_CODE: &str = "`llc` wrote only wrong code";
-
     /// An answer for each function, and the CPU time of each selector.
     pub fn ask(
         llc: &Llc,
@@ -64,16 +61,16 @@ impl Answer {
     }
 
     /// Code that cannot be costed might be the cheaper, so that is an error too.
-    pub fn cheapest(&self, model: &CostModel) -> Result<Measured, String> {
+    pub fn cheapest(&self, model: &CostModel) -> Result<Measured, NoCode> {
         let mut costed = Vec::new();
         for usable in &self.usable {
-            let unknown = |mnemonic| format!("{} uses `{mnemonic}`, which has no fixed cost", usable.selector);
+            let unknown = |mnemonic| NoCode::Unpriced { selector: usable.selector, mnemonic };
             costed.push((measure_text(&usable.listing, self.processor, model).map_err(unknown)?, usable));
         }
         let Some(((counts, score), best)) = costed.into_iter().min_by_key(|&((_, score), _)| score) else {
             return Err(match &self.failure {
-                Some(cause) if self.miscompiles.is_empty() => format!("`llc` failed: {cause}"),
-                _ => Self::ONLY_WRONG_CODE.to_owned(),
+                Some(cause) if self.miscompiles.is_empty() => NoCode::LlcFailed(cause.clone()),
+                _ => NoCode::Miscompiled,
             });
         };
         Ok(Measured {

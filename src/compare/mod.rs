@@ -9,4 +9,4 @@ mod results;
 
 pub use baseline::{Baseline, Gate};
 pub use plan::{Author, Axes, Plan, Variant};
-pub use results::{Comparison, Entry, Measured, Miscompile, Omission, Row, Subject, Summary, Total};
+pub use results::{Comparison, Entry, Measured, Miscompile, NoCode, Omission, Row, Subject, Summary, Total};

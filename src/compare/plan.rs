@@ -5,7 +5,7 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use serde::Serialize;
 
-use super::{Entry, Measured};
+use super::{Entry, Measured, NoCode};
 use crate::cost::{Clock, CostModel};
 use crate::ir::Dag;
 use crate::optimise::{Effort, Error, Method, Optimiser, Options, Selected};
@@ -193,7 +193,7 @@ impl Plan {
             let processor = self.processor_for(variant, &dags[0]);
             let cause = processor.as_ref().map_or_else(Error::to_string, |_| "`llc` has not run".to_owned());
             Entry {
-                result: Err(cause),
+                result: Err(NoCode::Refused(cause)),
                 processor: processor.ok().map(|it| it.name),
                 miscompiles: Vec::new(),
                 time: Duration::ZERO,
@@ -210,7 +210,7 @@ impl Plan {
                         let selected = selected.as_ref().map_err(|&error| error.clone());
                         let (result, finishing) = timed(|| finish(selected?, variant.source));
                         entry.time = saturating + selecting + finishing;
-                        entry.result = result.map_err(|error| error.to_string());
+                        entry.result = result.map_err(|error| NoCode::Refused(error.to_string()));
                     }
                 }
             }

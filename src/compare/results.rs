@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::Variant;
 use super::llc::Selector;
@@ -42,11 +42,40 @@ pub struct Miscompile {
     pub reason: String,
 }
 
+/// Why a variant has no code for a DAG. In JSON it is its message.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, thiserror::Error)]
+#[non_exhaustive]
+pub enum NoCode {
+    /// gcnsat refused the DAG, with this message.
+    #[error("{0}")]
+    Refused(String),
+    /// `llc` wrote no code, for this cause.
+    #[error("`llc` failed: {0}")]
+    LlcFailed(String),
+    /// Whatever `llc` wrote is wrong. This is a finding, and no failure of the run.
+    #[error("`llc` wrote only wrong code")]
+    Miscompiled,
+    /// `llc`'s code cannot be costed.
+    #[error("{selector} uses `{mnemonic}`, which has no fixed cost")]
+    Unpriced {
+        /// The selector that wrote the code.
+        selector: Selector,
+        /// The instruction at fault.
+        mnemonic: String,
+    },
+}
+
+impl Serialize for NoCode {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 /// One variant of one DAG.
 #[derive(Debug, Clone)]
 pub struct Entry {
     /// The code, or why there is none.
-    pub result: Result<Measured, String>,
+    pub result: Result<Measured, NoCode>,
     /// There is none if the DAG names one that is not known.
     pub processor: Option<&'static str>,
     /// Each selector of `llc` whose code is wrong, and so is not the result.
@@ -99,7 +128,14 @@ pub struct Omission<'c> {
     /// By their labels.
     pub variants: Vec<&'c str>,
     /// Why those have no code.
-    pub cause: &'c str,
+    pub cause: &'c NoCode,
+}
+
+impl Omission<'_> {
+    /// Whether `llc` wrote only wrong code, which is a finding and no failure of the run.
+    pub fn is_miscompiled(&self) -> bool {
+        *self.cause == NoCode::Miscompiled
+    }
 }
 
 /// Every DAG under every variant.
@@ -235,7 +271,7 @@ impl Comparison {
     pub fn left_out(&self) -> Vec<Omission<'_>> {
         let mut omissions = Vec::new();
         for Row { name, place, entries, .. } in &self.rows {
-            let mut labels = IndexMap::<&str, Vec<&str>>::new();
+            let mut labels = IndexMap::<&NoCode, Vec<&str>>::new();
             for (variant, entry) in self.variants.iter().zip(entries) {
                 if let Err(cause) = &entry.result {
                     labels.entry(cause).or_default().push(&variant.label);

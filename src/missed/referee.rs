@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::whole::NAME;
 use super::{Amount, Search};
 use crate::check::Answer;
-use crate::compare::Measured;
 use crate::compare::llc::{Function, by_processor};
+use crate::compare::{Measured, NoCode};
 use crate::cost::thousandths;
 use crate::ir::Dag;
 use crate::target::Processor;
@@ -69,7 +69,7 @@ impl<'r> Referee<'r> {
     }
 
     /// `llc`'s cheapest right code for each function, or why there is none.
-    pub fn rivals(&self, functions: &[(&Function, &'static Processor)]) -> io::Result<Vec<Result<Measured, String>>> {
+    pub fn rivals(&self, functions: &[(&Function, &'static Processor)]) -> io::Result<Vec<Result<Measured, NoCode>>> {
         let groups = by_processor(functions.iter().enumerate().map(|(index, &(_, processor))| (processor, index)));
         let runs: Vec<_> = groups.iter().flat_map(|(_, indices)| indices.chunks(FUNCTIONS_A_RUN)).collect();
         let run = |indices: &&[usize]| -> io::Result<Vec<_>> {

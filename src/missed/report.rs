@@ -9,6 +9,7 @@ use super::referee::{Referee, Subject, Ticket};
 use super::shape::Shape;
 use super::shrink::Finding;
 use super::{Amount, Case, Search};
+use crate::compare::NoCode;
 use crate::compare::llc::Selector;
 use crate::cost::{from_thousandths, thousandths};
 use crate::explain::trace::Trace;
@@ -128,13 +129,13 @@ impl Report {
     }
 
     /// Adds a case with the score of `llc`'s code, and gives what `llc` loses on it.
-    pub(super) fn count(&mut self, case: &Case, rival: Result<f64, String>) -> Amount {
+    pub(super) fn count(&mut self, case: &Case, rival: Result<f64, NoCode>) -> Amount {
         let rival = match rival {
             Ok(rival) => thousandths(rival),
             Err(cause) => {
-                let is_miscompiled = cause == crate::check::Answer::ONLY_WRONG_CODE;
+                let is_miscompiled = cause == NoCode::Miscompiled;
                 let (name, place) = (case.dag.name.clone(), case.place.clone());
-                self.left_out.push(LeftOut { name, place, cause, is_miscompiled });
+                self.left_out.push(LeftOut { name, place, cause: cause.to_string(), is_miscompiled });
                 return 0;
             }
         };

@@ -464,3 +464,16 @@ fn a_list_may_have_spaces_around_its_commas() {
         assert_eq!(labels(format!("{first} , {second}")), labels(format!("{first},{second}")));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn wrong_code_from_llc_is_a_warning_and_no_code_is_an_error() {
+    let folder = folder_with_faulty_llc();
+    for command in ["compare", "missed"] {
+        let of = |name| run(&folder, &format!("{command} -e '(dag {name} (out (add a 1)))' --llc ./llc --format json"));
+        let (wrong, failed) = (of("wrong"), of("field"));
+        assert!(wrong.status == Some(0) && wrong.errors.contains("warning: in `wrong`"), "{}", wrong.errors);
+        assert_eq!(wrong.json()["left_out"][0]["cause"], "`llc` wrote only wrong code");
+        assert!(failed.status == Some(1) && failed.errors.contains("error: in `field`"), "{}", failed.errors);
+    }
+}

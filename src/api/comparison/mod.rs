@@ -32,10 +32,10 @@ use self::rival::Challenge;
 use super::input::{Coverage, Denormals, Unit};
 use super::rule_set::{Admission, RuleSet};
 use super::{CostModel, Effort, Error, Llc, Method, Processor, TextError};
-use crate::check::Answer;
 use crate::compare;
 pub use crate::compare::{
-    Author, Baseline, Comparison, Entry, Gate, Measured, Miscompile, Omission, Row, Subject, Summary, Total, Variant,
+    Author, Baseline, Comparison, Entry, Gate, Measured, Miscompile, NoCode, Omission, Row, Subject, Summary, Total,
+    Variant,
 };
 use crate::optimise::Options;
 
@@ -213,12 +213,5 @@ impl Measurement {
     /// Saves memory where the code will not be shown.
     pub fn drop_listings(&mut self) {
         self.row.drop_listings();
-    }
-}
-
-impl Omission<'_> {
-    /// Whether `llc` wrote only wrong code, which is a finding and no failure of the run.
-    pub fn is_miscompiled(&self) -> bool {
-        self.cause == Answer::ONLY_WRONG_CODE
     }
 }

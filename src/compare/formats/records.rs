@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::notes;
-use crate::compare::{Comparison, Entry, Measured, Miscompile, Omission, Row, Subject, Summary, Variant};
+use crate::compare::{Comparison, Entry, Measured, Miscompile, NoCode, Omission, Row, Subject, Summary, Variant};
 use crate::read::Coverage;
 
 /// Fields may be added without changing this. A saved result must still serve as a baseline.
@@ -50,7 +50,7 @@ struct ResultRecord<'d> {
     #[serde(flatten)]
     measured: Option<&'d Measured>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'d String>,
+    error: Option<&'d NoCode>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     miscompiles: &'d [Miscompile],
 }
@@ -127,7 +127,7 @@ fn line(comparison: &Comparison, row: &Row, variant: usize) -> Line {
         vgprs: counts.map(|it| it.vgprs),
         optimal: extraction.map(|it| it.optimal),
         lower_bound: extraction.and_then(|it| it.lower_bound),
-        error: entry.result.as_ref().err().map(|cause| inert(cause)),
+        error: entry.result.as_ref().err().map(|cause| inert(&cause.to_string())),
         nops: counts.map(|it| it.nops),
         all_in: measured.map(Measured::all_in),
         in_totals: row.is_counted(),

@@ -18,7 +18,7 @@ const PARTS: usize = 8;
 const POLL: Duration = Duration::from_millis(4);
 
 /// One of `llc`'s two instruction selectors.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, strum::Display)]
 pub enum Selector {
     /// The default.
     #[serde(rename = "SelectionDAG")]
