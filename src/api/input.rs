@@ -21,7 +21,7 @@ use super::{Dag, TextError};
 use crate::ir;
 use crate::read::{self, Format};
 pub use crate::read::{Coverage, Denormals, Names, text};
-use crate::syntax::Diagnostic;
+use crate::syntax::{Diagnostic, quoted};
 
 /// The units of UTF-8 text, or of UTF-16 with a byte-order mark. An error ends them.
 ///
@@ -103,7 +103,7 @@ impl Unit {
 
     fn located(&self, mut error: Diagnostic) -> TextError {
         if let Some(name) = self.name() {
-            error.message = format!("in `{name:.100}`: {}", error.message);
+            error.message = format!("in {}: {}", quoted(&name), error.message);
         }
         TextError::rendered(self.inner.position_of(&error), self.inner.render(&error, &self.path), error)
     }

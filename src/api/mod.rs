@@ -62,4 +62,5 @@ pub mod escape {
     #[cfg(feature = "cli")]
     pub use crate::compare::formats::inert;
     pub use crate::explain::story::plain;
+    pub use crate::syntax::quoted;
 }

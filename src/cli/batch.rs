@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::{ArgAction, Args};
+use gcnsat::escape::quoted;
 use gcnsat::input::{Coverage, Denormals, Names, Unit};
 use gcnsat::{Dag, Error, TextError};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -241,10 +242,8 @@ impl Batch {
         let result = panics::as_internal_error(|| work(&unit));
         let result = result.unwrap_or_else(|panic| Err(unit.error(panic)));
         let warning = repeated.map(|written| {
-            let place = unit.place();
-            format!(
-                "{place}: warning: the name `{written:.100}` is taken, so repeats of it end in `.2`, `.3` and so on"
-            )
+            let (place, name) = (unit.place(), quoted(&written));
+            format!("{place}: warning: the name {name} is taken, so repeats of it end in `.2`, `.3` and so on")
         });
         let guesses = result.is_ok().then(|| unit.guesses()).flatten();
         let note = guesses.map(|guesses| format!("{}: note: {guesses}", unit.place()));

@@ -4,7 +4,7 @@ use std::io;
 
 use clap::Args;
 use gcnsat::Dag;
-use gcnsat::escape::plain;
+use gcnsat::escape::quoted;
 
 use super::batch::Failure;
 use super::output::Output;
@@ -64,9 +64,9 @@ impl Explore {
             dags.push(dag);
             match &dags[..] {
                 [first, second] => Err(io::Error::other(format!(
-                    "a page shows one DAG, but there are `{:.100}`, `{:.100}` and perhaps more: choose one with --only",
-                    plain(first.name()),
-                    plain(second.name())
+                    "a page shows one DAG, but there are {}, {} and perhaps more: choose one with --only",
+                    quoted(first.name()),
+                    quoted(second.name())
                 ))),
                 _ => Ok(()),
             }
@@ -76,7 +76,7 @@ impl Explore {
         match optimiser.explore(&dag).map_err(Failure::from) {
             Ok(page) => output.write(&page).and_then(|()| output.finish()).map(|()| tally.status().max(status)),
             Err(Failure(error)) => {
-                report(format_args!("error: in `{:.100}`: {error}", plain(dag.name())));
+                report(format_args!("error: in {}: {error}", quoted(dag.name())));
                 Ok(Status::Refused)
             }
         }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use gcnsat::Llc;
+use gcnsat::escape::quoted;
 use gcnsat::input::Unit;
 use gcnsat::missed::{Kind, LeftOut, Report, Search, Test};
 use indexmap::IndexMap;
@@ -113,7 +114,7 @@ impl Missed {
         output.finish()?;
         for LeftOut { name, place, cause, is_miscompiled, .. } in &found.left_out {
             let (level, own) = if *is_miscompiled { ("warning", Status::Done) } else { ("error", Status::Refused) };
-            report(format_args!("{place}: {level}: in `{name:.100}`: {cause}"));
+            report(format_args!("{place}: {level}: in {}: {cause}", quoted(name)));
             status = status.max(own);
         }
         match &self.output {

@@ -102,6 +102,11 @@ pub fn run() -> ExitCode {
 }
 
 /// Writes a line to standard error in one piece. Unlike `eprintln!`, it does not panic if that is closed.
+///
+/// Messages quote paths, inputs and other programs' complaints, none of which may steer the terminal.
 fn report(message: impl std::fmt::Display) {
-    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+    let is_safe = |character: char| !character.is_control() || matches!(character, '\n' | '\t');
+    let text = format!("{message}\n").replace("\r\n", "\n");
+    let shown: String = text.chars().map(|it| if is_safe(it) { it } else { char::REPLACEMENT_CHARACTER }).collect();
+    let _ = io::stderr().write_all(shown.as_bytes());
 }

@@ -3,6 +3,7 @@
 use std::io;
 
 use clap::{Args, ValueEnum};
+use gcnsat::escape::quoted;
 use gcnsat::inline::{Identifiers, InlineFunction, Neighbours};
 use gcnsat::{Dag, Error, Optimised, Optimiser};
 
@@ -75,8 +76,8 @@ impl Opt {
             let usual = function.usual_name();
             let name = identifiers.assign(&usual);
             if name != usual {
-                let dag = function.dag_name();
-                super::report(format_args!("warning: `{usual:.100}` is taken, so `{dag:.100}` is `{name:.100}` in C"));
+                let [usual, dag, name] = [&usual, function.dag_name(), &name].map(quoted);
+                super::report(format_args!("warning: {usual} is taken, so {dag} is {name} in C"));
             }
             format(&function, &name)
         };

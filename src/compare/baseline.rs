@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::formats::JSON_FORMAT;
 use super::{Author, Row, Variant};
 use crate::cost::Clock;
+use crate::syntax::quoted;
 
 #[derive(Deserialize)]
 struct Saved {
@@ -93,7 +94,8 @@ impl Baseline {
                     Ok(measured) => format!("costs {}", measured.score),
                     Err(_) => "is refused".to_owned(),
                 };
-                gate.regressions.push(format!("`{}` under {} cost {earlier} and now {now}", row.name, variant.label));
+                let name = quoted(&row.name);
+                gate.regressions.push(format!("{name} under {} cost {earlier} and now {now}", variant.label));
             }
         }
         gate

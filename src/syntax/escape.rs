@@ -13,6 +13,15 @@ pub fn escape(name: &str, is_plain: impl Fn(usize, char) -> bool) -> String {
     text
 }
 
+/// How many characters of a name a message shows.
+const LONGEST_IN_MESSAGE: usize = 100;
+
+/// A name from the input as a message has it: in backquotes, cut if it is long, and with control characters escaped.
+pub fn quoted(name: &str) -> String {
+    let shown: String = name.chars().take(LONGEST_IN_MESSAGE).collect();
+    format!("`{}`", escape(&shown, |_, character| !character.is_control()))
+}
+
 pub fn unescape(text: &str) -> String {
     let (mut bytes, mut rest) = (Vec::new(), text);
     while let Some((plain, escaped)) = rest.split_once('\\') {

@@ -5,5 +5,5 @@ mod escape;
 mod tree;
 
 pub use diagnostic::{Diagnostic, Position, Span};
-pub use escape::{escape, unescape};
+pub use escape::{escape, quoted, unescape};
 pub use tree::{Form, Forms, Tree, next_token};

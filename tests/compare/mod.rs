@@ -477,3 +477,30 @@ fn wrong_code_from_llc_is_a_warning_and_no_code_is_an_error() {
         assert!(failed.status == Some(1) && failed.errors.contains("error: in `field`"), "{}", failed.errors);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_name_in_a_message_can_neither_start_a_line_nor_steer_the_terminal() {
+    let folder = folder_with_faulty_llc();
+    let name = r"a\1B[31m\0Az";
+    let write = |file: &str, text: String| fs::write(folder.path().join(file), text).unwrap();
+    let messages = |arguments: &str| {
+        let errors = run(&folder, arguments).errors;
+        assert!(!errors.contains(['\x1b', '\u{fffd}']) && !errors.contains("\nz"), "{errors:?}");
+        errors.matches(&format!("`{name}")).count()
+    };
+
+    // The name is taken, `llc` fails twice, and the last DAG cannot be read.
+    let good = format!("(dag {name} (out (sub a 1)))");
+    write("names.dag", format!("{good}\n{good}\n(dag {name}c\n(out (nonsense a)))"));
+    assert_eq!(messages("compare names.dag --llc ./llc"), 4);
+    assert_eq!(messages("missed names.dag --llc ./llc"), 4);
+
+    write("one.dag", good);
+    run(&folder, "compare one.dag -o before.json");
+    write("one.dag", format!("(dag {name} (out (mul a b)))"));
+    assert!(messages("compare one.dag --baseline before.json") > 0);
+
+    let errors = run(&folder, "opt 'no\x1b[31mfile'").errors;
+    assert!(errors.contains("no\u{fffd}[31mfile"), "{errors:?}");
+}

@@ -12,6 +12,7 @@ use cpu_time::ProcessTime;
 use gcnsat::comparison::{
     Axes, Baseline, Circumstances, Comparison, Findings, Gate, Measurement, Omission, Plan, formats,
 };
+use gcnsat::escape::quoted;
 use gcnsat::input::Denormals;
 use gcnsat::{CostModel, Effort, Llc, Method, Processor};
 
@@ -176,7 +177,7 @@ fn report_failures(comparison: &Comparison) -> Status {
     for omission @ Omission { name, place, variants, cause } in &comparison.left_out() {
         let (level, own) =
             if omission.is_miscompiled() { ("warning", Status::Done) } else { ("error", Status::Refused) };
-        report(format_args!("{place}: {level}: in `{name:.100}` under {}: {cause}", variants.join(", ")));
+        report(format_args!("{place}: {level}: in {} under {}: {cause}", quoted(name), variants.join(", ")));
         status = status.max(own);
     }
     status
