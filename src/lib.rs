@@ -31,6 +31,8 @@ pub mod missed;
 pub(crate) mod optimise;
 #[cfg(feature = "cli")]
 pub(crate) mod page;
+#[cfg(feature = "cli")]
+pub mod panics;
 pub(crate) mod pattern;
 pub(crate) mod read;
 pub(crate) mod report;

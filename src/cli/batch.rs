@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{ArgAction, Args};
 use gcnsat::escape::quoted;
 use gcnsat::input::{Coverage, Denormals, Names, Unit};
-use gcnsat::{Dag, Error, TextError};
+use gcnsat::{Dag, Error, TextError, panics};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use smallvec::{SmallVec, smallvec};
 
@@ -15,7 +15,7 @@ use super::inputs::{Input, Inputs, is_same_file};
 use super::only::{NameGlob, is_chosen};
 use super::output::Output;
 use super::settings::one_of;
-use super::{Status, panics, parallel, report};
+use super::{Status, parallel, report};
 
 /// A job ends at this many DAGs or bytes of text: enough to outweigh handing it to a thread.
 const JOB_DAGS: usize = 32;

@@ -117,6 +117,9 @@ impl Missed {
             report(format_args!("{place}: {level}: in {}: {cause}", quoted(name)));
             status = status.max(own);
         }
+        for bug in &found.bugs {
+            report(format_args!("warning: pieces were passed over: {bug}"));
+        }
         match &self.output {
             Some(folder) => Ok(status.max(self.write_tests(&found, folder)?)),
             None => Ok(status),

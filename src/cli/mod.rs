@@ -16,7 +16,6 @@ mod missed;
 mod only;
 mod opt;
 mod output;
-mod panics;
 mod parallel;
 mod records;
 mod rewrite;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use gcnsat::{Error, FunctionReport, Optimiser, RewriteOptions, Rewritten, Stretch};
+use gcnsat::{Error, FunctionReport, Optimiser, RewriteOptions, Rewritten, Stretch, panics};
 
 use super::inputs::{is_same_file, whole_text};
 use super::only::{NameGlob, is_chosen};
@@ -12,7 +12,7 @@ use super::output::{Output, format_for};
 use super::parallel::Threads;
 use super::rule_set::RuleOptions;
 use super::settings::{Proving, Settings};
-use super::{Status, panics, report, table};
+use super::{Status, report, table};
 
 /// Make a compiler's finished assembly cheaper, and write a file that assembles in its place
 #[derive(Args)]

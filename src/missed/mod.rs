@@ -76,6 +76,7 @@ impl Search<'_> {
         }
         let findings = shrink::shrink(&wins, &mut referee)?;
         report.group(&findings, &sites, &referee);
+        report.bugs.extend(referee.bugs);
         Ok(report)
     }
 }

@@ -1,9 +1,8 @@
 //! Costs functions under both compilers: many to a run of `llc`, and each distinct one once.
 
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
 use super::whole::NAME;
@@ -13,6 +12,7 @@ use crate::compare::llc::{Function, by_processor};
 use crate::compare::{Measured, NoCode};
 use crate::cost::thousandths;
 use crate::ir::Dag;
+use crate::panics::as_internal_error;
 use crate::target::Processor;
 use crate::threads::thread_pool;
 
@@ -46,6 +46,8 @@ pub struct Referee<'r> {
     subjects: IndexMap<(String, usize), &'static Processor>,
     /// For the subjects that are settled, which are the first. There is none where either compiler has no code.
     duels: Vec<Option<Duel>>,
+    /// The message of each panic that a piece met.
+    pub bugs: IndexSet<String>,
 }
 
 impl Subject {
@@ -65,7 +67,7 @@ impl Subject {
 impl<'r> Referee<'r> {
     pub fn new(search: Search<'r>, progress: &'r (dyn Fn(usize) + Sync)) -> io::Result<Self> {
         let pool = thread_pool(search.threads)?;
-        Ok(Self { search, progress, pool, subjects: IndexMap::new(), duels: Vec::new() })
+        Ok(Self { search, progress, pool, subjects: IndexMap::new(), duels: Vec::new(), bugs: IndexSet::new() })
     }
 
     /// `llc`'s cheapest right code for each function, or why there is none.
@@ -94,13 +96,15 @@ impl<'r> Referee<'r> {
         let open = self.duels.len()..self.subjects.len();
         let optimise = |number: usize| {
             let subject = self.subject(Ticket(number));
-            // A piece is none of the user's input, so a bug that it meets only rules it out.
-            let optimised = catch_unwind(AssertUnwindSafe(|| self.search.optimiser.optimise(&subject.dag()?).ok()));
-            let optimised = optimised.ok()??;
+            let optimised = self.search.optimiser.optimise(&subject.dag()?).ok()?;
             let function = subject.named(&format!("{NAME}{number}"));
             Some((function, subject.processor, optimised.score.value(), optimised.code.to_string()))
         };
-        let ours: Vec<_> = self.pool.install(|| open.into_par_iter().map(optimise).collect());
+        let attempt = |number| as_internal_error(|| optimise(number));
+        let attempts: Vec<_> = self.pool.install(|| open.into_par_iter().map(attempt).collect());
+        // A piece is none of the user's input, so a bug that it meets only rules it out.
+        self.bugs.extend(attempts.iter().filter_map(|attempt| attempt.as_ref().err()).cloned());
+        let ours: Vec<_> = attempts.into_iter().map(Result::unwrap_or_default).collect();
         let functions: Vec<_> = ours.iter().flatten().map(|(function, processor, ..)| (function, *processor)).collect();
         let mut rivals = self.rivals(&functions)?.into_iter();
         self.duels.extend(ours.into_iter().map(|ours| {

@@ -34,6 +34,9 @@ pub struct Report {
     pub kinds: Vec<Kind>,
     /// The DAGs that `llc` has no usable code for.
     pub left_out: Vec<LeftOut>,
+    /// The internal errors that pieces met, each once. Such pieces are in no kind.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bugs: Vec<String>,
 }
 
 /// The smallest pieces that have the same operators.
@@ -125,6 +128,7 @@ impl Report {
             lost: 0.0,
             kinds: Vec::new(),
             left_out: Vec::new(),
+            bugs: Vec::new(),
         }
     }
 

@@ -1,7 +1,11 @@
 //! `gcnsat missed`
 
 use std::fs;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use gcnsat::missed::Search;
+use gcnsat::{Llc, Optimiser, input};
 use serde_json::Value;
 
 use super::{folder_with, has_llc, run};
@@ -157,4 +161,27 @@ fn a_failure_of_llc_costs_only_its_dag_and_no_input_is_replaced() {
     assert!(fs::read_to_string(folder.path().join("last.dag")).unwrap().starts_with("(dag last"));
     let mistaken = run(&folder, "missed last.dag --llc ./llc -o page.html");
     assert!(mistaken.status == Some(2) && mistaken.errors.contains("`--report`"), "{}", mistaken.errors);
+}
+
+#[test]
+fn a_bug_that_a_piece_meets_costs_only_that_piece_and_is_reported_once() {
+    if !has_llc() {
+        return;
+    }
+    let is_armed = Arc::new(AtomicBool::new(false));
+    let trigger = is_armed.clone();
+    let builder = Optimiser::builder().procedure("planted", move |_, node| {
+        assert!(!trigger.load(Ordering::Relaxed) || node.op() != gcnsat::Op::Ctpop, "planted");
+        None
+    });
+    let (optimiser, llc) = (builder.build(), Llc::new("llc-22").unwrap());
+    let search = Search::new(&optimiser, &llc, 1);
+    let units = input::units("bits.dag", MOVED_BITS.as_bytes()).unwrap();
+    let cases = units.map(|unit| search.case(&unit.unwrap(), Default::default()).unwrap()).collect();
+
+    is_armed.store(true, Ordering::Relaxed);
+    let report = search.run(cases, &|_| ()).unwrap();
+    assert_eq!(report.kinds[0].shape, "(add (and (shl a C) C) b)");
+    let [bug] = &report.bugs[..] else { panic!("{:?}", report.bugs) };
+    assert!(bug.starts_with("internal error: ") && bug.contains("missed.rs:") && bug.ends_with("planted"), "{bug}");
 }

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use gcnsat::checking::Verdict;
 use gcnsat::input::{Names, Unit};
-use gcnsat::{Llc, Selector};
+use gcnsat::{Llc, Selector, panics};
 
 use super::{Check, Verdicts, caught};
 use crate::cli::batch::Failure;
 use crate::cli::inputs::{Input, Inputs, whole_text};
 use crate::cli::only::is_chosen;
 use crate::cli::parallel::map_in_order;
-use crate::cli::{Status, panics, report};
+use crate::cli::{Status, report};
 
 /// How many functions a thread takes at a time. Starting `llc` costs as much as compiling a few dozen.
 const JOB: usize = 16;

@@ -8,14 +8,14 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use gcnsat::checking::{Checker, Outcome, Transformation, Verdict};
 use gcnsat::input::Denormals;
-use gcnsat::{Llc, Processor};
+use gcnsat::{Llc, Processor, panics};
 
 use super::inputs::{Inputs, is_same_file};
 use super::only::{NameGlob, is_chosen};
 use super::output::{Output, format_for};
 use super::parallel::{Threads, map_in_order};
 use super::settings::{LlcTimeout, Proving, one_of, processors};
-use super::{Status, panics, report};
+use super::{Status, report};
 
 /// Check assembly, or llc's code, against the IR that it stands for
 ///

@@ -1,4 +1,6 @@
 //! Turns a panic into a message, so that a bug met by one DAG costs only that DAG.
+//!
+//! The first call sets the process's panic hook. Any other panic still goes to the hook that was there before.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
@@ -19,9 +21,10 @@ pub fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
             None => usual(panic),
         }));
     });
-    REPORT.set(Some(String::new()));
+    // A thread of a pool may take up other work while this waits, so calls can nest.
+    let outer = REPORT.replace(Some(String::new()));
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-    let report = REPORT.take();
+    let report = REPORT.replace(outer);
     outcome.map_err(|_| report.unwrap_or_default())
 }
 
