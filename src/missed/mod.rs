@@ -18,11 +18,13 @@ pub use report::{Code, Kind, LeftOut, Report, Site};
 
 use std::io;
 
+use rustc_hash::FxHashMap;
+
 use self::referee::{Referee, packed_floats};
 use self::shrink::Win;
 use self::whole::Whole;
 use crate::compare::llc::{Function, Llc};
-use crate::ir::Dag;
+use crate::ir::{Dag, Id};
 use crate::optimise::{Error, Optimiser};
 use crate::read::Unit;
 use crate::target::Processor;
@@ -40,6 +42,7 @@ pub struct Search<'s> {
 pub struct Case {
     dag: Dag,
     place: String,
+    source_lines: FxHashMap<Id, u32>,
     function: Function,
     is_region: bool,
     processor: &'static Processor,
@@ -53,8 +56,15 @@ impl Search<'_> {
     /// Optimises the DAG that was read from a unit. `place` says where that is, as `file:line:column`.
     pub(crate) fn case_of(&self, unit: &Unit, dag: Dag, place: String) -> Result<Case, Error> {
         let optimised = self.optimiser.optimise(&dag)?;
-        let (processor, score) = (optimised.processor, optimised.score.value());
-        Ok(Case { function: Function::of(unit, &dag), is_region: unit.is_region(), dag, place, processor, score })
+        Ok(Case {
+            function: Function::of(unit, &dag),
+            dag,
+            place,
+            source_lines: unit.source_lines(),
+            is_region: unit.is_region(),
+            processor: optimised.processor,
+            score: optimised.score.value(),
+        })
     }
 
     /// Compiles every case with `llc`, and cuts down those on which it is dearer. It fails only if `llc` cannot start.

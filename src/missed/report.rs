@@ -87,7 +87,8 @@ pub struct Site {
     pub name: String,
     /// Its `file:line:column` in the input.
     pub place: String,
-    /// Its lines in the program that was compiled, where debug information gives them.
+    /// Where debug information gives them, lines in the program that was compiled, as in `file:3-5,9`. In a region they
+    /// are those of the pieces' own operations, and otherwise the range of the whole DAG.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
     /// What `llc` loses on this kind here.
@@ -112,6 +113,26 @@ impl Site {
     pub(super) fn of(case: &Case) -> Self {
         Self { name: case.dag.name.clone(), place: case.place.clone(), source: case.dag.source_range(), lost: 0.0 }
     }
+
+    /// The same DAG as the site of one kind, whose pieces here have these lines.
+    fn narrowed(&self, lost: Amount, lines: &BTreeSet<u32>) -> Self {
+        let source = match self.source.as_ref().and_then(|source| source.rsplit_once(':')) {
+            Some((file, _)) if !lines.is_empty() => Some(format!("{file}:{}", in_ranges(lines))),
+            _ => self.source.clone(),
+        };
+        Self { source, lost: from_thousandths(lost), ..self.clone() }
+    }
+}
+
+/// Such as `3-5,9`.
+fn in_ranges(lines: &BTreeSet<u32>) -> String {
+    let lines: Vec<u32> = lines.iter().copied().collect();
+    let range = |run: &[u32]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    let ranges: Vec<_> = lines.chunk_by(|line, next| line + 1 == *next).map(range).collect();
+    ranges.join(",")
 }
 
 /// How many operators go into a kind's name.
@@ -192,7 +213,11 @@ impl Kind {
         let optimiser = referee.search.optimiser;
         let used = Trace::record(optimiser, &dag, |trace| trace.uses().collect::<BTreeSet<_>>()).unwrap_or_default();
         let rules = optimiser.rules().names().enumerate().filter(|(number, _)| used.contains(number));
-        let site = |(win, lost): (usize, Amount)| Site { lost: from_thousandths(lost), ..sites[win].clone() };
+        let mut lines_by_win = IndexMap::<usize, BTreeSet<u32>>::new();
+        for finding in findings {
+            lines_by_win.entry(finding.win).or_default().extend(&finding.source_lines);
+        }
+        let site = |(win, lost): (usize, Amount)| sites[win].narrowed(lost, &lines_by_win[&win]);
         Self {
             name: format!("{rank}{}", operators.collect::<String>().replace('.', "_")),
             shape: shape.text,

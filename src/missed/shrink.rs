@@ -3,6 +3,7 @@
 //! What `llc` loses on a DAG is handed down: the parts of a piece share what it had, and none gets more than `llc`
 //! loses on that part alone. So no cycle counts twice. All pieces take their steps together, to share runs of `llc`.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use super::Amount;
@@ -32,6 +33,7 @@ pub struct Finding {
     pub ticket: Ticket,
     /// Its share of what `llc` loses on the win.
     pub credit: Amount,
+    pub source_lines: BTreeSet<u32>,
 }
 
 /// A piece that has been entered with the referee.
@@ -87,7 +89,10 @@ pub fn shrink(wins: &[Win], referee: &mut Referee) -> io::Result<Vec<Finding>> {
             match (it.take_cut(referee), it.next_tactic()) {
                 (Some(cut), _) => open.extend(share(it.win, cut, it.credit, referee)),
                 (None, Some(tactic)) => open.push(Open { tactic, ..it }),
-                (None, None) => findings.push(Finding { win: it.win, ticket: it.part.ticket, credit: it.credit }),
+                (None, None) => {
+                    let source_lines = wins[it.win].whole.source_lines(&it.part.piece);
+                    findings.push(Finding { win: it.win, ticket: it.part.ticket, credit: it.credit, source_lines });
+                }
             }
         }
     }

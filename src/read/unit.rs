@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{Coverage, Format, dump, llvm, sexpr};
-use crate::ir::{Dag, FloatMode};
+use crate::ir::{Dag, FloatMode, Id};
 use crate::syntax::{Diagnostic, Position, Span};
 
 /// The denormal mode of DAGs that state none.
@@ -103,6 +105,14 @@ impl Unit<'_> {
     /// A region's own instructions, if it is made of whole ones.
     pub fn excerpt(&self) -> Option<&llvm::excerpt::Excerpt> {
         self.region.as_ref()?.0.excerpt(&self.source.text, self.module()?)
+    }
+
+    /// The line in the file of [`Dag::source`] for each node that has one. Only the nodes of a region do.
+    pub fn source_lines(&self) -> FxHashMap<Id, u32> {
+        match (&self.region, self.module()) {
+            (Some(region), Some(module)) => region.0.source_lines(module),
+            _ => FxHashMap::default(),
+        }
     }
 
     /// A function that is written for this unit's module, with what it needs of that module.

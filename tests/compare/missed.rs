@@ -185,3 +185,24 @@ fn a_bug_that_a_piece_meets_costs_only_that_piece_and_is_reported_once() {
     let [bug] = &report.bugs[..] else { panic!("{:?}", report.bugs) };
     assert!(bug.starts_with("internal error: ") && bug.contains("missed.rs:") && bug.ends_with("planted"), "{bug}");
 }
+
+#[test]
+fn a_site_has_the_lines_of_its_pieces_and_not_of_the_whole_region() {
+    let source = "kernel void bits(global unsigned *words) {
+        global unsigned *own = words + 4 * __builtin_amdgcn_workitem_id_x();
+        unsigned a = own[0], b = own[1], c = own[2];
+        unsigned noise = __builtin_bitreverse32(a);
+        unsigned bit = noise << 1 & 0x10000;
+        unsigned count = __builtin_bitreverse32(c - b);
+        unsigned sum = bit + b;
+        own[0] = __builtin_popcount(sum) ^ count;
+    }";
+    let Some(module) = clang(LANGUAGES[0], "gfx900", &["-S", "-emit-llvm", "-g"], source).filter(|_| has_llc()) else {
+        return;
+    };
+    let report =
+        run(&folder_with(&[("bits.ll", &module.unwrap())]), "missed bits.ll --llc llc-22 --format json").json();
+    let kind = &report["kinds"][0];
+    assert_eq!(kind["shape"], "(add (and (shl a C) C) b)");
+    assert!(kind["sites"][0]["source"].as_str().unwrap().ends_with("source:5,7"), "{kind}");
+}

@@ -27,6 +27,7 @@ pub struct Piece {
 
 pub struct Whole {
     dag: Dag,
+    source_lines: FxHashMap<Id, u32>,
     pub processor: &'static Processor,
     /// For each node, how many others and how many results read it.
     uses: Vec<u32>,
@@ -44,7 +45,7 @@ pub struct Whole {
 }
 
 impl Whole {
-    pub fn new(Case { dag, function, is_region, processor, .. }: Case) -> Self {
+    pub fn new(Case { dag, source_lines, function, is_region, processor, .. }: Case) -> Self {
         let wants_vgprs = |output: &&Output| match dag.convention {
             // Where a region's results go is up to their readers.
             Convention::Bare => !is_region,
@@ -63,6 +64,7 @@ impl Whole {
             in_vgprs: in_vgprs.copied().collect(),
             has_strict_minimum: function.definition().contains("imumnum."),
             dag,
+            source_lines,
         }
     }
 
@@ -90,6 +92,11 @@ impl Whole {
         }
         members.reverse();
         Piece { members, ..Piece::default() }
+    }
+
+    /// The lines of the piece's operations in the program that was compiled, as far as they are known.
+    pub fn source_lines(&self, piece: &Piece) -> BTreeSet<u32> {
+        self.operations(&piece.members).iter().filter_map(|id| self.source_lines.get(id)).copied().collect()
     }
 
     /// Accesses to memory stay outside every piece.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Lexer, line_end};
-use crate::ir::Dag;
+use crate::ir::{Dag, Id};
 use crate::syntax::unescape;
 
 /// How far a chain of inlined calls is followed. A damaged module may have a cycle.
@@ -81,6 +81,14 @@ impl DebugInfo {
         let mut nodes = function.split("!dbg ").skip(1).filter_map(number);
         let subprogram = nodes.next();
         self.place(dag, nodes, subprogram);
+    }
+
+    /// The line of each node whose location is in the file that [`Self::place`] chooses.
+    pub fn lines(&self, locations: &[(Id, u32)], subprogram: Option<u32>) -> FxHashMap<Id, u32> {
+        let place = |&(node, location): &(Id, u32)| Some((node, self.source(location, subprogram)?));
+        let places: Vec<_> = locations.iter().filter_map(place).collect();
+        let Some(&(_, (chosen, _))) = places.first() else { return FxHashMap::default() };
+        places.into_iter().filter(|&(_, (file, _))| file == chosen).map(|(node, (_, line))| (node, line)).collect()
     }
 
     /// The file and line of a location. Code that was inlined from another file is placed at its call in the

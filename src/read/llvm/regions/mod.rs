@@ -15,13 +15,15 @@ mod uniformity;
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 pub use self::coverage::Coverage;
 use self::excerpt::{Excerpt, Values, Whole};
 use self::graph::Graph;
 use self::kind::Kind;
 use self::outline::Outline;
 use super::module::{Declarations, code_lines};
-use crate::ir::{Dag, FloatMode};
+use crate::ir::{Dag, FloatMode, Id};
 use crate::syntax::{Diagnostic, Position, Span};
 
 #[derive(Debug)]
@@ -34,11 +36,14 @@ pub struct Region {
     /// Its function, and its place among that function's regions.
     parent: Arc<Parent>,
     number: usize,
+    /// Each operation that has a debug location, with that location.
+    locations: Vec<(Id, u32)>,
 }
 
 #[derive(Debug)]
 struct Parent {
     span: Span,
+    subprogram: Option<u32>,
     /// Few commands need these, so the function is cut again when one is first asked for.
     excerpts: OnceLock<Vec<Option<Excerpt>>>,
 }
@@ -55,6 +60,10 @@ impl Region {
     pub fn excerpt(&self, text: &str, module: &Declarations) -> Option<&Excerpt> {
         let excerpts = || excerpts(text, self.parent.span.clone(), module).unwrap_or_default();
         self.parent.excerpts.get_or_init(excerpts).get(self.number)?.as_ref()
+    }
+
+    pub fn source_lines(&self, module: &Declarations) -> FxHashMap<Id, u32> {
+        module.debug.lines(&self.locations, self.parent.subprogram)
     }
 
     pub fn dag(&self, defaults: FloatMode) -> Dag {
@@ -79,14 +88,16 @@ pub fn regions(
     start: Position,
     module: &Declarations,
 ) -> Result<(Vec<Region>, Coverage), Diagnostic> {
-    let parent = Arc::new(Parent { span: unit.clone(), excerpts: OnceLock::new() });
-    let outline = Outline::of(text, unit, start, module)?;
+    let outline = Outline::of(text, unit.clone(), start, module)?;
+    let parent = Arc::new(Parent { span: unit, subprogram: outline.subprogram, excerpts: OnceLock::new() });
     let graph = Graph::build(text, &outline, module, |_| ())?;
     let (function, attributes) = (crate::syntax::unescape(outline.name.name()), &outline.attributes);
     let (mut regions, mut last) = (Vec::new(), (usize::MAX, 0));
     for piece in cut::cut(&graph.dag, &graph.sites, |id| graph.name(id, &outline)) {
-        let statements = || piece.members.iter().map(|&id| &outline.statements[graph.statement(id)]);
-        let first = statements().next().expect("a region has an operation");
+        let statement = |id: Id| &outline.statements[graph.statement(id)];
+        let first = statement(piece.members[0]);
+        let located = |&id: &Id| statement(id).location.map(|location| (piece.renamed[&id], location));
+        let locations: Vec<_> = piece.members.iter().filter_map(located).collect();
         last = (first.block, if last.0 == first.block { last.1 + 1 } else { 1 });
         let part = if last.1 > 1 { format!(".part{}", last.1) } else { String::new() };
         let mut dag = Dag {
@@ -96,7 +107,7 @@ pub fn regions(
             wave_size: attributes.unusual_wave_size(),
             ..piece.dag
         };
-        module.debug.place(&mut dag, statements().filter_map(|statement| statement.location), outline.subprogram);
+        module.debug.place(&mut dag, locations.iter().map(|&(_, location)| location), outline.subprogram);
         let states_denormals = attributes.states_denormals();
         regions.push(Region {
             dag,
@@ -105,6 +116,7 @@ pub fn regions(
             position: first.position,
             parent: parent.clone(),
             number: regions.len(),
+            locations,
         });
     }
     let mut coverage =
