@@ -16,7 +16,7 @@ use crate::emit::{Order, Program, allocate, schedule};
 use crate::extract::{Extractor, Greedy};
 use crate::ir::{Dag, FloatMode};
 use crate::optimise::{Optimiser, Options};
-use crate::read::{Format, read_all};
+use crate::read::{InputFormat, read_all};
 use crate::rules::Rules;
 use crate::saturate::{Limits, Matcher};
 use crate::target::{Interface, Processor};
@@ -47,12 +47,12 @@ fn text(operations: usize) -> String {
     text + &format!("(out a{rounds} x{rounds}))")
 }
 
-fn read(text: &str, format: Format) -> Dag {
+fn read(text: &str, format: InputFormat) -> Dag {
     read_all(text, format, FloatMode::default()).remove(0).expect("the generated text is valid")
 }
 
 fn dag(operations: usize) -> Dag {
-    read(&text(operations), Format::Sexpr)
+    read(&text(operations), InputFormat::Sexpr)
 }
 
 fn gfx900() -> &'static Processor {
@@ -77,13 +77,13 @@ fn s0_load_rules() -> Optimiser {
 #[divan::bench(args = SIZES)]
 fn s1_read_sexpr(bencher: Bencher, size: usize) {
     let text = text(size);
-    bencher.bench(|| read(&text, Format::Sexpr));
+    bencher.bench(|| read(&text, InputFormat::Sexpr));
 }
 
 #[divan::bench(args = SIZES)]
 fn s1_read_llvm(bencher: Bencher, size: usize) {
     let text = crate::write::llvm(&dag(size));
-    bencher.bench(|| read(&text, Format::Llvm));
+    bencher.bench(|| read(&text, InputFormat::Llvm));
 }
 
 #[divan::bench(args = SIZES)]

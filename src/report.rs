@@ -90,21 +90,21 @@ pub fn sexpr(dag: &Dag, optimised: &Optimised) -> String {
 
 /// The counts are always the table's. Only the score follows the cost model.
 #[derive(Serialize)]
-struct Scored {
+struct ScoredCounts {
     #[serde(flatten)]
     counts: Cost,
     score: f64,
 }
 
 #[derive(Serialize)]
-struct Record<'r> {
+struct DagReport<'r> {
     name: &'r str,
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<&'r str>,
     target: &'r str,
     asm: String,
-    before: Option<Scored>,
-    after: Scored,
+    before: Option<ScoredCounts>,
+    after: ScoredCounts,
     #[serde(skip_serializing_if = "Option::is_none")]
     verdict: Option<Assurance>,
     #[serde(flatten)]
@@ -115,9 +115,9 @@ struct Record<'r> {
 
 pub fn json(dag: &Dag, optimised: &Optimised) -> String {
     let Optimised { processor, before, after, score, extraction, saturation, .. } = *optimised;
-    let scored = |(counts, score): (Cost, Score)| Scored { counts, score: score.value() };
+    let scored = |(counts, score): (Cost, Score)| ScoredCounts { counts, score: score.value() };
     let (before, after) = (before.map(scored), scored((after, score)));
-    let record = Record {
+    let record = DagReport {
         name: &dag.name,
         source: dag.source.as_deref(),
         target: processor.name,

@@ -11,7 +11,7 @@ use crate::common::random::{RandomDag, check};
 use crate::common::tools::{has_llvm, llvm};
 use crate::ir::FloatMode;
 use crate::optimise::{Optimiser, Options};
-use crate::read::{Format, units};
+use crate::read::{InputFormat, units};
 use crate::report;
 use crate::rules::Rules;
 use crate::target::Processor;
@@ -21,7 +21,7 @@ const PATIENCE: Option<Duration> = Some(Duration::from_secs(600));
 
 /// Lines of code are separated by ` / `.
 fn judge(processor: &str, source: &str, code: &str, proof_time: Option<Duration>) -> String {
-    let format = Format::of_text(source).unwrap();
+    let format = InputFormat::of_text(source).unwrap();
     let mut dag = units(source, format).next().unwrap().read_as_written(FloatMode::default()).unwrap();
     dag.name = "f".into();
     let code = code.replace(" / ", "\n");

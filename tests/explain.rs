@@ -117,7 +117,7 @@ fn each_step_holds_and_the_steps_lead_to_the_code_of_opt() {
 
 #[test]
 fn selection_records_what_modifiers_and_packed_instructions_cover() {
-    let read = |text| read_all(text, read::Format::of_text(text).unwrap(), Default::default());
+    let read = |text| read_all(text, read::InputFormat::of_text(text).unwrap(), Default::default());
     let texts = [
         include_str!("files/real-code.ll"),
         include_str!("files/idioms.ll"),

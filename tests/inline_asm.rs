@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::common::tools::{LANGUAGES, clang};
 use crate::inline_asm::{Function, Neighbours};
 use crate::optimise::{Optimiser, Options};
-use crate::read::{Format, read_all};
+use crate::read::{InputFormat, read_all};
 use crate::rules::Rules;
 use crate::target::{Features, PROCESSORS, Processor};
 
@@ -16,7 +16,7 @@ fn functions(processor: &str, dags: &str) -> String {
 fn functions_among(neighbours: Neighbours, processor: &str, dags: &str) -> String {
     let optimiser =
         Optimiser::new(Rules::built_in(), Options { processor: Processor::named(processor), ..Options::default() });
-    let dags = read_all(dags, Format::Sexpr, Default::default());
+    let dags = read_all(dags, InputFormat::Sexpr, Default::default());
     let functions = dags.into_iter().map(|dag| Function::new(&optimiser, &dag.unwrap(), neighbours).unwrap());
     functions.map(|function| function.text(&function.usual_name())).collect()
 }
@@ -244,7 +244,7 @@ fn lane_masks_are_refused_in_waves_of_64_on_gfx11() {
     let optimiser = Optimiser::new(Rules::built_in(), options);
     let text = |result: &str| {
         let dag = format!("(dag f (wave-size 64) (in a b c) (out {result}))");
-        let dag = read_all(&dag, Format::Sexpr, Default::default()).remove(0).unwrap();
+        let dag = read_all(&dag, InputFormat::Sexpr, Default::default()).remove(0).unwrap();
         Function::new(&optimiser, &dag, Neighbours::Any).map(|function| function.text("f"))
     };
     assert_eq!(text("(add a b)").unwrap().matches("s_waitcnt_depctr").count(), 2);

@@ -5,14 +5,14 @@ use fastrand::Rng;
 use crate::common::tools::{has_llvm, llvm};
 use crate::ir::Dag;
 use crate::optimise::{Optimised, Optimiser, Options};
-use crate::read::{Format, read_all};
+use crate::read::{InputFormat, read_all};
 use crate::rules::Rules;
 use crate::target::{Form, Processor, Source};
 use crate::verify::output::{self, Mismatch};
 use crate::{report, write};
 
 fn read(text: &str) -> Result<Dag, String> {
-    read_all(text, Format::of_text(text).unwrap(), Default::default()).remove(0).map_err(|error| error.message)
+    read_all(text, InputFormat::of_text(text).unwrap(), Default::default()).remove(0).map_err(|error| error.message)
 }
 
 fn optimiser(processor: &'static Processor) -> Optimiser {
@@ -196,7 +196,7 @@ fn other_memory_stays_outside_regions() {
     ];
     for (body, message) in cases {
         let text = function(body);
-        let unit = crate::read::units(&text, Format::Llvm).next().unwrap();
+        let unit = crate::read::units(&text, InputFormat::Llvm).next().unwrap();
         assert!(unit.regions().unwrap().is_some(), "{body}");
         let error = unit.read(Default::default()).unwrap_err().message;
         assert!(error.contains(message), "{body}: {error}");

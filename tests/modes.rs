@@ -6,7 +6,7 @@ use crate::common::random::{RandomDag, check};
 use crate::ir::{Dag, FloatMode, Flushing};
 use crate::lower::prepare;
 use crate::optimise::{Error, Optimised, Optimiser, Options};
-use crate::read::{Format, read_all};
+use crate::read::{InputFormat, read_all};
 use crate::rules::Rules;
 use crate::target::Processor;
 use crate::verify::output;
@@ -15,7 +15,7 @@ use crate::{report, write};
 const IRREGULAR: [&str; 3] = ["dynamic", "flush-inputs", "flush-results"];
 
 fn read(text: &str) -> Dag {
-    read_all(text, Format::of_text(text).unwrap(), FloatMode::default()).remove(0).unwrap()
+    read_all(text, InputFormat::of_text(text).unwrap(), FloatMode::default()).remove(0).unwrap()
 }
 
 fn optimiser(processor: &str) -> Optimiser {

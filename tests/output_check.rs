@@ -9,7 +9,7 @@ use crate::common::random::{RandomDag, check};
 use crate::ir::{Concrete, Dag, Domain, Flags, FloatMode, Id, Op, Word};
 use crate::lower::prepare;
 use crate::optimise::{Error, Optimised, Optimiser, Options};
-use crate::read::{Format, read_all};
+use crate::read::{InputFormat, read_all};
 use crate::rules::{RuleFile, Rules};
 use crate::target::{Bank, Source};
 use crate::verify::Values;
@@ -22,7 +22,7 @@ static OPTIMISERS: LazyLock<Vec<Optimiser>> = LazyLock::new(|| {
 });
 
 fn read(text: &str) -> Dag {
-    read_all(text, Format::Sexpr, FloatMode::default()).remove(0).unwrap()
+    read_all(text, InputFormat::Sexpr, FloatMode::default()).remove(0).unwrap()
 }
 
 fn compile(text: &str) -> Optimised {
@@ -113,7 +113,7 @@ fn procedures_keep_the_values_of_the_networks_that_they_rebuild() {
 #[test]
 fn work_on_lanes_and_on_few_bits_keeps_its_values() {
     fn property(RandomLanes(text): RandomLanes, turn: usize) -> TestResult {
-        let dag = read_all(&text, Format::Llvm, FloatMode::default()).remove(0).unwrap();
+        let dag = read_all(&text, InputFormat::Llvm, FloatMode::default()).remove(0).unwrap();
         let optimiser = &OPTIMISERS[turn % OPTIMISERS.len()];
         match optimiser.optimise(&dag).and_then(|optimised| Ok(run(&dag, &optimised)?)) {
             Ok(_) => classes_agree(&dag, optimiser, 16, |values| values.any(32)),

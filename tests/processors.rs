@@ -5,13 +5,13 @@ use crate::emit::Issue;
 use crate::ir::{Dag, FloatMode, float};
 use crate::lower::prepare;
 use crate::optimise::{Error, Optimised, Optimiser, Options};
-use crate::read::{Format, read_all};
+use crate::read::{InputFormat, read_all};
 use crate::rules::Rules;
 use crate::target::{Features, PROCESSORS, Processor};
 use crate::verify::{Values, output};
 
 fn read(text: &str) -> Dag {
-    let format = if text.starts_with("define") { Format::Llvm } else { Format::Sexpr };
+    let format = if text.starts_with("define") { InputFormat::Llvm } else { InputFormat::Sexpr };
     read_all(text, format, FloatMode::default()).remove(0).unwrap()
 }
 

@@ -8,7 +8,9 @@ use crate::ir::{Concrete, Domain, FloatMode, Op, Word};
 use crate::pattern::Pattern;
 use crate::rules::{RuleFile, Rules};
 use crate::verify::Values;
-use crate::verify::proof::{Admission, Answer, Cache, Detail, Prover, Script, Solver, SolverOptions, Verdict};
+use crate::verify::proof::{
+    Admission, Cache, CostlyOperators, Prover, RuleVerdict, Script, Solver, SolverAnswer, SolverOptions,
+};
 use crate::verify::rule::{Fault, check};
 
 fn rules(text: &'static str) -> Rules {
@@ -66,7 +68,7 @@ fn a_rule_that_rests_on_an_estimate_is_undecided_and_needs_trust() {
     for rule in rules(ESTIMATES).iter() {
         assert_eq!(check(rule), Err(Fault::RestsOnEstimate), "{}", rule.name);
         let verdict = prover().prove(rule).unwrap();
-        assert!(matches!(verdict, Verdict::Undecided(_)), "{}: {verdict:?}", rule.name);
+        assert!(matches!(verdict, RuleVerdict::Undecided(_)), "{}: {verdict:?}", rule.name);
     }
     for (trusts, refused) in [(false, 3), (true, 0)] {
         assert_eq!(Admission { trusts, ..Admission::default() }.admit(&mut rules(ESTIMATES), |_| true).len(), refused);
@@ -87,17 +89,17 @@ fn the_prover_refutes_each_trap() {
     let mut prover = prover();
     for rule in rules(TRAPS).iter() {
         let verdict = prover.prove(rule).unwrap();
-        let Verdict::Refuted(Fault::Unsound(example)) = verdict else { panic!("{}: {verdict:?}", rule.name) };
+        let RuleVerdict::Refuted(Fault::Unsound(example)) = verdict else { panic!("{}: {verdict:?}", rule.name) };
         assert_ne!(example.left, example.right, "{}", rule.name);
     }
-    assert_eq!(prover.prove(&rules(VACUOUS)[0]).unwrap(), Verdict::Refuted(Fault::Vacuous));
+    assert_eq!(prover.prove(&rules(VACUOUS)[0]).unwrap(), RuleVerdict::Refuted(Fault::Vacuous));
 }
 
 #[test]
 fn the_prover_proves_sound_rules() {
     let mut prover = prover();
     for rule in [rules(PRODUCTS), rules(SUBTLE)].iter().flat_map(Rules::iter) {
-        assert_eq!(prover.prove(rule).unwrap(), Verdict::Proved, "{}", rule.name);
+        assert_eq!(prover.prove(rule).unwrap(), RuleVerdict::Proved, "{}", rule.name);
     }
 }
 
@@ -109,7 +111,7 @@ fn export_and_evaluation_agree_on_each_core_operator() {
         for (width, operand_widths) in crate::common::shapes::of(op, &[1, 8, 13, 16, 32, 64]) {
             for flushes in [false, true] {
                 let mode = FloatMode { flush_f32: flushes, flush_f16_f64: flushes, ..FloatMode::default() };
-                let (mut script, mut cases) = (Script::new(mode, Detail::Exact), Vec::new());
+                let (mut script, mut cases) = (Script::new(mode, CostlyOperators::Exact), Vec::new());
                 for _ in 0..24 {
                     let words: Vec<_> =
                         operand_widths.iter().map(|&width| Word { bits: values.any(width), width }).collect();
@@ -124,7 +126,9 @@ fn export_and_evaluation_agree_on_each_core_operator() {
                     }
                 }
                 let names: Vec<_> = cases.iter().map(|case| case.0.clone()).collect();
-                let Answer::Sat(found) = solver.check(&script.query(&[], &names), &names).unwrap() else { panic!() };
+                let SolverAnswer::Sat(found) = solver.check(&script.query(&[], &names), &names).unwrap() else {
+                    panic!()
+                };
                 for ((_, expected, words), found) in cases.iter().zip(found) {
                     assert_eq!(found, *expected, "{op:?} at {width} of {words:x?} in {mode:?}");
                 }
@@ -141,15 +145,15 @@ fn the_laws_that_abstraction_keeps_are_proved() {
         for (width, widths) in
             crate::common::shapes::of(op, &[]).into_iter().filter(|shape| (op, shape.0) != (Op::Fma, 64))
         {
-            let mut script = Script::new(FloatMode::default(), Detail::Exact);
+            let mut script = Script::new(FloatMode::default(), CostlyOperators::Exact);
             let operands: Vec<_> = widths.iter().map(|&width| script.unknown(width)).collect();
-            let [exact, lawful] = [Detail::Exact, Detail::ExactByLaws].map(|detail| {
+            let [exact, lawful] = [CostlyOperators::Exact, CostlyOperators::ExactByLaws].map(|detail| {
                 script.detail = detail;
                 let result = script.apply(op, width, &operands);
                 script.as_float(result)
             });
             let query = script.query(&[format!("(distinct {exact} {lawful})")], &[]);
-            assert_eq!(solver.check(&query, &[]).unwrap(), Answer::Unsat, "{op:?} at {width}");
+            assert_eq!(solver.check(&query, &[]).unwrap(), SolverAnswer::Unsat, "{op:?} at {width}");
         }
     }
 }

@@ -87,7 +87,7 @@ fn for_each_code(expressions: &[String], mut check: impl FnMut(&Dag, &Dag, &str)
         let optimiser = Optimiser::new(rules.clone(), Options { processor: Some(processor), ..Options::default() });
         for (expression, mode) in expressions.iter().flat_map(|it| ["ieee", "flush"].map(|mode| (it, mode))) {
             let text = format!("(dag f (denormals {mode}) (in a b) (out {expression}))");
-            let dag = read_all(&text, read::Format::Sexpr, Default::default()).remove(0).unwrap();
+            let dag = read_all(&text, read::InputFormat::Sexpr, Default::default()).remove(0).unwrap();
             let optimised = optimiser.optimise(&dag).unwrap_or_else(|error| panic!("{text}: {error}"));
             let code = optimised.lifted(&dag, Fidelity::Ideal).dag;
             check(&dag, &code, &format!("{text} on {}", processor.name));
@@ -176,7 +176,7 @@ fn library_functions_are_within_their_bounds() {
 
 #[test]
 fn the_bound_of_a_library_function_refuses_a_result_outside_it() {
-    let dag = read_all("(f32 (exp a))", read::Format::Sexpr, Default::default()).remove(0).unwrap();
+    let dag = read_all("(f32 (exp a))", read::InputFormat::Sexpr, Default::default()).remove(0).unwrap();
     let (root, one, e) = (dag.roots().next().unwrap(), 0x3f80_0000, 0x402d_f854);
     let allowed = [e - 2, e - 1, e, e + 2, e + 3]
         .map(|found| Estimate { value: root, exact: root }.allows(&dag, [one; 2], found));
@@ -202,7 +202,7 @@ fn long_quotients_and_remainders_are_exact() {
 
 #[test]
 fn the_output_check_holds_an_estimate_to_its_allowance() {
-    let dag = read_all("(fadd (fdiv ulp2.5 a b) c)", read::Format::Sexpr, Default::default()).remove(0).unwrap();
+    let dag = read_all("(fadd (fdiv ulp2.5 a b) c)", read::InputFormat::Sexpr, Default::default()).remove(0).unwrap();
     let it = Optimiser::new(Rules::built_in(), Options::default()).optimise(&dag).unwrap();
     let mut resolved = prepare(&dag, it.processor).unwrap().dag().clone();
     let check = |dag: &Dag| output::check(&prepare(dag, it.processor).unwrap(), &it.code, 0);

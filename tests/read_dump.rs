@@ -2,12 +2,12 @@
 
 use crate::common::evaluate::evaluate;
 use crate::ir::{Dag, Flags, FloatMode};
-use crate::read::{Format, read_all, stream, units};
+use crate::read::{InputFormat, read_all, stream, units};
 
 const LOG: &str = include_str!("modules/debug.log");
 
 fn read(text: &str) -> Vec<Dag> {
-    let dags = read_all(text, Format::of_text(text).unwrap(), FloatMode::default()).into_iter();
+    let dags = read_all(text, InputFormat::of_text(text).unwrap(), FloatMode::default()).into_iter();
     dags.map(|dag| dag.unwrap_or_else(|error| panic!("{}", error.render("dump", text)))).collect()
 }
 
@@ -81,7 +81,7 @@ fn a_float_of_seven_digits_is_a_well_known_value_and_says_so() {
     for (constant, bits, note) in cases {
         let text = format!("t3: {} = select t1, ConstantFP:{constant}, t2", &constant[..3]);
         gives(&text, &[1, 0], &[bits]);
-        let said = units(&text, Format::Dump).next().unwrap().guesses();
+        let said = units(&text, InputFormat::Dump).next().unwrap().guesses();
         assert_eq!(said.is_some(), note.is_some(), "{constant}");
         assert!(said.unwrap_or_default().contains(note.unwrap_or_default()), "{constant}");
     }
@@ -118,7 +118,7 @@ fn errors_name_the_node_and_cost_only_one_dag() {
     ];
     for (bad, marked, words) in cases {
         let text = format!("{bad}\nand then\nt3: i32 = add t1, t2\n");
-        let results = read_all(&text, Format::Dump, FloatMode::default());
+        let results = read_all(&text, InputFormat::Dump, FloatMode::default());
         let [Err(error), Ok(_)] = &results[..] else { panic!("{bad}: {results:?}") };
         assert_eq!(&text[error.span.clone()], marked, "{error}");
         assert!(error.render("dump", &text).contains(words), "{}", error.render("dump", &text));

@@ -3,11 +3,11 @@
 use crate::common::evaluate::evaluate;
 use crate::ir::float::class;
 use crate::ir::{Convention, Dag, Extension, Flags, FloatMode, Flushing, Op, Promise};
-use crate::read::{Format, read_all, stream, units};
+use crate::read::{InputFormat, read_all, stream, units};
 use crate::write;
 
 fn read(text: &str) -> Dag {
-    let dag = read_all(text, Format::Llvm, FloatMode::default()).remove(0);
+    let dag = read_all(text, InputFormat::Llvm, FloatMode::default()).remove(0);
     dag.unwrap_or_else(|error| panic!("{}", error.render("test.ll", text)))
 }
 
@@ -126,7 +126,7 @@ fn integer_flags_survive_both_writers() {
     for (result, body, expected) in cases {
         let dag = read(&function(result, "i32 %a, i32 %b, ptr addrspace(3) %p", body));
         let form = write::sexpr(&dag, &Default::default());
-        let from_form = read_all(&form, Format::Sexpr, FloatMode::default()).remove(0).unwrap();
+        let from_form = read_all(&form, InputFormat::Sexpr, FloatMode::default()).remove(0).unwrap();
         for copy in [read(&write::llvm(&dag)), from_form, dag] {
             assert_eq!(copy.flags.into_iter().collect::<Flags>() & Flags::INTEGER, expected, "{body}");
         }
@@ -137,7 +137,7 @@ fn integer_flags_survive_both_writers() {
 fn a_function_as_written_marks_freeze_undef_and_poison() {
     let body = "%s = add nsw i32 %a, undef\n%f = freeze i32 %s\nselect i1 %c, i32 %f, i32 poison";
     let text = function("i32", "i32 range(i32 0, 4) %a, i1 %c", body);
-    let dag = units(&text, Format::Llvm).next().unwrap().read_as_written(FloatMode::default()).unwrap();
+    let dag = units(&text, InputFormat::Llvm).next().unwrap().read_as_written(FloatMode::default()).unwrap();
     assert_eq!(flags_of(&dag, Op::Add), [Flags::NSW]);
     assert_eq!(flags_of(&dag, Op::Or), [Flags::FREEZE]);
     assert_eq!(flags_of(&dag, Op::Const), [Flags::UNDEF, Flags::POISON]);
@@ -202,7 +202,7 @@ fn modes_come_from_attributes_or_the_default() {
     let flush = FloatMode { flush_f32: true, flush_f16_f64: true, ..FloatMode::default() };
     let mode = |convention: &str, attributes: &str| {
         let text = format!("define {convention} half @f(half %x) {attributes} {{ %y = fadd half %x, %x ret half %y }}");
-        read_all(&text, Format::Llvm, flush).remove(0).map(|dag| dag.mode).map_err(|error| error.message)
+        read_all(&text, InputFormat::Llvm, flush).remove(0).map(|dag| dag.mode).map_err(|error| error.message)
     };
     assert_eq!(mode("", ""), Ok(flush));
     assert_eq!(mode("amdgpu_ps", ""), Ok(FloatMode { ieee: false, ..flush }));
@@ -229,7 +229,7 @@ fn hexadecimal_integers() {
 }
 
 fn refusal(text: &str) -> Option<String> {
-    read_all(text, Format::Llvm, FloatMode::default()).into_iter().find_map(Result::err).map(|error| error.message)
+    read_all(text, InputFormat::Llvm, FloatMode::default()).into_iter().find_map(Result::err).map(|error| error.message)
 }
 
 #[test]
@@ -291,7 +291,7 @@ fn joined_modules_keep_their_own_declarations() {
     let pair = |top| module(top, "gfx906", "i8", "0.5") + &module(top, "gfx1030", "i16", "2.5");
     for top in ["source_filename = \"a\"", "target triple = \"amdgcn\"", "\u{feff}; a\r\nsource_filename = \"a\""] {
         // Long enough to be read in several pieces.
-        let units = stream(std::io::Cursor::new(pair(top).repeat(500)), Some(Format::Llvm)).unwrap();
+        let units = stream(std::io::Cursor::new(pair(top).repeat(500)), Some(InputFormat::Llvm)).unwrap();
         let dags: Vec<Dag> = units.map(|unit| unit.unwrap().read(FloatMode::default()).unwrap()).collect();
         assert_eq!(dags.len(), 1000);
         let expected = [("gfx906", 8, Flags::empty()), ("gfx1030", 16, Flags::ULP2_5)];
@@ -344,7 +344,7 @@ fn errors_name_the_place_and_cost_only_one_function() {
     for (bad, marked, words) in cases {
         let good = function("i8", "", "add i8 1, 1");
         let text = format!("{good}{bad}{good}");
-        let results = read_all(&text, Format::Llvm, FloatMode::default());
+        let results = read_all(&text, InputFormat::Llvm, FloatMode::default());
         let [Ok(_), Err(error), Ok(_)] = &results[..] else { panic!("{bad}: {results:?}") };
         assert_eq!(&text[error.span.clone()], marked, "{error}");
         assert!(error.render("test.ll", &text).contains(words), "{}", error.render("test.ll", &text));

@@ -3,11 +3,11 @@
 use crate::common::evaluate::evaluate;
 use crate::ir::float::class;
 use crate::ir::{Dag, Flags, FloatMode, Promise};
-use crate::read::{Format, Names, read_all, stream, units};
+use crate::read::{InputFormat, Names, read_all, stream, units};
 use crate::write;
 
 fn read(text: &str) -> Dag {
-    let dag = read_all(text, Format::Sexpr, FloatMode::default()).remove(0);
+    let dag = read_all(text, InputFormat::Sexpr, FloatMode::default()).remove(0);
     dag.unwrap_or_else(|error| panic!("{}", error.render("test", text)))
 }
 
@@ -71,7 +71,7 @@ fn no_amount_wraps_in_a_guessed_type_and_no_property_is_overruled() {
         ("(dag f (in (a uniform divergent)) (out a))", "contradicts"),
         ("(dag f (in (a i8 zeroext signext)) (out a))", "contradicts"),
     ] {
-        let error = read_all(text, Format::Sexpr, FloatMode::default()).remove(0).unwrap_err();
+        let error = read_all(text, InputFormat::Sexpr, FloatMode::default()).remove(0).unwrap_err();
         assert!(error.message.contains(words), "{text}: {error}");
     }
 }
@@ -190,7 +190,7 @@ fn errors_name_the_place_and_cost_only_one_form() {
     ] {
         for good in ["(dag good (in x) (out x))", "(add a b)"] {
             let text = format!("{good}\n{bad}\n{good}\n");
-            let results = read_all(&text, Format::Sexpr, FloatMode::default());
+            let results = read_all(&text, InputFormat::Sexpr, FloatMode::default());
             let [Ok(_), Err(error), Ok(_)] = &results[..] else { panic!("{bad}: {results:?}") };
             assert_eq!(&text[error.span.clone()], marked, "{error}");
             assert!(error.render("test", &text).contains(words), "{}", error.render("test", &text));
@@ -204,7 +204,7 @@ fn nesting_needs_no_stack() {
     let dag = read(&format!("{}x{}", "(add 1 ".repeat(depth), ")".repeat(depth)));
     assert_eq!(evaluate(&dag, &[5]), [[Some(300_005)]]);
     assert_eq!(evaluate(&read(&write::sexpr(&dag, &Default::default())), &[5]), [[Some(300_005)]]);
-    assert!(read_all(&"(".repeat(depth), Format::Sexpr, FloatMode::default())[0].is_err());
+    assert!(read_all(&"(".repeat(depth), InputFormat::Sexpr, FloatMode::default())[0].is_err());
 }
 
 #[test]
@@ -221,7 +221,7 @@ fn a_stream_gives_the_same_units_as_a_whole_text() {
     let forms = "(dag é ; größe\n  (in x) (out (not x)))  (add a b) (fadd x)\n(dag open (out 1)\n".repeat(7000);
     let function = "define float @f(float %x) #0 {\n  ret float %x ; größe\n}\ndeclare void @g()\nstray\n";
     let module = function.repeat(7000) + "attributes #0 = { \"amdgpu-ieee\"=\"false\" }\n";
-    for (text, format) in [(format!("(add a\n{forms}"), Format::Sexpr), (module, Format::Llvm)] {
+    for (text, format) in [(format!("(add a\n{forms}"), InputFormat::Sexpr), (module, InputFormat::Llvm)] {
         let describe =
             |unit: crate::read::Unit| (unit.position(), unit.read(FloatMode::default()).map_err(|error| error.message));
         let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -7,12 +7,12 @@ use crate::common::evaluate::evaluate;
 use crate::common::random::{RandomDag, below, check, pick};
 use crate::ir::bits::mask;
 use crate::ir::{Convention, Dag, FloatMode, Id, Output, Promise};
-use crate::read::{Format, read_all, units};
+use crate::read::{InputFormat, read_all, units};
 use crate::write;
 
 const VECTORS: usize = 24;
 
-fn read_one(text: &str, format: Format) -> Dag {
+fn read_one(text: &str, format: InputFormat) -> Dag {
     // Written text states its mode, so the default must not matter.
     let mut dags = read_all(text, format, FloatMode { flush_f32: true, flush_f16_f64: true, ..FloatMode::default() });
     assert_eq!(dags.len(), 1, "{text}");
@@ -29,7 +29,7 @@ fn s_expressions_round_trip() {
         let dag = &random.0;
         let ids = (0..dag.nodes.len()).filter(|index| commented >> (index % 32) & 1 == 1);
         let comments = ids.map(|index| (Id::from(index), "a comment\nof two lines )".to_owned())).collect();
-        let copy = read_one(&write::sexpr(dag, &comments), Format::Sexpr);
+        let copy = read_one(&write::sexpr(dag, &comments), InputFormat::Sexpr);
 
         let shape = |output: &Output| (output.element, output.extension, output.lanes.len());
         assert_eq!((&copy.name, copy.mode, copy.convention), (&dag.name, dag.mode, dag.convention));
@@ -52,7 +52,7 @@ fn printing_keeps_every_operator_and_flag() {
             found.sort();
             found
         };
-        assert_eq!(flagged(&read_one(&sexpr(&dag), Format::Sexpr)), flagged(&dag));
+        assert_eq!(flagged(&read_one(&sexpr(&dag), InputFormat::Sexpr)), flagged(&dag));
     }
     check(1000, property as fn(RandomDag));
 }
@@ -61,7 +61,7 @@ fn printing_keeps_every_operator_and_flag() {
 fn llvm_round_trips() {
     fn property(random: RandomDag) {
         let dag = &random.0;
-        let copy = read_one(&write::llvm(dag), Format::Llvm);
+        let copy = read_one(&write::llvm(dag), InputFormat::Llvm);
         assert_eq!((&copy.name, copy.mode), (&dag.name, dag.mode));
         assert_eq!(copy.convention == Convention::Callable, dag.convention == Convention::Callable);
         for (new, old) in copy.parameters.iter().zip(&dag.parameters) {
@@ -88,27 +88,27 @@ fn llvm_round_trips() {
 #[test]
 fn awkward_names_survive_both_languages() {
     let mut dag =
-        read_one("(dag f (in (a f32) (b f32) (c f32)) (let s (fadd a b)) (out (fmul nsz s c) s))", Format::Sexpr);
+        read_one("(dag f (in (a f32) (b f32) (c f32)) (let s (fadd a b)) (out (fmul nsz s c) s))", InputFormat::Sexpr);
     let names =
         ["a b", "(;)", "\"", "\\41", "1x", "-1", "nsz", "f32", "inf", "t0", "tt1", "größe", "%x", "a,b", "dag", "\n"];
     let bits = |value: f32| u64::from(value.to_bits());
     for name in names {
         (dag.name, dag.parameters[0].name) = (name.to_owned(), name.to_owned());
-        for copy in [read_one(&sexpr(&dag), Format::Sexpr), read_one(&write::llvm(&dag), Format::Llvm)] {
+        for copy in [read_one(&sexpr(&dag), InputFormat::Sexpr), read_one(&write::llvm(&dag), InputFormat::Llvm)] {
             assert_eq!((&copy.name, &copy.parameters), (&dag.name, &dag.parameters));
             assert_eq!(evaluate(&copy, &[bits(1.0), bits(2.0), bits(4.0)]), [[Some(bits(12.0))], [Some(bits(3.0))]]);
         }
     }
     dag.parameters.iter_mut().for_each(|parameter| parameter.name = "same".to_owned());
-    assert_eq!(read_one(&sexpr(&dag), Format::Sexpr).parameters.len(), 3);
-    assert_eq!(read_one(&write::llvm(&dag), Format::Llvm).parameters.len(), 3);
+    assert_eq!(read_one(&sexpr(&dag), InputFormat::Sexpr).parameters.len(), 3);
+    assert_eq!(read_one(&write::llvm(&dag), InputFormat::Llvm).parameters.len(), 3);
 }
 
 #[test]
 fn comments_mark_the_nodes_that_get_a_let() {
     let text =
         "(dag f (in (x f32) (n i32 uniform)) (out (fadd (bitcast (xor (bitcast i32 x) 0x80000000)) (uitofp n))))";
-    let dag = read_one(text, Format::Sexpr);
+    let dag = read_one(text, InputFormat::Sexpr);
     let comments = dag.roots().map(|root| (root, "v_add_f32: 1 cycle".to_owned())).collect();
     let expected = "\
 (dag f
@@ -126,7 +126,7 @@ fn damaged_text_is_read_or_refused() {
         let g = &mut Gen::from_size_and_seed(1, seed);
         let strays =
             ["(", ")", "{", "}", "<", ",", "\"", "\n", "é", "0", "-1", "i64", "f16", "v2i8", "half", "%x", "undef"];
-        for (text, format) in [(sexpr(&dag), Format::Sexpr), (write::llvm(&dag), Format::Llvm)] {
+        for (text, format) in [(sexpr(&dag), InputFormat::Sexpr), (write::llvm(&dag), InputFormat::Llvm)] {
             let words: Vec<_> = text.split_inclusive([' ', '(', ')', ',', '\n']).collect();
             for _ in 0..8 {
                 let (mut damaged, at) = (words.clone(), below(g, words.len()));

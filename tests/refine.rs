@@ -10,7 +10,7 @@ use crate::common::random::{RandomDag, check};
 use crate::ir::{Dag, FloatMode};
 use crate::lower::prepare;
 use crate::optimise::{Optimiser, Options};
-use crate::read::{Format, read_all, units};
+use crate::read::{InputFormat, read_all, units};
 use crate::rules::{RuleFile, Rules};
 use crate::verify::Semantics;
 use crate::verify::output::{self, Assurance};
@@ -20,7 +20,7 @@ use crate::verify::refine::{Query, Side, Verdict};
 const PATIENCE: Duration = Duration::from_secs(600);
 
 fn read(text: &str) -> Dag {
-    read_all(text, Format::Sexpr, FloatMode::default()).remove(0).unwrap()
+    read_all(text, InputFormat::Sexpr, FloatMode::default()).remove(0).unwrap()
 }
 
 fn query<'d>(source: &'d Dag, target: &'d Dag) -> Query<'d> {
@@ -32,7 +32,7 @@ fn query<'d>(source: &'d Dag, target: &'d Dag) -> Query<'d> {
 fn each_pair_gets_the_verdict_above_it() {
     let text = include_str!("soundness/pairs.ll");
     let wanted: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("; verdict: ")).collect();
-    let pairs = pairs(units(text, Format::Llvm));
+    let pairs = pairs(units(text, InputFormat::Llvm));
     assert_eq!(pairs.len(), wanted.len());
     let wrong = pairs.iter().zip(wanted).filter_map(|(pair, wanted)| {
         let verdict = pair.check("pairs.ll", FloatMode::default(), Some(PATIENCE)).to_string();

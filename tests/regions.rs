@@ -7,14 +7,14 @@ use crate::common::evaluate::evaluate;
 use crate::common::tools::{LANGUAGES, clang};
 use crate::ir::{Dag, Flags, FloatMode, Op};
 use crate::optimise::{Optimiser, Options};
-use crate::read::{Format, read_all};
+use crate::read::{InputFormat, read_all};
 use crate::rules::Rules;
 use crate::target::Processor;
 
 const OLD_MODULE: &str = include_str!("modules/llvm14.ll");
 
 fn read(text: &str) -> Vec<Dag> {
-    let dags = read_all(text, Format::Llvm, FloatMode::default()).into_iter();
+    let dags = read_all(text, InputFormat::Llvm, FloatMode::default()).into_iter();
     dags.map(|dag| dag.unwrap_or_else(|error| panic!("{}", error.render("test.ll", text)))).collect()
 }
 
@@ -151,7 +151,7 @@ fn a_function_that_changes_the_float_mode_is_refused() {
         ("amdgcn.s.setreg(i32 2307, i32 0)", false),
     ] {
         let text = format!("define amdgpu_kernel void @k() {{\ncall void @llvm.{call}\nret void\n}}");
-        let errors = read_all(&text, Format::Llvm, FloatMode::default()).into_iter().filter_map(Result::err);
+        let errors = read_all(&text, InputFormat::Llvm, FloatMode::default()).into_iter().filter_map(Result::err);
         assert_eq!(
             errors.filter(|error| error.message.contains("changes the float mode")).count(),
             usize::from(is_refused)
@@ -201,11 +201,11 @@ fn mistakes_are_still_errors() {
         [("%7 = add i32 %6", "%7 = ad i32 %6", "ad"), ("shl i32 %4", "shl i32 %44", "%44"), ("%17 =", "%16 =", "%16")];
     for (right, wrong, marked) in cases {
         let text = OLD_MODULE.replace(right, wrong);
-        let [Err(error)] = &read_all(&text, Format::Llvm, FloatMode::default())[..] else { panic!("{wrong}") };
+        let [Err(error)] = &read_all(&text, InputFormat::Llvm, FloatMode::default())[..] else { panic!("{wrong}") };
         assert_eq!(&text[error.span.clone()], marked);
     }
     for end in (0..OLD_MODULE.find("  ret void").unwrap()).skip(OLD_MODULE.find("(%struct").unwrap()) {
-        assert!(matches!(read_all(&OLD_MODULE[..end], Format::Llvm, FloatMode::default())[..], [Err(_)]), "{end}");
+        assert!(matches!(read_all(&OLD_MODULE[..end], InputFormat::Llvm, FloatMode::default())[..], [Err(_)]), "{end}");
     }
 }
 

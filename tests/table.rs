@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use quickcheck::{Arbitrary, Gen};
 
-use crate::asm::{Class, Parser};
+use crate::asm::{AsmParser, Class};
 use crate::common::random::RandomDag;
 use crate::common::tools::{has_llvm, llvm};
 use crate::ir::bits::mask;
@@ -152,7 +152,7 @@ fn every_row_assembles_in_every_form_to_its_size_and_cycles() {
 fn every_row_in_every_form_is_read_as_it_is_printed() {
     let mut errors = Vec::new();
     for processor in crate::common::distinct_processors() {
-        let mut parser = Parser::new(processor);
+        let mut parser = AsmParser::new(processor);
         for placed in processor.table().rows.iter().flat_map(|row| forms(row, processor)) {
             let text = placed.to_string();
             for spelling in [text.clone(), text.to_uppercase()] {
@@ -185,14 +185,14 @@ fn is_same_form(one: &Placed, other: &Placed) -> bool {
 fn constants_are_read_as_the_assembler_encodes_them() {
     let result = |name: &str, text: &str| {
         let processor = Processor::named(name).unwrap();
-        outcomes(&Parser::new(processor).instruction(text).parts()[0], processor)[0][0]
+        outcomes(&AsmParser::new(processor).instruction(text).parts()[0], processor)[0][0]
     };
     assert_eq!(result("gfx906", "v_fma_mix_f32 v0, 2.0, 4.0, 0 op_sel_hi:[1,0,0]"), u64::from(8f32.to_bits()));
     assert_eq!(result("gfx1100", "v_fma_mix_f32 v0, 0x4200, 1.0, 0.5 op_sel_hi:[1,1,1]"), u64::from(3.5f32.to_bits()));
     assert_eq!(result("gfx900", "v_mul_f32 v0, 1.5, 2.0"), u64::from(3f32.to_bits()));
     // This one's operands are integers to an inline constant, so the literal must stay one.
     let text = "v_cndmask_b16 v1.l, v1.l, 0x3c00, s0";
-    assert_eq!(Parser::new(Processor::named("gfx1100").unwrap()).instruction(text).to_string(), text);
+    assert_eq!(AsmParser::new(Processor::named("gfx1100").unwrap()).instruction(text).to_string(), text);
 }
 
 #[test]
@@ -211,7 +211,7 @@ fn opaque_instructions_touch_what_the_hardware_does() {
         ("gfx900", "v_writelane_b32 v0, s26, m0", "v0 <- s26 m0 v0"),
         ("gfx900", "v_swap_b32 v0, v1", "v0 v1 <- v0 v1"),
     ];
-    let read = |name, text| Parser::new(Processor::named(name).unwrap()).instruction(text).footprint;
+    let read = |name, text| AsmParser::new(Processor::named(name).unwrap()).instruction(text).footprint;
     for (name, text, expected) in cases {
         let (footprint, list) =
             (read(name, text), |runs: &[Run]| runs.iter().map(Run::to_string).collect::<Vec<_>>().join(" "));
@@ -409,7 +409,7 @@ fn sixteen_bit_results_clear_the_high_half_only_where_the_hardware_does() {
 
 #[test]
 fn a_float_for_a_pair_of_halves_is_not_read_as_an_f32() {
-    let mut parser = Parser::new(Processor::named("gfx950").unwrap());
+    let mut parser = AsmParser::new(Processor::named("gfx950").unwrap());
     assert!(parser.instruction("v_dot2_f32_f16 v0, 1.0, v1, v2").as_opaque().is_some());
     assert!(parser.instruction("v_dot2_f32_f16 v0, 0, v1, v2").as_opaque().is_none());
 }

@@ -6,11 +6,11 @@
 use std::collections::BTreeSet;
 
 use crate::asm::{self, Listing};
-use crate::check::{Compiler, Finding, Judgement, check_listing};
+use crate::check::{CheckedListing, Compiler, Judgement, check_listing};
 use crate::common::tools::has_llvm;
-use crate::compare::llc::{Function, Llc, Selector};
+use crate::compare::llc::{Llc, LlcFunction, Selector};
 use crate::ir::{Convention, Dag, Domain, Extension, FloatMode, Id, Op, Output, Parameter, Promise, Scalar, Type};
-use crate::read::{Format, units};
+use crate::read::{InputFormat, units};
 use crate::target::{Processor, Row, Traits};
 use crate::write;
 
@@ -129,12 +129,12 @@ fn probes(processor: &Processor) -> Vec<Dag> {
     dags
 }
 
-fn function(dag: &Dag) -> Function {
-    Function::of(&units(&write::llvm(dag), Format::Llvm).next().unwrap(), dag)
+fn function(dag: &Dag) -> LlcFunction {
+    LlcFunction::of(&units(&write::llvm(dag), InputFormat::Llvm).next().unwrap(), dag)
 }
 
 /// Each probe that `llc` can compile, with the verdict on its code.
-fn findings(processor: &'static Processor, dags: &[Dag]) -> Vec<(String, Finding)> {
+fn findings(processor: &'static Processor, dags: &[Dag]) -> Vec<(String, CheckedListing)> {
     let llc = &Llc::new("llc-22").unwrap();
     let functions: Vec<_> = dags.iter().map(function).collect();
     let compiler = Compiler { llc, selector: Selector::SelectionDag, processor, proof_time: None };
@@ -150,7 +150,7 @@ fn llvm_uses_instructions_as_the_table_says() {
         ["gfx1030", "gfx1100", "gfx1201"].map(|name| Processor::named(name).unwrap().with_lanes(Some(64)).unwrap());
     for processor in GENERATIONS.into_iter().filter_map(Processor::named).chain(widened).filter(|_| has_llvm()) {
         let mut confirmed = BTreeSet::new();
-        for (name, Finding { verdict, listing }) in findings(processor, &probes(processor)) {
+        for (name, CheckedListing { verdict, listing }) in findings(processor, &probes(processor)) {
             let is_known =
                 MISCOMPILED.iter().any(|(on, start)| processor.name.starts_with(on) && name.starts_with(start));
             // What gfx6's `v_fract` gives is not known, nor which bits of a NaN its conversions keep.

@@ -9,7 +9,7 @@ use crate::common::evaluate::evaluate;
 use crate::ir::{Dag, FloatMode};
 use crate::lower::prepare;
 use crate::optimise::{Optimiser, Options};
-use crate::read::{Format, read_all, units};
+use crate::read::{InputFormat, read_all, units};
 use crate::rules::Rules;
 use crate::target::{Features, PROCESSORS, Processor};
 use crate::verify::refine::{Query, Side, Verdict};
@@ -20,7 +20,7 @@ type WideMeaning<'m> = dyn Fn(u128, u128) -> u128 + 'm;
 type BfloatMeaning<'m> = dyn Fn([u64; 4]) -> BFloat + 'm;
 
 fn read(text: &str) -> Dag {
-    let dag = read_all(text, Format::of_text(text).unwrap(), FloatMode::default()).remove(0);
+    let dag = read_all(text, InputFormat::of_text(text).unwrap(), FloatMode::default()).remove(0);
     dag.unwrap_or_else(|error| panic!("{}", error.render("test", text)))
 }
 
@@ -94,7 +94,7 @@ fn wide_integers_agree_with_native_ones() {
 fn flags_on_wide_integers_leave_poison_open_to_a_check() {
     let function = |name: &str, body: &str| format!("define i1 @{name}(i128 %a, i128 %b) {{\n{body}\nret i1 %r\n}}\n");
     let as_written =
-        |text: &str| units(text, Format::Llvm).next().unwrap().read_as_written(FloatMode::default()).unwrap();
+        |text: &str| units(text, InputFormat::Llvm).next().unwrap().read_as_written(FloatMode::default()).unwrap();
     let target = as_written(&function("tgt", "%r = add i1 true, false"));
     for (flag, holds) in [("nuw", true), ("", false)] {
         for step in ["add", "shl"] {
@@ -109,7 +109,7 @@ fn flags_on_wide_integers_leave_poison_open_to_a_check() {
 #[test]
 fn code_that_rests_on_a_promise_about_a_wide_integer_or_a_bfloat_is_not_called_wrong() {
     let as_written =
-        |text: &str| units(text, Format::Llvm).next().unwrap().read_as_written(FloatMode::default()).unwrap();
+        |text: &str| units(text, InputFormat::Llvm).next().unwrap().read_as_written(FloatMode::default()).unwrap();
     let is_ordered = "%r = fcmp ord bfloat %s, 0.0";
     for (parameter, promise, body) in [
         ("i128 %a", "true", "%s = call i128 @llvm.abs.i128(i128 %a, i1 P)\n%r = icmp sge i128 %s, 0".to_owned()),
@@ -152,7 +152,7 @@ fn a_cross_lane_call_cuts_a_function() {
         let text = format!(
             "define i32 @f(i32 %t) {{\n%w = lshr i32 %t, 6\n%s = call i32 @llvm.amdgcn.{call}\n%r = mul i32 %s, %t\nret i32 %r\n}}"
         );
-        let regions = read_all(&text, Format::Llvm, FloatMode::default());
+        let regions = read_all(&text, InputFormat::Llvm, FloatMode::default());
         assert_eq!(regions.into_iter().map(|dag| dag.unwrap().name).collect::<Vec<_>>(), ["f.entry", "f.entry.part2"]);
     }
 }

@@ -17,8 +17,8 @@ use std::time::Duration;
 use super::input::{Denormals, Unit};
 use super::{Error, Llc, Processor, Selector};
 use crate::asm::target_of;
-use crate::check::{self, Compiler, Finding, Judgement, Record, reduce};
-use crate::compare::llc::{Function, by_processor};
+use crate::check::{self, CheckedListing, Compiler, Judgement, VerdictRecord, reduce};
+use crate::compare::llc::{LlcFunction, by_processor};
 use crate::optimise::Options;
 use crate::{ir, target};
 
@@ -53,12 +53,12 @@ pub enum Outcome {
 
 /// The verdict on one function.
 #[derive(Debug, Clone)]
-pub struct Verdict(Record);
+pub struct Verdict(VerdictRecord);
 
 impl Verdict {
     /// The verdict on a function that could not be checked, and on that selector's code if `llc` was to compile it.
     pub fn undecided(name: String, selector: Option<Selector>, reason: String) -> Self {
-        Self(Record { selector, ..Record::new(name, Judgement::Undecided(reason, None)) })
+        Self(VerdictRecord { selector, ..VerdictRecord::new(name, Judgement::Undecided(reason, None)) })
     }
 
     /// The function's name.
@@ -111,7 +111,7 @@ impl Verdict {
 #[derive(Debug)]
 pub struct Transformation {
     path: String,
-    pair: check::Pair<'static>,
+    pair: check::FunctionPair<'static>,
 }
 
 impl Transformation {
@@ -148,7 +148,7 @@ impl Assembly<'_> {
             }
             Err(reason) => Judgement::Undecided(reason, None),
         };
-        Verdict(Record::new(unit.label(), judgement))
+        Verdict(VerdictRecord::new(unit.label(), judgement))
     }
 }
 
@@ -156,7 +156,10 @@ impl Checker {
     /// Checks that the target gives only results that the source allows.
     pub fn transformation(&self, transformation: &Transformation) -> Verdict {
         let Transformation { path, pair } = transformation;
-        Verdict(Record::new(pair.name.clone(), pair.check(path, self.denormals.defaults(), self.proof_time).into()))
+        Verdict(VerdictRecord::new(
+            pair.name.clone(),
+            pair.check(path, self.denormals.defaults(), self.proof_time).into(),
+        ))
     }
 
     /// Prepares to check a compiler's whole output, or lines that were typed by hand.
@@ -174,7 +177,7 @@ impl Checker {
         let mut functions = Vec::new();
         for (number, unit) in units.iter().enumerate() {
             let reading = self.read(unit).map(|(dag, processor)| {
-                functions.push((processor, (number, Function::of(&unit.inner, &dag.refined()))));
+                functions.push((processor, (number, LlcFunction::of(&unit.inner, &dag.refined()))));
             });
             // Those that could be read get their verdicts below.
             verdicts.push(Verdict::undecided(unit.label(), Some(selector), reading.err().unwrap_or_default()));
@@ -188,7 +191,7 @@ impl Checker {
                     let name = format!("{}.{}", record.name, selector.short_name());
                     record.reduced = Some(reduce(&compiler, function, &finding, &name)?.test(&compiler));
                 }
-                let Finding { verdict, listing } = finding;
+                let CheckedListing { verdict, listing } = finding;
                 record.asm = Some(listing).filter(|listing| !verdict.passes() && !listing.is_empty());
                 record.verdict = verdict;
             }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::TextError;
-use crate::read::{Format, read_all};
+use crate::read::{InputFormat, read_all};
 use crate::syntax::{Diagnostic, Position};
 use crate::{ir, write};
 
@@ -43,7 +43,7 @@ impl Dag {
     }
 
     fn parse_in(mode: ir::FloatMode, path: &str, text: &str) -> Vec<Result<Self, TextError>> {
-        let dags = read_all(text, Format::of_text(text).unwrap_or(Format::Sexpr), mode);
+        let dags = read_all(text, InputFormat::of_text(text).unwrap_or(InputFormat::Sexpr), mode);
         // Counting lines from the last error keeps the time linear in a text that is full of them.
         let (mut at, mut position) = (0, Position::START);
         let mut locate = |error: Diagnostic| {

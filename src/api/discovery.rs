@@ -5,12 +5,12 @@ use std::io;
 use super::rule_set::{Rule, RuleSet};
 use super::{Dag, Error, Llc, Optimiser};
 pub use crate::discover::Idle;
-use crate::discover::{self, Subject};
+use crate::discover::{self, BenchDag};
 use crate::optimise::{self, Options};
 use crate::threads::thread_pool;
 
 /// A DAG of the batch, with the code that it gets so far.
-pub struct Sample(Subject);
+pub struct Sample(BenchDag);
 
 /// The search of `gcnsat rules discover`.
 #[derive(Debug, Clone, Copy)]
@@ -26,7 +26,7 @@ pub struct Discovery<'d> {
 impl Discovery<'_> {
     /// Optimises one DAG of the batch.
     pub fn sample(&self, dag: &Dag) -> Result<Sample, Error> {
-        Ok(Sample(Subject::new(&self.optimiser.0, &dag.0)?))
+        Ok(Sample(BenchDag::new(&self.optimiser.0, &dag.0)?))
     }
 
     /// A file of proved rules that make the samples cheaper. `progress` is given a line after each round.

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use super::{Dag, TextError};
 use crate::ir;
-use crate::read::{self, Format};
+use crate::read::{self, InputFormat};
 pub use crate::read::{Coverage, Denormals, Names, text};
 use crate::syntax::{Diagnostic, quoted};
 
@@ -28,7 +28,7 @@ use crate::syntax::{Diagnostic, quoted};
 /// The path stands in messages. If it ends in `.ll` the text is LLVM IR, and otherwise its first line of code decides.
 pub fn units<R: Read + 'static>(path: &str, bytes: R) -> io::Result<impl Iterator<Item = io::Result<Unit>> + use<R>> {
     let is_llvm = Path::new(path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ll"));
-    let (units, path) = (read::stream(bytes, is_llvm.then_some(Format::Llvm))?, Arc::<str>::from(path));
+    let (units, path) = (read::stream(bytes, is_llvm.then_some(InputFormat::Llvm))?, Arc::<str>::from(path));
     Ok(units.map(move |inner| Ok(Unit { inner: inner?, path: path.clone(), label: None })))
 }
 

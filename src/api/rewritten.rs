@@ -2,7 +2,7 @@
 
 use super::{Error, Processor, TextError};
 use crate::optimise::Optimiser;
-use crate::rewrite::{self, Detail, FunctionReport};
+use crate::rewrite::{self, FunctionReport, ReportDetail};
 
 /// How [`Optimiser::rewrite_with`](crate::Optimiser::rewrite_with) works. The default takes every function, on one thread.
 #[derive(Clone, Copy)]
@@ -31,12 +31,12 @@ impl Rewritten {
     pub(super) fn of(optimiser: &Optimiser, assembly: &str, options: RewriteOptions) -> Result<Self, Error> {
         let RewriteOptions { path, is_chosen, lists_changes, threads } = options;
         let text = assembly.trim_start_matches('\u{feff}');
-        let detail = if lists_changes { Detail::Changes } else { Detail::Figures };
-        let result = rewrite::rewrite(text, optimiser, rewrite::Options { is_chosen, detail, threads });
+        let detail = if lists_changes { ReportDetail::Changes } else { ReportDetail::Figures };
+        let result = rewrite::rewrite(text, optimiser, rewrite::RewriteSettings { is_chosen, detail, threads });
         result.map(Self).map_err(|error| match error {
-            rewrite::Error::Text(error) => Error::Text(TextError::new(error, path, text)),
-            rewrite::Error::UnknownProcessor(error) => Error::UnknownTarget(TextError::new(error, path, text)),
-            rewrite::Error::Threads(_) => Error::Unsupported(error.to_string()),
+            rewrite::RewriteError::Text(error) => Error::Text(TextError::new(error, path, text)),
+            rewrite::RewriteError::UnknownProcessor(error) => Error::UnknownTarget(TextError::new(error, path, text)),
+            rewrite::RewriteError::Threads(_) => Error::Unsupported(error.to_string()),
         })
     }
 

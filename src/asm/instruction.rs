@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use smallvec::SmallVec;
 
 use super::Footprint;
-use super::words::{Words, integer, register, unwrapped};
+use super::words::{OperandWords, integer, register, unwrapped};
 use crate::analysis::Facts;
 use crate::ir::FloatMode;
 use crate::ir::bits::mask;
@@ -42,17 +42,17 @@ pub struct Opaque {
 }
 
 /// Some registers, and the half of one if only that is meant.
-type Named = (Run, Option<Field>);
+type NamedRegisters = (Run, Option<Field>);
 
 impl Opaque {
     /// Its operands and modifiers, as they were written.
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        Words::new(&self.text).skip(1)
+        OperandWords::new(&self.text).skip(1)
     }
 
     /// For each of its words, the registers that it names.
-    pub fn registers(&self) -> SmallVec<[Option<Named>; 8]> {
-        Words::new(&self.text.to_ascii_lowercase()).skip(1).map(|word| register(unwrapped(word).inner)).collect()
+    pub fn registers(&self) -> SmallVec<[Option<NamedRegisters>; 8]> {
+        OperandWords::new(&self.text.to_ascii_lowercase()).skip(1).map(|word| register(unwrapped(word).inner)).collect()
     }
 
     /// The value of an operand that is a plain number.
@@ -110,7 +110,7 @@ impl Opaque {
 
 /// The offset and size in an operand such as `hwreg(hw_reg_mode, 4, 2)`.
 fn mode_field(word: &str) -> Option<(i64, i64)> {
-    let mut members = Words::new(word.strip_prefix("hwreg(")?.strip_suffix(')')?);
+    let mut members = OperandWords::new(word.strip_prefix("hwreg(")?.strip_suffix(')')?);
     members.next().filter(|name| matches!(*name, "hw_reg_mode" | "hw_reg_wave_mode" | "1"))?;
     Some((integer(members.next()?)?, integer(members.next()?)?))
 }

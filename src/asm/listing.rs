@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Instruction, Parser};
+use super::{AsmParser, Instruction};
 use crate::syntax::{Span, unescape};
 use crate::target::Processor;
 
@@ -10,9 +10,9 @@ use crate::target::Processor;
 pub struct Listing {
     pub functions: Vec<Function>,
     /// Each directive that does not stand among a function's instructions, in order.
-    pub directives: Vec<Entry>,
+    pub directives: Vec<ListingEntry>,
     /// A directive or a comment that opens a part which the text never closes.
-    pub unclosed: Option<Entry>,
+    pub unclosed: Option<ListingEntry>,
 }
 
 /// What stands between a function's label and its end.
@@ -22,20 +22,20 @@ pub struct Function {
     pub name: String,
     /// The line of its label.
     pub line: usize,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ListingEntry>,
 }
 
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub struct ListingEntry {
     /// Counted from 1.
     pub line: usize,
     /// Its own text, without indentation, a label's colon or a comment.
     pub span: Span,
-    pub item: Item,
+    pub item: ListingItem,
 }
 
 #[derive(Debug, Clone)]
-pub enum Item {
+pub enum ListingItem {
     Label,
     Instruction(Box<Instruction>),
     /// One that puts no bytes among the instructions, such as `.loc`, or only padding.
@@ -47,15 +47,15 @@ pub enum Item {
     InlineEnd,
 }
 
-impl Entry {
+impl ListingEntry {
     pub fn instruction(&self) -> Option<&Instruction> {
-        if let Item::Instruction(instruction) = &self.item { Some(instruction) } else { None }
+        if let ListingItem::Instruction(instruction) = &self.item { Some(instruction) } else { None }
     }
 }
 
 impl Function {
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
-        self.entries.iter().filter_map(Entry::instruction)
+        self.entries.iter().filter_map(ListingEntry::instruction)
     }
 }
 
@@ -100,48 +100,48 @@ pub fn target_of(text: &str) -> Option<(&str, Span)> {
 }
 
 impl Listing {
-    /// Reading never fails: what is not understood is an opaque instruction, or [`Item::Data`].
+    /// Reading never fails: what is not understood is an opaque instruction, or [`ListingItem::Data`].
     pub fn read(text: &str, processor: &'static Processor) -> Self {
         let (statements, unclosed) = statements(text);
         let starts = function_names(text, &statements);
-        let mut parser = Parser::new(processor);
+        let mut parser = AsmParser::new(processor);
         let mut listing = Self { functions: Vec::new(), directives: Vec::new(), unclosed };
         let mut is_open = false;
-        for Statement { line, span, shape } in statements {
+        for AsmStatement { line, span, shape } in statements {
             let words = &text[span.clone()];
             let item = match shape {
-                Shape::Label if starts.contains(words) => {
+                StatementKind::Label if starts.contains(words) => {
                     listing.functions.push(Function { name: symbol(words), line, entries: Vec::new() });
                     is_open = true;
                     continue;
                 }
-                Shape::Label => {
+                StatementKind::Label => {
                     is_open &= !words.starts_with(".Lfunc_end");
-                    Item::Label
+                    ListingItem::Label
                 }
-                Shape::Directive => {
+                StatementKind::Directive => {
                     let starts_with = |starts: &[&str]| starts.iter().any(|start| has_prefix(words, start));
                     is_open &= !starts_with(&ENDINGS);
                     if !is_open || starts_with(&HARMLESS) || words.eq_ignore_ascii_case(".text") {
-                        Item::Directive
+                        ListingItem::Directive
                     } else {
-                        Item::Data
+                        ListingItem::Data
                     }
                 }
-                Shape::Instruction => {
+                StatementKind::Instruction => {
                     if listing.functions.is_empty() {
                         listing.functions.push(Function { name: String::new(), line, entries: Vec::new() });
                         is_open = true;
                     }
-                    Item::Instruction(Box::new(parser.instruction(words)))
+                    ListingItem::Instruction(Box::new(parser.instruction(words)))
                 }
-                Shape::InlineStart => Item::InlineStart,
-                Shape::InlineEnd => Item::InlineEnd,
+                StatementKind::InlineStart => ListingItem::InlineStart,
+                StatementKind::InlineEnd => ListingItem::InlineEnd,
             };
-            let entry = Entry { line, span, item };
+            let entry = ListingEntry { line, span, item };
             match listing.functions.last_mut() {
                 Some(function) if is_open => function.entries.push(entry),
-                _ if matches!(entry.item, Item::Directive) => listing.directives.push(entry),
+                _ if matches!(entry.item, ListingItem::Directive) => listing.directives.push(entry),
                 _ => {}
             }
         }
@@ -162,9 +162,9 @@ fn symbol(label: &str) -> String {
 }
 
 /// The labels that start functions: those declared to, or else all that are neither local nor gone to by a branch.
-fn function_names<'t>(text: &'t str, statements: &[Statement]) -> FxHashSet<&'t str> {
+fn function_names<'t>(text: &'t str, statements: &[AsmStatement]) -> FxHashSet<&'t str> {
     let of_shape = |shape| statements.iter().filter(move |it| it.shape == shape).map(|it| &text[it.span.clone()]);
-    let declared = of_shape(Shape::Directive).filter_map(|words| {
+    let declared = of_shape(StatementKind::Directive).filter_map(|words| {
         let (name, kind) = words.strip_prefix(".type")?.rsplit_once(',')?;
         (kind.trim() == "@function").then_some(name.trim())
     });
@@ -172,13 +172,14 @@ fn function_names<'t>(text: &'t str, statements: &[Statement]) -> FxHashSet<&'t 
     if !declared.is_empty() {
         return declared;
     }
-    let branches = of_shape(Shape::Instruction).filter(|it| has_prefix(it, "s_branch") || has_prefix(it, "s_cbranch"));
+    let branches =
+        of_shape(StatementKind::Instruction).filter(|it| has_prefix(it, "s_branch") || has_prefix(it, "s_cbranch"));
     let targets: FxHashSet<&str> = branches.filter_map(|words| words.split_whitespace().nth(1)).collect();
-    of_shape(Shape::Label).filter(|label| !label.starts_with(".L") && !targets.contains(label)).collect()
+    of_shape(StatementKind::Label).filter(|label| !label.starts_with(".L") && !targets.contains(label)).collect()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Shape {
+enum StatementKind {
     Label,
     Directive,
     Instruction,
@@ -187,17 +188,17 @@ enum Shape {
 }
 
 #[derive(Debug, Clone)]
-struct Statement {
+struct AsmStatement {
     line: usize,
     span: Span,
-    shape: Shape,
+    shape: StatementKind,
 }
 
 /// All that is not a comment or fenced off, and what opens a part that is never closed.
-fn statements(text: &str) -> (Vec<Statement>, Option<Entry>) {
+fn statements(text: &str) -> (Vec<AsmStatement>, Option<ListingEntry>) {
     let mut statements = Vec::new();
     // The text that closes the part being skipped, and what opened it.
-    let mut skipped: Option<(&str, Entry)> = None;
+    let mut skipped: Option<(&str, ListingEntry)> = None;
     let span_of = |part: &str| {
         let start = part.as_ptr().addr() - text.as_ptr().addr();
         start..start + part.len()
@@ -210,24 +211,24 @@ fn statements(text: &str) -> (Vec<Statement>, Option<Entry>) {
                 rest = after;
             }
             let (code, comment) = rest.split_at(comment_start(rest));
-            let mut push = |part: &str, shape| statements.push(Statement { line, span: span_of(part), shape });
+            let mut push = |part: &str, shape| statements.push(AsmStatement { line, span: span_of(part), shape });
             let mut code = code.trim();
             while let Some((label, after)) = split_label(code) {
-                push(label, Shape::Label);
+                push(label, StatementKind::Label);
                 code = after.trim_start();
             }
             let is_assignment = code.split_whitespace().nth(1) == Some("=");
             if code.starts_with('.') || is_assignment {
-                push(code, Shape::Directive);
+                push(code, StatementKind::Directive);
             } else if !code.is_empty() {
-                push(code, Shape::Instruction);
+                push(code, StatementKind::Instruction);
             }
             match comment.trim_end() {
-                ";;#ASMSTART" => push(comment, Shape::InlineStart),
-                ";;#ASMEND" => push(comment, Shape::InlineEnd),
+                ";;#ASMSTART" => push(comment, StatementKind::InlineStart),
+                ";;#ASMEND" => push(comment, StatementKind::InlineEnd),
                 _ => {}
             }
-            let opener = |part: &str| Entry { line, span: span_of(part), item: Item::Directive };
+            let opener = |part: &str| ListingEntry { line, span: span_of(part), item: ListingItem::Directive };
             if let Some([_, closer]) = FENCES.iter().find(|[start, _]| code == *start) {
                 skipped = Some((closer, opener(code)));
             }

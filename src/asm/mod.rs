@@ -16,6 +16,6 @@ mod words;
 
 pub use footprint::{Class, Footprint, Marks};
 pub use instruction::{Instruction, Opaque, Operation};
-pub use listing::{Entry, Function, Item, Listing, target_of};
-pub use parser::Parser;
+pub use listing::{Function, Listing, ListingEntry, ListingItem, target_of};
+pub use parser::AsmParser;
 pub use timing::{Timing, timings};

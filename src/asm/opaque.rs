@@ -18,7 +18,7 @@ use std::sync::LazyLock;
 use smallvec::SmallVec;
 
 use super::modifiers::is_modifier;
-use super::words::{Words, register, unwrapped, without_suffix};
+use super::words::{OperandWords, register, unwrapped, without_suffix};
 use super::{Class, Footprint, Marks};
 use crate::syntax::{self, Diagnostic, Forms};
 use crate::target::{Bank, EXEC, Features, Form, Guard, Kind, M0, Processor, Rate, Row, Run, Traits, VCC};
@@ -264,7 +264,7 @@ impl Roles {
 /// The registers of an operand, or of a list of addresses such as `[v0, v4]`.
 fn named_runs(word: &str) -> SmallVec<[Run; 2]> {
     let members = word.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(word);
-    Words::new(members).filter_map(|member| Some(register(unwrapped(member).inner)?.0)).collect()
+    OperandWords::new(members).filter_map(|member| Some(register(unwrapped(member).inner)?.0)).collect()
 }
 
 /// Whether an operand names registers by an expression, as `v[base+1]` does.
@@ -272,5 +272,6 @@ fn hides_register(word: &str) -> bool {
     let inner = unwrapped(word).inner;
     let is_indexed = ["v[", "s[", "a[", "ttmp["].iter().any(|start| inner.starts_with(start));
     let is_list = inner.starts_with('[');
-    (is_indexed && register(inner).is_none()) || (is_list && named_runs(inner).len() != Words::new(&inner[1..]).count())
+    (is_indexed && register(inner).is_none())
+        || (is_list && named_runs(inner).len() != OperandWords::new(&inner[1..]).count())
 }

@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 
 use super::modifiers::{Modifiers, is_modifier};
 use super::opaque::Roles;
-use super::placed::{Written, placed};
-use super::words::{Words, without_suffix};
+use super::placed::{InstructionText, placed};
+use super::words::{OperandWords, without_suffix};
 use super::{Class, Instruction, Opaque, Operation};
 use crate::target::{Encoding, Features, Placed, Processor, Row};
 
 /// Reads instructions for one processor, in any letter case, with or without suffixes such as `_e32`.
 #[derive(Debug, Clone)]
-pub struct Parser {
+pub struct AsmParser {
     processor: &'static Processor,
     /// Shared, so that a clone of a new parser costs nothing.
     rows: Arc<FxHashMap<&'static str, SmallVec<[&'static Row; 2]>>>,
@@ -23,7 +23,7 @@ pub struct Parser {
     roles: FxHashMap<Box<str>, Roles>,
 }
 
-impl Parser {
+impl AsmParser {
     pub fn new(processor: &'static Processor) -> Self {
         let mut rows = FxHashMap::<_, SmallVec<_>>::default();
         for row in &processor.table().rows {
@@ -50,18 +50,18 @@ impl Parser {
     }
 
     fn placed(&self, lower: &str) -> Option<Placed> {
-        let mut words = Words::new(lower);
+        let mut words = OperandWords::new(lower);
         let (mnemonic, encoding) = without_suffix(words.next()?);
         let rows = self.rows.get(mnemonic)?;
         let words: SmallVec<[&str; 10]> = words.collect();
         let count = words.iter().position(|word| is_modifier(word)).unwrap_or(words.len());
         let (operands, modifiers) = words.split_at(count);
-        let written = Written { encoding, operands, modifiers: Modifiers::read(modifiers)? };
+        let written = InstructionText { encoding, operands, modifiers: Modifiers::read(modifiers)? };
         rows.iter().find_map(|row| placed(row, written, self.processor))
     }
 
     fn opaque(&mut self, lower: &str, text: &str) -> Instruction {
-        let mut words = Words::new(lower);
+        let mut words = OperandWords::new(lower);
         let suffixed = words.next().unwrap_or_default();
         let (mnemonic, _) = without_suffix(suffixed);
         let words: SmallVec<[&str; 10]> = words.collect();

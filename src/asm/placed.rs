@@ -12,7 +12,7 @@ use crate::target::{
 
 /// An instruction's text, taken apart.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Written<'w> {
+pub(super) struct InstructionText<'w> {
     /// What the mnemonic's suffix asks for.
     pub encoding: Option<Encoding>,
     pub operands: &'w [&'w str],
@@ -20,8 +20,8 @@ pub(super) struct Written<'w> {
 }
 
 /// `None` if the text is not an instruction of this row.
-pub(super) fn placed(row: &'static Row, written: Written, processor: &Processor) -> Option<Placed> {
-    let Written { operands, mut modifiers, .. } = written;
+pub(super) fn placed(row: &'static Row, written: InstructionText, processor: &Processor) -> Option<Placed> {
+    let InstructionText { operands, mut modifiers, .. } = written;
     // What the row says of signs, the text must say too.
     modifiers.neg_lo ^= Switches::from(row.has(Traits::SIGNED_A)) | Switches::from(row.has(Traits::SIGNED_B)) << 1;
     if !takes_modifiers(row, &modifiers) {
@@ -34,7 +34,7 @@ pub(super) fn placed(row: &'static Row, written: Written, processor: &Processor)
     let sources = row.operands.iter().enumerate().filter(|&(index, &kind)| is_shown(index, kind)).count();
     // The lane masks of a short encoding are VCC, and may be left out.
     let omits_masks = operands.len() < usize::from(has_result) + usize::from(row.writes_carry()) + sources;
-    let mut reader = Reader { row, processor, modifiers, words: operands.iter(), omits_masks };
+    let mut reader = OperandReader { row, processor, modifiers, words: operands.iter(), omits_masks };
 
     let (result, half) = if has_result { reader.destination(row.result_bank(), row.result)? } else { (0, None) };
     let carry = if row.writes_carry() { reader.destination(Bank::Sgpr, Kind::Mask)?.0 } else { VCC };
@@ -105,7 +105,7 @@ fn takes_modifiers(row: &Row, modifiers: &Modifiers) -> bool {
         && (modifiers.offset.is_none() || row.form == Form::Ds)
 }
 
-struct Reader<'r> {
+struct OperandReader<'r> {
     row: &'static Row,
     processor: &'r Processor,
     modifiers: Modifiers,
@@ -113,7 +113,7 @@ struct Reader<'r> {
     omits_masks: bool,
 }
 
-impl Reader<'_> {
+impl OperandReader<'_> {
     /// The first register, and the half if the text names one.
     fn destination(&mut self, bank: Bank, kind: Kind) -> Option<(u16, Option<Field>)> {
         if kind == Kind::Mask && self.omits_masks {

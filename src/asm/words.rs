@@ -4,15 +4,15 @@ use crate::target::{Bank, Encoding, FIRST_AGPR, Field, NAMED_SGPRS, Run, TTMP};
 
 /// Splits at commas and spaces, except within brackets or between the bars of an absolute value.
 #[derive(Debug, Clone)]
-pub(super) struct Words<'t>(&'t str);
+pub(super) struct OperandWords<'t>(&'t str);
 
-impl<'t> Words<'t> {
+impl<'t> OperandWords<'t> {
     pub fn new(text: &'t str) -> Self {
         Self(text)
     }
 }
 
-impl<'t> Iterator for Words<'t> {
+impl<'t> Iterator for OperandWords<'t> {
     type Item = &'t str;
 
     fn next(&mut self) -> Option<&'t str> {

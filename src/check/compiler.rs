@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use super::{Assembly, Judgement};
-use crate::compare::llc::{Function, Llc, Selector};
+use crate::compare::llc::{Llc, LlcFunction, Selector};
 use crate::target::Processor;
 
 /// One selector of one `llc`, for one processor.
@@ -18,7 +18,7 @@ pub struct Compiler<'l> {
 }
 
 #[derive(Debug, Clone)]
-pub struct Finding {
+pub struct CheckedListing {
     pub verdict: Judgement,
     /// Empty if `llc` failed. The verdict's line is one of these.
     pub listing: String,
@@ -26,13 +26,13 @@ pub struct Finding {
 
 impl Compiler<'_> {
     /// A finding for each function.
-    pub fn check(&self, functions: &[&Function]) -> io::Result<Vec<Finding>> {
+    pub fn check(&self, functions: &[&LlcFunction]) -> io::Result<Vec<CheckedListing>> {
         let listings = self.llc.compile(functions, self.processor, self.selector)?.listings;
-        let finding = |(function, listing): (&&Function, Result<String, String>)| match listing {
+        let finding = |(function, listing): (&&LlcFunction, Result<String, String>)| match listing {
             Ok(listing) => {
-                Finding { verdict: check_listing(function, &listing, self.processor, self.proof_time), listing }
+                CheckedListing { verdict: check_listing(function, &listing, self.processor, self.proof_time), listing }
             }
-            Err(cause) => Finding {
+            Err(cause) => CheckedListing {
                 verdict: Judgement::Undecided(format!("`llc` failed: {cause}"), None),
                 listing: String::new(),
             },
@@ -43,7 +43,7 @@ impl Compiler<'_> {
 
 /// Holds the code that `llc` wrote against the IR that it was given.
 pub fn check_listing(
-    function: &Function,
+    function: &LlcFunction,
     listing: &str,
     processor: &'static Processor,
     proof_time: Option<Duration>,

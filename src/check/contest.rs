@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use super::{Judgement, check_listing};
-use crate::compare::llc::{Function, Llc, Selector};
+use crate::compare::llc::{Llc, LlcFunction, Selector};
 use crate::compare::{Measured, Miscompile, NoCode};
 use crate::cost::CostModel;
 use crate::emit::measure_text;
@@ -12,7 +12,7 @@ use crate::target::Processor;
 
 /// What `llc` made of one function.
 #[derive(Debug)]
-pub struct Answer {
+pub struct LlcAnswer {
     processor: &'static Processor,
     usable: Vec<Usable>,
     pub miscompiles: Vec<Miscompile>,
@@ -29,11 +29,11 @@ struct Usable {
     unchecked: Option<String>,
 }
 
-impl Answer {
+impl LlcAnswer {
     /// An answer for each function, and the CPU time of each selector.
     pub fn ask(
         llc: &Llc,
-        functions: &[&Function],
+        functions: &[&LlcFunction],
         processor: &'static Processor,
     ) -> io::Result<(Vec<Self>, [Duration; 2])> {
         let blank = |_| Self { processor, usable: Vec::new(), miscompiles: Vec::new(), failure: None };
@@ -52,7 +52,7 @@ impl Answer {
         Ok((answers, times))
     }
 
-    fn add(&mut self, function: &Function, selector: Selector, listing: String) {
+    fn add(&mut self, function: &LlcFunction, selector: Selector, listing: String) {
         let verdict = check_listing(function, &listing, self.processor, None);
         match (&verdict, verdict.reason()) {
             (Judgement::Wrong(_), Some(reason)) => self.miscompiles.push(Miscompile { selector, reason }),

@@ -8,24 +8,24 @@ use crate::verify::refine::{Counterexample, Verdict};
 pub enum Judgement {
     Proved,
     Tested,
-    Wrong(Fault),
+    Wrong(CodeFault),
     /// The reason, which is about the line if there is one.
-    Undecided(String, Option<Line>),
+    Undecided(String, Option<AsmLine>),
 }
 
 /// One instruction of the assembly.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Line {
+pub struct AsmLine {
     pub number: usize,
     pub text: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Fault {
+pub enum CodeFault {
     /// A failing input, and the first instruction on the way to that result whose value the source does not have.
-    Value(Counterexample, Option<Line>),
+    Value(Counterexample, Option<AsmLine>),
     /// A rule of the calling convention or of the processor that the line breaks, or else the code as a whole.
-    Rule(String, Option<Line>),
+    Rule(String, Option<AsmLine>),
 }
 
 impl From<Verdict> for Judgement {
@@ -33,7 +33,7 @@ impl From<Verdict> for Judgement {
         match verdict {
             Verdict::Proved => Self::Proved,
             Verdict::Tested => Self::Tested,
-            Verdict::Wrong(example) => Self::Wrong(Fault::Value(example, None)),
+            Verdict::Wrong(example) => Self::Wrong(CodeFault::Value(example, None)),
             Verdict::Undecided(reason) => Self::Undecided(reason, None),
         }
     }
@@ -53,9 +53,11 @@ impl Judgement {
         matches!(self, Self::Proved | Self::Tested)
     }
 
-    pub fn line(&self) -> Option<&Line> {
+    pub fn line(&self) -> Option<&AsmLine> {
         match self {
-            Self::Wrong(Fault::Value(_, line) | Fault::Rule(_, line)) | Self::Undecided(_, line) => line.as_ref(),
+            Self::Wrong(CodeFault::Value(_, line) | CodeFault::Rule(_, line)) | Self::Undecided(_, line) => {
+                line.as_ref()
+            }
             Self::Proved | Self::Tested => None,
         }
     }
@@ -64,17 +66,19 @@ impl Judgement {
     pub fn reason(&self) -> Option<String> {
         Some(match self {
             Self::Proved | Self::Tested => return None,
-            Self::Wrong(Fault::Value(example, None)) => example.to_string(),
-            Self::Wrong(Fault::Value(example, Some(line))) => format!("{example}; the code leaves the IR at {line}"),
-            Self::Wrong(Fault::Rule(reason, Some(line))) | Self::Undecided(reason, Some(line)) => {
+            Self::Wrong(CodeFault::Value(example, None)) => example.to_string(),
+            Self::Wrong(CodeFault::Value(example, Some(line))) => {
+                format!("{example}; the code leaves the IR at {line}")
+            }
+            Self::Wrong(CodeFault::Rule(reason, Some(line))) | Self::Undecided(reason, Some(line)) => {
                 format!("{line}, {reason}")
             }
-            Self::Wrong(Fault::Rule(reason, None)) | Self::Undecided(reason, None) => reason.clone(),
+            Self::Wrong(CodeFault::Rule(reason, None)) | Self::Undecided(reason, None) => reason.clone(),
         })
     }
 }
 
-impl Display for Line {
+impl Display for AsmLine {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         write!(out, "line {}, `{:.200}`", self.number, self.text)
     }

@@ -9,11 +9,11 @@ mod record;
 mod reduce;
 
 pub use code::Assembly;
-pub use compiler::{Compiler, Finding, check_listing};
-pub use contest::Answer;
-pub use judgement::{Fault, Judgement, Line};
-pub use pairs::{Pair, pairs};
-pub use record::Record;
+pub use compiler::{CheckedListing, Compiler, check_listing};
+pub use contest::LlcAnswer;
+pub use judgement::{AsmLine, CodeFault, Judgement};
+pub use pairs::{FunctionPair, pairs};
+pub use record::VerdictRecord;
 pub use reduce::reduce;
 
 use std::time::Duration;

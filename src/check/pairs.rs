@@ -13,7 +13,7 @@ use crate::verify::refine::{Query, Side, Verdict};
 
 /// A function whose name starts with `src`, and the one that has `tgt` in its place. Either may be missing.
 #[derive(Debug)]
-pub struct Pair<'t> {
+pub struct FunctionPair<'t> {
     /// The source's name, made distinct.
     pub name: String,
     suffix: String,
@@ -23,21 +23,22 @@ pub struct Pair<'t> {
 const PREFIXES: [&str; 2] = ["src", "tgt"];
 
 /// The pairs in order of first mention. Where names repeat, as in joined files, they pair off in turn.
-pub fn pairs<'t>(units: impl IntoIterator<Item = Unit<'t>>) -> Vec<Pair<'t>> {
-    let (mut pairs, mut names) = (IndexMap::<String, Pair>::new(), [Names::default(), Names::default()]);
+pub fn pairs<'t>(units: impl IntoIterator<Item = Unit<'t>>) -> Vec<FunctionPair<'t>> {
+    let (mut pairs, mut names) = (IndexMap::<String, FunctionPair>::new(), [Names::default(), Names::default()]);
     for unit in units {
         let written = unit.name().unwrap_or_default();
         let Some((side, suffix)) = (0..2).find_map(|side| Some((side, written.strip_prefix(PREFIXES[side])?))) else {
             continue;
         };
         let name = names[side].assign(Some(&format!("{}{suffix}", PREFIXES[0])));
-        let pair = pairs.entry(name.clone()).or_insert(Pair { name, suffix: suffix.to_owned(), units: [None, None] });
+        let pair =
+            pairs.entry(name.clone()).or_insert(FunctionPair { name, suffix: suffix.to_owned(), units: [None, None] });
         pair.units[side] = Some(unit);
     }
     pairs.into_values().collect()
 }
 
-impl Pair<'_> {
+impl FunctionPair<'_> {
     /// `defaults` has the denormal mode of a function that states none.
     pub fn check(&self, path: &str, defaults: FloatMode, proof_time: Option<Duration>) -> Verdict {
         let read = |side: usize| {
@@ -49,7 +50,7 @@ impl Pair<'_> {
             };
             let dag = unit.read_as_written(defaults).map_err(explain)?;
             let may_be_poison = unit.poisonable_parameters().map_err(explain)?;
-            Ok(Function { dag, may_be_poison })
+            Ok(PairedFunction { dag, may_be_poison })
         };
         match read(0).and_then(|source| Ok((source, read(1)?))) {
             Ok((source, target)) => compare(&source, &target, proof_time),
@@ -58,7 +59,7 @@ impl Pair<'_> {
     }
 }
 
-struct Function {
+struct PairedFunction {
     dag: Dag,
     /// The numbers of the parameters that a caller may pass poison for.
     may_be_poison: Vec<usize>,
@@ -70,7 +71,7 @@ fn refines(source: &Dag, target: &Dag, proof_time: Option<Duration>) -> Verdict 
 }
 
 /// Ordinary arguments come first, since they make the plainer counterexample.
-fn compare(source: &Function, target: &Function, proof_time: Option<Duration>) -> Verdict {
+fn compare(source: &PairedFunction, target: &PairedFunction, proof_time: Option<Duration>) -> Verdict {
     let signature = |dag: &Dag| {
         let parameters: Vec<_> = dag.parameters.iter().map(|parameter| parameter.ty).collect();
         (parameters, dag.outputs.iter().map(|output| (output.element, output.lanes.len())).collect::<Vec<_>>())

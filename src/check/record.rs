@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::{Fault, Judgement};
+use super::{CodeFault, Judgement};
 use crate::compare::llc::Selector;
 use crate::syntax::escape;
 
 /// The verdict on one function.
 #[derive(Debug, Clone)]
-pub struct Record {
+pub struct VerdictRecord {
     pub name: String,
     pub verdict: Judgement,
     /// Where `llc` wrote the code: its selector, the code if it does not pass, and the reduced test if it is wanted.
@@ -18,7 +18,7 @@ pub struct Record {
 }
 
 #[derive(Serialize)]
-struct Object<'r> {
+struct VerdictObject<'r> {
     name: &'r str,
     #[serde(skip_serializing_if = "Option::is_none")]
     selector: Option<&'static str>,
@@ -26,9 +26,9 @@ struct Object<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
     #[serde(flatten)]
-    failure: Option<Failure<'r>>,
+    failure: Option<FailureRecord<'r>>,
     #[serde(flatten)]
-    place: Option<Place<'r>>,
+    place: Option<PlaceRecord<'r>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     asm: Option<&'r str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,21 +36,21 @@ struct Object<'r> {
 }
 
 #[derive(Serialize)]
-struct Place<'r> {
+struct PlaceRecord<'r> {
     line: usize,
     instruction: &'r str,
 }
 
 /// Bits are strings, since JSON's numbers do not hold 64 of them.
 #[derive(Serialize)]
-struct Failure<'r> {
+struct FailureRecord<'r> {
     input: &'r str,
     result: String,
     expected: String,
     actual: String,
 }
 
-impl Record {
+impl VerdictRecord {
     pub fn new(name: String, verdict: Judgement) -> Self {
         Self { name, verdict, selector: None, asm: None, reduced: None }
     }
@@ -69,7 +69,7 @@ impl Record {
 
     pub fn json(&self) -> String {
         let failure = match &self.verdict {
-            Judgement::Wrong(Fault::Value(example, _)) => Some(Failure {
+            Judgement::Wrong(CodeFault::Value(example, _)) => Some(FailureRecord {
                 input: &example.inputs_in_words,
                 result: example.place.to_string(),
                 expected: format!("{:#x}", example.expected),
@@ -77,13 +77,13 @@ impl Record {
             }),
             _ => None,
         };
-        let object = Object {
+        let object = VerdictObject {
             name: &self.name,
             selector: self.selector.map(Selector::short_name),
             verdict: self.verdict.name(),
             reason: self.verdict.reason(),
             failure,
-            place: self.verdict.line().map(|line| Place { line: line.number, instruction: &line.text }),
+            place: self.verdict.line().map(|line| PlaceRecord { line: line.number, instruction: &line.text }),
             asm: self.asm.as_deref(),
             reduced: self.reduced.as_deref(),
         };

@@ -11,9 +11,9 @@ use gcnsat::{Dag, Error, TextError, panics};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use smallvec::{SmallVec, smallvec};
 
-use super::inputs::{Input, Inputs, is_same_file};
+use super::inputs::{InputOptions, InputSource, is_same_file};
 use super::only::{NameGlob, is_chosen};
-use super::output::Output;
+use super::output::Destination;
 use super::settings::one_of;
 use super::{Status, parallel, report};
 
@@ -25,9 +25,9 @@ const JOB_BYTES: usize = 4096;
 const QUIET_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
-pub struct Batch {
+pub struct BatchOptions {
     #[command(flatten)]
-    inputs: Inputs,
+    inputs: InputOptions,
     /// Take only the DAGs whose names match, or the regions of the functions whose names do
     #[arg(long, value_name = "GLOB")]
     pub only: Vec<NameGlob>,
@@ -55,15 +55,15 @@ impl Tally {
 }
 
 /// Why the work on a DAG gave no result.
-pub struct Failure(pub String);
+pub struct DagFailure(pub String);
 
-impl From<String> for Failure {
+impl From<String> for DagFailure {
     fn from(message: String) -> Self {
         Self(message)
     }
 }
 
-impl From<Error> for Failure {
+impl From<Error> for DagFailure {
     fn from(error: Error) -> Self {
         let advice = if matches!(error, Error::UnknownProcessor(_)) { "; choose one with --mcpu" } else { "" };
         Self(format!("{error}{advice}"))
@@ -71,29 +71,29 @@ impl From<Error> for Failure {
 }
 
 /// A DAG that is not yet read.
-struct Task {
+struct PendingDag {
     /// Its label is distinct within the batch.
     unit: Unit,
     /// The name of its form or function, if this is the first task to repeat it.
     repeated: Option<String>,
 }
 
-type SizedTasks = SmallVec<[(usize, Option<Result<Task, String>>); 1]>;
+type SizedTasks = SmallVec<[(usize, Option<Result<PendingDag, String>>); 1]>;
 
 /// What came of one task, or of an input that cannot be read.
-struct Outcome<T> {
+struct TaskResult<T> {
     result: Result<T, String>,
     remarks: Vec<String>,
 }
 
-impl Batch {
+impl BatchOptions {
     /// Whether this file, whose links are resolved, is one of those that are named as input.
     pub fn names(&self, file: Option<&Path>) -> bool {
         self.inputs.paths.iter().any(|path| is_same_file(path, file))
     }
 
     /// Writes a text for each DAG to the file, or else to standard output.
-    pub fn write<E: Into<Failure>>(
+    pub fn write<E: Into<DagFailure>>(
         &self,
         path: Option<&Path>,
         text: impl Fn(&Dag) -> Result<String, E> + Sync,
@@ -102,13 +102,13 @@ impl Batch {
     }
 
     /// The same where a text depends on those before it: `work` runs in parallel, and `text` in input order.
-    pub fn write_in_order<T: Send, E: Into<Failure>>(
+    pub fn write_in_order<T: Send, E: Into<DagFailure>>(
         &self,
         path: Option<&Path>,
         work: impl Fn(&Dag) -> Result<T, E> + Sync,
         mut text: impl FnMut(T) -> String,
     ) -> io::Result<Status> {
-        let mut output = Output::create(path)?;
+        let mut output = Destination::create(path)?;
         let tally = self.run(&mut output, work, |output, done| output.write(&text(done)))?;
         // A run that gives nothing but errors leaves an earlier file alone.
         if tally.done > 0 || tally.refused == 0 {
@@ -119,11 +119,11 @@ impl Batch {
 
     /// Applies `work` to each DAG and passes the results to `consume` in input order. A DAG that cannot be read, or
     /// on which the work fails or panics, is reported on standard error. Only a failure of `consume` ends the run.
-    pub fn run<T: Send, E: Into<Failure>>(
+    pub fn run<T: Send, E: Into<DagFailure>>(
         &self,
-        output: &mut Output,
+        output: &mut Destination,
         work: impl Fn(&Dag) -> Result<T, E> + Sync,
-        consume: impl FnMut(&mut Output, T) -> io::Result<()>,
+        consume: impl FnMut(&mut Destination, T) -> io::Result<()>,
     ) -> io::Result<Tally> {
         let work = |unit: &Unit| work(&unit.read(self.denormals[0])?).map_err(|error| unit.error(error.into().0));
         self.run_tasks(output, work, consume)
@@ -132,9 +132,9 @@ impl Batch {
     /// The same for work that reads the DAG itself.
     pub fn run_tasks<T: Send>(
         &self,
-        output: &mut Output,
+        output: &mut Destination,
         work: impl Fn(&Unit) -> Result<T, TextError> + Sync,
-        consume: impl FnMut(&mut Output, T) -> io::Result<()>,
+        consume: impl FnMut(&mut Destination, T) -> io::Result<()>,
     ) -> io::Result<Tally> {
         self.run_tasks_noting(output, work, consume, |_| ())
     }
@@ -142,9 +142,9 @@ impl Batch {
     /// The same, where the caller too must know of each error that is reported.
     pub fn run_tasks_noting<T: Send>(
         &self,
-        output: &mut Output,
+        output: &mut Destination,
         work: impl Fn(&Unit) -> Result<T, TextError> + Sync,
-        mut consume: impl FnMut(&mut Output, T) -> io::Result<()>,
+        mut consume: impl FnMut(&mut Destination, T) -> io::Result<()>,
         mut note_error: impl FnMut(&str),
     ) -> io::Result<Tally> {
         let inputs = self.inputs.list(output.path());
@@ -183,10 +183,10 @@ impl Batch {
     /// The chosen units in groups, each with the bytes of text that it stands for.
     fn jobs(
         &self,
-        inputs: Vec<Input>,
+        inputs: Vec<InputSource>,
         coverage: &mut Coverage,
-    ) -> impl Iterator<Item = (usize, Vec<Result<Task, String>>)> {
-        let (units, mut names) = (inputs.into_iter().flat_map(Input::units), Names::default());
+    ) -> impl Iterator<Item = (usize, Vec<Result<PendingDag, String>>)> {
+        let (units, mut names) = (inputs.into_iter().flat_map(InputSource::units), Names::default());
         let mut sized = units.flat_map(move |unit| match unit {
             Ok(unit) => self.tasks(unit, &mut names, coverage),
             Err(message) => smallvec![(0, Some(Err(message)))],
@@ -211,7 +211,7 @@ impl Batch {
         let mut task = |unit: Unit, name: String, written_name: Option<&str>| {
             let all_names = [function.as_deref(), written_name, Some(&own_name), Some(&name)];
             let is_wanted = is_chosen(&self.only, all_names.into_iter().flatten());
-            (unit.size(), is_wanted.then(|| Ok(Task { unit: unit.labelled(name), repeated: repeated.take() })))
+            (unit.size(), is_wanted.then(|| Ok(PendingDag { unit: unit.labelled(name), repeated: repeated.take() })))
         };
         let regions = panics::as_internal_error(|| unit.regions());
         match regions.unwrap_or_else(|panic| Err(unit.error(panic))) {
@@ -234,10 +234,10 @@ impl Batch {
         }
     }
 
-    fn attempt<T>(task: Result<Task, String>, work: impl Fn(&Unit) -> Result<T, TextError>) -> Outcome<T> {
-        let Task { unit, repeated } = match task {
+    fn attempt<T>(task: Result<PendingDag, String>, work: impl Fn(&Unit) -> Result<T, TextError>) -> TaskResult<T> {
+        let PendingDag { unit, repeated } = match task {
             Ok(task) => task,
-            Err(message) => return Outcome { result: Err(message), remarks: Vec::new() },
+            Err(message) => return TaskResult { result: Err(message), remarks: Vec::new() },
         };
         let result = panics::as_internal_error(|| work(&unit));
         let result = result.unwrap_or_else(|panic| Err(unit.error(panic)));
@@ -247,7 +247,7 @@ impl Batch {
         });
         let guesses = result.is_ok().then(|| unit.guesses()).flatten();
         let note = guesses.map(|guesses| format!("{}: note: {guesses}", unit.place()));
-        Outcome {
+        TaskResult {
             result: result.map_err(|error| error.to_string()),
             remarks: warning.into_iter().chain(note).collect(),
         }
@@ -255,7 +255,7 @@ impl Batch {
 }
 
 impl Tally {
-    fn take<T>(&mut self, outcome: Outcome<T>, consume: impl FnOnce(T) -> io::Result<()>) -> io::Result<()> {
+    fn take<T>(&mut self, outcome: TaskResult<T>, consume: impl FnOnce(T) -> io::Result<()>) -> io::Result<()> {
         outcome.remarks.into_iter().for_each(report);
         match outcome.result {
             Ok(result) => {
@@ -272,8 +272,8 @@ impl Tally {
 }
 
 /// A bar over the bytes of the inputs, hidden at first.
-fn progress_bar(inputs: &[Input]) -> ProgressBar {
-    let size: Option<u64> = inputs.iter().map(Input::size).sum();
+fn progress_bar(inputs: &[InputSource]) -> ProgressBar {
+    let size: Option<u64> = inputs.iter().map(InputSource::size).sum();
     let template = if size.is_some() { "{wide_bar} {percent:>3}% {msg}, {eta} left" } else { "{spinner} {msg}" };
     let style = ProgressStyle::with_template(template).expect("the template is valid");
     ProgressBar::with_draw_target(size, ProgressDrawTarget::hidden()).with_style(style)
@@ -298,7 +298,7 @@ mod tests {
     #[derive(Parser)]
     struct Command {
         #[command(flatten)]
-        batch: Batch,
+        batch: BatchOptions,
     }
 
     #[test]
@@ -311,11 +311,11 @@ mod tests {
                 name => Ok(name.to_owned()),
             };
             let (batch, mut names) = (Command::parse_from(["", "-j", threads, "-e", &text]).batch, Vec::new());
-            let keep = |_: &mut Output, name| {
+            let keep = |_: &mut Destination, name| {
                 names.push(name);
                 Ok(())
             };
-            let tally = batch.run(&mut Output::create(None).unwrap(), work, keep).unwrap();
+            let tally = batch.run(&mut Destination::create(None).unwrap(), work, keep).unwrap();
             let expected: Vec<_> = (1..=100).filter(|&n| n != 7 && n != 70).map(|n| format!("expr{n}")).collect();
             assert_eq!((names, tally.refused), (expected, 2));
         }

@@ -5,7 +5,7 @@ use std::io;
 use clap::Args;
 use gcnsat::{CostModel, Price, Processor};
 
-use super::output::Output;
+use super::output::Destination;
 use super::settings::{cost_model, processors};
 use super::{Status, table};
 
@@ -29,7 +29,7 @@ impl Costs {
             [price.mnemonic, price.form, selected.into()].into_iter().chain(figures).collect()
         };
         let header = ["instruction", "form", "selected", "cycles", "in LLVM", "latency"].map(String::from).to_vec();
-        let mut output = Output::create(None)?;
+        let mut output = Destination::create(None)?;
         output.write(&format!("{}, base {}, weights: {}\n\n", mcpu, cost.objective(), cost.weights()))?;
         output.write(&table::aligned(3, [header].into_iter().chain(cost.prices(mcpu).into_iter().map(row))))?;
         output.finish().map(|()| Status::Done)

@@ -6,7 +6,7 @@ use clap::Args;
 use gcnsat::Llc;
 use gcnsat::discovery::Discovery;
 
-use super::output::Output;
+use super::output::Destination;
 use super::runs::Runs;
 use super::settings::LlcTimeout;
 use super::{Status, report};
@@ -29,8 +29,8 @@ impl Discover {
         let llc = self.llc.as_ref().map(|llc| self.llc_timeout.set_on(llc));
         let discovery =
             Discovery { optimiser: &optimiser, llc: llc.as_ref(), threads: self.runs.batch.threads.count() };
-        let (mut output, mut samples) = (Output::create(self.runs.output.as_deref())?, Vec::new());
-        let keep = |_: &mut Output, sample| {
+        let (mut output, mut samples) = (Destination::create(self.runs.output.as_deref())?, Vec::new());
+        let keep = |_: &mut Destination, sample| {
             samples.push(sample);
             Ok(())
         };

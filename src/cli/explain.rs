@@ -6,8 +6,8 @@ use clap::Args;
 use gcnsat::Dag;
 use gcnsat::escape::quoted;
 
-use super::batch::Failure;
-use super::output::Output;
+use super::batch::DagFailure;
+use super::output::Destination;
 use super::rule_set::RuleGlob;
 use super::runs::Runs;
 use super::{Status, report};
@@ -30,7 +30,7 @@ impl Explain {
         let (builder, status) = self.runs.builder();
         let optimiser = builder.measure_before().build();
         let asked = RuleGlob::matching(&self.why_not, "--why-not", optimiser.rules(), status);
-        let explain = |dag: &Dag| -> Result<String, Failure> {
+        let explain = |dag: &Dag| -> Result<String, DagFailure> {
             let text = match &self.to {
                 Some(other) => optimiser.explain_equality(dag, &read_one(other, dag)?)?,
                 None => optimiser.explain_why_not(dag, &asked)?,
@@ -59,8 +59,8 @@ pub struct Explore {
 impl Explore {
     pub fn run(self) -> io::Result<Status> {
         let (optimiser, status) = self.runs.optimiser();
-        let (mut output, mut dags) = (Output::create(self.runs.output.as_deref())?, Vec::new());
-        let keep = |_: &mut Output, dag: Dag| {
+        let (mut output, mut dags) = (Destination::create(self.runs.output.as_deref())?, Vec::new());
+        let keep = |_: &mut Destination, dag: Dag| {
             dags.push(dag);
             match &dags[..] {
                 [first, second] => Err(io::Error::other(format!(
@@ -73,9 +73,9 @@ impl Explore {
         };
         let tally = self.runs.batch.run(&mut output, |dag| Ok::<_, String>(dag.clone()), keep)?;
         let Some(dag) = dags.pop() else { return Ok(Status::Refused) };
-        match optimiser.explore(&dag).map_err(Failure::from) {
+        match optimiser.explore(&dag).map_err(DagFailure::from) {
             Ok(page) => output.write(&page).and_then(|()| output.finish()).map(|()| tally.status().max(status)),
-            Err(Failure(error)) => {
+            Err(DagFailure(error)) => {
                 report(format_args!("error: in {}: {error}", quoted(dag.name())));
                 Ok(Status::Refused)
             }

@@ -8,7 +8,7 @@ use gcnsat::input::Names;
 use gcnsat::{Dag, Error};
 
 use super::Status;
-use super::output::{Output, explain, names_folder};
+use super::output::{Destination, explain, names_folder};
 use super::runs::Runs;
 
 /// File systems allow 255 bytes, which must also hold a suffix and the name of a temporary copy.
@@ -23,11 +23,11 @@ pub struct Export {
     runs: Runs,
     /// Which graph to write
     #[arg(long, value_enum, ignore_case = true, default_value = "egraph")]
-    graph: Graph,
+    graph: ExportedGraph,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Graph {
+enum ExportedGraph {
     /// Operators and their e-classes
     Egraph,
     /// Instructions with their costs, as the extractors see them
@@ -40,8 +40,8 @@ impl Export {
         let line = |dag: &Dag| -> Result<String, Error> {
             let saturated = optimiser.saturate(dag)?;
             Ok(match self.graph {
-                Graph::Egraph => saturated.to_json(),
-                Graph::Cover => saturated.cover_graph_json(),
+                ExportedGraph::Egraph => saturated.to_json(),
+                ExportedGraph::Cover => saturated.cover_graph_json(),
             })
         };
         let written = match self.runs.output.as_deref() {
@@ -55,12 +55,12 @@ impl Export {
     fn fill(&self, folder: &Path, text: impl Fn(&Dag) -> Result<String, Error> + Sync) -> io::Result<Status> {
         let mut taken = Names::default();
         let work = |dag: &Dag| text(dag).map(|text| (file_stem(dag.name()), text));
-        let tally = self.runs.batch.run(&mut Output::folder(folder), work, |_, (stem, text)| {
+        let tally = self.runs.batch.run(&mut Destination::folder(folder), work, |_, (stem, text)| {
             // Some file systems do not tell letter cases apart.
             let distinct = taken.assign(Some(&stem.to_ascii_lowercase()));
             let suffix = &distinct[stem.len()..];
             std::fs::create_dir_all(folder).map_err(|error| explain(Some(folder), error))?;
-            let mut file = Output::create(Some(&folder.join(format!("{stem}{suffix}.json"))))?;
+            let mut file = Destination::create(Some(&folder.join(format!("{stem}{suffix}.json"))))?;
             file.write(&text)?;
             file.finish()
         })?;

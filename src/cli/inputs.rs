@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 const STANDARD_INPUT: &str = "<stdin>";
 
 #[derive(Args)]
-pub struct Inputs {
+pub struct InputOptions {
     /// Files of LLVM IR (.ll), s-expressions or SelectionDAG dumps, or folders of them; `-` or nothing for standard input
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
@@ -22,7 +22,7 @@ pub struct Inputs {
     expressions: Vec<String>,
 }
 
-pub enum Input {
+pub enum InputSource {
     File(PathBuf),
     Stdin,
     Expression(String),
@@ -30,34 +30,34 @@ pub enum Input {
     Unreadable(PathBuf, String),
 }
 
-impl Inputs {
+impl InputOptions {
     pub fn of_path(path: PathBuf) -> Self {
         Self { paths: vec![path], expressions: Vec::new() }
     }
 
     /// Paths in the order given, each folder in the order of its names, and then expressions.
     /// Hidden files in folders are left out, and so is the output.
-    pub fn list(&self, output: Option<&Path>) -> Vec<Input> {
+    pub fn list(&self, output: Option<&Path>) -> Vec<InputSource> {
         if self.paths.is_empty() && self.expressions.is_empty() {
             if io::stdin().is_terminal() {
                 let message = "no input: give a file, a folder or `-e EXPR`, or `-` to type at the terminal";
                 super::Cli::command().error(ErrorKind::MissingRequiredArgument, message).exit();
             }
-            return vec![Input::Stdin];
+            return vec![InputSource::Stdin];
         }
         let mut inputs = Vec::new();
         for path in &self.paths {
             match path {
-                _ if path == Path::new("-") => inputs.push(Input::Stdin),
+                _ if path == Path::new("-") => inputs.push(InputSource::Stdin),
                 _ if is_same_file(path, output) => {
                     let message = format!("{} is both an input and the output", path.display());
                     super::Cli::command().error(ErrorKind::ArgumentConflict, message).exit()
                 }
                 _ if path.is_dir() => inputs.extend(walk(path, output)),
-                _ => inputs.push(Input::File(path.clone())),
+                _ => inputs.push(InputSource::File(path.clone())),
             }
         }
-        inputs.extend(self.expressions.iter().cloned().map(Input::Expression));
+        inputs.extend(self.expressions.iter().cloned().map(InputSource::Expression));
         inputs
     }
 }
@@ -69,7 +69,7 @@ pub fn is_same_file(path: &Path, resolved: Option<&Path>) -> bool {
     })
 }
 
-pub fn walk(folder: &Path, output: Option<&Path>) -> impl Iterator<Item = Input> {
+pub fn walk(folder: &Path, output: Option<&Path>) -> impl Iterator<Item = InputSource> {
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
 
     let visible = entries.filter_entry(move |entry| {
@@ -77,31 +77,31 @@ pub fn walk(folder: &Path, output: Option<&Path>) -> impl Iterator<Item = Input>
         !is_hidden && !is_same_file(entry.path(), output)
     });
     visible.filter_map(move |entry| match entry {
-        Ok(entry) => entry.file_type().is_file().then(|| Input::File(entry.into_path())),
+        Ok(entry) => entry.file_type().is_file().then(|| InputSource::File(entry.into_path())),
         Err(error) => {
             let cause = error.io_error().map_or_else(|| error.to_string(), io::Error::to_string);
-            Some(Input::Unreadable(error.path().unwrap_or(folder).to_owned(), cause))
+            Some(InputSource::Unreadable(error.path().unwrap_or(folder).to_owned(), cause))
         }
     })
 }
 
-impl Input {
+impl InputSource {
     /// The size in bytes, where it is known beforehand.
     pub fn size(&self) -> Option<u64> {
         match self {
-            Input::File(path) => path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()),
-            Input::Stdin => None,
-            Input::Expression(text) => Some(text.len() as u64),
-            Input::Unreadable(..) => Some(0),
+            InputSource::File(path) => path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()),
+            InputSource::Stdin => None,
+            InputSource::Expression(text) => Some(text.len() as u64),
+            InputSource::Unreadable(..) => Some(0),
         }
     }
 
     /// Each unit, or a message where the input cannot be read.
     pub fn units(self) -> impl Iterator<Item = Result<Unit, String>> {
         let name = match &self {
-            Input::File(path) | Input::Unreadable(path, _) => path.to_string_lossy().into_owned(),
-            Input::Stdin => STANDARD_INPUT.to_owned(),
-            Input::Expression(_) => "<expr>".to_owned(),
+            InputSource::File(path) | InputSource::Unreadable(path, _) => path.to_string_lossy().into_owned(),
+            InputSource::Stdin => STANDARD_INPUT.to_owned(),
+            InputSource::Expression(_) => "<expr>".to_owned(),
         };
         let (units, failure) = match self.open().and_then(|bytes| input::units(&name, bytes)) {
             Ok(units) => (Some(units), None),
@@ -113,10 +113,10 @@ impl Input {
 
     fn open(self) -> io::Result<Box<dyn Read>> {
         Ok(match self {
-            Input::File(path) => Box::new(File::open(path)?),
-            Input::Stdin => Box::new(io::stdin()),
-            Input::Expression(text) => Box::new(Cursor::new(text)),
-            Input::Unreadable(_, cause) => return Err(io::Error::other(cause)),
+            InputSource::File(path) => Box::new(File::open(path)?),
+            InputSource::Stdin => Box::new(io::stdin()),
+            InputSource::Expression(text) => Box::new(Cursor::new(text)),
+            InputSource::Unreadable(_, cause) => return Err(io::Error::other(cause)),
         })
     }
 }

@@ -13,8 +13,8 @@ use gcnsat::missed::{Kind, LeftOut, Report, Search, Test};
 use indexmap::IndexMap;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::batch::Batch;
-use super::output::{Output, explain, format_for};
+use super::batch::BatchOptions;
+use super::output::{Destination, explain, format_for};
 use super::parallel::map_in_order;
 use super::rule_set::RuleOptions;
 use super::settings::{LlcTimeout, Settings, seconds};
@@ -28,7 +28,7 @@ use super::{Status, report};
 #[derive(Args)]
 pub struct Missed {
     #[command(flatten)]
-    batch: Batch,
+    batch: BatchOptions,
     /// The llc to study. It runs at -O3, with the cheaper of its two selectors that is right for each piece
     #[arg(long, value_name = "BINARY", value_parser = Llc::new)]
     llc: Llc,
@@ -49,14 +49,14 @@ pub struct Missed {
     timeout: Duration,
     /// The form of the report [default: by the extension of its file, or else table]
     #[arg(long, value_enum, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<MissedFormat>,
     /// Write the report to this file, and not to standard output
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
+enum MissedFormat {
     /// The ranking, and then each kind's listings, rules and places
     #[default]
     Table,
@@ -69,7 +69,9 @@ enum Format {
 /// `compare -o page.html` writes a report, so the same words here should not quietly make a folder of that name.
 fn test_folder(path: PathBuf) -> Result<PathBuf, &'static str> {
     match format_for(None, Some(&path)) {
-        Format::Json | Format::Html if !path.is_dir() => Err("this is the folder for tests: `--report` takes a report"),
+        MissedFormat::Json | MissedFormat::Html if !path.is_dir() => {
+            Err("this is the folder for tests: `--report` takes a report")
+        }
         _ => Ok(path),
     }
 }
@@ -79,12 +81,12 @@ impl Missed {
         let (builder, mut status) = self.rules.builder();
         let (optimiser, llc) = (self.settings.set_on(builder).build(), self.llc_timeout.set_on(&self.llc));
         let search = Search::new(&optimiser, &llc, self.batch.threads.count());
-        let mut output = Output::create(self.report.as_deref())?;
+        let mut output = Destination::create(self.report.as_deref())?;
         // The tests of an earlier run are no input.
         let mut tests = None;
         if let Some(folder) = &self.output {
             std::fs::create_dir_all(folder).map_err(|error| explain(Some(folder), error))?;
-            tests = Some(Output::folder(folder));
+            tests = Some(Destination::folder(folder));
         }
         if let Some(path) = self.report.as_ref().filter(|_| self.batch.names(output.path())) {
             return Err(io::Error::other(format!("{} is both an input and the report", path.display())));
@@ -107,9 +109,9 @@ impl Missed {
         bar.finish_and_clear();
         found.kinds.truncate(self.top.unwrap_or(usize::MAX));
         output.write(&match format_for(self.format, self.report.as_deref()) {
-            Format::Table => table(&found),
-            Format::Json => found.json(),
-            Format::Html => found.html(),
+            MissedFormat::Table => table(&found),
+            MissedFormat::Json => found.json(),
+            MissedFormat::Html => found.html(),
         })?;
         output.finish()?;
         for LeftOut { name, place, cause, is_miscompiled, .. } in &found.left_out {
@@ -137,7 +139,7 @@ impl Missed {
                 return Ok(());
             }
             *verdicts.entry(test.verdict).or_default() += 1;
-            let mut file = Output::create(Some(&path))?;
+            let mut file = Destination::create(Some(&path))?;
             file.write(&test.text)?;
             file.finish()
         };

@@ -43,7 +43,7 @@ struct Cli {
 enum Command {
     Opt(opt::Opt),
     Check(check::Check),
-    Rewrite(rewrite::Rewrite),
+    Rewrite(rewrite::RewriteCommand),
     Cc(cc::Cc),
     Compare(compare::Compare),
     Missed(missed::Missed),
@@ -52,7 +52,7 @@ enum Command {
     Explore(explain::Explore),
     Export(export::Export),
     #[command(subcommand)]
-    Rules(rules::Command),
+    Rules(rules::RulesCommand),
     Completions(completions::Completions),
 }
 

@@ -9,7 +9,7 @@ use clap::ValueEnum;
 
 const BUFFER: usize = 1 << 16;
 
-pub struct Output {
+pub struct Destination {
     sink: Sink,
     path: Option<PathBuf>,
 }
@@ -21,7 +21,7 @@ enum Sink {
     File(BufWriter<AtomicWriteFile>),
 }
 
-impl Output {
+impl Destination {
     pub fn create(path: Option<&Path>) -> io::Result<Self> {
         let stream = |writer| Sink::Stream(BufWriter::with_capacity(BUFFER, writer));
         let path = path.filter(|&path| path != "-");

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::table;
 
 #[derive(Clone, Copy, PartialEq, Eq, Default, ValueEnum)]
-pub enum Format {
+pub enum RecordFormat {
     #[default]
     Table,
     Json,
@@ -22,9 +22,9 @@ pub struct Records {
     pub rows: Vec<Vec<Value>>,
 }
 
-struct Object<'o>(&'o [&'static str], &'o [Value]);
+struct RecordObject<'o>(&'o [&'static str], &'o [Value]);
 
-impl Serialize for Object<'_> {
+impl Serialize for RecordObject<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().zip(self.1))
     }
@@ -37,7 +37,7 @@ pub fn cost(value: f64) -> Value {
 }
 
 impl Records {
-    pub fn text(&self, format: Format) -> String {
+    pub fn text(&self, format: RecordFormat) -> String {
         let lines = |safe: fn(&str) -> String| {
             let cell = move |value: &Value| match value {
                 Value::String(text) => safe(text),
@@ -48,12 +48,12 @@ impl Records {
             [header].into_iter().chain(self.rows.iter().map(move |row| row.iter().map(cell).collect()))
         };
         match format {
-            Format::Table => table::aligned(self.labels, lines(plain)),
-            Format::Json => {
-                let objects: Vec<_> = self.rows.iter().map(|row| Object(&self.columns, row)).collect();
+            RecordFormat::Table => table::aligned(self.labels, lines(plain)),
+            RecordFormat::Json => {
+                let objects: Vec<_> = self.rows.iter().map(|row| RecordObject(&self.columns, row)).collect();
                 serde_json::to_string_pretty(&objects).expect("rows have only strings and numbers") + "\n"
             }
-            Format::Csv => {
+            RecordFormat::Csv => {
                 let mut writer = csv::Writer::from_writer(Vec::new());
                 lines(inert).for_each(|line| writer.write_record(line).expect("a row has a field for each column"));
                 String::from_utf8(writer.into_inner().expect("memory can be written")).expect("the fields are text")

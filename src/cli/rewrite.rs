@@ -8,7 +8,7 @@ use gcnsat::{Error, FunctionReport, Optimiser, RewriteOptions, Rewritten, Stretc
 
 use super::inputs::{is_same_file, whole_text};
 use super::only::{NameGlob, is_chosen};
-use super::output::{Output, format_for};
+use super::output::{Destination, format_for};
 use super::parallel::Threads;
 use super::rule_set::RuleOptions;
 use super::settings::{Proving, Settings};
@@ -16,7 +16,7 @@ use super::{Status, report, table};
 
 /// Make a compiler's finished assembly cheaper, and write a file that assembles in its place
 #[derive(Args)]
-pub struct Rewrite {
+pub struct RewriteCommand {
     /// What clang, llc, hipcc --save-temps or Triton wrote; `-` for standard input
     #[arg(value_name = "FILE.s")]
     path: PathBuf,
@@ -25,7 +25,7 @@ pub struct Rewrite {
     output: Option<PathBuf>,
     /// The form of the report [default: by the extension of its file, or else table]
     #[arg(long, value_enum, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<RewriteFormat>,
     /// Write the report to this file, and not to standard error
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -53,7 +53,7 @@ pub struct Rewriting {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Default, ValueEnum)]
-enum Format {
+enum RewriteFormat {
     #[default]
     Table,
     /// One line for each function
@@ -82,11 +82,11 @@ impl Rewriting {
     }
 }
 
-impl Rewrite {
+impl RewriteCommand {
     pub fn run(self) -> io::Result<Status> {
         let (name, text) = whole_text(&self.path)?;
         let (optimiser, status) = self.rewriting.optimiser();
-        let lists_changes = self.diff || self.format() == Format::Html;
+        let lists_changes = self.diff || self.format() == RewriteFormat::Html;
         let options = RewriteOptions { path: &name, lists_changes, ..RewriteOptions::default() };
         let rewritten = match self.rewriting.run(optimiser, &text, options).map_err(io::Error::other)? {
             Ok(rewritten) => rewritten,
@@ -100,7 +100,7 @@ impl Rewrite {
         if let Some(glob) = self.rewriting.only.iter().find(is_unmatched) {
             return Err(io::Error::other(format!("`--only {glob}` matches no function of {name}")));
         }
-        let mut output = Output::create(self.output.as_deref())?;
+        let mut output = Destination::create(self.output.as_deref())?;
         let report_file = self.report.as_deref().map(|path| self.open_report(path, &output)).transpose()?;
         output.write(rewritten.assembly())?;
         self.write_report(&rewritten, &name, report_file)?;
@@ -108,13 +108,13 @@ impl Rewrite {
         Ok(status.max(report_faults(&rewritten, &name)))
     }
 
-    fn format(&self) -> Format {
+    fn format(&self) -> RewriteFormat {
         format_for(self.format, self.report.as_deref())
     }
 
-    fn open_report(&self, path: &Path, assembly: &Output) -> io::Result<Output> {
-        let file = Output::create(Some(path))?;
-        let place = |output: &Output| output.path().map(std::path::absolute).transpose();
+    fn open_report(&self, path: &Path, assembly: &Destination) -> io::Result<Destination> {
+        let file = Destination::create(Some(path))?;
+        let place = |output: &Destination| output.path().map(std::path::absolute).transpose();
         let is_device = path.exists() && !path.is_file();
         if !is_device && (is_same_file(&self.path, file.path()) || place(&file)? == place(assembly)?) {
             return Err(io::Error::other(format!("`--report {}` would replace assembly", path.display())));
@@ -122,11 +122,11 @@ impl Rewrite {
         Ok(file)
     }
 
-    fn write_report(&self, rewritten: &Rewritten, name: &str, file: Option<Output>) -> io::Result<()> {
+    fn write_report(&self, rewritten: &Rewritten, name: &str, file: Option<Destination>) -> io::Result<()> {
         let text = match self.format() {
-            Format::Table => summary(rewritten, name),
-            Format::Html => rewritten.to_html(name, notes(rewritten, name).lines().map(String::from).collect()),
-            Format::Json => rewritten.functions().iter().map(|function| json(function, rewritten)).collect(),
+            RewriteFormat::Table => summary(rewritten, name),
+            RewriteFormat::Html => rewritten.to_html(name, notes(rewritten, name).lines().map(String::from).collect()),
+            RewriteFormat::Json => rewritten.functions().iter().map(|function| json(function, rewritten)).collect(),
         };
         let Some(mut output) = file else {
             report(text.trim_end());
@@ -154,12 +154,12 @@ pub fn report_faults(rewritten: &Rewritten, name: &str) -> Status {
 
 fn json(function: &FunctionReport, rewritten: &Rewritten) -> String {
     #[derive(serde::Serialize)]
-    struct Record<'r> {
+    struct FunctionRecord<'r> {
         target: &'r str,
         #[serde(flatten)]
         function: &'r FunctionReport,
     }
-    let record = Record { target: rewritten.processor().name(), function };
+    let record = FunctionRecord { target: rewritten.processor().name(), function };
     serde_json::to_string(&record).expect("a record has only strings and numbers") + "\n"
 }
 

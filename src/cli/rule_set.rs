@@ -9,7 +9,7 @@ use gcnsat::rule_set::{Admission, Refusal, Rule, RuleSet, hint};
 use globset::{GlobBuilder, GlobMatcher};
 use indexmap::IndexMap;
 
-use super::inputs::{Input, file_text, walk};
+use super::inputs::{InputSource, file_text, walk};
 use super::{Cli, Status, report};
 
 #[derive(Args, Clone)]
@@ -149,8 +149,10 @@ impl RuleOptions {
                 let is_rules = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("rules"));
                 for input in walk(path, None) {
                     match input {
-                        Input::File(path) if is_rules(&path) => found.push(path),
-                        Input::Unreadable(path, cause) => errors.push(format!("{}: error: {cause}", path.display())),
+                        InputSource::File(path) if is_rules(&path) => found.push(path),
+                        InputSource::Unreadable(path, cause) => {
+                            errors.push(format!("{}: error: {cause}", path.display()))
+                        }
                         _ => {}
                     }
                 }

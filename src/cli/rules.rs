@@ -12,22 +12,22 @@ use gcnsat::rule_set::{Proof, Prover, Rule, RuleSet, SolverError};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::discover::Discover;
-use super::output::{Output, format_for};
+use super::output::{Destination, format_for};
 use super::parallel::{Threads, map_in_order};
-use super::records::Format;
+use super::records::RecordFormat;
 use super::rule_set::{RuleGlob, RuleOptions, proof_cache};
 use super::settings::seconds;
 use super::{Status, growth, report, survey};
 
 /// List, test, prove, measure and discover rules
 #[derive(Subcommand)]
-pub enum Command {
+pub enum RulesCommand {
     /// Print each rule's group, name, widths, source, targets, pattern and condition
-    List(List),
+    List(ListRules),
     /// Test each rule on edge and random values that meet its conditions, and look for a DAG on which it fires
-    Check(Check),
+    Check(CheckRules),
     /// Print for each rule a DAG on which it fires
-    Witnesses(Check),
+    Witnesses(CheckRules),
     /// Prove each rule at every width and in every float mode
     Prove(Prove),
     /// Count each rule's matches, firings, nodes and uses in chosen code, over the DAGs
@@ -43,12 +43,12 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct List {
+pub struct ListRules {
     #[command(flatten)]
     chosen: Chosen,
     /// How to write the rows [default: by the extension of the output file, or else table]
     #[arg(long, value_enum, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<RecordFormat>,
 }
 
 #[derive(Args)]
@@ -64,7 +64,7 @@ pub struct Chosen {
 }
 
 #[derive(Args)]
-pub struct Check {
+pub struct CheckRules {
     #[command(flatten)]
     chosen: Chosen,
     #[command(flatten)]
@@ -88,10 +88,10 @@ pub struct Prove {
     threads: Threads,
 }
 
-impl Command {
+impl RulesCommand {
     pub fn run(self) -> io::Result<Status> {
         match self {
-            Self::List(List { chosen, format }) => {
+            Self::List(ListRules { chosen, format }) => {
                 let format = format_for(format, chosen.output.as_deref());
                 chosen.run(|rules, _, output| output.write(&survey::list(rules, format)).map(|()| true))
             }
@@ -113,10 +113,10 @@ impl Command {
 
 impl Chosen {
     /// `work` gets the chosen rules, and all that are loaded. It says whether all the chosen ones passed.
-    fn run(&self, work: impl FnOnce(&[Rule], &RuleSet, &mut Output) -> io::Result<bool>) -> io::Result<Status> {
+    fn run(&self, work: impl FnOnce(&[Rule], &RuleSet, &mut Destination) -> io::Result<bool>) -> io::Result<Status> {
         let (all, loading) = self.rules.load_unchecked();
         let rules = RuleGlob::chosen(&self.only, "--only", all.rules(), loading);
-        let mut output = Output::create(self.output.as_deref())?;
+        let mut output = Destination::create(self.output.as_deref())?;
         let all_pass = work(&rules, &all, &mut output)?;
         output.finish()?;
         Ok(if all_pass { loading } else { Status::Refused })
@@ -157,8 +157,8 @@ fn witness(witnesses: &Witnesses, rule: Rule) -> Result<Dag, String> {
         .map_err(|idle| format!("{}: warning: rule `{}` has no witness: {idle}", rule.source(), rule.name()))
 }
 
-impl Check {
-    fn check(&self, rules: &[Rule], witnesses: &Witnesses, output: &mut Output) -> io::Result<bool> {
+impl CheckRules {
+    fn check(&self, rules: &[Rule], witnesses: &Witnesses, output: &mut Destination) -> io::Result<bool> {
         let mut failed = 0;
         let work = |rule: Rule| rule.test().map(|()| witness(witnesses, rule));
         for_each_rule(rules, &self.threads, work, |rule, result| {
@@ -175,7 +175,7 @@ impl Check {
         Ok(failed == 0)
     }
 
-    fn print(&self, rules: &[Rule], witnesses: &Witnesses, output: &mut Output) -> io::Result<bool> {
+    fn print(&self, rules: &[Rule], witnesses: &Witnesses, output: &mut Destination) -> io::Result<bool> {
         let mut all_have_one = true;
         let write = |_: Rule, witness: Result<Dag, String>| match witness {
             Ok(dag) => output.write(&dag.to_string()),
@@ -191,7 +191,7 @@ impl Check {
 }
 
 impl Prove {
-    fn run(&self, rules: &[Rule], output: &mut Output) -> io::Result<bool> {
+    fn run(&self, rules: &[Rule], output: &mut Destination) -> io::Result<bool> {
         let start_prover = || Prover::new(self.solver.as_deref(), self.timeout, proof_cache());
         // The first is started here so that a missing solver is reported once.
         let idle = Mutex::new(vec![start_prover().map_err(io::Error::other)?]);

@@ -6,14 +6,14 @@ use clap::Args;
 use gcnsat::{Optimiser, OptimiserBuilder};
 
 use super::Status;
-use super::batch::Batch;
+use super::batch::BatchOptions;
 use super::rule_set::RuleOptions;
 use super::settings::Settings;
 
 #[derive(Args)]
 pub struct Runs {
     #[command(flatten)]
-    pub batch: Batch,
+    pub batch: BatchOptions,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]

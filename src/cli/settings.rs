@@ -28,12 +28,12 @@ pub struct Settings {
     #[arg(long, ignore_case = true, value_parser = one_of::<Method>())]
     extractor: Option<Method>,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitOptions,
 }
 
 /// Only `compare` lets a limit hold more than one value.
 #[derive(Args)]
-pub struct Limits {
+pub struct LimitOptions {
     /// Stop saturating after this many iterations, whatever the effort
     #[arg(long, value_name = "N", action = ArgAction::Set)]
     pub iter_limit: Vec<usize>,

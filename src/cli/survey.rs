@@ -13,8 +13,8 @@ use gcnsat::{Dag, Error, Optimiser, Processor};
 use serde_json::{Value, json};
 
 use super::Status;
-use super::output::{Output, format_for};
-use super::records::{Format, Records, cost};
+use super::output::{Destination, format_for};
+use super::records::{RecordFormat, Records, cost};
 use super::rule_set::RuleGlob;
 use super::runs::Runs;
 
@@ -32,12 +32,12 @@ fn targets(rule: Rule) -> String {
     words.collect::<Vec<_>>().join(",")
 }
 
-pub fn list(rules: &[Rule], format: Format) -> String {
+pub fn list(rules: &[Rule], format: RecordFormat) -> String {
     let row = |&rule: &Rule| {
         let widths: Vec<_> = rule.widths().iter().map(u8::to_string).collect();
         let cells = [rule.group().into(), rule.name().into(), widths.join(","), rule.source(), targets(rule)];
         // Patterns are too long to align a column after them.
-        let wording = if format == Format::Table {
+        let wording = if format == RecordFormat::Table {
             vec![rule.to_string()]
         } else {
             let (pattern, conditions) = rule.wording();
@@ -46,7 +46,7 @@ pub fn list(rules: &[Rule], format: Format) -> String {
         cells.into_iter().chain(wording).map(Value::from).collect()
     };
     let mut columns = vec!["group", "name", "widths", "source", "targets", "pattern"];
-    columns.extend((format != Format::Table).then_some("condition"));
+    columns.extend((format != RecordFormat::Table).then_some("condition"));
     Records { labels: columns.len(), columns, rows: rules.iter().map(row).collect() }.text(format)
 }
 
@@ -74,7 +74,7 @@ impl Survey {
         let (optimiser, status) = self.runs.optimiser();
         let wanted = RuleGlob::chosen(&self.rule, "--rule", optimiser.rules(), status);
         let is_wanted = |number: usize| wanted.binary_search_by_key(&number, |rule| rule.number()).is_ok();
-        let (mut output, mut total) = (Output::create(self.runs.output.as_deref())?, T::default());
+        let (mut output, mut total) = (Destination::create(self.runs.output.as_deref())?, T::default());
         let work = |dag: &Dag| find(&optimiser, dag, &is_wanted);
         let tally = self.runs.batch.run(&mut output, work, |_, found| {
             add(&mut total, found);
@@ -94,7 +94,7 @@ pub struct Stats {
     survey: Survey,
     /// How to write the rows [default: by the extension of the output file, or else table]
     #[arg(long, value_enum, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<RecordFormat>,
     /// Add the time spent on each rule's conditions and right side, which differs from run to run
     #[arg(long)]
     times: bool,
@@ -113,14 +113,14 @@ impl Stats {
                 counted.sort_by_key(|(_, counts)| Reverse((counts.uses, counts.firings, counts.matches)));
                 let mut columns = vec!["group", "name", "matches", "firings", "nodes", "uses", "dags"];
                 columns.extend(self.times.then_some("microseconds"));
-                let shown = counted.iter().filter(|(_, counts)| counts.matches > 0 || format != Format::Table);
+                let shown = counted.iter().filter(|(_, counts)| counts.matches > 0 || format != RecordFormat::Table);
                 let rows = shown.map(|&([name, group], it)| {
                     let counts = [it.matches, it.firings, it.nodes, it.uses, it.dags].into_iter();
                     let counts = counts.chain(self.times.then_some(it.time.as_micros() as usize)).map(Value::from);
                     [json!(group), json!(name)].into_iter().chain(counts).collect()
                 });
                 let mut text = Records { columns, labels: 2, rows: rows.collect() }.text(format);
-                if format == Format::Table {
+                if format == RecordFormat::Table {
                     let idle: Vec<_> =
                         counted.iter().filter(|(_, counts)| counts.firings == 0).map(|(names, _)| names).collect();
                     let _ = writeln!(text, "\n{} of {} rules never fired", idle.len(), counted.len());
@@ -142,7 +142,7 @@ pub struct Ablate {
     survey: Survey,
     /// How to write the rows [default: by the extension of the output file, or else table]
     #[arg(long, value_enum, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<RecordFormat>,
 }
 
 impl Ablate {
@@ -206,9 +206,9 @@ impl Interact {
             Interactions::add,
             |all, rules, _| {
                 let format = match format {
-                    GraphFormat::Table => Format::Table,
-                    GraphFormat::Json => Format::Json,
-                    GraphFormat::Csv => Format::Csv,
+                    GraphFormat::Table => RecordFormat::Table,
+                    GraphFormat::Json => RecordFormat::Json,
+                    GraphFormat::Csv => RecordFormat::Csv,
                     GraphFormat::Dot => return graphviz(&all, rules),
                 };
                 let mut all = Vec::from_iter(all.0);

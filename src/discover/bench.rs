@@ -13,7 +13,7 @@ use crate::rules::Rule;
 use crate::target::Processor;
 
 /// What came of optimising one DAG.
-pub struct Run {
+pub struct BenchRun {
     pub processor: &'static Processor,
     /// In thousandths.
     pub score: i64,
@@ -21,9 +21,9 @@ pub struct Run {
     view: View,
 }
 
-pub struct Subject {
+pub struct BenchDag {
     pub dag: Dag,
-    pub run: Run,
+    pub run: BenchRun,
 }
 
 /// Which matches of a rule count.
@@ -34,7 +34,7 @@ pub enum Matches {
     New,
 }
 
-impl Run {
+impl BenchRun {
     /// The rules of these numbers are left out.
     pub fn of(optimiser: &Optimiser, dag: &Dag, skipped: &[usize]) -> Result<Self, Error> {
         let saturated = optimiser.saturate_with(dag, (!skipped.is_empty()).then(|| Journal::skipping(skipped)))?;
@@ -118,25 +118,25 @@ pub struct Bench<'b> {
     /// It has none of the discovered rules.
     start: &'b Optimiser,
     pub equations: Vec<Equation>,
-    pub subjects: Vec<Subject>,
+    pub subjects: Vec<BenchDag>,
 }
 
 /// The batch under other rules.
-pub struct Trial {
+pub struct RuleTrial {
     equations: Vec<Equation>,
-    runs: Vec<(usize, Run)>,
+    runs: Vec<(usize, BenchRun)>,
     /// For each DAG whose score changes, its number and how much less that is.
     pub savings: Vec<(usize, i64)>,
 }
 
-impl Trial {
+impl RuleTrial {
     pub fn saved(&self) -> i64 {
         self.savings.iter().map(|(_, saved)| saved).sum()
     }
 }
 
 impl<'b> Bench<'b> {
-    pub fn new(start: &'b Optimiser, subjects: Vec<Subject>) -> Self {
+    pub fn new(start: &'b Optimiser, subjects: Vec<BenchDag>) -> Self {
         Self { start, equations: Vec::new(), subjects }
     }
 
@@ -159,30 +159,31 @@ impl<'b> Bench<'b> {
     }
 
     /// `None` if some DAG then gets no code.
-    fn trial(&self, equations: Vec<Equation>, sites: Vec<usize>) -> Option<Trial> {
+    fn trial(&self, equations: Vec<Equation>, sites: Vec<usize>) -> Option<RuleTrial> {
         let optimiser = (!sites.is_empty()).then(|| self.optimiser(&equations));
-        let run = |number: usize| Some((number, Run::of(optimiser.as_ref()?, &self.subjects[number].dag, &[]).ok()?));
-        let runs: Vec<(usize, Run)> = sites.into_par_iter().map(run).collect::<Option<_>>()?;
+        let run =
+            |number: usize| Some((number, BenchRun::of(optimiser.as_ref()?, &self.subjects[number].dag, &[]).ok()?));
+        let runs: Vec<(usize, BenchRun)> = sites.into_par_iter().map(run).collect::<Option<_>>()?;
         let savings = runs.iter().map(|(number, run)| (*number, self.subjects[*number].run.score - run.score));
-        Some(Trial { equations, savings: savings.filter(|&(_, saved)| saved != 0).collect(), runs })
+        Some(RuleTrial { equations, savings: savings.filter(|&(_, saved)| saved != 0).collect(), runs })
     }
 
-    pub fn with(&self, added: &[Equation]) -> Option<Trial> {
+    pub fn with(&self, added: &[Equation]) -> Option<RuleTrial> {
         self.trial([&self.equations, added].concat(), self.sites(Matches::New, added))
     }
 
-    pub fn without(&self, index: usize) -> Option<Trial> {
+    pub fn without(&self, index: usize) -> Option<RuleTrial> {
         let mut equations = self.equations.clone();
         let removed = equations.remove(index);
         self.trial(equations, self.sites(Matches::All, &[removed]))
     }
 
     /// Every DAG afresh, under just these rules.
-    pub fn with_only(&self, equations: Vec<Equation>) -> Option<Trial> {
+    pub fn with_only(&self, equations: Vec<Equation>) -> Option<RuleTrial> {
         self.trial(equations, (0..self.subjects.len()).collect())
     }
 
-    pub fn adopt(&mut self, trial: Trial) {
+    pub fn adopt(&mut self, trial: RuleTrial) {
         self.equations = trial.equations;
         trial.runs.into_iter().for_each(|(number, run)| self.subjects[number].run = run);
     }

@@ -1,7 +1,7 @@
 //! A rule in the making, and its text.
 
-use super::term::{FIRST_SYMBOL, Head, NAMES, Term};
-use super::writer::Writer;
+use super::term::{FIRST_SYMBOL, NAMES, RuleTerm, TermHead};
+use super::writer::RuleWriter;
 use crate::rules::{Rule, RuleFile, Rules};
 
 /// A rule's name mentions at most this many operators of its left side.
@@ -11,9 +11,9 @@ const LINE: usize = 120;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Equation {
-    pub left: Term,
-    pub right: Term,
-    pub conditions: Vec<Term>,
+    pub left: RuleTerm,
+    pub right: RuleTerm,
+    pub conditions: Vec<RuleTerm>,
     /// Widths of floats, each with whether its denormals must be flushed or kept.
     pub flushing: Vec<(u8, bool)>,
     /// The widths that [`Self::first_word`] may have, with all others inferred. If empty, all are as the terms have them.
@@ -21,14 +21,14 @@ pub struct Equation {
 }
 
 impl Equation {
-    pub fn new(left: Term, right: Term, conditions: Vec<Term>) -> Self {
+    pub fn new(left: RuleTerm, right: RuleTerm, conditions: Vec<RuleTerm>) -> Self {
         Self { left, right, conditions, flushing: Vec::new(), widths: Vec::new() }
     }
 
     /// The number and the width of each variable.
     fn variables(&self) -> impl Iterator<Item = (usize, u8)> {
         self.left.parts().into_iter().filter_map(|part| match part.head {
-            Head::Unknown(number) if number < FIRST_SYMBOL => Some((number, part.width)),
+            TermHead::Unknown(number) if number < FIRST_SYMBOL => Some((number, part.width)),
             _ => None,
         })
     }
@@ -41,7 +41,7 @@ impl Equation {
     /// What the right side is, and what it is made from. Several rules may have one such name.
     pub fn name(&self) -> String {
         let made = match self.right.head {
-            Head::Apply(op) => op.name(),
+            TermHead::Apply(op) => op.name(),
             _ if self.right.is_constant() => "constant",
             _ => "operand",
         };
@@ -50,7 +50,7 @@ impl Equation {
     }
 
     pub fn text(&self, name: &str) -> String {
-        let mut writer = Writer { states_widths: self.widths.is_empty(), is_named: Default::default() };
+        let mut writer = RuleWriter { states_widths: self.widths.is_empty(), is_named: Default::default() };
         let mut clauses = vec![format!("(rule {name} {}", writer.text(&self.left)), writer.text(&self.right)];
         let mut conditions = Vec::new();
         if let Some((number, _)) = self.first_word().filter(|_| !self.widths.is_empty()) {

@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use super::term::{Head, Role, Term};
+use super::term::{OperandPurpose, RuleTerm, TermHead};
 use crate::ir::{Domain, Id, Op};
 use crate::pattern::{Draft, Macros, Pattern, Scope};
 use crate::syntax::{Form, Forms};
 
 /// The lists of the file, in its order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum List {
+pub enum IdiomList {
     Amounts,
     Values,
     Conditions,
@@ -42,7 +42,7 @@ static LISTS: LazyLock<Vec<Vec<Idiom>>> = LazyLock::new(|| {
 /// An idiom at one choice of widths. A term that has it as its head has an operand for each hole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Phrase {
-    list: List,
+    list: IdiomList,
     number: usize,
     instance: usize,
 }
@@ -58,7 +58,7 @@ impl Phrase {
     }
 
     /// Those of the operands whose values matter.
-    pub fn read(self, operands: &[Term]) -> impl Iterator<Item = &Term> {
+    pub fn read(self, operands: &[RuleTerm]) -> impl Iterator<Item = &RuleTerm> {
         self.idiom().holes.iter().zip(operands).filter(|(hole, _)| *hole != WIDTH_HOLE).map(|(_, operand)| operand)
     }
 
@@ -77,45 +77,49 @@ impl Phrase {
     }
 }
 
-impl List {
+impl IdiomList {
     /// The idiom of this number with these operands, if their widths and that of the result suit it.
-    pub fn phrase(self, number: usize, width: u8, operands: &[&Term]) -> Option<Term> {
+    pub fn phrase(self, number: usize, width: u8, operands: &[&RuleTerm]) -> Option<RuleTerm> {
         let Idiom { root, instances, .. } = &LISTS[self as usize][number];
         let suits = |pattern: &Pattern| {
             pattern[*root].width == width
                 && operands.iter().zip(pattern.variable_widths).all(|(it, own)| it.width == own)
         };
-        let head = Head::Phrase(Phrase { list: self, number, instance: instances.iter().position(suits)? });
-        Some(Term { head, width, operands: operands.iter().copied().cloned().collect() })
+        let head = TermHead::Phrase(Phrase { list: self, number, instance: instances.iter().position(suits)? });
+        Some(RuleTerm { head, width, operands: operands.iter().copied().cloned().collect() })
     }
 }
 
 /// What may go into holes.
 #[derive(Debug, Clone, Default)]
 pub struct Fillers {
-    pub amounts: Vec<Term>,
-    pub constants: Vec<Term>,
+    pub amounts: Vec<RuleTerm>,
+    pub constants: Vec<RuleTerm>,
     /// The variables come first.
-    pub values: Vec<Term>,
+    pub values: Vec<RuleTerm>,
 }
 
 impl Fillers {
     /// The constants and the other parts of a term.
-    pub fn of(term: &Term) -> Self {
-        let mut values: Vec<Term> = term.parts().into_iter().filter(|part| !part.is_constant()).cloned().collect();
+    pub fn of(term: &RuleTerm) -> Self {
+        let mut values: Vec<RuleTerm> = term.parts().into_iter().filter(|part| !part.is_constant()).cloned().collect();
         values.pop();
         values.sort_by_key(|value| value.op().is_some());
         let mut fillers = Self { values, ..Self::default() };
         for (op, slot, operand) in term.uses().into_iter().filter(|(_, _, operand)| operand.is_constant()) {
-            let list = if Role::of(op, slot) == Role::Amount { &mut fillers.amounts } else { &mut fillers.constants };
-            if !list.contains(operand) && Role::of(op, slot) != Role::Variant(Op::FCmp) {
+            let list = if OperandPurpose::of(op, slot) == OperandPurpose::Amount {
+                &mut fillers.amounts
+            } else {
+                &mut fillers.constants
+            };
+            if !list.contains(operand) && OperandPurpose::of(op, slot) != OperandPurpose::Variant(Op::FCmp) {
                 list.push(operand.clone());
             }
         }
         fillers
     }
 
-    fn for_hole(&self, hole: &str) -> Vec<&Term> {
+    fn for_hole(&self, hole: &str) -> Vec<&RuleTerm> {
         match hole {
             "#j" | "#k" => self.amounts.iter().collect(),
             "#m" | "#n" => self.constants.iter().collect(),
@@ -128,10 +132,10 @@ impl Fillers {
     }
 
     /// Each idiom of a list, in each way to fill its holes with distinct terms that gives a result of this width.
-    pub fn phrases(&self, list: List, width: u8) -> Vec<Term> {
+    pub fn phrases(&self, list: IdiomList, width: u8) -> Vec<RuleTerm> {
         let mut phrases = Vec::new();
         for (number, idiom) in LISTS[list as usize].iter().enumerate() {
-            let choices: Vec<Vec<&Term>> = idiom.holes.iter().map(|hole| self.for_hole(hole)).collect();
+            let choices: Vec<Vec<&RuleTerm>> = idiom.holes.iter().map(|hole| self.for_hole(hole)).collect();
             for_each_choice(&choices, |operands| {
                 let repeats =
                     |index: usize| operands[..index].iter().any(|&other| std::ptr::eq(other, operands[index]));
@@ -144,9 +148,12 @@ impl Fillers {
     }
 
     /// The constants that can stand in a role: those at hand, and then those that idioms make from them.
-    pub fn synthesised(&self, role: Role, width: u8) -> Vec<Term> {
-        let (own, list) =
-            if role == Role::Amount { (&self.amounts, List::Amounts) } else { (&self.constants, List::Values) };
+    pub fn synthesised(&self, role: OperandPurpose, width: u8) -> Vec<RuleTerm> {
+        let (own, list) = if role == OperandPurpose::Amount {
+            (&self.amounts, IdiomList::Amounts)
+        } else {
+            (&self.constants, IdiomList::Values)
+        };
         own.iter().filter(|constant| constant.width == width).cloned().chain(self.phrases(list, width)).collect()
     }
 }

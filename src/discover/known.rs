@@ -1,12 +1,12 @@
 //! What is known of a variable, as an input of a DAG can promise it.
 
-use super::idiom::List;
-use super::term::Term;
+use super::idiom::IdiomList;
+use super::term::RuleTerm;
 use crate::analysis::Facts;
 use crate::ir::{Dag, Extension, Id, Output, Parameter, Promise, Scalar};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub struct Known {
+pub struct VariableFacts {
     pub width: u8,
     pub uniform: bool,
     pub zeros: u64,
@@ -16,14 +16,14 @@ pub struct Known {
     pub never: u16,
 }
 
-impl From<Facts> for Known {
+impl From<Facts> for VariableFacts {
     fn from(Facts { width, uniform, zeros, ones, sign_bits, never, .. }: Facts) -> Self {
         let is_implied = Facts::from_bits(width, zeros, ones).tightened().sign_bits >= sign_bits;
         Self { width, uniform, zeros, ones, sign_bits: if is_implied { 0 } else { sign_bits }, never }
     }
 }
 
-impl Known {
+impl VariableFacts {
     /// The same variable with nothing known of its value.
     pub fn forgotten(self) -> Self {
         Self { width: self.width, uniform: self.uniform, ..Self::default() }
@@ -39,16 +39,16 @@ impl Known {
     }
 
     /// Conditions that say just this of a variable.
-    pub fn conditions(self, variable: &Term) -> Vec<Term> {
+    pub fn conditions(self, variable: &RuleTerm) -> Vec<RuleTerm> {
         let significant = if self.sign_bits == 0 { 0 } else { self.width - self.sign_bits + 1 };
         let operands = [
-            Term::literal(self.width, self.zeros),
-            Term::literal(self.width, self.ones),
-            Term::literal(self.width.min(32), significant.into()),
-            Term::literal(32, self.never.into()),
+            RuleTerm::literal(self.width, self.zeros),
+            RuleTerm::literal(self.width, self.ones),
+            RuleTerm::literal(self.width.min(32), significant.into()),
+            RuleTerm::literal(32, self.never.into()),
         ];
         let telling = operands.iter().enumerate().filter(|(_, operand)| operand.as_literal() != Some(0));
-        telling.filter_map(|(number, operand)| List::Facts.phrase(number, 1, &[variable, operand])).collect()
+        telling.filter_map(|(number, operand)| IdiomList::Facts.phrase(number, 1, &[variable, operand])).collect()
     }
 
     /// Adds an input that promises this.

@@ -18,7 +18,7 @@ mod vectors;
 mod witness;
 mod writer;
 
-pub use bench::Subject;
+pub use bench::BenchDag;
 pub use witness::{Idle, witness};
 
 use std::io;
@@ -32,11 +32,11 @@ use crate::cost::from_thousandths;
 use crate::explain::trace::Trace;
 use crate::ir::Dag;
 use crate::optimise::{Error, Optimiser};
-use bench::{Bench, Run, Trial};
+use bench::{Bench, BenchRun, RuleTrial};
 use equation::Equation;
-use piece::Piece;
-use search::{Candidate, Searcher};
-use term::Term;
+use piece::TermPiece;
+use search::{RuleCandidate, Searcher};
+use term::RuleTerm;
 
 /// New rules give new code, which is cut up in turn.
 const MAX_ROUNDS: usize = 3;
@@ -45,18 +45,18 @@ const MAX_PIECES: usize = 40_000;
 const MAX_PIECES_FOR_LLC: usize = 4000;
 
 /// Pieces, each with the numbers of the DAGs that have it.
-type Pieces = IndexMap<Piece, Vec<usize>, FxBuildHasher>;
+type Pieces = IndexMap<TermPiece, Vec<usize>, FxBuildHasher>;
 
-impl Subject {
+impl BenchDag {
     pub fn new(optimiser: &Optimiser, dag: &Dag) -> Result<Self, Error> {
-        Ok(Self { dag: dag.clone(), run: Run::of(optimiser, dag, &[])? })
+        Ok(Self { dag: dag.clone(), run: BenchRun::of(optimiser, dag, &[])? })
     }
 }
 
 /// A rule file that makes the DAGs cheaper than the optimiser does. `progress` is told of each round.
 pub fn discover(
     optimiser: &Optimiser,
-    subjects: Vec<Subject>,
+    subjects: Vec<BenchDag>,
     llc: Option<&Llc>,
     progress: impl Fn(String),
 ) -> io::Result<String> {
@@ -90,12 +90,12 @@ pub fn discover(
     rule_file::rule_file(&mut bench, before, optimiser)
 }
 
-fn new_pieces(optimiser: &Optimiser, subjects: &[Subject], seen: &FxHashSet<Piece>) -> Pieces {
+fn new_pieces(optimiser: &Optimiser, subjects: &[BenchDag], seen: &FxHashSet<TermPiece>) -> Pieces {
     /// So many DAGs' pieces are held at once, before those that repeat are dropped.
     const AT_ONCE: usize = 256;
     let mut pieces = Pieces::default();
     for (first, subjects) in (0..).step_by(AT_ONCE).zip(subjects.chunks(AT_ONCE)) {
-        let cut = |subject: &Subject| Trace::record(optimiser, &subject.dag, |trace| piece::cut(trace));
+        let cut = |subject: &BenchDag| Trace::record(optimiser, &subject.dag, |trace| piece::cut(trace));
         let all: Vec<_> = subjects.par_iter().map(|subject| cut(subject).unwrap_or_default()).collect();
         for (number, own) in (first..).zip(all) {
             own.into_iter().filter(|it| !seen.contains(it)).for_each(|it| pieces.entry(it).or_default().push(number));
@@ -110,26 +110,26 @@ fn new_pieces(optimiser: &Optimiser, subjects: &[Subject], seen: &FxHashSet<Piec
 fn offered_by(
     llc: &Llc,
     optimiser: &Optimiser,
-    subjects: &[Subject],
+    subjects: &[BenchDag],
     pieces: &Pieces,
-) -> io::Result<FxHashMap<usize, Term>> {
+) -> io::Result<FxHashMap<usize, RuleTerm>> {
     let model = &optimiser.options().cost;
     let wins = search::where_llc_wins(llc, subjects, model)?;
     let lost = pieces.iter().enumerate().filter(|(_, (_, dags))| dags.iter().any(|&dag| wins[dag]));
     let mut lost: Vec<_> = lost.map(|(number, (piece, _))| (number, piece)).take(MAX_PIECES_FOR_LLC).collect();
     lost.sort_by_key(|(_, piece)| piece.processor);
-    let (numbers, lost): (Vec<usize>, Vec<&Piece>) = lost.into_iter().unzip();
+    let (numbers, lost): (Vec<usize>, Vec<&TermPiece>) = lost.into_iter().unzip();
     let terms = search::lifted_terms(llc, &lost, model)?;
     Ok(numbers.into_iter().zip(terms).filter_map(|(number, term)| Some((number, term?))).collect())
 }
 
 /// The batch with the proved form of some candidates that saves most, and among those is the most general.
-fn best_proved(bench: &Bench, set: &[&Candidate]) -> Option<Trial> {
+fn best_proved(bench: &Bench, set: &[&RuleCandidate]) -> Option<RuleTrial> {
     let paying = |equations: Vec<Equation>| bench.with(&equations).filter(|trial| trial.saved() > 0);
     // Rules that were adopted since the screening may do the same.
     paying(set.iter().copied().map(generalise::provisional).collect())?;
     let forms: Vec<Vec<Equation>> = set.par_iter().copied().map(generalise::proved_forms).collect();
     let at_level = |level: usize| forms.iter().map(|own| own.get(level).or(own.last()).cloned()).collect::<Option<_>>();
     let levels = forms.iter().map(Vec::len).max()?;
-    (0..levels).filter_map(at_level).filter_map(paying).max_by_key(Trial::saved)
+    (0..levels).filter_map(at_level).filter_map(paying).max_by_key(RuleTrial::saved)
 }

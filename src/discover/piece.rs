@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::known::{Known, with_result};
-use super::term::{FIRST_SYMBOL, NAMES, Term, works_on_floats};
+use super::known::{VariableFacts, with_result};
+use super::term::{FIRST_SYMBOL, NAMES, RuleTerm, works_on_floats};
 use crate::explain::trace::{History, Trace};
 use crate::ir::{Dag, FloatMode, Id};
 use crate::target::Processor;
@@ -18,15 +18,15 @@ const MAX_CONE: usize = 10;
 
 /// A term, and the surroundings that its cost and its equals depend on.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Piece {
-    pub term: Term,
-    pub variables: Vec<Known>,
+pub struct TermPiece {
+    pub term: RuleTerm,
+    pub variables: Vec<VariableFacts>,
     pub mode: FloatMode,
     /// By [`Processor::number`].
     pub processor: usize,
 }
 
-impl Piece {
+impl TermPiece {
     pub fn has_floats(&self) -> bool {
         self.term.operations().any(works_on_floats)
     }
@@ -36,7 +36,7 @@ impl Piece {
     }
 
     /// A DAG that computes a term of the piece's variables.
-    pub fn dag(&self, term: &Term) -> Dag {
+    pub fn dag(&self, term: &RuleTerm) -> Dag {
         let processor = self.processor();
         let mut dag = Dag {
             mode: self.mode,
@@ -52,8 +52,8 @@ impl Piece {
 }
 
 /// The pieces of the chosen code, and of the input as it was imported.
-pub fn cut(trace: &Trace) -> IndexSet<Piece, FxBuildHasher> {
-    let (cutter, processor) = (Cutter(&trace.history), trace.optimised.processor.number());
+pub fn cut(trace: &Trace) -> IndexSet<TermPiece, FxBuildHasher> {
+    let (cutter, processor) = (PieceCutter(&trace.history), trace.optimised.processor.number());
     let mut pieces = IndexSet::default();
     let terms = trace.history.terms.cone(trace.results.iter().flatten().copied());
     for root in terms.into_iter().filter(|&term| cutter.is_operation(term)) {
@@ -62,8 +62,12 @@ pub fn cut(trace: &Trace) -> IndexSet<Piece, FxBuildHasher> {
             let term = cutter.term(root, &inside, &mut leaves);
             if (1..=FIRST_SYMBOL).contains(&leaves.len()) {
                 let variables = leaves.iter().map(|&leaf| trace.history.own_facts[usize::from(leaf)].into()).collect();
-                let piece = Piece { term, variables, mode: trace.history.mode, processor };
-                pieces.insert(if piece.has_floats() { piece } else { Piece { mode: FloatMode::default(), ..piece } });
+                let piece = TermPiece { term, variables, mode: trace.history.mode, processor };
+                pieces.insert(if piece.has_floats() {
+                    piece
+                } else {
+                    TermPiece { mode: FloatMode::default(), ..piece }
+                });
             }
         }
     }
@@ -71,11 +75,11 @@ pub fn cut(trace: &Trace) -> IndexSet<Piece, FxBuildHasher> {
 }
 
 /// The operations of one piece.
-type Region = BTreeSet<Id>;
+type PieceOperations = BTreeSet<Id>;
 
-struct Cutter<'c>(&'c History<'c>);
+struct PieceCutter<'c>(&'c History<'c>);
 
-impl Cutter<'_> {
+impl PieceCutter<'_> {
     fn constant(&self, term: Id) -> Option<u64> {
         self.0.own_facts[usize::from(term)].as_constant()
     }
@@ -87,34 +91,34 @@ impl Cutter<'_> {
     }
 
     /// The operations that a region reads.
-    fn fringe(&self, region: &Region) -> Region {
+    fn fringe(&self, region: &PieceOperations) -> PieceOperations {
         let operands = region.iter().flat_map(|&term| self.0.terms[term].operands()).copied();
         operands.filter(|term| !region.contains(term) && self.is_operation(*term)).collect()
     }
 
-    fn regions(&self, root: Id) -> BTreeSet<Region> {
-        let mut regions = BTreeSet::from([Region::from([root])]);
+    fn regions(&self, root: Id) -> BTreeSet<PieceOperations> {
+        let mut regions = BTreeSet::from([PieceOperations::from([root])]);
         for _ in 1..MAX_OPERATIONS {
             for region in regions.clone() {
-                regions.extend(self.fringe(&region).into_iter().map(|term| &region | &Region::from([term])));
+                regions.extend(self.fringe(&region).into_iter().map(|term| &region | &PieceOperations::from([term])));
             }
         }
-        let deepened = |cone: &Region| Some(cone | &self.fringe(cone)).filter(|deeper| deeper != cone);
-        let cones = std::iter::successors(Some(Region::from([root])), deepened);
+        let deepened = |cone: &PieceOperations| Some(cone | &self.fringe(cone)).filter(|deeper| deeper != cone);
+        let cones = std::iter::successors(Some(PieceOperations::from([root])), deepened);
         regions.extend(cones.take_while(|cone| cone.len() <= MAX_CONE));
         regions
     }
 
     /// The term of a region. What it reads is added to `leaves`, whose places number the variables.
-    fn term(&self, id: Id, inside: &Region, leaves: &mut Vec<Id>) -> Term {
+    fn term(&self, id: Id, inside: &PieceOperations, leaves: &mut Vec<Id>) -> RuleTerm {
         let node = self.0.terms[id];
         if let Some(bits) = self.constant(id) {
-            return Term::literal(node.width, bits);
+            return RuleTerm::literal(node.width, bits);
         }
         if !inside.contains(&id) {
             let number = leaves.iter().position(|&leaf| leaf == id).unwrap_or(leaves.len());
             leaves.extend((number == leaves.len()).then_some(id));
-            return Term::unknown(node.width, number);
+            return RuleTerm::unknown(node.width, number);
         }
         let mut operands = node.operands().to_vec();
         // One order for operands that commute, so that like pieces are one.
@@ -123,7 +127,7 @@ impl Cutter<'_> {
             operands[..2]
                 .sort_by_key(|&operand| (self.constant(operand).is_some(), op(operand).is_none(), op(operand)));
         }
-        Term::apply(
+        RuleTerm::apply(
             node.op,
             node.width,
             operands.into_iter().map(|operand| self.term(operand, inside, leaves)).collect(),

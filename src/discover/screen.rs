@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::bench::{Bench, Matches, Run, Subject};
+use super::bench::{Bench, BenchDag, BenchRun, Matches};
 use super::equation::Equation;
 use super::generalise::provisional;
-use super::search::Candidate;
+use super::search::RuleCandidate;
 
 /// In how many DAGs one candidate is tried, and how many are tried in one DAG.
 const DAGS_FOR_EACH: usize = 16;
@@ -15,7 +15,7 @@ const MAX_IN_ONE_DAG: usize = 100;
 /// Sets of candidates that pay, the best and the simplest first. Most sets have one member.
 ///
 /// Each candidate comes with the numbers of the DAGs that have its piece.
-pub fn paying<'c>(bench: &Bench, candidates: &'c [(Candidate, &[usize])]) -> Vec<Vec<&'c Candidate>> {
+pub fn paying<'c>(bench: &Bench, candidates: &'c [(RuleCandidate, &[usize])]) -> Vec<Vec<&'c RuleCandidate>> {
     let equations: Vec<Equation> = candidates.par_iter().map(|(candidate, _)| provisional(candidate)).collect();
     let mut by_dag = vec![Vec::new(); bench.subjects.len()];
     for (number, ((_, dags), equation)) in candidates.iter().zip(&equations).enumerate() {
@@ -23,7 +23,7 @@ pub fn paying<'c>(bench: &Bench, candidates: &'c [(Candidate, &[usize])]) -> Vec
         let is_new = |&&dag: &&usize| bench.subjects[dag].run.has(Matches::New, &rule);
         dags.iter().take(DAGS_FOR_EACH).filter(is_new).for_each(|&dag| by_dag[dag].push(number));
     }
-    let in_one_dag = |(subject, mut numbers): (&Subject, Vec<usize>)| {
+    let in_one_dag = |(subject, mut numbers): (&BenchDag, Vec<usize>)| {
         numbers.sort_by_key(|&number| !candidates[number].0.is_cheaper);
         numbers.truncate(MAX_IN_ONE_DAG);
         savings(bench, subject, &numbers, &equations, |number| candidates[number].0.is_cheaper)
@@ -40,7 +40,7 @@ pub fn paying<'c>(bench: &Bench, candidates: &'c [(Candidate, &[usize])]) -> Vec
 /// What each of the numbered rules saves in one DAG, and any set of them that saves only as a whole.
 fn savings(
     bench: &Bench,
-    subject: &Subject,
+    subject: &BenchDag,
     numbers: &[usize],
     equations: &[Equation],
     is_cheaper: impl Fn(usize) -> bool,
@@ -53,7 +53,7 @@ fn savings(
     let saved_by = |set: &[usize]| {
         let others = (first..).zip(numbers).filter(|(_, number)| !set.contains(number));
         let skipped: Vec<usize> = others.map(|(rule, _)| rule).collect();
-        Run::of(&optimiser, &subject.dag, &skipped).map_or(0, |run| subject.run.score - run.score)
+        BenchRun::of(&optimiser, &subject.dag, &skipped).map_or(0, |run| subject.run.score - run.score)
     };
     let mut savings: Vec<_> = numbers.iter().map(|&number| (vec![number], saved_by(&[number]))).collect();
     // An operation that several pieces share goes only when all of them do without it.

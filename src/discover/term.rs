@@ -15,7 +15,7 @@ pub const FIRST_SYMBOL: usize = 4;
 pub type Point = [Word; MAX_VARIABLES];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Head {
+pub enum TermHead {
     Unknown(usize),
     Literal(u64),
     Apply(Op),
@@ -23,15 +23,15 @@ pub enum Head {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Term {
-    pub head: Head,
+pub struct RuleTerm {
+    pub head: TermHead,
     pub width: u8,
-    pub operands: Vec<Term>,
+    pub operands: Vec<RuleTerm>,
 }
 
 /// What an operand is for, which says what is worth putting there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Role {
+pub enum OperandPurpose {
     Value,
     /// A shift amount, or a field's offset or size.
     Amount,
@@ -39,7 +39,7 @@ pub enum Role {
     Variant(Op),
 }
 
-impl Role {
+impl OperandPurpose {
     pub fn of(op: Op, slot: usize) -> Self {
         match op {
             Op::FCmp | Op::Class | Op::CvtUbyte | Op::Deposit if slot == op.arity() - 1 => Self::Variant(op),
@@ -53,30 +53,30 @@ pub fn works_on_floats(op: Op) -> bool {
     op.result().is_float() || op.operands().iter().any(|slot| slot.is_float())
 }
 
-impl Term {
+impl RuleTerm {
     pub fn unknown(width: u8, number: usize) -> Self {
-        Self { head: Head::Unknown(number), width, operands: Vec::new() }
+        Self { head: TermHead::Unknown(number), width, operands: Vec::new() }
     }
 
     pub fn literal(width: u8, bits: u64) -> Self {
-        Self { head: Head::Literal(bits & mask(width)), width, operands: Vec::new() }
+        Self { head: TermHead::Literal(bits & mask(width)), width, operands: Vec::new() }
     }
 
-    pub fn apply(op: Op, width: u8, operands: Vec<Term>) -> Self {
-        Self { head: Head::Apply(op), width, operands }
+    pub fn apply(op: Op, width: u8, operands: Vec<RuleTerm>) -> Self {
+        Self { head: TermHead::Apply(op), width, operands }
     }
 
     pub fn op(&self) -> Option<Op> {
-        if let Head::Apply(op) = self.head { Some(op) } else { None }
+        if let TermHead::Apply(op) = self.head { Some(op) } else { None }
     }
 
     pub fn as_literal(&self) -> Option<u64> {
-        if let Head::Literal(bits) = self.head { Some(bits) } else { None }
+        if let TermHead::Literal(bits) = self.head { Some(bits) } else { None }
     }
 
     /// The term and all within it, each once, operands first.
-    pub fn parts(&self) -> Vec<&Term> {
-        fn gather<'t>(term: &'t Term, parts: &mut Vec<&'t Term>) {
+    pub fn parts(&self) -> Vec<&RuleTerm> {
+        fn gather<'t>(term: &'t RuleTerm, parts: &mut Vec<&'t RuleTerm>) {
             if !parts.contains(&term) {
                 term.operands.iter().for_each(|operand| gather(operand, parts));
                 parts.push(term);
@@ -89,11 +89,11 @@ impl Term {
 
     /// The operator of each distinct operation.
     pub fn operations(&self) -> impl DoubleEndedIterator<Item = Op> {
-        self.parts().into_iter().filter_map(Term::op)
+        self.parts().into_iter().filter_map(RuleTerm::op)
     }
 
     /// Each operand of an operation within the term, with that operation's operator and its place there.
-    pub fn uses(&self) -> Vec<(Op, usize, &Term)> {
+    pub fn uses(&self) -> Vec<(Op, usize, &RuleTerm)> {
         let operations = self.parts().into_iter().filter_map(|part| Some((part.op()?, &part.operands)));
         operations.flat_map(|(op, all)| all.iter().enumerate().map(move |(slot, it)| (op, slot, it))).collect()
     }
@@ -101,15 +101,15 @@ impl Term {
     /// Whether it is known once the symbols are.
     pub fn is_constant(&self) -> bool {
         match self.head {
-            Head::Unknown(number) => number >= FIRST_SYMBOL,
-            Head::Phrase(phrase) => phrase.read(&self.operands).all(Term::is_constant),
-            _ => self.operands.iter().all(Term::is_constant),
+            TermHead::Unknown(number) => number >= FIRST_SYMBOL,
+            TermHead::Phrase(phrase) => phrase.read(&self.operands).all(RuleTerm::is_constant),
+            _ => self.operands.iter().all(RuleTerm::is_constant),
         }
     }
 
     /// The set of the numbers of its unknowns.
     pub fn unknowns(&self) -> u8 {
-        let own = if let Head::Unknown(number) = self.head { 1 << number } else { 0 };
+        let own = if let TermHead::Unknown(number) = self.head { 1 << number } else { 0 };
         self.operands.iter().fold(own, |set, operand| set | operand.unknowns())
     }
 
@@ -118,8 +118,8 @@ impl Term {
     }
 
     /// A copy in which `replace` may stand something else in for any part, outermost first.
-    pub fn rewritten(&self, replace: &mut impl FnMut(&Term) -> Option<Term>) -> Term {
-        replace(self).unwrap_or_else(|| Term {
+    pub fn rewritten(&self, replace: &mut impl FnMut(&RuleTerm) -> Option<RuleTerm>) -> RuleTerm {
+        replace(self).unwrap_or_else(|| RuleTerm {
             operands: self.operands.iter().map(|operand| operand.rewritten(replace)).collect(),
             ..*self
         })
@@ -128,10 +128,10 @@ impl Term {
     pub fn evaluate<D: Domain>(&self, domain: &mut D, unknowns: &[D::Value]) -> D::Value {
         let operands: SmallVec<[D::Value; 3]> = self.operands.iter().map(|it| it.evaluate(domain, unknowns)).collect();
         match self.head {
-            Head::Unknown(number) => unknowns[number],
-            Head::Literal(bits) => domain.constant(self.width, bits),
-            Head::Apply(op) => domain.apply(op, self.width, &operands),
-            Head::Phrase(phrase) => phrase.evaluate(domain, &operands),
+            TermHead::Unknown(number) => unknowns[number],
+            TermHead::Literal(bits) => domain.constant(self.width, bits),
+            TermHead::Apply(op) => domain.apply(op, self.width, &operands),
+            TermHead::Phrase(phrase) => phrase.evaluate(domain, &operands),
         }
     }
 }

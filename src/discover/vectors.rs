@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::known::Known;
-use super::piece::Piece;
-use super::term::{Point, Term};
+use super::known::VariableFacts;
+use super::piece::TermPiece;
+use super::term::{Point, RuleTerm};
 use crate::ir::bits::mask;
 use crate::ir::float::Format;
 use crate::ir::{Concrete, Domain, FloatMode, Node, Op, Word};
@@ -26,13 +26,13 @@ pub struct Draws {
 
 impl Draws {
     /// Some values will be near the constants.
-    pub fn new(seed: u64, constants: impl Iterator<Item = Word>, piece: &Piece) -> Self {
+    pub fn new(seed: u64, constants: impl Iterator<Item = Word>, piece: &TermPiece) -> Self {
         let nodes: Vec<Node> = constants.map(|word| Node::constant(word.width, word.bits)).collect();
         Self { values: Values::new(seed, &nodes), has_floats: piece.has_floats(), count: 0 }
     }
 
     /// The first point, and every fourth, is nothing special.
-    pub fn point(&mut self, variables: &[Known]) -> Option<Point> {
+    pub fn point(&mut self, variables: &[VariableFacts]) -> Option<Point> {
         let mut point = Point::default();
         let is_plain = self.count.is_multiple_of(4);
         self.count += 1;
@@ -52,15 +52,15 @@ impl Draws {
 }
 
 /// Points, with the value of a piece at each. The first ones take as many different ways through it as can be.
-pub struct Vectors {
+pub struct SamplePoints {
     pub points: Vec<Point>,
     pub results: Vec<u64>,
     mode: FloatMode,
 }
 
-impl Vectors {
+impl SamplePoints {
     /// `None` if values that fit the variables are too rare.
-    pub fn draw(piece: &Piece, variables: &[Known]) -> Option<Self> {
+    pub fn draw(piece: &TermPiece, variables: &[VariableFacts]) -> Option<Self> {
         let literals =
             piece.term.parts().into_iter().filter_map(|it| Some(Word { bits: it.as_literal()?, width: it.width }));
         let mut draws = Draws::new(0, literals, piece);
@@ -78,7 +78,7 @@ impl Vectors {
         (ranked.len() >= VECTORS).then_some(Self { points, results, mode: piece.mode })
     }
 
-    pub fn agree_with(&self, term: &Term) -> bool {
+    pub fn agree_with(&self, term: &RuleTerm) -> bool {
         let value = |point: &Point| term.evaluate(&mut Concrete(self.mode), point).bits;
         self.points.iter().map(value).eq(self.results.iter().copied())
     }

@@ -3,7 +3,7 @@
 //! Values that meet the conditions are found as a rule's tests find them. Each variable then becomes an input that
 //! promises no more of its value than the analyses need.
 
-use super::known::{Known, with_result};
+use super::known::{VariableFacts, with_result};
 use crate::analysis::Facts;
 use crate::egraph::Journal;
 use crate::explain::trace::Attempts;
@@ -63,9 +63,9 @@ fn attempted(rule: &Rule, attempt: usize) -> Option<Dag> {
     let (mut mode, values) = example(rule, instance, attempt as u64)?;
     mode.ieee = guard.ieee.unwrap_or(mode.ieee);
     let veiled = if is_plain || !rule.saturates() || rng.bool() { 0 } else { rng.u64(..) };
-    let site = Site { rule, instance, mode, veiled };
+    let site = RuleSetting { rule, instance, mode, veiled };
     let mut dag = Dag { name: rule.name.clone(), mode, processor: Some(processor.name.to_owned()), ..Dag::default() };
-    let value = |(known, variable): (&Known, &Variable)| match known.facts().as_constant() {
+    let value = |(known, variable): (&VariableFacts, &Variable)| match known.facts().as_constant() {
         Some(bits) => dag.constant(known.width, bits),
         None => known.add_input(&mut dag, &variable.name),
     };
@@ -83,7 +83,7 @@ fn attempted(rule: &Rule, attempt: usize) -> Option<Dag> {
 }
 
 /// A rule at one choice of widths, in one mode.
-struct Site<'s> {
+struct RuleSetting<'s> {
     rule: &'s Rule,
     instance: &'s Instance,
     mode: FloatMode,
@@ -92,14 +92,14 @@ struct Site<'s> {
     veiled: u64,
 }
 
-impl Site<'_> {
+impl RuleSetting<'_> {
     /// The term that is matched.
     fn left(&self) -> Id {
         self.rule.licence.as_ref().map_or(self.rule.left, |licence| licence.left)
     }
 
     /// Whether the analyses prove the conditions that no flag vouches for. Knowing less never hurts an `unless`.
-    fn holds(&self, variables: &[Known]) -> bool {
+    fn holds(&self, variables: &[VariableFacts]) -> bool {
         let facts: Vec<Facts> = variables.iter().map(|known| known.facts()).collect();
         let count = self.rule.licence.as_ref().map_or(self.rule.conditions.len(), |licence| licence.conditions);
         self.rule.conditions[..count].iter().all(|&term| self.instance.proves(term, &facts, self.mode))
@@ -107,8 +107,8 @@ impl Site<'_> {
     }
 
     /// Starts from all that is known of some values, and forgets what the conditions can do without.
-    fn least_known(&self, values: &[Word]) -> Vec<Known> {
-        let mut variables: Vec<Known> = values.iter().map(|&word| exactly(word)).collect();
+    fn least_known(&self, values: &[Word]) -> Vec<VariableFacts> {
+        let mut variables: Vec<VariableFacts> = values.iter().map(|&word| exactly(word)).collect();
         let pattern = &self.instance.pattern;
         let relations = pattern.nodes.iter().filter(|node| node.op == Op::FCmp).map(|node| pattern[node[2]]);
         let relations: Vec<Node> = relations.collect();
@@ -121,24 +121,24 @@ impl Site<'_> {
             if pattern.constant_variables >> number & 1 == 1 {
                 continue;
             }
-            let mut forget = |change: &dyn Fn(Known) -> Known| {
+            let mut forget = |change: &dyn Fn(VariableFacts) -> VariableFacts| {
                 let before = variables[number];
                 variables[number] = change(before);
                 if variables[number] != before && !self.holds(&variables) {
                     variables[number] = before;
                 }
             };
-            forget(&Known::forgotten);
-            forget(&|known| Known { zeros: 0, ones: 0, ..known });
-            forget(&|known| Known { sign_bits: 0, ..known });
-            forget(&|known| Known { never: 0, ..known });
+            forget(&VariableFacts::forgotten);
+            forget(&|known| VariableFacts { zeros: 0, ones: 0, ..known });
+            forget(&|known| VariableFacts { sign_bits: 0, ..known });
+            forget(&|known| VariableFacts { never: 0, ..known });
             for place in 0..values[number].width {
                 let bit = 1u64 << place;
-                forget(&|known| Known { zeros: known.zeros & !bit, ones: known.ones & !bit, ..known });
-                forget(&|known| Known { never: known.never & !(bit as u16), ..known });
-                forget(&|known| Known { sign_bits: known.sign_bits.saturating_sub(1), ..known });
+                forget(&|known| VariableFacts { zeros: known.zeros & !bit, ones: known.ones & !bit, ..known });
+                forget(&|known| VariableFacts { never: known.never & !(bit as u16), ..known });
+                forget(&|known| VariableFacts { sign_bits: known.sign_bits.saturating_sub(1), ..known });
             }
-            forget(&|known| Known { uniform: false, ..known });
+            forget(&|known| VariableFacts { uniform: false, ..known });
         }
         variables
     }
@@ -150,7 +150,8 @@ impl Site<'_> {
         }
         let name = format!("veil{}", dag.parameters.len());
         let is_bit = dag[value].width == 1 && dag[value].op == Op::Const;
-        let any = Known { width: if is_bit { 32 } else { dag[value].width }, ..Known::default() }.add_input(dag, &name);
+        let any = VariableFacts { width: if is_bit { 32 } else { dag[value].width }, ..VariableFacts::default() }
+            .add_input(dag, &name);
         match dag[value].as_constant() {
             Some(bit) if is_bit => dag.op(if bit == 1 { Op::Eq } else { Op::Ne }, [any, any]),
             _ => term!(dag, (Xor value (Xor any any))),
@@ -184,8 +185,8 @@ impl Site<'_> {
     }
 }
 
-fn exactly(Word { bits, width }: Word) -> Known {
+fn exactly(Word { bits, width }: Word) -> VariableFacts {
     let Facts { zeros, ones, sign_bits, .. } = Facts::constant(width, bits);
     let never = Format::try_of(width).map_or(0, |format| class::ALL & !format.class_of(bits));
-    Known { width, uniform: true, zeros, ones, sign_bits, never }
+    VariableFacts { width, uniform: true, zeros, ones, sign_bits, never }
 }

@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 
 use super::interface::{self, lane_of, unsigned};
-use super::listing::Listing;
+use super::listing::InlineListing;
 use super::names::variable;
-use super::statements::{Part, Statement};
+use super::statements::{CodePart, InlineStatement};
 use super::template::write_statement;
 use crate::ir::{Dag, Type};
 use crate::target::{Bank, Interface, Place, Run};
@@ -15,7 +15,7 @@ fn registers_of(place: &Place) -> impl Iterator<Item = (Bank, u16)> + use<> {
 }
 
 /// All that comes before the results are gathered. `names` are the parameters'.
-pub fn computation(dag: &Dag, interface: &Interface, listing: &Listing, names: &[String]) -> Vec<String> {
+pub fn computation(dag: &Dag, interface: &Interface, listing: &InlineListing, names: &[String]) -> Vec<String> {
     let mut lines = declarations(interface, listing);
     for (input, &place) in dag.inputs.iter().zip(&interface.inputs) {
         let parameter = &dag.parameters[input.parameter];
@@ -23,13 +23,13 @@ pub fn computation(dag: &Dag, interface: &Interface, listing: &Listing, names: &
     }
     for part in &listing.parts {
         match part {
-            Part::Copy { to, from, .. } => lines.extend(assignments(*to, from)),
-            Part::Statement(statement) => lines.extend(write_statement(statement, listing)),
+            CodePart::Copy { to, from, .. } => lines.extend(assignments(*to, from)),
+            CodePart::Statement(statement) => lines.extend(write_statement(statement, listing)),
         }
     }
     // If a result of a statement with outputs in both banks is first used in another block, LLVM takes it for
     // uniform. This uses each here.
-    let writes_sgpr = |statement: &Statement| {
+    let writes_sgpr = |statement: &InlineStatement| {
         statement.passes.any()
             || listing.saves_m0(statement)
             || statement.writers.keys().any(|(bank, _)| *bank == Bank::Sgpr)
@@ -52,12 +52,14 @@ fn assignments(to: Run, from: &[(Bank, u16)]) -> Vec<String> {
     }
 }
 
-fn declarations(interface: &Interface, listing: &Listing) -> Vec<String> {
+fn declarations(interface: &Interface, listing: &InlineListing) -> Vec<String> {
     let mut registers: IndexSet<_> = interface.inputs.iter().chain(&interface.outputs).flat_map(registers_of).collect();
     for part in &listing.parts {
         match part {
-            Part::Copy { to, from, .. } => registers.extend(to.registers().chain(from.iter().copied())),
-            Part::Statement(statement) => registers.extend(statement.operands.keys().flat_map(|run| run.registers())),
+            CodePart::Copy { to, from, .. } => registers.extend(to.registers().chain(from.iter().copied())),
+            CodePart::Statement(statement) => {
+                registers.extend(statement.operands.keys().flat_map(|run| run.registers()))
+            }
         }
     }
     let variables: Vec<_> = registers.into_iter().map(|register| format!("{} = 0", variable(register))).collect();

@@ -4,7 +4,7 @@
 use std::fmt;
 
 use super::padding::{Neighbours, Padding, SGPR_WAIT};
-use super::statements::{Part, Statement, divide};
+use super::statements::{CodePart, InlineStatement, divide};
 use crate::emit::{Code, Cost, Issue};
 use crate::optimise::Optimised;
 use crate::target::{Encoding, Features, Form, Processor, Rate};
@@ -13,9 +13,9 @@ use crate::target::{Encoding, Features, Form, Processor, Rate};
 const SHORT_BYTES: u64 = 4;
 
 /// One function's code, divided into statements.
-pub struct Listing {
+pub struct InlineListing {
     pub processor: &'static Processor,
-    pub parts: Vec<Part>,
+    pub parts: Vec<CodePart>,
     code: Code,
     neighbours: Neighbours,
     is_fenced: bool,
@@ -32,7 +32,7 @@ enum Extra {
     LdsNop,
 }
 
-impl Listing {
+impl InlineListing {
     pub fn new(optimised: &Optimised, neighbours: Neighbours) -> Self {
         let (mut code, processor) = (optimised.code.clone(), optimised.processor);
         // Short encodings of halves, and dual issue, depend on register numbers, which the compiler chooses.
@@ -50,19 +50,19 @@ impl Listing {
         Self { processor, parts, code, neighbours, is_fenced: optimised.program.is_fenced }
     }
 
-    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+    pub fn statements(&self) -> impl Iterator<Item = &InlineStatement> {
         self.parts.iter().filter_map(|part| match part {
-            Part::Statement(statement) => Some(statement),
-            Part::Copy { .. } => None,
+            CodePart::Statement(statement) => Some(statement),
+            CodePart::Copy { .. } => None,
         })
     }
 
-    pub fn accesses_memory(&self, statement: &Statement) -> bool {
+    pub fn accesses_memory(&self, statement: &InlineStatement) -> bool {
         self.code.instructions[statement.instructions.clone()].iter().any(|placed| placed.inst.row.form == Form::Ds)
     }
 
     /// Whether the statement lifts the limit in `m0`, which belongs to the compiler and so must be put back.
-    pub fn saves_m0(&self, statement: &Statement) -> bool {
+    pub fn saves_m0(&self, statement: &InlineStatement) -> bool {
         self.code.memory.sets_limit.is_some() && self.accesses_memory(statement)
     }
 
@@ -86,7 +86,7 @@ impl Listing {
     }
 
     /// One line for each instruction of a statement.
-    pub fn text(&self, statement: &Statement) -> String {
+    pub fn text(&self, statement: &InlineStatement) -> String {
         let (code, has_accesses) = (&self.code, self.accesses_memory(statement));
         let [before, after] = self.extras(statement);
         let text = fmt::from_fn(|out| {
@@ -111,8 +111,8 @@ impl Listing {
     }
 
     /// What stands before a statement's instructions, and what after.
-    fn extras(&self, statement: &Statement) -> [Vec<Extra>; 2] {
-        let Statement { receives, passes, .. } = *statement;
+    fn extras(&self, statement: &InlineStatement) -> [Vec<Extra>; 2] {
+        let InlineStatement { receives, passes, .. } = *statement;
         let instructions = &self.code.instructions[statement.instructions.clone()];
         let padding = Padding::of(instructions, self.processor, self.neighbours);
         let lanes = self.processor.lanes();

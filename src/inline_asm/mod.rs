@@ -17,7 +17,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use self::interface::{type_definition, type_name};
-use self::listing::Listing;
+use self::listing::InlineListing;
 use self::names::identifier;
 use crate::emit::Cost;
 use crate::ir::{Convention, Dag, FloatMode, Type};
@@ -39,7 +39,7 @@ pub struct Function {
 }
 
 #[derive(Serialize)]
-struct Record<'r> {
+struct InlineRecord<'r> {
     name: &'r str,
     function: &'r str,
     target: &'r str,
@@ -56,7 +56,7 @@ impl Function {
         if !padding::can_be_padded(&optimised.code.instructions, optimised.processor) {
             return Err(Error::UnsafeInline);
         }
-        let listing = Listing::new(&optimised, neighbours);
+        let listing = InlineListing::new(&optimised, neighbours);
         // The model's score is that of the code before it was padded.
         let optimised = Optimised { after: listing.cost(), model: None, ..optimised };
 
@@ -94,7 +94,7 @@ impl Function {
     /// One line with the text and its cost.
     pub fn json(&self, name: &str) -> String {
         let (target, c) = (self.processor.name, self.text(name));
-        let record = Record { name: &self.dag_name, function: name, target, c, after: self.cost };
+        let record = InlineRecord { name: &self.dag_name, function: name, target, c, after: self.cost };
         serde_json::to_string(&record).expect("a record has only strings and numbers") + "\n"
     }
 

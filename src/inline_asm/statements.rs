@@ -36,7 +36,7 @@ fn is_fixed(run: &Run) -> bool {
 
 /// How a statement treats one operand.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Access {
+pub struct OperandAccess {
     /// It is read before it is written.
     pub is_input: bool,
     pub is_output: bool,
@@ -46,9 +46,9 @@ pub struct Access {
     pub is_pinned: bool,
 }
 
-pub struct Statement {
+pub struct InlineStatement {
     pub instructions: Range<usize>,
-    pub operands: IndexMap<Run, Access>,
+    pub operands: IndexMap<Run, OperandAccess>,
     /// The operand through which each register was last written.
     pub writers: IndexMap<(Bank, u16), Run>,
     /// What an earlier statement left for this or a later one, and what this one leaves.
@@ -57,27 +57,27 @@ pub struct Statement {
     pub clobbers: Fixed,
 }
 
-pub enum Part {
+pub enum CodePart {
     /// Both words of a pair are read before either is written.
     Copy {
         index: usize,
         to: Run,
         from: Vec<(Bank, u16)>,
     },
-    Statement(Statement),
+    Statement(InlineStatement),
 }
 
-impl Part {
+impl CodePart {
     /// The index of its first instruction.
     pub fn start(&self) -> usize {
         match self {
-            Part::Copy { index, .. } => *index,
-            Part::Statement(statement) => statement.instructions.start,
+            CodePart::Copy { index, .. } => *index,
+            CodePart::Statement(statement) => statement.instructions.start,
         }
     }
 }
 
-pub fn divide(code: &[Placed]) -> Vec<Part> {
+pub fn divide(code: &[Placed]) -> Vec<CodePart> {
     // What is live before each instruction, and at the end.
     let mut live = vec![Fixed::default(); code.len() + 1];
     for (index, placed) in code.iter().enumerate().rev() {
@@ -89,11 +89,11 @@ pub fn divide(code: &[Placed]) -> Vec<Part> {
     let (mut parts, mut start) = (Vec::new(), 0);
     while start < code.len() {
         if let Some((to, from)) = as_copy(&code[start]) {
-            parts.push(Part::Copy { index: start, to, from });
+            parts.push(CodePart::Copy { index: start, to, from });
             start += 1;
         } else {
             let end = end_of_statement(code, start, &live);
-            parts.push(Part::Statement(Statement::new(code, start..end, &live)));
+            parts.push(CodePart::Statement(InlineStatement::new(code, start..end, &live)));
             start = end;
         }
     }
@@ -127,12 +127,13 @@ fn end_of_statement(code: &[Placed], start: usize, live: &[Fixed]) -> usize {
     code.len()
 }
 
-impl Statement {
+impl InlineStatement {
     fn new(code: &[Placed], instructions: Range<usize>, live: &[Fixed]) -> Self {
-        let (mut operands, mut writers) = (IndexMap::<Run, Access>::new(), IndexMap::new());
+        let (mut operands, mut writers) = (IndexMap::<Run, OperandAccess>::new(), IndexMap::new());
         for index in instructions.clone() {
             for run in code[index].read_runs().filter(|run| !is_fixed(run)) {
-                let access = operands.entry(run).or_insert(Access { is_input: true, ..Access::default() });
+                let access =
+                    operands.entry(run).or_insert(OperandAccess { is_input: true, ..OperandAccess::default() });
                 let is_amount = code[index].inst.row.has(Traits::MISREADS_AMOUNT) && run.count == 1;
                 access.is_pinned |= run.bank == Bank::Vgpr && (is_amount || code[index].needs_low_vgprs());
             }

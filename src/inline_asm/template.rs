@@ -3,17 +3,17 @@
 use indexmap::IndexMap;
 
 use super::interface::unsigned;
-use super::listing::Listing;
+use super::listing::InlineListing;
 use super::names::variable;
-use super::statements::{Access, Statement};
+use super::statements::{InlineStatement, OperandAccess};
 use crate::target::{Bank, Run};
 
 /// A variable that the template names.
 #[derive(Clone, Copy)]
-struct Operand {
+struct TemplateOperand {
     bank: Bank,
     is_pair: bool,
-    access: Access,
+    access: OperandAccess,
 }
 
 /// A run's variable, and the operand's name.
@@ -22,14 +22,18 @@ fn operand_name(run: Run) -> String {
     if run.count == 1 { first } else { format!("{first}_{}", run.first + run.count - 1) }
 }
 
-fn operands(statement: &Statement, listing: &Listing) -> IndexMap<String, Operand> {
-    let of_run = |(&run, &access)| (operand_name(run), Operand { bank: run.bank, is_pair: run.count == 2, access });
+fn operands(statement: &InlineStatement, listing: &InlineListing) -> IndexMap<String, TemplateOperand> {
+    let of_run =
+        |(&run, &access)| (operand_name(run), TemplateOperand { bank: run.bank, is_pair: run.count == 2, access });
     let mut operands: IndexMap<_, _> = statement.operands.iter().map(of_run).collect();
-    let Statement { receives, passes, .. } = *statement;
-    let saved = |is_input, is_output| Access { is_input, is_output, is_early: true, is_pinned: false };
-    let scalar = |access| Operand { bank: Bank::Sgpr, is_pair: false, access };
+    let InlineStatement { receives, passes, .. } = *statement;
+    let saved = |is_input, is_output| OperandAccess { is_input, is_output, is_early: true, is_pinned: false };
+    let scalar = |access| TemplateOperand { bank: Bank::Sgpr, is_pair: false, access };
     let saves = [
-        ("saved_vcc", Operand { is_pair: listing.processor.lanes() == 64, ..scalar(saved(receives.vcc, passes.vcc)) }),
+        (
+            "saved_vcc",
+            TemplateOperand { is_pair: listing.processor.lanes() == 64, ..scalar(saved(receives.vcc, passes.vcc)) },
+        ),
         ("saved_scc", scalar(saved(receives.scc, passes.scc))),
         ("saved_m0", scalar(saved(false, listing.saves_m0(statement)))),
     ];
@@ -38,7 +42,7 @@ fn operands(statement: &Statement, listing: &Listing) -> IndexMap<String, Operan
     operands
 }
 
-impl Operand {
+impl TemplateOperand {
     fn class(self, name: &str) -> String {
         match self.bank {
             _ if self.access.is_pinned => format!("{{{name}}}"),
@@ -77,7 +81,7 @@ impl Operand {
 }
 
 /// A line of assembly with operands in place of its registers.
-fn template(line: &str, operands: &IndexMap<String, Operand>) -> String {
+fn template(line: &str, operands: &IndexMap<String, TemplateOperand>) -> String {
     let plain = |word: &str| word.replace(['[', ']'], "").replace(':', "_");
     let is_in_register = |character: char| character.is_ascii_alphanumeric() || "_[:]".contains(character);
     let pieces = line.split_inclusive(|character| !is_in_register(character)).map(|piece| {
@@ -87,7 +91,7 @@ fn template(line: &str, operands: &IndexMap<String, Operand>) -> String {
     pieces.collect()
 }
 
-pub fn write_statement(statement: &Statement, listing: &Listing) -> Vec<String> {
+pub fn write_statement(statement: &InlineStatement, listing: &InlineListing) -> Vec<String> {
     let (operands, text) = (operands(statement, listing), listing.text(statement));
     let has_accesses = listing.accesses_memory(statement);
     let outputs: Vec<_> = operands.iter().filter_map(|(name, operand)| operand.as_output(name)).collect();
@@ -108,7 +112,7 @@ pub fn write_statement(statement: &Statement, listing: &Listing) -> Vec<String> 
 }
 
 /// Puts a statement in a block that packs the register pairs that it reads, and unpacks those that it writes.
-fn with_pairs(statement: &Statement, lines: Vec<String>) -> Vec<String> {
+fn with_pairs(statement: &InlineStatement, lines: Vec<String>) -> Vec<String> {
     let pairs = statement.operands.iter().filter(|(run, _)| run.count == 2).map(|(&run, access)| {
         let ([low, high], ty) = ([0, 1].map(|word| variable((run.bank, run.first + word))), unsigned(64));
         let value = if access.is_input { format!(" = {low} | ({ty}){high} << 32") } else { String::new() };

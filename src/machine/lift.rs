@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Fidelity, HALF, Machine, Step, Symbol, Symbolic, Wave};
+use super::{Fidelity, HALF, Machine, Symbol, Symbolic, Transition, Wave};
 use crate::ir::float::Flushing;
 use crate::ir::{Dag, Domain, Extension, Flags, FloatMode, Id, Op, Scalar};
 use crate::lower::passed_single;
@@ -26,13 +26,13 @@ pub struct Lifted {
 }
 
 pub fn lift<'c>(
-    code: impl IntoIterator<Item = impl Into<Step<'c>>>,
+    code: impl IntoIterator<Item = impl Into<Transition<'c>>>,
     source: &Dag,
     interface: &Interface,
     processor: &'static Processor,
     fidelity: Fidelity,
 ) -> Lifted {
-    let steps: Vec<Step> = code.into_iter().map(Into::into).collect();
+    let steps: Vec<Transition> = code.into_iter().map(Into::into).collect();
     let empty = Dag {
         name: source.name.clone(),
         mode: least_flushing(source.mode, &steps),
@@ -41,7 +41,7 @@ pub fn lift<'c>(
         ..Dag::default()
     };
     let mut machine = Machine::new(Symbolic::new(empty, processor, fidelity), processor);
-    machine.step(Step::SetMode(source.mode));
+    machine.step(Transition::SetMode(source.mode));
     let lanes: Vec<Symbol> = source.parameters.iter().flat_map(|it| machine.wave.parameter(it.clone())).collect();
     for ((input, place), lane) in source.inputs.iter().zip(&interface.inputs).zip(lanes) {
         let parameter = &source.parameters[input.parameter];
@@ -62,7 +62,7 @@ pub fn lift<'c>(
 
     let mut computed = Vec::new();
     for step in steps {
-        let Step::Compute(parts) = step else {
+        let Transition::Compute(parts) = step else {
             machine.step(step);
             continue;
         };
@@ -98,9 +98,11 @@ pub fn lift<'c>(
 }
 
 /// A DAG has one mode, so it keeps the denormals of a type if the code ever does otherwise than at its start.
-fn least_flushing(start: FloatMode, steps: &[Step]) -> FloatMode {
+fn least_flushing(start: FloatMode, steps: &[Transition]) -> FloatMode {
     let changes = |width: u8| {
-        steps.iter().any(|step| matches!(step, Step::SetMode(mode) if mode.flushing(width) != start.flushing(width)))
+        steps
+            .iter()
+            .any(|step| matches!(step, Transition::SetMode(mode) if mode.flushing(width) != start.flushing(width)))
     };
     [32, 64]
         .into_iter()
@@ -114,7 +116,7 @@ fn name_garbage(dag: &mut Dag, first: usize, name: impl Fn() -> String) {
 }
 
 /// Also those of the preserved registers that the code writes.
-fn initial_values(machine: &mut Machine<Symbolic>, steps: &[Step], interface: &Interface) -> Vec<(Register, Id)> {
+fn initial_values(machine: &mut Machine<Symbolic>, steps: &[Transition], interface: &Interface) -> Vec<(Register, Id)> {
     let mut wanted: RegisterSet =
         interface.inputs.iter().flat_map(|place| place.high.into_iter().chain([place.low])).collect();
     let mut written = RegisterSet::default();

@@ -49,7 +49,7 @@ pub trait Wave: Domain {
 
 /// What one instruction does.
 #[derive(Debug, Clone, Copy)]
-pub enum Step<'c> {
+pub enum Transition<'c> {
     /// One instruction that has a row, or both halves of a dual issue.
     Compute(&'c [Placed]),
     /// Exchanges two VGPRs, or a half of each.
@@ -57,17 +57,17 @@ pub enum Step<'c> {
     SetMode(FloatMode),
 }
 
-impl<'c> From<&'c [Placed]> for Step<'c> {
+impl<'c> From<&'c [Placed]> for Transition<'c> {
     fn from(parts: &'c [Placed]) -> Self {
         Self::Compute(parts)
     }
 }
 
-impl Step<'_> {
+impl Transition<'_> {
     /// A register that is written only in part counts as read too.
     pub fn read(self) -> Vec<Register> {
         match self {
-            Step::Compute(parts) => {
+            Transition::Compute(parts) => {
                 let kept = parts.iter().filter(|part| part.keeps_high_half()).map(|part| (Bank::Vgpr, part.result));
                 parts.iter().flat_map(Placed::read).chain(kept).collect()
             }
@@ -77,12 +77,12 @@ impl Step<'_> {
 
     pub fn written(self) -> Vec<Register> {
         match self {
-            Step::Compute(parts) => {
+            Transition::Compute(parts) => {
                 let runs = parts.iter().flat_map(Placed::written_runs);
                 runs.filter(|run| (run.bank, run.first) != (Bank::Sgpr, NULL)).flat_map(Run::registers).collect()
             }
-            Step::Swap(places) => places.map(|(number, _)| (Bank::Vgpr, number)).to_vec(),
-            Step::SetMode(_) => Vec::new(),
+            Transition::Swap(places) => places.map(|(number, _)| (Bank::Vgpr, number)).to_vec(),
+            Transition::SetMode(_) => Vec::new(),
         }
     }
 }
@@ -165,11 +165,11 @@ impl<W: Wave> Machine<W> {
         self.set((bank, first), low);
     }
 
-    pub fn step(&mut self, step: Step) {
+    pub fn step(&mut self, step: Transition) {
         match step {
-            Step::Compute(parts) => self.execute_together(parts),
-            Step::Swap(places) => self.swap(places),
-            Step::SetMode(mode) => {
+            Transition::Compute(parts) => self.execute_together(parts),
+            Transition::Swap(places) => self.swap(places),
+            Transition::SetMode(mode) => {
                 *self.wave.mode_register().expect("only a wave that follows the mode runs code that sets it") = mode;
                 self.wave.finish();
             }

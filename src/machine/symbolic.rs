@@ -32,11 +32,11 @@ pub struct Mask {
     pub lane: Id,
     /// The bit of every inactive lane, where that is known.
     pub inactive: Option<bool>,
-    part: Part,
+    part: MaskPart,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Part {
+enum MaskPart {
     Whole,
     Low,
     High,
@@ -129,9 +129,9 @@ impl Symbolic {
         };
         self.as_numbers.insert((lane, inactive), whole);
         match part {
-            Part::Whole => whole,
-            Part::Low => self.node(Op::Trunc, 32, &[whole]),
-            Part::High => self.node(Op::Hi, 32, &[whole]),
+            MaskPart::Whole => whole,
+            MaskPart::Low => self.node(Op::Trunc, 32, &[whole]),
+            MaskPart::High => self.node(Op::Hi, 32, &[whole]),
         }
     }
 
@@ -165,7 +165,7 @@ impl Symbolic {
         self.known.insert(node, id);
         if width == self.processor.lanes() && [0, mask(width)].contains(&node.payload()) {
             let lane = self.bits(1, bits);
-            self.as_masks.insert(id, Mask { lane, inactive: Some(bits & 1 == 1), part: Part::Whole });
+            self.as_masks.insert(id, Mask { lane, inactive: Some(bits & 1 == 1), part: MaskPart::Whole });
         }
         id
     }
@@ -215,7 +215,7 @@ impl Symbolic {
 
     fn known_mask(&self, value: Symbol) -> Option<Mask> {
         match value {
-            Symbol::Mask(mask) => Some(mask).filter(|mask| mask.part == Part::Whole),
+            Symbol::Mask(mask) => Some(mask).filter(|mask| mask.part == MaskPart::Whole),
             Symbol::Bits(id) => self.as_masks.get(&id).copied(),
         }
     }
@@ -224,7 +224,7 @@ impl Symbolic {
     pub fn mask(&mut self, value: Symbol) -> Mask {
         self.known_mask(value).unwrap_or_else(|| {
             let word = self.number(value);
-            let mask = Mask { lane: self.garbage(Bank::Vgpr, 1), inactive: None, part: Part::Whole };
+            let mask = Mask { lane: self.garbage(Bank::Vgpr, 1), inactive: None, part: MaskPart::Whole };
             self.as_masks.insert(word, mask);
             mask
         })
@@ -247,7 +247,7 @@ impl Symbolic {
             }
             _ => self.node(op, 1, &[x.lane, y.lane]),
         };
-        Mask { lane, inactive, part: Part::Whole }
+        Mask { lane, inactive, part: MaskPart::Whole }
     }
 
     /// Whether a mask has any bit set.
@@ -263,11 +263,11 @@ impl Symbolic {
     fn on_masks(&mut self, op: Op, width: u8, operands: &[Symbol]) -> Option<Symbol> {
         match (op, operands) {
             (Op::Trunc | Op::Hi, &[Symbol::Mask(mask)]) if width == 32 => {
-                Some(Symbol::Mask(Mask { part: if op == Op::Hi { Part::High } else { Part::Low }, ..mask }))
+                Some(Symbol::Mask(Mask { part: if op == Op::Hi { MaskPart::High } else { MaskPart::Low }, ..mask }))
             }
             (Op::Pair, &[Symbol::Mask(low), Symbol::Mask(high)]) => {
-                let is_one = low.part == Part::Low && high == Mask { part: Part::High, ..low };
-                is_one.then_some(Symbol::Mask(Mask { part: Part::Whole, ..low }))
+                let is_one = low.part == MaskPart::Low && high == Mask { part: MaskPart::High, ..low };
+                is_one.then_some(Symbol::Mask(Mask { part: MaskPart::Whole, ..low }))
             }
             (Op::And | Op::Or | Op::Xor | Op::Select, _) if width == self.processor.lanes() => {
                 Some(Symbol::Mask(self.lane_by_lane(op, operands)))
@@ -346,7 +346,7 @@ impl Domain for Symbolic {
     fn width(&self, value: Symbol) -> u8 {
         match value {
             Symbol::Bits(id) => self.dag.width(id),
-            Symbol::Mask(Mask { part: Part::Whole, .. }) => self.processor.lanes(),
+            Symbol::Mask(Mask { part: MaskPart::Whole, .. }) => self.processor.lanes(),
             Symbol::Mask(_) => 32,
         }
     }
@@ -385,7 +385,7 @@ impl Wave for Symbolic {
     }
 
     fn ballot(&mut self, bit: Symbol) -> Symbol {
-        Symbol::Mask(Mask { lane: self.number(bit), inactive: Some(false), part: Part::Whole })
+        Symbol::Mask(Mask { lane: self.number(bit), inactive: Some(false), part: MaskPart::Whole })
     }
 
     fn lane_bit(&mut self, mask: Symbol) -> Symbol {

@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use self::referee::{Referee, packed_floats};
 use self::shrink::Win;
 use self::whole::Whole;
-use crate::compare::llc::{Function, Llc};
+use crate::compare::llc::{Llc, LlcFunction};
 use crate::ir::{Dag, Id};
 use crate::optimise::{Error, Optimiser};
 use crate::read::Unit;
@@ -43,7 +43,7 @@ pub struct Case {
     dag: Dag,
     place: String,
     source_lines: FxHashMap<Id, u32>,
-    function: Function,
+    function: LlcFunction,
     is_region: bool,
     processor: &'static Processor,
     score: f64,
@@ -57,7 +57,7 @@ impl Search<'_> {
     pub(crate) fn case_of(&self, unit: &Unit, dag: Dag, place: String) -> Result<Case, Error> {
         let optimised = self.optimiser.optimise(&dag)?;
         Ok(Case {
-            function: Function::of(unit, &dag),
+            function: LlcFunction::of(unit, &dag),
             dag,
             place,
             source_lines: unit.source_lines(),

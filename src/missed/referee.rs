@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::whole::NAME;
 use super::{Amount, Search};
-use crate::check::Answer;
-use crate::compare::llc::{Function, by_processor};
+use crate::check::LlcAnswer;
+use crate::compare::llc::{LlcFunction, by_processor};
 use crate::compare::{Measured, NoCode};
 use crate::cost::thousandths;
 use crate::ir::Dag;
@@ -25,7 +25,7 @@ pub struct Ticket(usize);
 
 /// A function in LLVM IR, and the processor that it is for.
 #[derive(Debug, Clone)]
-pub struct Subject {
+pub struct PieceFunction {
     pub text: String,
     pub processor: &'static Processor,
 }
@@ -50,10 +50,10 @@ pub struct Referee<'r> {
     pub bugs: IndexSet<String>,
 }
 
-impl Subject {
-    pub fn named(&self, name: &str) -> Function {
+impl PieceFunction {
+    pub fn named(&self, name: &str) -> LlcFunction {
         let definition = self.text.replacen(&format!("@{NAME}("), &format!("@{name}("), 1);
-        Function::standalone(name.to_owned(), definition)
+        LlcFunction::standalone(name.to_owned(), definition)
     }
 
     /// gcnsat reads the very text that `llc` is given, so neither knows more than the other.
@@ -71,12 +71,15 @@ impl<'r> Referee<'r> {
     }
 
     /// `llc`'s cheapest right code for each function, or why there is none.
-    pub fn rivals(&self, functions: &[(&Function, &'static Processor)]) -> io::Result<Vec<Result<Measured, NoCode>>> {
+    pub fn rivals(
+        &self,
+        functions: &[(&LlcFunction, &'static Processor)],
+    ) -> io::Result<Vec<Result<Measured, NoCode>>> {
         let groups = by_processor(functions.iter().enumerate().map(|(index, &(_, processor))| (processor, index)));
         let runs: Vec<_> = groups.iter().flat_map(|(_, indices)| indices.chunks(FUNCTIONS_A_RUN)).collect();
         let run = |indices: &&[usize]| -> io::Result<Vec<_>> {
             let own: Vec<_> = indices.iter().map(|&index| functions[index].0).collect();
-            let (answers, _) = Answer::ask(self.search.llc, &own, functions[indices[0]].1)?;
+            let (answers, _) = LlcAnswer::ask(self.search.llc, &own, functions[indices[0]].1)?;
             (self.progress)(own.len());
             let results = answers.iter().map(|answer| answer.cheapest(&self.search.optimiser.options().cost));
             Ok(indices.iter().copied().zip(results).collect())
@@ -114,9 +117,9 @@ impl<'r> Referee<'r> {
         Ok(())
     }
 
-    pub fn subject(&self, Ticket(number): Ticket) -> Subject {
+    pub fn subject(&self, Ticket(number): Ticket) -> PieceFunction {
         let ((text, _), &processor) = self.subjects.get_index(number).expect("a ticket has its subject");
-        Subject { text: text.clone(), processor }
+        PieceFunction { text: text.clone(), processor }
     }
 
     pub fn duel(&self, Ticket(number): Ticket) -> Option<&Duel> {

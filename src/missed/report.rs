@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::referee::{Referee, Subject, Ticket};
-use super::shape::Shape;
-use super::shrink::Finding;
+use super::referee::{PieceFunction, Referee, Ticket};
+use super::shape::PieceShape;
+use super::shrink::MinimalPiece;
 use super::{Amount, Case, Search};
 use crate::compare::NoCode;
 use crate::compare::llc::Selector;
@@ -66,7 +66,7 @@ pub struct Kind {
     /// The DAGs that have such a piece, from the one that loses most.
     pub sites: Vec<Site>,
     #[serde(skip)]
-    pub(super) subject: Subject,
+    pub(super) subject: PieceFunction,
 }
 
 /// One compiler's code for an example.
@@ -173,13 +173,13 @@ impl Report {
     }
 
     /// There is a site for each win.
-    pub(super) fn group(&mut self, findings: &[Finding], sites: &[Site], referee: &Referee) {
-        let mut by_ticket = IndexMap::<Ticket, Vec<&Finding>>::new();
+    pub(super) fn group(&mut self, findings: &[MinimalPiece], sites: &[Site], referee: &Referee) {
+        let mut by_ticket = IndexMap::<Ticket, Vec<&MinimalPiece>>::new();
         findings.iter().for_each(|finding| by_ticket.entry(finding.ticket).or_default().push(finding));
-        let mut groups = IndexMap::<_, Vec<&Finding>>::new();
+        let mut groups = IndexMap::<_, Vec<&MinimalPiece>>::new();
         for (ticket, alike) in by_ticket {
             let subject = referee.subject(ticket);
-            let shape = Shape::of(&subject.dag().expect("it has been optimised"));
+            let shape = PieceShape::of(&subject.dag().expect("it has been optimised"));
             groups.entry((shape.text, subject.processor.number())).or_default().extend(alike);
         }
         let mut groups: Vec<_> = groups.into_values().collect();
@@ -197,18 +197,18 @@ impl Report {
 }
 
 /// The credit of the findings that have each key, from the greatest.
-fn ranked<K: std::hash::Hash + Eq>(findings: &[&Finding], key: impl Fn(&Finding) -> K) -> Vec<(K, Amount)> {
+fn ranked<K: std::hash::Hash + Eq>(findings: &[&MinimalPiece], key: impl Fn(&MinimalPiece) -> K) -> Vec<(K, Amount)> {
     let mut sums = IndexMap::<K, Amount>::new();
     findings.iter().for_each(|finding| *sums.entry(key(finding)).or_default() += finding.credit);
     sums.sorted_by(|_, one, _, other| other.cmp(one)).collect()
 }
 
 impl Kind {
-    fn of(rank: &str, findings: &[&Finding], sites: &[Site], referee: &Referee) -> Self {
+    fn of(rank: &str, findings: &[&MinimalPiece], sites: &[Site], referee: &Referee) -> Self {
         let (example, _) = ranked(findings, |finding| finding.ticket)[0];
         let subject = referee.subject(example);
         let (dag, duel) = subject.dag().zip(referee.duel(example)).expect("both compilers have code for a finding");
-        let shape = Shape::of(&dag);
+        let shape = PieceShape::of(&dag);
         let operators = shape.operators.iter().take(OPERATORS_IN_NAME).map(|name| format!("-{name}"));
         let optimiser = referee.search.optimiser;
         let used = Trace::record(optimiser, &dag, |trace| trace.uses().collect::<BTreeSet<_>>()).unwrap_or_default();

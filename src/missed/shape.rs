@@ -14,7 +14,7 @@ pub fn letter(number: usize) -> String {
     if number < 26 { letter.to_string() } else { format!("{letter}{}", number / 26) }
 }
 
-pub struct Shape {
+pub struct PieceShape {
     /// Such as `t1 = (add a C); (xor:64 t1 sb), t1`.
     pub text: String,
     /// The names of the operators, outermost first.
@@ -52,7 +52,7 @@ struct Printer<'d> {
     operators: Vec<&'static str>,
 }
 
-impl Shape {
+impl PieceShape {
     pub fn of(dag: &Dag) -> Self {
         let mut roots: Vec<Id> = Vec::new();
         for root in dag.roots() {
@@ -178,10 +178,10 @@ impl Printer<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::read::{Format, read_all};
+    use crate::read::{InputFormat, read_all};
 
     fn shape(text: &str) -> String {
-        Shape::of(&read_all(text, Format::Sexpr, Default::default()).remove(0).unwrap()).text
+        PieceShape::of(&read_all(text, InputFormat::Sexpr, Default::default()).remove(0).unwrap()).text
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! A report as sentences, as JSON and as a page.
 
 use super::{Kind, Report};
-use crate::page::{Cell, Detail, Group, Listing, Page, Row};
+use crate::page::{Page, PageCell, PageListing, PageRow, RowDetail, RowGroup};
 
 /// How many of a kind's sites are named. JSON has them all.
 const NAMED_SITES: usize = 5;
@@ -36,7 +36,10 @@ impl Report {
             omissions: left_out.collect(),
             legend: "Open a row for its example, its rules and where it occurs. The last two columns cost the example.",
             columns: ["kind", "rank", "lost", "count", "DAGs", "llc", "gcnsat"].map(String::from).to_vec(),
-            groups: vec![Group::open("Kinds", self.kinds.iter().zip(1..).map(|(kind, rank)| kind.row(rank)).collect())],
+            groups: vec![RowGroup::open(
+                "Kinds",
+                self.kinds.iter().zip(1..).map(|(kind, rank)| kind.row(rank)).collect(),
+            )],
             ..Page::default()
         };
         page.html()
@@ -64,17 +67,21 @@ impl Kind {
         ]
     }
 
-    fn row(&self, rank: usize) -> Row {
+    fn row(&self, rank: usize) -> PageRow {
         let listings = self.listings().into_iter().chain([(self.name.clone(), self.example.as_str())]);
-        let listings = listings.map(|(label, text)| Listing { label, text: text.to_owned() }).collect();
-        let figures =
-            [Cell::plain(rank), Cell::plain(self.lost), Cell::plain(self.count), Cell::plain(self.sites.len())];
-        let scores = [Cell::plain(self.llc.score), Cell::against(self.gcnsat.score, self.llc.score)];
-        Row {
+        let listings = listings.map(|(label, text)| PageListing { label, text: text.to_owned() }).collect();
+        let figures = [
+            PageCell::plain(rank),
+            PageCell::plain(self.lost),
+            PageCell::plain(self.count),
+            PageCell::plain(self.sites.len()),
+        ];
+        let scores = [PageCell::plain(self.llc.score), PageCell::against(self.gcnsat.score, self.llc.score)];
+        PageRow {
             name: self.shape.clone(),
             source: self.sites[0].source.clone(),
             cells: figures.into_iter().chain(scores).collect(),
-            details: vec![Detail { caption: self.remarks().join("\n"), listings }],
+            details: vec![RowDetail { caption: self.remarks().join("\n"), listings }],
         }
     }
 }

@@ -27,7 +27,7 @@ pub struct Win {
 }
 
 /// A piece that cannot be made smaller.
-pub struct Finding {
+pub struct MinimalPiece {
     /// The number of its win.
     pub win: usize,
     pub ticket: Ticket,
@@ -38,13 +38,13 @@ pub struct Finding {
 
 /// A piece that has been entered with the referee.
 #[derive(Clone)]
-struct Part {
+struct EnteredPiece {
     piece: Piece,
     ticket: Ticket,
     has_vectors: bool,
 }
 
-impl Part {
+impl EnteredPiece {
     /// How much dearer `llc`'s code is, less a cycle for each pair of floats that it could pack in the DAG.
     fn gap(&self, referee: &Referee) -> Amount {
         let Some(duel) = referee.duel(self.ticket) else { return 0 };
@@ -54,7 +54,7 @@ impl Part {
 }
 
 /// The parts that could take a piece's place.
-type Cut = Vec<Part>;
+type Division = Vec<EnteredPiece>;
 
 /// Which cuts to try, in the order in which they are tried.
 #[derive(Clone, Copy)]
@@ -66,16 +66,16 @@ enum Tactic {
 }
 
 /// A piece on which `llc` is dearer, and which may yet become smaller.
-struct Open {
+struct OpenPiece {
     win: usize,
-    part: Part,
+    part: EnteredPiece,
     credit: Amount,
     tactic: Tactic,
     /// Of the cuts so far that are good enough, the one that changes the gap least.
-    best: Option<Cut>,
+    best: Option<Division>,
 }
 
-pub fn shrink(wins: &[Win], referee: &mut Referee) -> io::Result<Vec<Finding>> {
+pub fn shrink(wins: &[Win], referee: &mut Referee) -> io::Result<Vec<MinimalPiece>> {
     let wholes: Vec<_> = wins.iter().map(|win| enter(win, win.whole.all(), referee)).collect();
     referee.settle()?;
     let shares = wholes.into_iter().enumerate().map(|(win, part)| share(win, vec![part], wins[win].lost, referee));
@@ -88,10 +88,15 @@ pub fn shrink(wins: &[Win], referee: &mut Referee) -> io::Result<Vec<Finding>> {
             it.weigh(cuts, referee);
             match (it.take_cut(referee), it.next_tactic()) {
                 (Some(cut), _) => open.extend(share(it.win, cut, it.credit, referee)),
-                (None, Some(tactic)) => open.push(Open { tactic, ..it }),
+                (None, Some(tactic)) => open.push(OpenPiece { tactic, ..it }),
                 (None, None) => {
                     let source_lines = wins[it.win].whole.source_lines(&it.part.piece);
-                    findings.push(Finding { win: it.win, ticket: it.part.ticket, credit: it.credit, source_lines });
+                    findings.push(MinimalPiece {
+                        win: it.win,
+                        ticket: it.part.ticket,
+                        credit: it.credit,
+                        source_lines,
+                    });
                 }
             }
         }
@@ -100,24 +105,24 @@ pub fn shrink(wins: &[Win], referee: &mut Referee) -> io::Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn enter(win: &Win, piece: Piece, referee: &mut Referee) -> Part {
+fn enter(win: &Win, piece: Piece, referee: &mut Referee) -> EnteredPiece {
     let ticket = referee.enter(win.whole.function(&piece), win.whole.processor);
-    Part { piece, ticket, has_vectors: win.has_vectors }
+    EnteredPiece { piece, ticket, has_vectors: win.has_vectors }
 }
 
 /// Hands the credit to the parts, first to those on which `llc` loses most.
-fn share(win: usize, mut parts: Cut, mut left: Amount, referee: &Referee) -> Vec<Open> {
+fn share(win: usize, mut parts: Division, mut left: Amount, referee: &Referee) -> Vec<OpenPiece> {
     parts.sort_by_key(|part| -part.gap(referee));
-    let take = |part: Part| {
+    let take = |part: EnteredPiece| {
         let credit = part.gap(referee).min(left);
         left -= credit;
-        (credit > 0).then_some(Open { win, part, credit, tactic: Tactic::Components, best: None })
+        (credit > 0).then_some(OpenPiece { win, part, credit, tactic: Tactic::Components, best: None })
     };
     parts.into_iter().map_while(take).collect()
 }
 
-impl Open {
-    fn cuts(&self, win: &Win, referee: &mut Referee) -> Vec<Cut> {
+impl OpenPiece {
+    fn cuts(&self, win: &Win, referee: &mut Referee) -> Vec<Division> {
         let (whole, piece) = (&win.whole, &self.part.piece);
         let with = |members: Vec<Id>| Piece { members, hidden: piece.hidden.clone(), ..*piece };
         let cuts: Vec<Vec<Piece>> = match self.tactic {
@@ -132,21 +137,21 @@ impl Open {
     }
 
     /// By how much a cut changes the gap. If it adds to it, the addition is the cut's own doing.
-    fn error(&self, cut: &Cut, referee: &Referee) -> Amount {
+    fn error(&self, cut: &Division, referee: &Referee) -> Amount {
         let after: Amount = cut.iter().map(|part| part.gap(referee)).sum();
         (after - self.part.gap(referee)).abs()
     }
 
     /// A cut is good enough if it keeps half of the credit. One that keeps less has destroyed the optimisation.
-    fn weigh(&mut self, cuts: Vec<Cut>, referee: &Referee) {
-        let kept = |cut: &Cut| cut.iter().map(|part| part.gap(referee).max(0)).sum::<Amount>();
+    fn weigh(&mut self, cuts: Vec<Division>, referee: &Referee) {
+        let kept = |cut: &Division| cut.iter().map(|part| part.gap(referee).max(0)).sum::<Amount>();
         let earlier = self.best.take();
         let good = earlier.into_iter().chain(cuts.into_iter().filter(|cut| 2 * kept(cut) >= self.credit));
         self.best = good.min_by_key(|cut| self.error(cut, referee));
     }
 
     /// The best cut, if it is exact or no better one is to be looked for.
-    fn take_cut(&mut self, referee: &Referee) -> Option<Cut> {
+    fn take_cut(&mut self, referee: &Referee) -> Option<Division> {
         let size = self.part.piece.members.len();
         let has_looked_enough = match self.tactic {
             Tactic::Components | Tactic::Plainer => false,

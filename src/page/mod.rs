@@ -27,39 +27,39 @@ pub struct Page {
     pub legend: &'static str,
     /// The heading of the names, and then that of each cell.
     pub columns: Vec<String>,
-    pub groups: Vec<Group>,
+    pub groups: Vec<RowGroup>,
 }
 
-pub struct Group {
+pub struct RowGroup {
     title: &'static str,
     is_folded: bool,
-    rows: Vec<Row>,
+    rows: Vec<PageRow>,
 }
 
-pub struct Row {
+pub struct PageRow {
     pub name: String,
     /// Its place in the program that was compiled.
     pub source: Option<String>,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<PageCell>,
     /// What opening the row shows.
-    pub details: Vec<Detail>,
+    pub details: Vec<RowDetail>,
 }
 
 /// A text, which sorts by the number that it starts with, and -1, 0 or 1 for cheaper, the same or dearer.
 #[derive(Serialize)]
-pub struct Cell(pub String, i8);
+pub struct PageCell(pub String, i8);
 
-pub struct Detail {
+pub struct RowDetail {
     pub caption: String,
-    pub listings: Vec<Listing>,
+    pub listings: Vec<PageListing>,
 }
 
-pub struct Listing {
+pub struct PageListing {
     pub label: String,
     pub text: String,
 }
 
-impl Cell {
+impl PageCell {
     pub fn plain(text: impl Display) -> Self {
         Self(text.to_string(), 0)
     }
@@ -74,14 +74,14 @@ impl Cell {
     }
 }
 
-impl Group {
-    pub fn open(title: &'static str, rows: Vec<Row>) -> Self {
+impl RowGroup {
+    pub fn open(title: &'static str, rows: Vec<PageRow>) -> Self {
         Self { title, is_folded: false, rows }
     }
 
     /// Losses, wins and folded ties, each in the order given. A row with any dearer cell is a loss.
-    pub fn by_outcome(rows: impl Iterator<Item = Row>) -> Vec<Self> {
-        let has = |order| move |row: &Row| row.cells.iter().any(|cell| cell.is(order));
+    pub fn by_outcome(rows: impl Iterator<Item = PageRow>) -> Vec<Self> {
+        let has = |order| move |row: &PageRow| row.cells.iter().any(|cell| cell.is(order));
         let (losses, rest): (Vec<_>, Vec<_>) = rows.partition(has(Ordering::Greater));
         let (wins, ties): (Vec<_>, Vec<_>) = rest.into_iter().partition(has(Ordering::Less));
         let is_folded = !(losses.is_empty() && wins.is_empty());
@@ -90,7 +90,7 @@ impl Group {
 }
 
 /// The rows as `page.js` reads them. Most texts repeat, so each is given once, and rows have its number.
-fn data<'p>(groups: &'p [Group]) -> String {
+fn data<'p>(groups: &'p [RowGroup]) -> String {
     let mut texts = IndexSet::<&str>::new();
     let mut number = |text: &'p str| texts.insert_full(text).0;
     let mut records = Vec::new();
@@ -98,7 +98,7 @@ fn data<'p>(groups: &'p [Group]) -> String {
         let mut rows = Vec::new();
         for row in &group.rows {
             let mut details = Vec::new();
-            for Detail { caption, listings } in &row.details {
+            for RowDetail { caption, listings } in &row.details {
                 let listings: Vec<_> = listings.iter().map(|it| [number(&it.label), number(&it.text)]).collect();
                 details.push((number(caption), listings));
             }

@@ -23,14 +23,14 @@ use crate::ir::{Dag, FloatMode, Flushing};
 use crate::syntax::{Diagnostic, next_token};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub enum InputFormat {
     Llvm,
     Sexpr,
     /// SelectionDAG nodes, perhaps among other debug output.
     Dump,
 }
 
-impl Format {
+impl InputFormat {
     /// The format that a text's first line of code is in; `None` if it has only comments. A dump may start with anything.
     pub fn of_text(text: &str) -> Option<Self> {
         let line = text[next_token(text, 0)?.start..].lines().next()?;
@@ -43,7 +43,7 @@ impl Format {
 }
 
 /// Every DAG of a text, in order, each with a name of its own.
-pub fn read_all(text: &str, format: Format, defaults: FloatMode) -> Vec<Result<Dag, Diagnostic>> {
+pub fn read_all(text: &str, format: InputFormat, defaults: FloatMode) -> Vec<Result<Dag, Diagnostic>> {
     let mut names = Names::default();
     let mut read = |unit: Unit| {
         let name = names.assign(unit.name().as_deref());

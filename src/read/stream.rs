@@ -4,7 +4,7 @@ use std::io::{self, Read, Seek, Write};
 use std::sync::Arc;
 
 use super::unit::{Language, Start, Units};
-use super::{Format, Unit, llvm};
+use super::{InputFormat, Unit, llvm};
 use crate::syntax::next_token;
 
 /// How many bytes are read at a time, unless one unit needs more.
@@ -18,20 +18,20 @@ const SPOOL: usize = 4 << 20;
 /// An error ends the stream.
 pub fn stream(
     bytes: impl Read + 'static,
-    format: Option<Format>,
+    format: Option<InputFormat>,
 ) -> io::Result<impl Iterator<Item = io::Result<Unit<'static>>>> {
     let (mut source, mut text) = (Decoded::new(bytes), String::new());
     // Read past any opening comments, and far enough to hold the first line of code.
     while source.read_more(&mut text)? && next_token(&text, 0).is_none_or(|first| text.len() - first.start < PIECE / 2)
     {
     }
-    let language = match format.or_else(|| Format::of_text(&text)) {
-        Some(Format::Llvm) => {
+    let language = match format.or_else(|| InputFormat::of_text(&text)) {
+        Some(InputFormat::Llvm) => {
             let (declarations, copy) = gather_declarations(source, std::mem::take(&mut text))?;
             source = Decoded::new(copy);
             Language::Llvm(Arc::new(declarations))
         }
-        Some(Format::Dump) => Language::Dump,
+        Some(InputFormat::Dump) => Language::Dump,
         _ => Language::Sexpr,
     };
     let mut units = Some(Units::new(text.into(), language.clone(), Start::OF_TEXT, false));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Coverage, Format, dump, llvm, sexpr};
+use super::{Coverage, InputFormat, dump, llvm, sexpr};
 use crate::ir::{Dag, FloatMode, Id};
 use crate::syntax::{Diagnostic, Position, Span};
 
@@ -36,7 +36,7 @@ pub(super) enum Language {
 }
 
 #[derive(Debug)]
-struct Source<'t> {
+struct TextPiece<'t> {
     text: Cow<'t, str>,
     /// How many bytes of the whole text come before this piece.
     offset: usize,
@@ -57,7 +57,7 @@ impl Start {
 /// The text of one DAG, not yet read.
 #[derive(Debug, Clone)]
 pub struct Unit<'t> {
-    source: Arc<Source<'t>>,
+    source: Arc<TextPiece<'t>>,
     span: Span,
     position: Position,
     /// For a part of a function: its DAG, and its share of the function's bytes.
@@ -201,11 +201,11 @@ impl Unit<'_> {
 }
 
 /// The units of a whole text, found as they are asked for.
-pub fn units(text: &str, format: Format) -> impl Iterator<Item = Unit<'_>> {
+pub fn units(text: &str, format: InputFormat) -> impl Iterator<Item = Unit<'_>> {
     let language = match format {
-        Format::Sexpr => Language::Sexpr,
-        Format::Dump => Language::Dump,
-        Format::Llvm => {
+        InputFormat::Sexpr => Language::Sexpr,
+        InputFormat::Dump => Language::Dump,
+        InputFormat::Llvm => {
             let mut modules = llvm::Modules::default();
             modules.scan(text);
             Language::Llvm(Arc::new(modules))
@@ -216,7 +216,7 @@ pub fn units(text: &str, format: Format) -> impl Iterator<Item = Unit<'_>> {
 
 /// The units in one piece of a text.
 pub(super) struct Units<'t> {
-    source: Arc<Source<'t>>,
+    source: Arc<TextPiece<'t>>,
     /// Whether the text ends with this piece. If not, its last unit may be incomplete and is held back.
     pub is_last: bool,
     forms: sexpr::Splitter,
@@ -228,7 +228,8 @@ pub(super) struct Units<'t> {
 impl<'t> Units<'t> {
     pub fn new(text: Cow<'t, str>, language: Language, start: Start, is_last: bool) -> Self {
         let at = text.len() - text.trim_start_matches('\u{feff}').len();
-        let (source, forms) = (Arc::new(Source { text, offset: start.offset, language }), sexpr::Splitter::default());
+        let (source, forms) =
+            (Arc::new(TextPiece { text, offset: start.offset, language }), sexpr::Splitter::default());
         let mut units = Self { source, is_last, forms, upcoming: None, done: (at, start.position) };
         units.upcoming = units.find(at);
         units

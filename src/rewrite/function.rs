@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::block::{self, Cheaper, Context, Line};
+use super::block::{self, Cheaper, Context, NewInstruction};
 use super::cost::{bytes, score};
 use super::descriptor::Descriptor;
-use super::flow::{Blocks, Flow, Obstacle};
+use super::flow::{Blocks, DataFlow, Obstacle};
 use super::waits::Waits;
-use super::{Detail, File};
-use crate::asm::{Class, Instruction, Parser};
+use super::{FileContext, ReportDetail};
+use crate::asm::{AsmParser, Class, Instruction};
 use crate::egraph::Journal;
 use crate::optimise;
-use crate::verify::block::Change;
+use crate::verify::block::BlockChange;
 use crate::verify::output::Assurance;
 
 /// A branch reaches this many bytes either way.
@@ -25,9 +25,9 @@ const LONGEST_HAZARD: usize = 32;
 
 /// What became of a function's blocks.
 #[derive(Debug, Default)]
-pub struct Outcome<'l> {
+pub struct BlockResults<'l> {
     /// By block, its new lines if it has any.
-    pub changed: Vec<Option<Vec<Line<'l>>>>,
+    pub changed: Vec<Option<Vec<NewInstruction<'l>>>>,
     /// By block: each rule behind its change, with an instruction that it replaced.
     pub rules: Vec<Vec<(usize, String)>>,
     /// By block, how its change was checked.
@@ -36,21 +36,26 @@ pub struct Outcome<'l> {
     pub faults: Vec<Obstacle>,
 }
 
-struct Rewriter<'r, 'l> {
-    file: &'r File<'r>,
+struct FunctionRewriter<'r, 'l> {
+    file: &'r FileContext<'r>,
     blocks: &'r Blocks<'l>,
     descriptor: &'r Descriptor,
-    flow: Flow,
+    flow: DataFlow,
     waits: Waits,
 }
 
-pub fn rewritten<'l>(file: &File, blocks: &Blocks<'l>, descriptor: &Descriptor) -> Result<Outcome<'l>, Obstacle> {
+pub fn rewritten<'l>(
+    file: &FileContext,
+    blocks: &Blocks<'l>,
+    descriptor: &Descriptor,
+) -> Result<BlockResults<'l>, Obstacle> {
     let hazards = if descriptor.is_kernel { file.hazards.clone().starting_a_wave() } else { file.hazards.clone() };
     let waits = Waits::of(blocks, hazards, file.processor)?;
-    let rewriter = Rewriter { file, blocks, descriptor, flow: Flow::of(blocks, descriptor, file.processor), waits };
+    let rewriter =
+        FunctionRewriter { file, blocks, descriptor, flow: DataFlow::of(blocks, descriptor, file.processor), waits };
     let results = file.map(blocks.blocks.len(), |block| rewriter.block(block));
 
-    let mut outcome = Outcome::default();
+    let mut outcome = BlockResults::default();
     let mut bare = Vec::new();
     for (block, result) in blocks.blocks.iter().zip(results) {
         let found = result.unwrap_or_else(|reason| {
@@ -67,10 +72,10 @@ pub fn rewritten<'l>(file: &File, blocks: &Blocks<'l>, descriptor: &Descriptor) 
     Ok(outcome)
 }
 
-impl<'l> Rewriter<'_, 'l> {
+impl<'l> FunctionRewriter<'_, 'l> {
     /// The error is a fault of ours.
     fn block(&self, number: usize) -> Result<Option<(Cheaper<'l>, Assurance)>, String> {
-        let File { optimiser, options, processor, .. } = *self.file;
+        let FileContext { optimiser, options, processor, .. } = *self.file;
         let block = &self.blocks.blocks[number];
         let code = self.blocks.code(number);
         let Some(entry) = &self.flow.entry[number] else { return Ok(None) };
@@ -89,30 +94,34 @@ impl<'l> Rewriter<'_, 'l> {
             processor,
             prices: optimiser.prices(0, processor),
         };
-        let cheaper =
-            match block::cheaper(&context, optimiser, (options.detail == Detail::Changes).then(Journal::recording)) {
-                Ok(Some(cheaper)) => cheaper,
-                Ok(None) => return Ok(None),
-                // Some instruction has a meaning that gcnsat would not write.
-                Err(optimise::Error::Unsupported(_) | optimise::Error::NoCover(_)) => return Ok(None),
-                Err(error) => return Err(error.to_string()),
-            };
+        let cheaper = match block::cheaper(
+            &context,
+            optimiser,
+            (options.detail == ReportDetail::Changes).then(Journal::recording),
+        ) {
+            Ok(Some(cheaper)) => cheaper,
+            Ok(None) => return Ok(None),
+            // Some instruction has a meaning that gcnsat would not write.
+            Err(optimise::Error::Unsupported(_) | optimise::Error::NoCover(_)) => return Ok(None),
+            Err(error) => return Err(error.to_string()),
+        };
         let assurance = self.check(&context, &cheaper.lines)?;
         Ok(Some((cheaper, assurance)))
     }
 
     /// Runs the new block as it will be read again, so that the check covers its text too.
-    fn check(&self, context: &Context, lines: &[Line]) -> Result<Assurance, String> {
+    fn check(&self, context: &Context, lines: &[NewInstruction]) -> Result<Assurance, String> {
         let options = self.file.optimiser.options();
         if options.skip_check {
             return Ok(Assurance::Tested);
         }
         let mut parser = self.file.parser.clone();
-        let reread = |line: &Line| (!line.is_original()).then(|| parser.instruction(&line.instruction.to_string()));
+        let reread =
+            |line: &NewInstruction| (!line.is_original()).then(|| parser.instruction(&line.instruction.to_string()));
         let reread: Vec<Option<Instruction>> = lines.iter().map(reread).collect();
         let after: Vec<&Instruction> =
             lines.iter().zip(&reread).map(|(line, it)| it.as_ref().unwrap_or(&line.instruction)).collect();
-        let change = Change {
+        let change = BlockChange {
             before: context.code,
             after: &after,
             facts: &context.entry.facts,
@@ -124,7 +133,7 @@ impl<'l> Rewriter<'_, 'l> {
     }
 
     /// Completes the changed blocks, and gives up those that would make any block dearer, or a branch too long.
-    fn with_waits(&self, mut bare: Vec<Option<Vec<Line<'l>>>>) -> Vec<Option<Vec<Line<'l>>>> {
+    fn with_waits(&self, mut bare: Vec<Option<Vec<NewInstruction<'l>>>>) -> Vec<Option<Vec<NewInstruction<'l>>>> {
         let mut parser = self.file.parser.clone();
         for _ in 0..MAX_ROUNDS {
             if bare.iter().all(Option::is_none) {
@@ -149,9 +158,9 @@ impl<'l> Rewriter<'_, 'l> {
         vec![None; bare.len()]
     }
 
-    fn dearer(&self, complete: &[Option<Vec<Line>>]) -> Vec<usize> {
+    fn dearer(&self, complete: &[Option<Vec<NewInstruction>>]) -> Vec<usize> {
         let prices = self.file.optimiser.prices(0, self.file.processor);
-        let is_dearer = |block: usize, lines: &Vec<Line>| {
+        let is_dearer = |block: usize, lines: &Vec<NewInstruction>| {
             let after = score(lines.iter().map(|line| &*line.instruction), 0, prices);
             after > score(self.blocks.code(block).iter().copied(), 0, prices)
         };
@@ -159,7 +168,7 @@ impl<'l> Rewriter<'_, 'l> {
     }
 
     /// The block itself if it has changed, or else the nearest before it that have.
-    fn culprits(&self, block: usize, bare: &[Option<Vec<Line>>]) -> BTreeSet<usize> {
+    fn culprits(&self, block: usize, bare: &[Option<Vec<NewInstruction>>]) -> BTreeSet<usize> {
         let mut culprits = BTreeSet::new();
         let mut seen = BTreeSet::new();
         let mut pending = vec![(block, 0)];
@@ -174,7 +183,7 @@ impl<'l> Rewriter<'_, 'l> {
         culprits
     }
 
-    fn add_hints(&self, complete: &mut [Option<Vec<Line<'l>>>], parser: &mut Parser) {
+    fn add_hints(&self, complete: &mut [Option<Vec<NewInstruction<'l>>>], parser: &mut AsmParser) {
         for (block, lines) in self.blocks.blocks.iter().zip(complete) {
             if let Some(lines) = lines {
                 self.waits.add_hints(lines, &self.blocks.instructions[..block.range.start], parser);
@@ -183,7 +192,7 @@ impl<'l> Rewriter<'_, 'l> {
     }
 
     /// The blocks that grow under a branch which may then be out of reach.
-    fn lengthening_far_branches(&self, complete: &[Option<Vec<Line>>]) -> BTreeSet<usize> {
+    fn lengthening_far_branches(&self, complete: &[Option<Vec<NewInstruction>>]) -> BTreeSet<usize> {
         // Where each block starts, at most, before and after.
         let mut starts = vec![[0u64; 2]];
         for (block, lines) in complete.iter().enumerate() {

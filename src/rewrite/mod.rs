@@ -20,7 +20,7 @@ pub use report::{Figures, FunctionReport, LoopReport, OpaqueReport, Stretch};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::asm::{Class, Function, Item, Listing, Parser, target_of};
+use crate::asm::{AsmParser, Class, Function, Listing, ListingItem, target_of};
 use crate::hazard::Model;
 use crate::optimise::Optimiser;
 use crate::syntax::{Diagnostic, Span};
@@ -31,16 +31,16 @@ use flow::{Blocks, branch_targets};
 use text::Edit;
 
 #[derive(Clone, Copy)]
-pub struct Options<'o> {
+pub struct RewriteSettings<'o> {
     /// Whether the function with this name is to be rewritten.
     pub is_chosen: &'o (dyn Fn(&str) -> bool + Sync),
-    pub detail: Detail,
+    pub detail: ReportDetail,
     pub threads: usize,
 }
 
 /// What the report has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Detail {
+pub enum ReportDetail {
     Figures,
     /// Also the changed stretches, and the rules behind them.
     Changes,
@@ -54,7 +54,7 @@ pub struct Rewritten {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub enum RewriteError {
     /// The text is not whole, or is not assembly for this processor.
     #[error(transparent)]
     Text(#[from] Diagnostic),
@@ -66,14 +66,14 @@ pub enum Error {
 }
 
 /// What all functions of a file share.
-struct File<'f> {
+struct FileContext<'f> {
     /// One thread needs none.
     pool: Option<rayon::ThreadPool>,
     text: &'f str,
     optimiser: &'f Optimiser,
-    options: Options<'f>,
+    options: RewriteSettings<'f>,
     processor: &'static Processor,
-    parser: Parser,
+    parser: AsmParser,
     hazards: Model,
     /// The file writes 16-bit operands as `v0.l`, so its assembler reads them.
     names_halves: bool,
@@ -85,7 +85,7 @@ struct File<'f> {
     branchers: FxHashMap<&'f str, Option<usize>>,
 }
 
-pub fn rewrite(text: &str, optimiser: &Optimiser, options: Options) -> Result<Rewritten, Error> {
+pub fn rewrite(text: &str, optimiser: &Optimiser, options: RewriteSettings) -> Result<Rewritten, RewriteError> {
     let processor = processor_of(text, optimiser.options().processor)?;
     let stated = descriptor::states_wave64(text).then_some(64);
     let processor = processor.with_lanes(stated).and_then(|it| it.with_lanes(optimiser.options().wave_size));
@@ -102,13 +102,13 @@ pub fn rewrite(text: &str, optimiser: &Optimiser, options: Options) -> Result<Re
     }
     let has_xnack =
         !target_of(text).is_some_and(|(_, span)| text[span.end..].lines().take(1).any(|it| it.contains("xnack-")));
-    let file = File {
+    let file = FileContext {
         pool: (options.threads > 1).then(|| thread_pool(options.threads)).transpose()?,
         text,
         optimiser,
         options,
         processor,
-        parser: Parser::new(processor),
+        parser: AsmParser::new(processor),
         hazards: if has_xnack { Model::cautious(processor) } else { Model::cautious(processor).without_xnack() },
         names_halves: names_halves(&listing, text),
         has_other_waves: kernels.values().any(|fields| descriptor::has_other_wave_size(fields, processor)),
@@ -126,14 +126,14 @@ pub fn rewrite(text: &str, optimiser: &Optimiser, options: Options) -> Result<Re
     Ok(Rewritten { text: text::edited(text, edits.into_iter().flatten()), processor, functions })
 }
 
-fn processor_of(text: &str, chosen: Option<&'static Processor>) -> Result<&'static Processor, Error> {
+fn processor_of(text: &str, chosen: Option<&'static Processor>) -> Result<&'static Processor, RewriteError> {
     let Some((name, span)) = target_of(text) else {
         let missing =
             Diagnostic::new(0..0, "this is no AMDGPU assembly, or names no processor: it has no `.amdgcn_target`");
         return chosen.ok_or_else(|| missing.with_help("for code without one, give `--mcpu`").into());
     };
     match (Processor::named(name), chosen) {
-        (None, _) => Err(Error::UnknownProcessor(Diagnostic::new(span, format!("unknown processor `{name}`")))),
+        (None, _) => Err(RewriteError::UnknownProcessor(Diagnostic::new(span, format!("unknown processor `{name}`")))),
         (Some(own), Some(chosen)) if own.name != chosen.name => Err(Diagnostic::new(
             span,
             format!("the code is for {}, and cannot become code for {}", own.name, chosen.name),
@@ -182,7 +182,7 @@ fn names_halves(listing: &Listing, text: &str) -> bool {
     })
 }
 
-impl File<'_> {
+impl FileContext<'_> {
     /// The work's result for each number below the count, in order.
     fn map<R: Send>(&self, count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
         match &self.pool {
@@ -204,7 +204,7 @@ impl File<'_> {
         };
         let locations = text::locations(function, self.text);
         report.record(&blocks, &outcome, self.processor);
-        if self.options.detail == Detail::Changes {
+        if self.options.detail == ReportDetail::Changes {
             report.record_changes(&blocks, &outcome, &locations, &self.source_files);
         }
         let changed = outcome.changed.iter().enumerate().filter_map(|(block, lines)| Some((block, lines.as_ref()?)));
@@ -221,7 +221,7 @@ impl File<'_> {
             let reason = format!("the file's waves are not of {} lanes", self.processor.lanes());
             return Err(Obstacle { line: function.line, reason });
         }
-        for entry in function.entries.iter().filter(|entry| matches!(entry.item, Item::Label)) {
+        for entry in function.entries.iter().filter(|entry| matches!(entry.item, ListingItem::Label)) {
             let label = &self.text[entry.span.clone()];
             if self.branchers.get(label).is_some_and(|&brancher| brancher != Some(number)) {
                 return Err(Obstacle { line: entry.line, reason: format!("another function branches to `{label}`") });

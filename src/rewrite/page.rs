@@ -1,7 +1,7 @@
 //! What rewriting did, as a page.
 
 use super::{FunctionReport, Rewritten, Stretch};
-use crate::page::{Cell, Detail, Group, Listing, Page, Row};
+use crate::page::{Page, PageCell, PageListing, PageRow, RowDetail, RowGroup};
 
 impl Rewritten {
     /// One offline page, with a row for each function of the file of this name. `notes` say what was left as it is.
@@ -23,32 +23,32 @@ impl Rewritten {
             figure: None,
             legend: "The figures are static cycles. Open a row for its changes.",
             columns: columns.map(String::from).to_vec(),
-            groups: Group::by_outcome(functions.into_iter().map(|function| row(function, name))),
+            groups: RowGroup::by_outcome(functions.into_iter().map(|function| row(function, name))),
         };
         page.html()
     }
 }
 
-fn row(function: &FunctionReport, name: &str) -> Row {
+fn row(function: &FunctionReport, name: &str) -> PageRow {
     let [before, after] = [function.before.cycles, function.after.cycles].map(|cycles| cycles as f64);
     let cells = vec![
-        Cell::plain(before),
-        Cell::against(after, before),
-        Cell::against(after - before, 0.0),
-        Cell::plain(if before == 0.0 { "-".to_owned() } else { format!("{:.3}", after / before) }),
-        Cell::plain(function.after.vgprs),
-        Cell::plain(function.after.sgprs),
-        function.occupancy.map_or(Cell::plain("-"), Cell::plain),
+        PageCell::plain(before),
+        PageCell::against(after, before),
+        PageCell::against(after - before, 0.0),
+        PageCell::plain(if before == 0.0 { "-".to_owned() } else { format!("{:.3}", after / before) }),
+        PageCell::plain(function.after.vgprs),
+        PageCell::plain(function.after.sgprs),
+        function.occupancy.map_or(PageCell::plain("-"), PageCell::plain),
     ];
     let loops =
         function.loops.iter().map(|it| format!("loop at line {}: {} before, {} after", it.line, it.before, it.after));
-    let mut details = vec![Detail { caption: loops.collect::<Vec<_>>().join("\n"), listings: Vec::new() }];
+    let mut details = vec![RowDetail { caption: loops.collect::<Vec<_>>().join("\n"), listings: Vec::new() }];
     details.extend(function.changes.iter().map(|stretch| detail(stretch, &function.name, name)));
-    Row { name: function.name.clone(), source: Some(format!("{name}:{}", function.line)), cells, details }
+    PageRow { name: function.name.clone(), source: Some(format!("{name}:{}", function.line)), cells, details }
 }
 
-fn detail(stretch: &Stretch, function: &str, file: &str) -> Detail {
-    let listing = |label: &str, code: &[String]| Listing { label: label.to_owned(), text: code.join("\n") };
+fn detail(stretch: &Stretch, function: &str, file: &str) -> RowDetail {
+    let listing = |label: &str, code: &[String]| PageListing { label: label.to_owned(), text: code.join("\n") };
     let listings = vec![listing("before", &stretch.before), listing("after", &stretch.after)];
-    Detail { caption: stretch.heading(function, file), listings }
+    RowDetail { caption: stretch.heading(function, file), listings }
 }

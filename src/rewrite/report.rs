@@ -4,11 +4,11 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::block::Line;
+use super::block::NewInstruction;
 use super::cost::cycles;
 use super::descriptor::Descriptor;
 use super::flow::{Blocks, Obstacle, innermost_loops};
-use super::function::Outcome;
+use super::function::BlockResults;
 use super::text::Location;
 use super::waits::is_hint;
 use crate::asm::{Function, Instruction, Marks};
@@ -135,7 +135,7 @@ impl Figures {
 }
 
 /// A block's instructions as they are written.
-fn written<'c>(blocks: &'c Blocks, outcome: &'c Outcome, block: usize) -> impl Iterator<Item = &'c Instruction> {
+fn written<'c>(blocks: &'c Blocks, outcome: &'c BlockResults, block: usize) -> impl Iterator<Item = &'c Instruction> {
     let lines = outcome.changed[block].iter().flatten().map(|line| &*line.instruction);
     lines.chain(blocks.code(block).iter().copied().filter(move |_| outcome.changed[block].is_none()))
 }
@@ -168,7 +168,7 @@ impl FunctionReport {
         }
     }
 
-    pub(super) fn record(&mut self, blocks: &Blocks, outcome: &Outcome, processor: &Processor) {
+    pub(super) fn record(&mut self, blocks: &Blocks, outcome: &BlockResults, processor: &Processor) {
         let numbers = 0..blocks.blocks.len();
         self.after = Figures::of(numbers.clone().flat_map(|block| written(blocks, outcome, block)), processor);
         let assurances =
@@ -191,7 +191,7 @@ impl FunctionReport {
     pub(super) fn record_changes(
         &mut self,
         blocks: &Blocks,
-        outcome: &Outcome,
+        outcome: &BlockResults,
         locations: &[Option<Location>],
         files: &FxHashMap<&str, &str>,
     ) {
@@ -225,7 +225,7 @@ impl FunctionReport {
 }
 
 /// The runs of the original's instructions in whose places other ones stand.
-fn changed_places(code: &[&Instruction], lines: &[Line]) -> Vec<std::ops::Range<usize>> {
+fn changed_places(code: &[&Instruction], lines: &[NewInstruction]) -> Vec<std::ops::Range<usize>> {
     let mut written = vec![Vec::new(); code.len()];
     for line in lines.iter().filter(|line| !is_hint(&line.instruction)) {
         written[line.place.min(code.len() - 1)].push(line.instruction.to_string());

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::block::Line;
+use super::block::NewInstruction;
 use super::flow::Blocks;
-use crate::asm::{Function, Item, Listing};
+use crate::asm::{Function, Listing, ListingItem};
 use crate::syntax::Span;
 
 /// New text for a part of the file.
@@ -24,8 +24,8 @@ pub fn locations<'t>(function: &Function, text: &'t str) -> Vec<Option<Location<
     for entry in &function.entries {
         let mut words = text[entry.span.clone()].split_whitespace();
         match entry.item {
-            Item::Instruction(_) => locations.push(current),
-            Item::Directive if words.next() == Some(".loc") => {
+            ListingItem::Instruction(_) => locations.push(current),
+            ListingItem::Directive if words.next() == Some(".loc") => {
                 let mut numbers = words.take_while(|word| word.starts_with(|first: char| first.is_ascii_digit()));
                 current = Some(std::array::from_fn(|_| numbers.next().unwrap_or("0")));
             }
@@ -44,13 +44,19 @@ pub fn source_files<'t>(listing: &Listing, text: &'t str) -> FxHashMap<&'t str, 
         Some((number, rest.split('"').skip(1).step_by(2).take(2).last()?))
     };
     entries
-        .filter(|entry| matches!(entry.item, Item::Directive))
+        .filter(|entry| matches!(entry.item, ListingItem::Directive))
         .filter_map(|it| named(&text[it.span.clone()]))
         .collect()
 }
 
 /// The edits, in order, that turn a block into these lines.
-pub fn edits(blocks: &Blocks, block: usize, lines: &[Line], locations: &[Option<Location>], text: &str) -> Vec<Edit> {
+pub fn edits(
+    blocks: &Blocks,
+    block: usize,
+    lines: &[NewInstruction],
+    locations: &[Option<Location>],
+    text: &str,
+) -> Vec<Edit> {
     let range = blocks.blocks[block].range.clone();
     let entries = &blocks.entries[range.clone()];
     let locations = &locations[range];

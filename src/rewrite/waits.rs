@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::block::Line;
+use super::block::NewInstruction;
 use super::flow::{Blocks, Obstacle};
-use crate::asm::{Instruction, Marks, Parser};
+use crate::asm::{AsmParser, Instruction, Marks};
 use crate::hazard::{self, Counters, Model, Position, Wait, delay_hints};
 use crate::target::Processor;
 
@@ -134,8 +134,8 @@ impl Waits {
     pub fn complete<'l>(
         &self,
         blocks: &Blocks<'l>,
-        changed: &mut [Option<Vec<Line<'l>>>],
-        parser: &mut Parser,
+        changed: &mut [Option<Vec<NewInstruction<'l>>>],
+        parser: &mut AsmParser,
     ) -> Result<(), Vec<usize>> {
         let processor = parser.processor();
         let code = |block: usize| match &changed[block] {
@@ -146,8 +146,8 @@ impl Waits {
         let mut stuck = Vec::new();
         for (Position { block, index }, wait) in needed.into_iter().rev() {
             let unchanged = blocks.code(block).iter().enumerate();
-            let lines =
-                changed[block].get_or_insert_with(|| unchanged.map(|(at, &it)| Line::original(it, at, at)).collect());
+            let lines = changed[block]
+                .get_or_insert_with(|| unchanged.map(|(at, &it)| NewInstruction::original(it, at, at)).collect());
             let earlier = lines[..index].iter().rev().map(|line| &*line.instruction);
             let before_block = blocks.instructions[..blocks.blocks[block].range.start].iter().rev().copied();
             if blocks.blocks[block].is_fixed || is_sealed(earlier.chain(before_block)) {
@@ -159,7 +159,7 @@ impl Waits {
     }
 
     /// Gives a changed block the hints that its compiler would.
-    pub fn add_hints(&self, lines: &mut Vec<Line>, earlier: &[&Instruction], parser: &mut Parser) {
+    pub fn add_hints(&self, lines: &mut Vec<NewInstruction>, earlier: &[&Instruction], parser: &mut AsmParser) {
         if !self.has_hints {
             return;
         }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Diagnostic, Span};
 
 #[derive(Debug, Clone, Copy)]
-struct Item {
+struct FormExtent {
     start: usize,
     end: usize,
     /// The index of the first item that is not part of this one.
@@ -16,7 +16,7 @@ struct Item {
 #[derive(Debug)]
 pub struct Tree<'t> {
     text: &'t str,
-    items: Vec<Item>,
+    items: Vec<FormExtent>,
 }
 
 impl Tree<'_> {
@@ -123,7 +123,7 @@ impl<'t> Iterator for Forms<'t> {
     type Item = Result<Tree<'t>, Diagnostic>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (mut items, mut open) = (Vec::<Item>::with_capacity(64), SmallVec::<[usize; 16]>::new());
+        let (mut items, mut open) = (Vec::<FormExtent>::with_capacity(64), SmallVec::<[usize; 16]>::new());
         while items.is_empty() || !open.is_empty() {
             let Some(Span { start, end }) = next_token(self.text, self.at) else {
                 let start = items[*open.first()?].start;
@@ -133,7 +133,7 @@ impl<'t> Iterator for Forms<'t> {
             match self.text.as_bytes()[start] {
                 b'(' => {
                     open.push(items.len());
-                    items.push(Item { start, end, after: 0 });
+                    items.push(FormExtent { start, end, after: 0 });
                 }
                 b')' => {
                     let Some(list) = open.pop() else {
@@ -141,7 +141,7 @@ impl<'t> Iterator for Forms<'t> {
                     };
                     (items[list].end, items[list].after) = (end, items.len());
                 }
-                _ => items.push(Item { start, end, after: items.len() + 1 }),
+                _ => items.push(FormExtent { start, end, after: items.len() + 1 }),
             }
         }
         Some(Ok(Tree { text: self.text, items }))

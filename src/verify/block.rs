@@ -21,7 +21,7 @@ use crate::target::{Bank, Processor, Register, RegisterSet, Run, Source};
 const ATTEMPTS: usize = 100;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Change<'c> {
+pub struct BlockChange<'c> {
     pub before: &'c [&'c Instruction],
     pub after: &'c [&'c Instruction],
     /// What is known of registers at the start.
@@ -59,7 +59,7 @@ fn is_event(instruction: &Instruction) -> bool {
     }
 }
 
-impl<'c> Change<'c> {
+impl<'c> BlockChange<'c> {
     /// With a time, it also tries to prove the change.
     pub fn check(&self, proof_time: Option<Duration>) -> Result<Assurance, Difference> {
         let events = |code: &'c [&'c Instruction]| code.iter().filter(|it| is_event(it));

@@ -26,7 +26,7 @@ impl Semantics {
         }
         let result = Interpreter(d).apply(op, width, operands);
         let result = Expected { bits: d.merged(result.bits), ..result };
-        let mut step = Step { d: Interpreter(d), op, width, flags, operands, result };
+        let mut step = FlaggedOperation { d: Interpreter(d), op, width, flags, operands, result };
         if self == Self::Machine {
             return Expected { unknown: D::NONE, ..result };
         }
@@ -58,7 +58,7 @@ fn marked<D: Logic>(mut d: Interpreter<D>, width: u8, mark: Flags, operands: &[E
 }
 
 /// One operation, and its result so far.
-struct Step<'s, D: Logic> {
+struct FlaggedOperation<'s, D: Logic> {
     d: Interpreter<'s, D>,
     op: Op,
     width: u8,
@@ -67,7 +67,7 @@ struct Step<'s, D: Logic> {
     result: ExpectedIn<D>,
 }
 
-impl<D: Logic> Step<'_, D> {
+impl<D: Logic> FlaggedOperation<'_, D> {
     fn poison(&mut self, cases: D::Set) {
         self.result = self.d.unknown_in(self.result, cases);
     }

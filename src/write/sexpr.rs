@@ -23,7 +23,7 @@ const MAX_DEPTH: u8 = 5;
 pub fn sexpr(dag: &Dag, comments: &FxHashMap<Id, String>) -> String {
     let parameters: Vec<_> = parameter_names(dag).iter().map(|name| atom(name, is_reserved(name))).collect();
     let (prefix, names) = (free_prefix(&parameters), vec![None; dag.nodes.len()]);
-    let mut writer = Writer { dag, floats: floats(dag), parameters, names };
+    let mut writer = SexprWriter { dag, floats: floats(dag), parameters, names };
 
     let mut text = format!("(dag {}", atom(&dag.name, false));
     let inputs = dag.parameters.iter().zip(&writer.parameters).map(|(parameter, name)| input(parameter, name));
@@ -114,7 +114,7 @@ fn named_nodes(dag: &Dag, comments: &FxHashMap<Id, String>) -> Vec<Id> {
     named
 }
 
-struct Writer<'d> {
+struct SexprWriter<'d> {
     dag: &'d Dag,
     floats: Vec<bool>,
     parameters: Vec<String>,
@@ -122,7 +122,7 @@ struct Writer<'d> {
     names: Vec<Option<String>>,
 }
 
-impl Writer<'_> {
+impl SexprWriter<'_> {
     fn type_of(&self, id: Id) -> Scalar {
         Scalar::new(self.dag[id].width, self.floats[usize::from(id)])
     }

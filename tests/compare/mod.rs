@@ -12,7 +12,7 @@ use tempfile::{TempDir, tempdir};
 
 use crate::common::evaluate::evaluate;
 use crate::common::tools::or_skip;
-use crate::read::{Format, read_all, units};
+use crate::read::{InputFormat, read_all, units};
 use crate::write;
 
 struct Run {
@@ -318,13 +318,13 @@ define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(3) %table, <2 x 
 #[test]
 fn a_region_s_own_instructions_compute_what_its_dag_does() {
     let (kernel, mut all, mut random) = (awkward_kernel(), String::new(), fastrand::Rng::with_seed(1));
-    let (regions, _) = units(&kernel, Format::Llvm).next().unwrap().regions().unwrap().unwrap();
+    let (regions, _) = units(&kernel, InputFormat::Llvm).next().unwrap().regions().unwrap().unwrap();
     assert!(regions.len() >= 3);
     for region in regions {
         let dag = region.read(Default::default()).unwrap();
         let alone = region.standalone(&write::llvm_excerpt(&dag, region.excerpt().unwrap())).unwrap();
         let text: String = alone.declarations.values().chain([&alone.definition]).flat_map(|it| [it, "\n"]).collect();
-        let again = read_all(&text, Format::Llvm, Default::default()).remove(0).expect(&text);
+        let again = read_all(&text, InputFormat::Llvm, Default::default()).remove(0).expect(&text);
         for _ in 0..50 {
             // No sum of these wraps, and no half is a NaN.
             let inputs: Vec<_> = dag.inputs.iter().map(|_| random.u64(..) & 0x3fff_3fff).collect();

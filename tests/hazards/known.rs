@@ -1,7 +1,7 @@
 //! Cases whose waits are known from the manuals and from LLVM's source.
 
 use super::{Graph, read};
-use crate::asm::Parser;
+use crate::asm::AsmParser;
 use crate::hazard::{Counters, Model, Wait};
 
 /// The waits that code needs, each with the mnemonic that it goes before. Instructions are separated by slashes.
@@ -109,7 +109,7 @@ fn some_registers_are_wrong_whatever_the_wait() {
 
 #[test]
 fn waits_are_read_as_they_are_written() {
-    let mut parser = Parser::new(read("gfx1100", "").0);
+    let mut parser = AsmParser::new(read("gfx1100", "").0);
     let both = Wait::Drain(Counters::VA_VDST | Counters::SA_SDST);
     for wait in [Wait::Nops(1), Wait::Nops(8), Wait::VectorNop, Wait::Drain(Counters::VM_VSRC), both] {
         assert_eq!(Wait::of(&parser.instruction(&wait.to_string())), Some(wait));

@@ -3,7 +3,7 @@
 mod known;
 mod llvm;
 
-use crate::asm::{Class, Function, Instruction, Item, Listing, Marks};
+use crate::asm::{Class, Function, Instruction, Listing, ListingItem, Marks};
 use crate::hazard::Block;
 use crate::target::Processor;
 
@@ -18,11 +18,11 @@ impl<'f> Graph<'f> {
         let ends_block = |it: &Instruction| matches!(it.footprint.class, Class::Branch | Class::Jump | Class::End);
         let (mut instructions, mut labels) = (vec![Vec::new()], Vec::new());
         for entry in &function.entries {
-            if let Item::Label = entry.item {
+            if let ListingItem::Label = entry.item {
                 labels.push((&text[entry.span.clone()], instructions.len()));
             }
             instructions.last_mut().unwrap().extend(entry.instruction());
-            if matches!(entry.item, Item::Label) || entry.instruction().is_some_and(ends_block) {
+            if matches!(entry.item, ListingItem::Label) || entry.instruction().is_some_and(ends_block) {
                 instructions.push(Vec::new());
             }
         }

@@ -2,21 +2,21 @@
 
 use std::time::Duration;
 
-use crate::asm::{Instruction, Parser};
+use crate::asm::{AsmParser, Instruction};
 use crate::ir::FloatMode;
 use crate::target::{Bank, Processor, RegisterSet};
-use crate::verify::block::{Change, Difference};
+use crate::verify::block::{BlockChange, Difference};
 use crate::verify::output::Assurance;
 
 /// `v0` and `s[2:3]` are live at the end.
 fn check(before: &str, after: &str, proof_time: Option<Duration>) -> Result<Assurance, Difference> {
     let processor = Processor::named("gfx900").unwrap();
-    let mut parser = Parser::new(processor);
+    let mut parser = AsmParser::new(processor);
     let [before, after]: [Vec<Instruction>; 2] =
         [before, after].map(|code| code.split(';').map(|line| parser.instruction(line.trim())).collect());
     let [before, after] = [&before, &after].map(Vec::from_iter);
     let live: RegisterSet = [(Bank::Vgpr, 0), (Bank::Sgpr, 2), (Bank::Sgpr, 3)].into_iter().collect();
-    let change = Change {
+    let change = BlockChange {
         before: &before,
         after: &after,
         facts: &[],

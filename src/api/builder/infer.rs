@@ -1,6 +1,6 @@
 //! The types that the calls leave open: those of constants, and of the results of conversions.
 
-use super::{Action, Origin, Step};
+use super::{CallAction, RecordedCall, ValueOrigin};
 use crate::ir::float::Format;
 use crate::ir::{Op, Scalar, Slot, Type};
 use crate::read::build::{MAX_LANES, MAX_WIDTH, Operation, Spread, fixed_type};
@@ -13,7 +13,7 @@ pub(super) struct Elements(Vec<Option<Scalar>>);
 
 impl Elements {
     /// Passes types from operands to results, and then from each operation back to its operands.
-    pub fn of(steps: &[Step]) -> Self {
+    pub fn of(steps: &[RecordedCall]) -> Self {
         let mut elements = Self(steps.iter().map(|step| step.stated.map(|ty| ty.element)).collect());
         for number in (0..steps.len()).chain((0..steps.len()).rev()) {
             elements.spread(number, &steps[number]);
@@ -21,43 +21,43 @@ impl Elements {
         elements
     }
 
-    fn get(&self, operand: Origin) -> Option<Scalar> {
-        if let Origin::Step(step) = operand { self.0[step] } else { None }
+    fn get(&self, operand: ValueOrigin) -> Option<Scalar> {
+        if let ValueOrigin::Step(step) = operand { self.0[step] } else { None }
     }
 
     /// The step's operation on integers, unless an operand is known to be a float.
-    pub fn operation(&self, step: &Step) -> Option<Operation> {
-        let Action::Apply(operations, _) = step.action else { return None };
-        let is_float = |&operand: &Origin| !self.get(operand).unwrap_or(usual(operand)).is_integer();
+    pub fn operation(&self, step: &RecordedCall) -> Option<Operation> {
+        let CallAction::Apply(operations, _) = step.action else { return None };
+        let is_float = |&operand: &ValueOrigin| !self.get(operand).unwrap_or(usual(operand)).is_integer();
         Some(operations[usize::from(step.operands.iter().any(is_float))])
     }
 
     /// The operands and then the result, each with its slot.
-    fn places(number: usize, step: &Step, operation: Operation) -> impl Iterator<Item = (Slot, Origin)> {
+    fn places(number: usize, step: &RecordedCall, operation: Operation) -> impl Iterator<Item = (Slot, ValueOrigin)> {
         let operands = step.operands.iter().enumerate().map(move |(index, &it)| (slot(operation, index), it));
-        operands.chain([(operation.signature().1, Origin::Step(number))])
+        operands.chain([(operation.signature().1, ValueOrigin::Step(number))])
     }
 
     /// The type `w` that the operation's slots are stated in.
-    fn own(&self, number: usize, step: &Step, operation: Operation) -> Option<Scalar> {
+    fn own(&self, number: usize, step: &RecordedCall, operation: Operation) -> Option<Scalar> {
         Self::places(number, step, operation).find_map(|(slot, place)| match slot {
             Slot::Half => self.get(place).map(|half| Scalar::int(half.width.saturating_mul(2).min(MAX_WIDTH))),
             _ => self.get(place).filter(|_| slot.is_own_type()),
         })
     }
 
-    fn spread(&mut self, number: usize, step: &Step) {
+    fn spread(&mut self, number: usize, step: &RecordedCall) {
         let Some(operation) = self.operation(step).filter(|&it| it != Operation::Bitcast) else { return };
         let own = self.own(number, step, operation);
         for (slot, place) in Self::places(number, step, operation) {
-            if let Origin::Step(place) = place {
+            if let ValueOrigin::Step(place) = place {
                 self.0[place] = self.0[place].or(required(slot, own));
             }
         }
     }
 
     /// Settles the type of a step's result. `types` has those of its operands that are not constants.
-    pub fn settle(&mut self, number: usize, step: &Step, operation: Operation, types: &[Option<Type>]) -> Type {
+    pub fn settle(&mut self, number: usize, step: &RecordedCall, operation: Operation, types: &[Option<Type>]) -> Type {
         self.spread(number, step);
         let element = self.0[number].unwrap_or_else(|| usual_result(step, operation, types[0]));
         self.0[number] = Some(element);
@@ -71,7 +71,14 @@ impl Elements {
     }
 
     /// The type of the constant that is this operand of a step.
-    pub fn constant(&self, number: usize, step: &Step, operation: Operation, index: usize, result: Type) -> Type {
+    pub fn constant(
+        &self,
+        number: usize,
+        step: &RecordedCall,
+        operation: Operation,
+        index: usize,
+        result: Type,
+    ) -> Type {
         let (slot, own) = (slot(operation, index), self.own(number, step, operation));
         let element = match (slot, own) {
             _ if operation == Operation::Bitcast => Scalar::int(result.bits().min(MAX_WIDTH.into()) as u8),
@@ -104,12 +111,12 @@ fn required(slot: Slot, own: Option<Scalar>) -> Option<Scalar> {
 }
 
 /// The type of a constant whose place says nothing.
-pub(super) fn usual(constant: Origin) -> Scalar {
-    Scalar::new(USUAL_WIDTH, matches!(constant, Origin::Float(_)))
+pub(super) fn usual(constant: ValueOrigin) -> Scalar {
+    Scalar::new(USUAL_WIDTH, matches!(constant, ValueOrigin::Float(_)))
 }
 
 /// The type of a result that no later operation decides.
-fn usual_result(step: &Step, operation: Operation, first: Option<Type>) -> Scalar {
+fn usual_result(step: &RecordedCall, operation: Operation, first: Option<Type>) -> Scalar {
     let source = first.unwrap_or_else(|| usual(step.operands[0]).into());
     let slot = operation.signature().1;
     let width = match operation {
@@ -125,6 +132,6 @@ fn usual_result(step: &Step, operation: Operation, first: Option<Type>) -> Scala
         _ if slot == Slot::Count => source.element.width,
         _ => USUAL_WIDTH,
     };
-    let has_float = step.operands.iter().any(|operand| matches!(operand, Origin::Float(_)));
+    let has_float = step.operands.iter().any(|operand| matches!(operand, ValueOrigin::Float(_)));
     Scalar::new(width, slot.is_float() || (slot == Slot::Any && has_float))
 }

@@ -20,10 +20,10 @@ use crate::syntax::{Diagnostic, Position};
 
 /// An input, constant or result of the [`DagBuilder`] that returned it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Value(Origin);
+pub struct Value(ValueOrigin);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-enum Origin {
+enum ValueOrigin {
     Step(usize),
     /// The two results of an operator such as `uadd.with.overflow`: this step and the next.
     Struct(usize),
@@ -34,12 +34,12 @@ enum Origin {
 impl Value {
     /// A constant, which takes the type of its place. It must fit, signed or unsigned.
     pub fn integer(value: impl Into<i128>) -> Self {
-        Self(Origin::Integer(value.into()))
+        Self(ValueOrigin::Integer(value.into()))
     }
 
     /// A constant, rounded to the float type of its place.
     pub fn float(value: f64) -> Self {
-        Self(Origin::Float(value.to_bits()))
+        Self(ValueOrigin::Float(value.to_bits()))
     }
 }
 
@@ -65,23 +65,23 @@ impl Value {
 #[derive(Debug, Clone)]
 pub struct DagBuilder {
     name: String,
-    steps: Vec<Step>,
+    steps: Vec<RecordedCall>,
     calls: usize,
     mistake: Option<TextError>,
 }
 
 #[derive(Debug, Clone)]
-struct Step {
+struct RecordedCall {
     call: usize,
     /// The name of the input or of the operator.
     name: Cow<'static, str>,
-    action: Action,
+    action: CallAction,
     stated: Option<ir::Type>,
-    operands: SmallVec<[Origin; 3]>,
+    operands: SmallVec<[ValueOrigin; 3]>,
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Action {
+enum CallAction {
     Input(Parameter),
     /// The operation on integers, and the one on floats. Most operators have only one, which is both.
     Apply([Operation; 2], Flags),
@@ -141,44 +141,44 @@ impl DagBuilder {
     }
 
     /// Counts a call, and keeps its mistake if that is the first.
-    fn call(&mut self, words: &str, add: impl FnOnce(&mut Self) -> Result<Origin, Diagnostic>) -> Value {
+    fn call(&mut self, words: &str, add: impl FnOnce(&mut Self) -> Result<ValueOrigin, Diagnostic>) -> Value {
         self.calls += 1;
         Value(add(self).unwrap_or_else(|error| {
             self.mistake.get_or_insert_with(|| mistake(self.calls, words, error));
-            Origin::Integer(0)
+            ValueOrigin::Integer(0)
         }))
     }
 
-    fn push(&mut self, step: Step) -> usize {
+    fn push(&mut self, step: RecordedCall) -> usize {
         self.steps.push(step);
         self.steps.len() - 1
     }
 
-    fn add_input(&mut self, name: &str, parameter: Parameter) -> Result<Origin, Diagnostic> {
+    fn add_input(&mut self, name: &str, parameter: Parameter) -> Result<ValueOrigin, Diagnostic> {
         parameter.check()?;
-        Ok(Origin::Step(self.push(Step {
+        Ok(ValueOrigin::Step(self.push(RecordedCall {
             call: self.calls,
             name: name.to_owned().into(),
-            action: Action::Input(parameter),
+            action: CallAction::Input(parameter),
             stated: Some(parameter.ty.0),
             operands: SmallVec::new(),
         })))
     }
 
-    fn operands(&self, values: &[Value]) -> Result<SmallVec<[Origin; 3]>, Diagnostic> {
+    fn operands(&self, values: &[Value]) -> Result<SmallVec<[ValueOrigin; 3]>, Diagnostic> {
         let checked = |&Value(origin): &Value| match origin {
-            Origin::Step(step) if step >= self.steps.len() => Err(complaint("a value is from another builder")),
-            Origin::Struct(_) => Err(complaint("a value is a struct: read it with `extractvalue` and 0 or 1")),
+            ValueOrigin::Step(step) if step >= self.steps.len() => Err(complaint("a value is from another builder")),
+            ValueOrigin::Struct(_) => Err(complaint("a value is a struct: read it with `extractvalue` and 0 or 1")),
             _ => Ok(origin),
         };
         values.iter().map(checked).collect()
     }
 
-    fn add_operation(&mut self, operator: &Operator, values: &[Value]) -> Result<Origin, Diagnostic> {
+    fn add_operation(&mut self, operator: &Operator, values: &[Value]) -> Result<ValueOrigin, Diagnostic> {
         if let Head::ExtractValue = operator.head {
             return match values {
-                [Value(Origin::Struct(first)), Value(Origin::Integer(member @ 0..=1))] => {
-                    Ok(Origin::Step(first + *member as usize))
+                [Value(ValueOrigin::Struct(first)), Value(ValueOrigin::Integer(member @ 0..=1))] => {
+                    Ok(ValueOrigin::Step(first + *member as usize))
                 }
                 _ => Err(complaint("`extractvalue` needs a struct, and 0 or 1")),
             };
@@ -190,36 +190,36 @@ impl DagBuilder {
         if operands.is_empty() {
             return Err(complaint(format!("`{}` has no operands", operator.name)));
         }
-        let step = |operations, flags| Step {
+        let step = |operations, flags| RecordedCall {
             call,
             name: operator.name.clone(),
-            action: Action::Apply(operations, operator.flags | flags),
+            action: CallAction::Apply(operations, operator.flags | flags),
             stated: operator.result.map(|ty| ty.0),
             operands: operands.clone(),
         };
         let plain = Flags::empty();
         Ok(match operator.head.given(operands.len()) {
-            Head::Operation(operation) => Origin::Step(self.push(step([operation; 2], plain))),
-            Head::Partial(op) => Origin::Step(self.push(step([Operation::Plain(op); 2], Flags::PARTIAL))),
+            Head::Operation(operation) => ValueOrigin::Step(self.push(step([operation; 2], plain))),
+            Head::Partial(op) => ValueOrigin::Step(self.push(step([Operation::Plain(op); 2], Flags::PARTIAL))),
             Head::Let => return Err(complaint("`let` is no operator: a value can be used any number of times")),
             Head::Overloaded(integer, float) | Head::Arithmetic(integer, float) => {
-                Origin::Step(self.push(step([integer, float], plain)))
+                ValueOrigin::Step(self.push(step([integer, float], plain)))
             }
             Head::TwoResults([first, second]) => {
                 let start = self.push(step([first; 2], plain));
                 self.push(step([second; 2], plain));
-                Origin::Struct(start)
+                ValueOrigin::Struct(start)
             }
             Head::Type(ty) => {
                 // `freeze` leaves no node, and holds a constant to the type of its result.
                 let typed = match operands[..] {
-                    [Origin::Step(typed)] => typed,
+                    [ValueOrigin::Step(typed)] => typed,
                     _ => self.push(step([Operation::Freeze; 2], plain)),
                 };
                 if *self.steps[typed].stated.get_or_insert(Type::supported(ty)?.0) != ty {
                     return Err(complaint(format!("expected {ty}, but another type is stated")));
                 }
-                Origin::Step(typed)
+                ValueOrigin::Step(typed)
             }
             Head::Comparison(_) => return Err(complaint(format!("`{}` needs a predicate", operator.name))),
             Head::ExtractValue => unreachable!("it is read above"),

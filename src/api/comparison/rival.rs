@@ -3,8 +3,8 @@
 use std::io;
 use std::time::Duration;
 
-use crate::check::Answer;
-use crate::compare::llc::{Function, Llc, by_processor};
+use crate::check::LlcAnswer;
+use crate::compare::llc::{Llc, LlcFunction, by_processor};
 use crate::compare::{Author, Plan, Row};
 use crate::ir::Dag;
 use crate::read::Unit;
@@ -13,7 +13,7 @@ use crate::target::Processor;
 /// One DAG as `llc` is to see it.
 pub struct Challenge {
     /// For each denormal mode.
-    functions: Vec<Function>,
+    functions: Vec<LlcFunction>,
     /// For each variant. A DAG that names an unknown processor has none.
     processors: Vec<Option<&'static Processor>>,
 }
@@ -21,7 +21,7 @@ pub struct Challenge {
 impl Challenge {
     pub fn new(plan: &Plan, unit: &Unit, dags: &[Dag]) -> Self {
         let processors = plan.variants.iter().map(|variant| plan.processor_for(variant, &dags[0]).ok()).collect();
-        Self { functions: dags.iter().map(|dag| Function::of(unit, dag)).collect(), processors }
+        Self { functions: dags.iter().map(|dag| LlcFunction::of(unit, dag)).collect(), processors }
     }
 
     pub fn is_as_written(&self) -> bool {
@@ -46,7 +46,7 @@ pub fn compete(
         let mut spent = [Duration::ZERO; 2];
         for (processor, members) in by_processor(known) {
             let functions: Vec<_> = members.iter().map(|&row| &challenges[row].functions[denormals]).collect();
-            let (answers, own) = Answer::ask(llc, &functions, processor)?;
+            let (answers, own) = LlcAnswer::ask(llc, &functions, processor)?;
             spent = [0, 1].map(|selector| spent[selector] + own[selector]);
             for (row, answer) in members.into_iter().zip(answers) {
                 for &(index, variant) in alike {

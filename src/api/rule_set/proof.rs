@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::{Rule, SolverError};
-use crate::verify::proof::{self, Cache, SolverOptions, Verdict};
+use crate::verify::proof::{self, Cache, RuleVerdict, SolverOptions};
 use crate::verify::rule::{self, Setting};
 
 /// Why a rule may not be used, with a counterexample if there is one. It reads on from the rule's name.
@@ -52,10 +52,10 @@ impl Prover {
         let Some(rule) = rule.as_written() else { return Ok(Proof::Undecided(vec!["as a procedure".to_owned()])) };
         let in_words = |settings: Vec<Setting>| settings.iter().map(Setting::to_string).collect();
         Ok(match self.0.prove(rule)? {
-            Verdict::Proved => Proof::Proved,
-            Verdict::ProvedAtHalf(settings) => Proof::ProvedAtHalf(in_words(settings)),
-            Verdict::Refuted(fault) => Proof::Refuted(Fault::of(fault)),
-            Verdict::Undecided(settings) => Proof::Undecided(in_words(settings)),
+            RuleVerdict::Proved => Proof::Proved,
+            RuleVerdict::ProvedAtHalf(settings) => Proof::ProvedAtHalf(in_words(settings)),
+            RuleVerdict::Refuted(fault) => Proof::Refuted(Fault::of(fault)),
+            RuleVerdict::Undecided(settings) => Proof::Undecided(in_words(settings)),
         })
     }
 

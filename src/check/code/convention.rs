@@ -2,21 +2,21 @@
 
 use rustc_hash::FxHashMap;
 
-use super::program::Program;
-use super::{Checked, Fault, Judgement};
+use super::program::StraightCode;
+use super::{CodeFault, Judgement, OrVerdict};
 use crate::asm::{Class, Instruction};
 use crate::hazard::{Block, Model};
 use crate::ir::{Convention, Dag, FloatMode};
-use crate::machine::{Lifted, Step};
+use crate::machine::{Lifted, Transition};
 use crate::target::{Bank, Features, M0, Run, ends_wave};
 
 const RETURN_ADDRESS: Run = Run { bank: Bank::Sgpr, first: 30, count: 2 };
 
 fn wrong(reason: impl Into<String>) -> Box<Judgement> {
-    Judgement::Wrong(Fault::Rule(reason.into(), None)).into()
+    Judgement::Wrong(CodeFault::Rule(reason.into(), None)).into()
 }
 
-pub fn require_ending(program: &Program, source: &Dag) -> Checked<()> {
+pub fn require_ending(program: &StraightCode, source: &Dag) -> OrVerdict<()> {
     let footprints = || program.statements.iter().map(|statement| &statement.instruction.footprint);
     let first = footprints().enumerate().find(|(_, footprint)| matches!(footprint.class, Class::Jump | Class::End));
     let (wanted, is_right) = match source.convention {
@@ -38,22 +38,22 @@ pub fn require_ending(program: &Program, source: &Dag) -> Checked<()> {
     later.map_or(Ok(()), |(number, _)| Err(program.wrong(number, format!("comes after `{wanted}`"))))
 }
 
-pub fn require_preserved(program: &Program, lifted: &Lifted, mode: FloatMode) -> Checked<()> {
+pub fn require_preserved(program: &StraightCode, lifted: &Lifted, mode: FloatMode) -> OrVerdict<()> {
     for (number, step) in program.steps() {
         if let Some(register) = step.written().into_iter().find(|register| lifted.clobbered.contains(register)) {
             let reason = format!("overwrites {}, which the calling convention preserves", Run::from(register));
             return Err(program.wrong(number, reason));
         }
     }
-    match program.steps().rfind(|(_, step)| matches!(step, Step::SetMode(_))) {
-        Some((number, Step::SetMode(last))) if last != mode => {
+    match program.steps().rfind(|(_, step)| matches!(step, Transition::SetMode(_))) {
+        Some((number, Transition::SetMode(last))) if last != mode => {
             Err(program.wrong(number, "leaves another denormal mode than the function started in"))
         }
         _ => Ok(()),
     }
 }
 
-pub fn require_waits(program: &Program, convention: Convention) -> Checked<()> {
+pub fn require_waits(program: &StraightCode, convention: Convention) -> OrVerdict<()> {
     let instructions = program.statements.iter().map(|statement| statement.instruction);
     let block = Block::new(instructions, Vec::new(), program.processor);
     let model = Model::agreed(program.processor);
@@ -65,7 +65,7 @@ pub fn require_waits(program: &Program, convention: Convention) -> Checked<()> {
 }
 
 /// Before gfx9, `m0` limits the addresses. Accesses finish in order, and a load's register is not ready until then.
-fn require_lds_protocol(program: &Program) -> Checked<()> {
+fn require_lds_protocol(program: &StraightCode) -> OrVerdict<()> {
     let mut has_limit = program.processor.has(Features::GFX9);
     // Accesses are numbered from 1.
     let (mut started, mut finished, mut writers) = (0usize, 0, FxHashMap::default());

@@ -10,7 +10,7 @@ use crate::verify::interpret::Expected;
 const ENOUGH: u32 = 8;
 
 /// What one step of the simulator did.
-pub struct Written {
+pub struct StepRecord {
     pub statement: usize,
     pub read: Vec<Register>,
     pub registers: Vec<Register>,
@@ -19,7 +19,7 @@ pub struct Written {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
+enum Resemblance {
     /// It is a value of the source on every vector.
     Same,
     /// It is one on most vectors, but not on the failing one.
@@ -33,7 +33,7 @@ pub fn departure(
     source: &Dag,
     allowed: &[Option<Expected>],
     batch: &Batch,
-    trace: &[Written],
+    trace: &[StepRecord],
     wrong: Register,
     failing: usize,
 ) -> Option<usize> {
@@ -48,21 +48,21 @@ pub fn departure(
         step.registers.iter().for_each(|&register| suspected.remove(register));
         let pairs = step.values.iter().flat_map(|value| known.iter().map(move |node| (value, node)));
         let likeness =
-            pairs.map(|(value, node)| likeness(value, node, batch, failing)).min().unwrap_or(Likeness::Unlike);
+            pairs.map(|(value, node)| likeness(value, node, batch, failing)).min().unwrap_or(Resemblance::Unlike);
         // The last writer is at fault even if it gives some other value of the source.
-        if suspects.is_empty() || (likeness != Likeness::Same && !step.read.is_empty()) {
-            suspects.push((likeness != Likeness::Strays, step.statement));
+        if suspects.is_empty() || (likeness != Resemblance::Same && !step.read.is_empty()) {
+            suspects.push((likeness != Resemblance::Strays, step.statement));
             suspected.extend(step.read.iter().copied());
         }
     }
     suspects.into_iter().min().map(|(_, statement)| statement)
 }
 
-fn likeness(&(width, ref column): &(u8, Column), node: &Expected, batch: &Batch, failing: usize) -> Likeness {
+fn likeness(&(width, ref column): &(u8, Column), node: &Expected, batch: &Batch, failing: usize) -> Resemblance {
     let (bits, open) = (&batch[node.bits], node.open.map_or([0; VECTORS], |open| batch[open]));
     let compared = !node.unknown;
     if compared.count_ones() < ENOUGH || compared >> failing & 1 == 0 {
-        return Likeness::Unlike;
+        return Resemblance::Unlike;
     }
     // Each way for a register to hold the value: how far each of the two is shifted, and what is inverted.
     let layouts: &[(u8, u8, u64)] = match (width, node.bits.width) {
@@ -79,12 +79,12 @@ fn likeness(&(width, ref column): &(u8, Column), node: &Expected, batch: &Batch,
             |at: usize| (column[at] >> in_register ^ bits[at] >> in_value ^ inverted) & !(open[at] >> in_value);
         let differing: Vectors = compared & vectors_where(|at| differs(at) & mask(size) != 0);
         match differing {
-            0 => Likeness::Same,
+            0 => Resemblance::Same,
             _ if differing >> failing & 1 == 1 && 2 * differing.count_ones() < compared.count_ones() => {
-                Likeness::Strays
+                Resemblance::Strays
             }
-            _ => Likeness::Unlike,
+            _ => Resemblance::Unlike,
         }
     };
-    layouts.iter().map(of_layout).min().unwrap_or(Likeness::Unlike)
+    layouts.iter().map(of_layout).min().unwrap_or(Resemblance::Unlike)
 }

@@ -13,9 +13,9 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use self::program::Program;
+use self::program::StraightCode;
 use self::replay::Replay;
-use super::{Fault, Judgement, Line, decide};
+use super::{AsmLine, CodeFault, Judgement, decide};
 use crate::asm::{Function, Listing};
 use crate::ir::float::class;
 use crate::ir::{Dag, Domain, Id, Op, term};
@@ -83,7 +83,8 @@ impl<'t> Assembly<'t> {
     /// What a text that is all one function's computes from the source's parameters, if all of it is understood.
     /// Nothing is checked.
     pub fn lift_whole(&self, source: &Dag) -> Option<Dag> {
-        let program = Program::read(self.text, self.listing.functions.first()?, source.mode, self.processor).ok()?;
+        let program =
+            StraightCode::read(self.text, self.listing.functions.first()?, source.mode, self.processor).ok()?;
         let interface = Interface::of(source, self.processor).ok()?;
         Some(lift(program.steps().map(|(_, step)| step), source, &interface, self.processor, Fidelity::Ideal).dag)
     }
@@ -102,10 +103,10 @@ impl<'t> Assembly<'t> {
         weakest
     }
 
-    fn check_in_mode(&self, source: &Dag, function: &Function, proof_time: Option<Duration>) -> Checked<Judgement> {
+    fn check_in_mode(&self, source: &Dag, function: &Function, proof_time: Option<Duration>) -> OrVerdict<Judgement> {
         let interface = Interface::of(source, self.processor);
         let interface = interface.map_err(|misfit| Judgement::Undecided(misfit.to_string(), None))?;
-        let program = Program::read(self.text, function, source.mode, self.processor)?;
+        let program = StraightCode::read(self.text, function, source.mode, self.processor)?;
         convention::require_ending(&program, source)?;
         let source = settle_fp8(source, self.processor);
         let source = as_passed(&source, &interface);
@@ -120,15 +121,15 @@ impl<'t> Assembly<'t> {
 }
 
 /// The error is a verdict that does not pass.
-type Checked<T> = Result<T, Box<Judgement>>;
+type OrVerdict<T> = Result<T, Box<Judgement>>;
 
 fn results(
     source: &Dag,
-    program: &Program,
+    program: &StraightCode,
     lifted: &Lifted,
     interface: &Interface,
     proof_time: Option<Duration>,
-) -> Checked<Judgement> {
+) -> OrVerdict<Judgement> {
     let query = Query {
         source: Side { dag: source, semantics: Semantics::Llvm },
         target: Side { dag: &lifted.dag, semantics: Semantics::Machine },

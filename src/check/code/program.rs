@@ -1,28 +1,28 @@
 //! A function's instructions as steps of the machine.
 
-use super::{Checked, Fault, Judgement, Line};
-use crate::asm::{Class, Entry, Function, Instruction, Item, Operation};
+use super::{AsmLine, CodeFault, Judgement, OrVerdict};
+use crate::asm::{Class, Function, Instruction, ListingEntry, ListingItem, Operation};
 use crate::ir::FloatMode;
-use crate::machine::Step;
+use crate::machine::Transition;
 use crate::target::{Encoding, Features, Field, Placed, Processor};
 use crate::verify::output::require_real_registers;
 
 /// Straight-line code of which every instruction is understood.
-pub struct Program<'p> {
+pub struct StraightCode<'p> {
     text: &'p str,
     pub processor: &'static Processor,
-    pub statements: Vec<Statement<'p>>,
+    pub statements: Vec<CheckedStatement<'p>>,
 }
 
-pub struct Statement<'p> {
-    entry: &'p Entry,
+pub struct CheckedStatement<'p> {
+    entry: &'p ListingEntry,
     pub instruction: &'p Instruction,
     /// A wait and a return have none.
-    pub step: Option<Step<'p>>,
+    pub step: Option<Transition<'p>>,
 }
 
 /// The error completes a sentence.
-fn step_of(instruction: &Instruction, mode: FloatMode) -> Result<Option<Step<'_>>, &'static str> {
+fn step_of(instruction: &Instruction, mode: FloatMode) -> Result<Option<Transition<'_>>, &'static str> {
     if instruction.footprint.writes_exec() {
         return Err("changes the active lanes, which is not followed");
     }
@@ -32,54 +32,55 @@ fn step_of(instruction: &Instruction, mode: FloatMode) -> Result<Option<Step<'_>
         Class::Branch | Class::Call => Err("leaves the straight line, which is not followed"),
         Class::Unknown => Err("cannot be read as an instruction of this processor"),
         _ => {
-            let step = opaque.swapped().map(Step::Swap).or_else(|| opaque.mode_after(mode).map(Step::SetMode));
+            let step =
+                opaque.swapped().map(Transition::Swap).or_else(|| opaque.mode_after(mode).map(Transition::SetMode));
             step.map(Some).ok_or("has no known meaning in this form")
         }
     }
 }
 
-impl<'p> Program<'p> {
+impl<'p> StraightCode<'p> {
     /// The function starts in this mode.
     pub fn read(
         text: &'p str,
         function: &'p Function,
         mut mode: FloatMode,
         processor: &'static Processor,
-    ) -> Checked<Self> {
+    ) -> OrVerdict<Self> {
         let mut program = Self { text, processor, statements: Vec::new() };
         for entry in &function.entries {
             let undecided = |reason: &str| Judgement::Undecided(reason.into(), Some(line_of(text, entry)));
             match &entry.item {
-                Item::Instruction(instruction) => {
+                ListingItem::Instruction(instruction) => {
                     let step = step_of(instruction, mode).map_err(undecided)?;
-                    if let Some(Step::SetMode(next)) = step {
+                    if let Some(Transition::SetMode(next)) = step {
                         mode = next;
                     }
-                    program.statements.push(Statement { entry, instruction, step });
+                    program.statements.push(CheckedStatement { entry, instruction, step });
                 }
-                Item::Data => return Err(undecided("makes the code differ from its text").into()),
-                Item::Label | Item::Directive | Item::InlineStart | Item::InlineEnd => {}
+                ListingItem::Data => return Err(undecided("makes the code differ from its text").into()),
+                ListingItem::Label | ListingItem::Directive | ListingItem::InlineStart | ListingItem::InlineEnd => {}
             }
         }
         Ok(program)
     }
 
     /// Each with the number of its statement.
-    pub fn steps(&self) -> impl DoubleEndedIterator<Item = (usize, Step<'p>)> {
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = (usize, Transition<'p>)> {
         self.statements.iter().enumerate().filter_map(|(number, statement)| Some((number, statement.step?)))
     }
 
-    pub fn line(&self, statement: usize) -> Line {
+    pub fn line(&self, statement: usize) -> AsmLine {
         line_of(self.text, self.statements[statement].entry)
     }
 
     /// The verdict on a statement that breaks a rule. The reason completes a sentence.
     pub fn wrong(&self, statement: usize, reason: impl Into<String>) -> Box<Judgement> {
-        Judgement::Wrong(Fault::Rule(reason.into(), Some(self.line(statement)))).into()
+        Judgement::Wrong(CodeFault::Rule(reason.into(), Some(self.line(statement)))).into()
     }
 
     /// Code that the assembler may refuse must not pass. gcnsat avoids a few encodings that exist, so it is not wrong.
-    pub fn require_encodings(&self) -> Checked<()> {
+    pub fn require_encodings(&self) -> OrVerdict<()> {
         for (number, statement) in self.statements.iter().enumerate() {
             let parts = statement.instruction.parts();
             for part in parts {
@@ -100,8 +101,8 @@ impl<'p> Program<'p> {
     }
 }
 
-fn line_of(text: &str, entry: &Entry) -> Line {
-    Line { number: entry.line, text: text[entry.span.clone()].to_owned() }
+fn line_of(text: &str, entry: &ListingEntry) -> AsmLine {
+    AsmLine { number: entry.line, text: text[entry.span.clone()].to_owned() }
 }
 
 fn fits_encoding(placed: &Placed, processor: &Processor) -> bool {

@@ -1,18 +1,18 @@
 //! Runs the code on the simulator, with an input on which its lifted DAG fails.
 
-use super::Fault;
-use super::departure::{Written, departure};
-use super::program::Program;
+use super::CodeFault;
+use super::departure::{StepRecord, departure};
+use super::program::StraightCode;
 use crate::ir::bits::mask;
 use crate::ir::float::Format;
 use crate::ir::{Dag, Domain, Id, Op};
-use crate::machine::{Lifted, Machine, Step, Wave, extended};
+use crate::machine::{Lifted, Machine, Transition, Wave, extended};
 use crate::target::{Bank, Interface, Kind, Register, Run};
 use crate::verify::batch::{Batch, Column, LANES, Vectors, members, vectors_where};
 use crate::verify::inputs::Inputs;
 use crate::verify::interpret::{Expected, Interpreter, walk};
 use crate::verify::output::{Memory, Nans, Simulator};
-use crate::verify::refine::{Counterexample, Fusions, Place, Side};
+use crate::verify::refine::{Counterexample, Fusions, Observable, Side};
 use crate::verify::{Semantics, Values};
 
 /// How many times the failing input is run, each time beside other lanes and among other garbage.
@@ -20,25 +20,25 @@ const REPLAYS: u64 = 64;
 
 pub struct Replay<'r> {
     pub source: &'r Dag,
-    pub program: &'r Program<'r>,
+    pub program: &'r StraightCode<'r>,
     pub lifted: &'r Lifted,
     pub interface: &'r Interface,
 }
 
 /// One run of both sides.
-struct Trial {
+struct ReplayRun {
     batch: Batch,
     /// The value of each node of the source.
     allowed: Vec<Option<Expected>>,
     /// For each lane of each result.
     found: Vec<Column>,
-    written: Vec<Written>,
+    written: Vec<StepRecord>,
     accesses_differ: bool,
 }
 
 impl Replay<'_> {
     /// The fault, if the simulator shows it too.
-    pub fn confirm(&self, example: &Counterexample) -> Option<Fault> {
+    pub fn confirm(&self, example: &Counterexample) -> Option<CodeFault> {
         let fusions = Fusions::of(Side { dag: self.source, semantics: Semantics::Llvm });
         let source = fusions.applied(&fusions.likeliest(&self.lifted.dag, &[]));
         (0..REPLAYS).find_map(|seed| {
@@ -46,10 +46,10 @@ impl Replay<'_> {
             let failing: Vectors =
                 if seed % 8 == 0 { mask(LANES as u8) as Vectors } else { 1 << (seed as usize % LANES) };
             let run = |nans| self.run(&source, example, failing, seed, nans);
-            let Place::Result { result, lane, .. } = example.place else {
+            let Observable::Result { result, lane, .. } = example.place else {
                 // Several accesses may rightly be made in another order.
                 let is_alone = source.nodes.iter().filter(|node| node.op.is_access()).count() == 1;
-                return (is_alone && run(Nans::Clear).accesses_differ).then(|| Fault::Value(example.clone(), None));
+                return (is_alone && run(Nans::Clear).accesses_differ).then(|| CodeFault::Value(example.clone(), None));
             };
             // A compiler may know which NaNs the hardware makes, so the code must be wrong whichever they are.
             let fault = |nans| self.wrong_result(&source, example, [result, lane], failing, run(nans));
@@ -63,8 +63,8 @@ impl Replay<'_> {
         example: &Counterexample,
         [result, lane]: [usize; 2],
         failing: Vectors,
-        mut trial: Trial,
-    ) -> Option<Fault> {
+        mut trial: ReplayRun,
+    ) -> Option<CodeFault> {
         let output = &source.outputs[result];
         let number = source.outputs[..result].iter().map(|earlier| earlier.lanes.len()).sum::<usize>() + lane;
         let place = self.interface.outputs[number];
@@ -89,12 +89,12 @@ impl Replay<'_> {
             let is_excused = is_converted && is_nan(example.expected) && example.found.is_some_and(is_nan);
             (difference != 0 && !is_excused).then(|| {
                 let statement = departure(source, &trial.allowed, &trial.batch, &trial.written, register, at);
-                Fault::Value(example, statement.map(|number| self.program.line(number)))
+                CodeFault::Value(example, statement.map(|number| self.program.line(number)))
             })
         })
     }
 
-    fn run(&self, source: &Dag, example: &Counterexample, failing: Vectors, seed: u64, nans: Nans) -> Trial {
+    fn run(&self, source: &Dag, example: &Counterexample, failing: Vectors, seed: u64, nans: Nans) -> ReplayRun {
         let (code, processor) = (&self.lifted.dag, self.program.processor);
         let mut values = Values::new(seed, &source.nodes);
         let mut inputs = Inputs::draw(code, &mut values);
@@ -133,7 +133,7 @@ impl Replay<'_> {
         });
         let found = found.collect();
         let accesses_differ = memory.compare(&machine.wave.memory, source, &inputs).is_err();
-        Trial { batch, allowed, found, written, accesses_differ }
+        ReplayRun { batch, allowed, found, written, accesses_differ }
     }
 }
 
@@ -147,11 +147,11 @@ fn difference(example: &Counterexample, format: Option<Format>) -> u64 {
 }
 
 /// Runs a step, and notes what it wrote.
-fn traced(machine: &mut Machine<Simulator>, statement: usize, step: Step) -> Written {
+fn traced(machine: &mut Machine<Simulator>, statement: usize, step: Transition) -> StepRecord {
     machine.step(step);
     let registers: Vec<Register> = step.written();
     let mut values: Vec<_> = registers.iter().map(|&register| machine.get(register)).collect();
-    if let Step::Compute([placed]) = step
+    if let Transition::Compute([placed]) = step
         && placed.inst.row.result_bank() == Bank::Sgpr
     {
         let row = placed.inst.row;
@@ -163,5 +163,5 @@ fn traced(machine: &mut Machine<Simulator>, statement: usize, step: Step) -> Wri
         }
     }
     let values = values.into_iter().map(|value| (value.width, machine.wave.batch[value])).collect();
-    Written { statement, read: step.read(), registers, values }
+    StepRecord { statement, read: step.read(), registers, values }
 }

@@ -8,9 +8,9 @@ mod types;
 use std::io;
 use std::mem::discriminant;
 
-use self::outline::Outline;
-use super::{Compiler, Finding, Judgement};
-use crate::compare::llc::Function;
+use self::outline::ReducedFunction;
+use super::{CheckedListing, Compiler, Judgement};
+use crate::compare::llc::LlcFunction;
 use crate::write::llvm_identifier;
 
 /// How many candidates one run of `llc` compiles, and how many are compiled for one function in all.
@@ -22,14 +22,19 @@ const MAX_INSTRUCTIONS: usize = 1000;
 /// The smallest wrong function that was found.
 #[derive(Debug, Clone)]
 pub struct Reduced {
-    function: Function,
-    pub finding: Finding,
+    function: LlcFunction,
+    pub finding: CheckedListing,
 }
 
 /// `finding` is the function's own. The test that comes of it has this name.
-pub fn reduce(compiler: &Compiler, function: &Function, finding: &Finding, name: &str) -> io::Result<Reduced> {
+pub fn reduce(
+    compiler: &Compiler,
+    function: &LlcFunction,
+    finding: &CheckedListing,
+    name: &str,
+) -> io::Result<Reduced> {
     let whole = Reduced { function: function.clone(), finding: finding.clone() };
-    let outline = Outline::read(function.definition()).filter(|outline| outline.size().0 <= MAX_INSTRUCTIONS);
+    let outline = ReducedFunction::read(function.definition()).filter(|outline| outline.size().0 <= MAX_INSTRUCTIONS);
     let Some(mut best) = outline else { return Ok(whole) };
     let mut budget = MAX_CANDIDATES;
     'shrinking: loop {
@@ -57,12 +62,12 @@ pub fn reduce(compiler: &Compiler, function: &Function, finding: &Finding, name:
     Ok(whole)
 }
 
-fn named(original: &Function, outline: &Outline, name: &str) -> Function {
+fn named(original: &LlcFunction, outline: &ReducedFunction, name: &str) -> LlcFunction {
     original.with_definition(name.to_owned(), outline.definition(&llvm_identifier(name)))
 }
 
 /// A wrong value must not be traded for a broken rule, which is another fault.
-fn is_alike(one: &Finding, other: &Finding) -> bool {
+fn is_alike(one: &CheckedListing, other: &CheckedListing) -> bool {
     matches!((&one.verdict, &other.verdict), (Judgement::Wrong(one), Judgement::Wrong(other)) if discriminant(one) == discriminant(other))
 }
 

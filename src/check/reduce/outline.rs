@@ -32,7 +32,7 @@ static OPTIONAL: LazyLock<Regex> = LazyLock::new(|| {
 const KEEPS_ARGUMENTS: &str = r#" "InitialPSInputAddr"="16777215""#;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Outline {
+pub struct ReducedFunction {
     /// The calling convention, and the type of the result with its attributes.
     head: String,
     parameters: Vec<String>,
@@ -50,7 +50,7 @@ fn values(text: &str) -> impl Iterator<Item = &str> {
     VALUE.find_iter(text).map(|found| found.as_str())
 }
 
-impl Outline {
+impl ReducedFunction {
     pub fn read(definition: &str) -> Option<Self> {
         // Numbered values must be in order, which a change would upset.
         let text = NUMBERED.replace_all(&COMMENT.replace_all(definition, ""), "%v.$1").into_owned();

@@ -13,20 +13,20 @@ pub struct Job(Vec<String>);
 
 /// What a job makes of device code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Product {
+pub enum JobProduct {
     Object,
     Assembly,
     /// The linker will generate the code.
     Bitcode,
 }
 
-pub struct Plan {
+pub struct JobPlan {
     pub jobs: Vec<Job>,
     /// The driver's own warnings.
     pub messages: String,
 }
 
-impl Plan {
+impl JobPlan {
     /// `None` if a job cannot be read.
     pub fn read(listing: &str) -> Option<Self> {
         let mut plan = Self { jobs: Vec::new(), messages: String::new() };
@@ -55,9 +55,10 @@ impl Job {
     }
 
     /// `None` unless it compiles device code.
-    pub fn product(&self) -> Option<Product> {
+    pub fn product(&self) -> Option<JobProduct> {
         let is_device = self.value("-triple").is_some_and(|it| it.starts_with("amdgcn") || it.starts_with("amdgpu"));
-        let products = [("-emit-obj", Product::Object), ("-S", Product::Assembly), ("-emit-llvm-bc", Product::Bitcode)];
+        let products =
+            [("-emit-obj", JobProduct::Object), ("-S", JobProduct::Assembly), ("-emit-llvm-bc", JobProduct::Bitcode)];
         let (_, product) = products.into_iter().find(|(option, _)| self.has(option))?;
         (self.has("-cc1") && is_device && !self.has("-emit-llvm")).then_some(product)
     }

@@ -15,10 +15,10 @@ use clap::Args;
 use gcnsat::{Error, Optimiser, RewriteOptions};
 
 use super::inputs::file_text;
-use super::output::Output;
+use super::output::Destination;
 use super::rewrite::{Rewriting, report_faults, summary};
 use super::{Status, report};
-use jobs::{Job, Plan, Product};
+use jobs::{Job, JobPlan, JobProduct};
 
 /// Under these, the driver does work of its own beside its jobs, or only lists them.
 const DRIVER_OPTIONS: [&str; 3] = ["-###", "-MJ", "-gen-cdb-fragment-path"];
@@ -61,8 +61,8 @@ impl Cc {
     pub fn run(self) -> io::Result<ExitCode> {
         let scratch = tempfile::tempdir()?;
         let Some(plan) = self.plan(scratch.path())? else { return self.unchanged() };
-        let products: Vec<Product> = plan.jobs.iter().filter_map(Job::product).collect();
-        if products.iter().all(|&product| product == Product::Bitcode) {
+        let products: Vec<JobProduct> = plan.jobs.iter().filter_map(Job::product).collect();
+        if products.iter().all(|&product| product == JobProduct::Bitcode) {
             if !products.is_empty() && !self.has("-emit-llvm") {
                 report("gcnsat: note: compiling unchanged: the device code stays bitcode, with no assembly step");
             }
@@ -101,14 +101,14 @@ impl Cc {
     }
 
     /// `None` if the driver lists no jobs, as when it finds an error. Its temporary files are named in `scratch`.
-    fn plan(&self, scratch: &Path) -> io::Result<Option<Plan>> {
+    fn plan(&self, scratch: &Path) -> io::Result<Option<JobPlan>> {
         let mut driver = Command::new(&self.command[0]);
         // It cannot see the terminal from here. The user's own choice comes later, and wins.
         driver.args(io::stderr().is_terminal().then_some("-fcolor-diagnostics"));
         driver.args(&self.command[1..]).arg("-###").env("TMPDIR", scratch).stdin(Stdio::null());
         let listed = driver.output().map_err(|error| self.cannot_start(&error))?;
         let listing = String::from_utf8(listed.stderr).ok().filter(|_| listed.status.success());
-        Ok(listing.and_then(|listing| Plan::read(&listing)))
+        Ok(listing.and_then(|listing| JobPlan::read(&listing)))
     }
 
     fn unchanged(&self) -> io::Result<ExitCode> {
@@ -125,7 +125,7 @@ impl Cc {
         scratch: &Path,
         transcript: &mut Transcript,
     ) -> io::Result<bool> {
-        let Some(product @ (Product::Object | Product::Assembly)) = job.product() else {
+        let Some(product @ (JobProduct::Object | JobProduct::Assembly)) = job.product() else {
             return transcript.run(job.command());
         };
         let path = scratch.join("device.s");
@@ -139,11 +139,11 @@ impl Cc {
             job.value("-target-cpu").unwrap_or("amdgcn")
         );
         let text = self.rewritten(original, &name, optimiser, transcript);
-        if product == Product::Object {
+        if product == JobProduct::Object {
             fs::write(&path, text)?;
             return transcript.run(job.assembler(&path));
         }
-        let mut output = Output::create(job.value("-o").map(Path::new))?;
+        let mut output = Destination::create(job.value("-o").map(Path::new))?;
         output.write(&text)?;
         output.finish().map(|()| true)
     }

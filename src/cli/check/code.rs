@@ -8,8 +8,8 @@ use gcnsat::input::{Names, Unit};
 use gcnsat::{Llc, Selector, panics};
 
 use super::{Check, Verdicts, caught};
-use crate::cli::batch::Failure;
-use crate::cli::inputs::{Input, Inputs, whole_text};
+use crate::cli::batch::DagFailure;
+use crate::cli::inputs::{InputOptions, InputSource, whole_text};
 use crate::cli::only::is_chosen;
 use crate::cli::parallel::map_in_order;
 use crate::cli::{Status, report};
@@ -22,7 +22,7 @@ impl Check {
     pub(super) fn check_file(&self, path: &Path, verdicts: &mut Verdicts) -> io::Result<Status> {
         let (name, text) = whole_text(path)?;
         let assembly = self.checker().assembly(&text);
-        let assembly = assembly.map_err(|error| io::Error::other(format!("{name}: {}", Failure::from(error).0)))?;
+        let assembly = assembly.map_err(|error| io::Error::other(format!("{name}: {}", DagFailure::from(error).0)))?;
         let check = |unit: &Unit| caught(unit.label(), || assembly.check(unit));
         self.for_each_job(JOB, verdicts, |units| Ok(units.iter().map(check).collect()))
     }
@@ -53,7 +53,10 @@ impl Check {
         work: impl Fn(&[Unit]) -> io::Result<Vec<Verdict>> + Sync,
     ) -> io::Result<Status> {
         let (mut names, mut status) = (Names::default(), Status::Done);
-        let units = Inputs::of_path(self.path.clone()).list(verdicts.output.path()).into_iter().flat_map(Input::units);
+        let units = InputOptions::of_path(self.path.clone())
+            .list(verdicts.output.path())
+            .into_iter()
+            .flat_map(InputSource::units);
         let mut chosen = units.filter_map(|unit| {
             let refuse = |message: &String| {
                 report(message);

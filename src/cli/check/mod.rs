@@ -10,9 +10,9 @@ use gcnsat::checking::{Checker, Outcome, Transformation, Verdict};
 use gcnsat::input::Denormals;
 use gcnsat::{Llc, Processor, panics};
 
-use super::inputs::{Inputs, is_same_file};
+use super::inputs::{InputOptions, is_same_file};
 use super::only::{NameGlob, is_chosen};
-use super::output::{Output, format_for};
+use super::output::{Destination, format_for};
 use super::parallel::{Threads, map_in_order};
 use super::settings::{LlcTimeout, Proving, one_of, processors};
 use super::{Status, report};
@@ -53,7 +53,7 @@ pub struct Check {
     denormals: Denormals,
     /// How to write the verdicts [default: by the extension of the output file, or else text]
     #[arg(long, value_enum, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<VerdictFormat>,
     /// Write to this file, which is replaced only when the run ends
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -62,7 +62,7 @@ pub struct Check {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
+enum VerdictFormat {
     /// A line for each function
     #[default]
     Text,
@@ -72,13 +72,13 @@ enum Format {
 
 /// Writes and counts the verdicts.
 struct Verdicts {
-    output: Output,
+    output: Destination,
     format: fn(&Verdict) -> String,
     counts: [(Outcome, usize); 4],
 }
 
 impl Verdicts {
-    fn new(output: Output, format: fn(&Verdict) -> String) -> Self {
+    fn new(output: Destination, format: fn(&Verdict) -> String) -> Self {
         let outcomes = [Outcome::Proved, Outcome::Tested, Outcome::Wrong, Outcome::Undecided];
         Self { output, format, counts: outcomes.map(|outcome| (outcome, 0)) }
     }
@@ -100,11 +100,11 @@ fn caught(name: String, check: impl FnOnce() -> Verdict) -> Verdict {
 impl Check {
     pub fn run(self) -> io::Result<Status> {
         let format = match format_for(self.format, self.output.as_deref()) {
-            Format::Json => Verdict::to_json,
-            Format::Text if self.reduce => Verdict::to_module,
-            Format::Text => Verdict::to_text,
+            VerdictFormat::Json => Verdict::to_json,
+            VerdictFormat::Text if self.reduce => Verdict::to_module,
+            VerdictFormat::Text => Verdict::to_text,
         };
-        let mut verdicts = Verdicts::new(Output::create(self.output.as_deref())?, format);
+        let mut verdicts = Verdicts::new(Destination::create(self.output.as_deref())?, format);
         let status = match (&self.code, &self.llc) {
             (Some(code), _) if is_same_file(code, verdicts.output.path()) => {
                 return Err(io::Error::other(format!("{} is both an input and the output", code.display())));
@@ -146,9 +146,9 @@ impl Check {
     }
 
     /// The chosen pairs. What cannot be read is reported.
-    fn read_pairs(&self, output: &Output) -> (Vec<Transformation>, Status) {
+    fn read_pairs(&self, output: &Destination) -> (Vec<Transformation>, Status) {
         let (mut all, mut status) = (Vec::new(), Status::Done);
-        for input in Inputs::of_path(self.path.clone()).list(output.path()) {
+        for input in InputOptions::of_path(self.path.clone()).list(output.path()) {
             let mut refuse = |message: &String| {
                 report(message);
                 status = Status::Refused;

@@ -17,11 +17,11 @@ use gcnsat::input::Denormals;
 use gcnsat::{CostModel, Effort, Llc, Method, Processor};
 
 use self::list::{Trimmed, list_of};
-use super::batch::Batch;
+use super::batch::BatchOptions;
 use super::inputs::{file_text, is_same_file};
-use super::output::{Output, format_for};
+use super::output::{Destination, format_for};
 use super::rule_set::RuleOptions;
-use super::settings::{Limits, LlcTimeout, cost_model, one_of, processors};
+use super::settings::{LimitOptions, LlcTimeout, cost_model, one_of, processors};
 use super::{Status, report};
 
 /// Compare costs across extractors, processors, cost models, modes, rule sets and llc
@@ -34,7 +34,7 @@ use super::{Status, report};
 #[command(mut_arg("node_limit", |arg| list_of(usize::from_str, arg)))]
 pub struct Compare {
     #[command(flatten)]
-    batch: Batch,
+    batch: BatchOptions,
     /// Extractors, separated by commas
     #[arg(long, ignore_case = true, value_delimiter = ',', value_parser = Trimmed(one_of::<Method>()))]
     extractor: Vec<Method>,
@@ -52,7 +52,7 @@ pub struct Compare {
     #[command(flatten)]
     rules: RuleOptions,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitOptions,
     /// Compare against this llc at -O3, with the cheaper of its two selectors that is right for each DAG
     #[arg(long, value_name = "BINARY", value_parser = Llc::new)]
     llc: Option<Llc>,
@@ -63,14 +63,14 @@ pub struct Compare {
     baseline: Option<(PathBuf, Baseline)>,
     /// What to write [default: by the extension of the output file, or else table]
     #[arg(long, alias = "emit", value_enum, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<ComparisonFormat>,
     /// Write to this file, which is replaced only when the run ends
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Default, ValueEnum)]
-enum Format {
+enum ComparisonFormat {
     /// A row for each DAG and then totals, or for one DAG the listings side by side
     #[default]
     Table,
@@ -92,7 +92,7 @@ impl Compare {
         let (axes, status) = self.axes();
         let plan = Plan::new(axes).map_err(io::Error::other)?;
         let format = format_for(self.format, self.output.as_deref());
-        let mut output = Output::create(self.output.as_deref())?;
+        let mut output = Destination::create(self.output.as_deref())?;
         let (Findings { comparison, times, gate, .. }, measuring) = self.measure(&plan, format, &mut output)?;
         let status = status.max(measuring);
         if plan.has_old_baseline() {
@@ -104,10 +104,10 @@ impl Compare {
             return Ok(status.max(report_gate(gate)));
         }
         output.write(&match format {
-            Format::Table => terminal::table(&comparison),
-            Format::Json => formats::json(&comparison),
-            Format::Csv => formats::csv(&comparison),
-            Format::Html => formats::html(&comparison),
+            ComparisonFormat::Table => terminal::table(&comparison),
+            ComparisonFormat::Json => formats::json(&comparison),
+            ComparisonFormat::Csv => formats::csv(&comparison),
+            ComparisonFormat::Html => formats::html(&comparison),
         })?;
         // A gate that fails keeps its baseline, or a second run would pass.
         let replaces_baseline = self.baseline.as_ref().is_some_and(|(path, _)| is_same_file(path, output.path()));
@@ -119,11 +119,16 @@ impl Compare {
         Ok(status.max(report_failures(&comparison)).max(report_gate(gate)))
     }
 
-    fn measure(&self, plan: &Plan, format: Format, output: &mut Output) -> io::Result<(Findings, Status)> {
+    fn measure(
+        &self,
+        plan: &Plan,
+        format: ComparisonFormat,
+        output: &mut Destination,
+    ) -> io::Result<(Findings, Status)> {
         let (mut measurements, mut refused) = (Vec::new(), Vec::new());
-        let keep = |_: &mut Output, mut measurement: Measurement| {
+        let keep = |_: &mut Destination, mut measurement: Measurement| {
             // A table shows listings only where there is one DAG.
-            if matches!(format, Format::Table | Format::Csv) && !measurements.is_empty() {
+            if matches!(format, ComparisonFormat::Table | ComparisonFormat::Csv) && !measurements.is_empty() {
                 measurement.drop_listings();
             }
             measurements.push(measurement);

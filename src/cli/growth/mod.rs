@@ -12,7 +12,7 @@ use gcnsat::survey::Growth;
 use serde_json::json;
 
 use super::output::format_for;
-use super::records::{Format, Records};
+use super::records::{RecordFormat, Records};
 use super::survey::Survey;
 use super::{Status, table};
 
@@ -52,8 +52,8 @@ impl Grow {
                 let series = series(&growth, rules, is_wanted);
                 match format {
                     GrowthFormat::Table => wide_table(&growth, &series),
-                    GrowthFormat::Json => records(&growth, &series).text(Format::Json),
-                    GrowthFormat::Csv => records(&growth, &series).text(Format::Csv),
+                    GrowthFormat::Json => records(&growth, &series).text(RecordFormat::Json),
+                    GrowthFormat::Csv => records(&growth, &series).text(RecordFormat::Csv),
                     GrowthFormat::Svg => plot::plot(&growth, &series),
                 }
             },

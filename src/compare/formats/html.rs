@@ -3,7 +3,7 @@
 use super::plot::plot;
 use super::{listing, notes, omissions, score_cell, summary_lines};
 use crate::compare::{Comparison, Row};
-use crate::page::{self, Cell, Detail, Group, Listing, Page};
+use crate::page::{self, Page, PageCell, PageListing, RowDetail, RowGroup};
 
 /// One page that needs no network, with a plot and the listings.
 pub fn html(comparison: &Comparison) -> String {
@@ -11,8 +11,8 @@ pub fn html(comparison: &Comparison) -> String {
     let (mut counted, left_out): (Vec<_>, Vec<_>) = comparison.rows.iter().partition(|row| row.is_counted());
     let size = |row| comparison.difference(row).unwrap_or_default().abs();
     counted.sort_by(|a, b| size(b).total_cmp(&size(a)));
-    let mut groups = Group::by_outcome(counted.into_iter().map(|row| page_row(comparison, row)));
-    groups.push(Group::open("Left out", left_out.into_iter().map(|row| page_row(comparison, row)).collect()));
+    let mut groups = RowGroup::by_outcome(counted.into_iter().map(|row| page_row(comparison, row)));
+    groups.push(RowGroup::open("Left out", left_out.into_iter().map(|row| page_row(comparison, row)).collect()));
     let header = [String::new()].into_iter().chain(labels()).collect();
     let page = Page {
         command: "compare",
@@ -28,18 +28,19 @@ pub fn html(comparison: &Comparison) -> String {
     page.html()
 }
 
-fn page_row(comparison: &Comparison, row: &Row) -> page::Row {
+fn page_row(comparison: &Comparison, row: &Row) -> page::PageRow {
     let (mut cells, mut listings) = (Vec::new(), Vec::new());
     for (number, (variant, entry)) in comparison.variants.iter().zip(&row.entries).enumerate() {
         let mut cell = match comparison.pair(row, number) {
-            Some((ours, theirs)) => Cell::against(ours.score, theirs.score),
-            None => Cell::plain(""),
+            Some((ours, theirs)) => PageCell::against(ours.score, theirs.score),
+            None => PageCell::plain(""),
         };
         cell.0 = score_cell(entry);
         cells.push(cell);
-        listings.push(Listing { label: variant.label.clone(), text: listing(entry) });
+        listings.push(PageListing { label: variant.label.clone(), text: listing(entry) });
     }
-    cells.push(comparison.difference(row).map_or(Cell::plain("-"), |difference| Cell::against(difference, 0.0)));
-    let details = vec![Detail { caption: row.place.clone(), listings }];
-    page::Row { name: row.name.clone(), source: row.source_range.clone(), cells, details }
+    cells
+        .push(comparison.difference(row).map_or(PageCell::plain("-"), |difference| PageCell::against(difference, 0.0)));
+    let details = vec![RowDetail { caption: row.place.clone(), listings }];
+    page::PageRow { name: row.name.clone(), source: row.source_range.clone(), cells, details }
 }

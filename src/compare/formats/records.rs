@@ -89,7 +89,7 @@ pub fn json<'d>(comparison: &'d Comparison) -> String {
 
 /// One line of CSV. New columns go at the end.
 #[derive(Serialize, Default)]
-struct Line {
+struct CsvLine {
     name: String,
     variant: String,
     score: Option<f64>,
@@ -111,11 +111,11 @@ struct Line {
     notes: Option<String>,
 }
 
-fn line(comparison: &Comparison, row: &Row, variant: usize) -> Line {
+fn line(comparison: &Comparison, row: &Row, variant: usize) -> CsvLine {
     let entry = &row.entries[variant];
     let measured = entry.result.as_ref().ok();
     let (counts, extraction) = (measured.map(|it| it.counts), measured.and_then(|it| it.extraction));
-    Line {
+    CsvLine {
         name: inert(&row.name),
         variant: inert(&comparison.variants[variant].label),
         score: measured.map(|it| it.score),
@@ -141,10 +141,11 @@ fn line(comparison: &Comparison, row: &Row, variant: usize) -> Line {
 pub fn csv(comparison: &Comparison) -> String {
     let variants = 0..comparison.variants.len();
     let results = comparison.rows.iter().flat_map(|row| variants.clone().map(|variant| line(comparison, row, variant)));
-    let refused = comparison.refused.iter().map(|message| Line { error: Some(inert(message)), ..Line::default() });
+    let refused =
+        comparison.refused.iter().map(|message| CsvLine { error: Some(inert(message)), ..CsvLine::default() });
     let (mut writer, mut notes) = (csv::Writer::from_writer(Vec::new()), Some(notes(comparison).join(" ")));
     for line in results.chain(refused) {
-        writer.serialize(Line { notes: notes.take(), ..line }).expect("memory can be written");
+        writer.serialize(CsvLine { notes: notes.take(), ..line }).expect("memory can be written");
     }
     String::from_utf8(writer.into_inner().expect("memory can be written")).expect("the fields are text")
 }

@@ -3,7 +3,7 @@
 mod module;
 mod run;
 
-pub use module::Function;
+pub use module::LlcFunction;
 pub use run::{Llc, Selector};
 
 use indexmap::IndexMap;

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Dag, FloatMode};
-use crate::read::{Format, Standalone, Unit, units};
+use crate::read::{InputFormat, Standalone, Unit, units};
 use crate::write;
 
 /// Starting `llc` takes no time beside compiling this many functions.
@@ -33,14 +33,14 @@ fn without_overrides(text: &str) -> String {
 
 /// One definition, and the declarations that it needs.
 #[derive(Debug, Clone)]
-pub struct Function {
+pub struct LlcFunction {
     name: String,
     text: Standalone,
     /// It is the input's own IR, and not the DAG written out.
     pub is_as_written: bool,
 }
 
-impl Function {
+impl LlcFunction {
     /// The function, region or form that the DAG was read from.
     pub fn of(unit: &Unit, dag: &Dag) -> Self {
         let excerpt = unit.excerpt().map(|excerpt| write::llvm_excerpt(dag, excerpt));
@@ -78,7 +78,7 @@ impl Function {
     /// The DAG of the very text that `llc` is given, with its `freeze`, `undef` and `poison`.
     pub fn source(&self) -> Result<Dag, String> {
         let text = self.module();
-        let unit = units(&text, Format::Llvm).next().ok_or("it has no definition")?;
+        let unit = units(&text, InputFormat::Llvm).next().ok_or("it has no definition")?;
         unit.read_as_written(FloatMode::default()).map_err(|error| error.message)
     }
 
@@ -98,9 +98,9 @@ impl Function {
 }
 
 /// How many of the first functions can share a module. Those of different modules may give one name two meanings.
-pub(super) fn compatible(functions: &[&Function]) -> usize {
+pub(super) fn compatible(functions: &[&LlcFunction]) -> usize {
     let (mut names, mut declared) = (FxHashSet::default(), FxHashMap::default());
-    let mut fits = |function: &&Function| {
+    let mut fits = |function: &&LlcFunction| {
         let agrees =
             |(name, line): (&String, &String)| *declared.entry(name.clone()).or_insert_with(|| line.clone()) == *line;
         names.insert(function.name.clone()) && function.text.declarations.iter().all(agrees)
@@ -109,7 +109,7 @@ pub(super) fn compatible(functions: &[&Function]) -> usize {
 }
 
 /// The text of a module of [`compatible`] functions. Types must be defined before they are used.
-pub(super) fn module(functions: &[&Function]) -> String {
+pub(super) fn module(functions: &[&LlcFunction]) -> String {
     let declared: IndexMap<_, _> = functions.iter().flat_map(|function| &function.text.declarations).collect();
     let (types, others): (Vec<_>, Vec<_>) = declared.into_iter().partition(|(name, _)| name.starts_with('%'));
     let declarations = types.into_iter().chain(others).map(|(_, line)| line);

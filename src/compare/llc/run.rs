@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use wait4::{ResUse, Wait4};
 
-use super::module::{Function, compatible, module};
+use super::module::{LlcFunction, compatible, module};
 use crate::target::Processor;
 
 /// A run of several functions that stalls for this long is divided, which loses nothing if `llc` was only slow.
@@ -69,7 +69,7 @@ pub struct Compiled {
 }
 
 /// The listings and CPU time of one run, or why it failed.
-type Outcome = Result<(Vec<String>, Duration), String>;
+type RunResult = Result<(Vec<String>, Duration), String>;
 
 impl Llc {
     /// The timeout that a new one has.
@@ -90,7 +90,7 @@ impl Llc {
     /// Compiles the functions in as few runs as it can.
     pub(crate) fn compile(
         &self,
-        functions: &[&Function],
+        functions: &[&LlcFunction],
         processor: &Processor,
         selector: Selector,
     ) -> io::Result<Compiled> {
@@ -105,7 +105,7 @@ impl Llc {
         Ok(compiled)
     }
 
-    fn run(&self, functions: &[&Function], processor: &Processor, selector: Selector) -> io::Result<Outcome> {
+    fn run(&self, functions: &[&LlcFunction], processor: &Processor, selector: Selector) -> io::Result<RunResult> {
         let mut command = Command::new(&self.program);
         command.args(selector.options(processor).split(' ')).args(["-o", "-"]);
         // Looking up the symbols of a crash takes far longer than compiling.
@@ -119,7 +119,10 @@ impl Llc {
 }
 
 /// If the whole module fails, dividing it finds the functions that are to blame.
-fn compile_module(functions: &[&Function], run: impl Fn(&[&Function]) -> io::Result<Outcome>) -> io::Result<Compiled> {
+fn compile_module(
+    functions: &[&LlcFunction],
+    run: impl Fn(&[&LlcFunction]) -> io::Result<RunResult>,
+) -> io::Result<Compiled> {
     let (mut compiled, mut pending, mut successes) = (Compiled::default(), vec![functions], 0);
     while let Some(part) = pending.pop() {
         match run(part)? {

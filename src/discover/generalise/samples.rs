@@ -1,8 +1,8 @@
 //! Other values for a rule's symbols, on which to tell a true generalisation from a coincidence.
 
 use crate::discover::idiom::Fillers;
-use crate::discover::piece::Piece;
-use crate::discover::term::{FIRST_SYMBOL, Head, Point, Role, Term};
+use crate::discover::piece::TermPiece;
+use crate::discover::term::{FIRST_SYMBOL, OperandPurpose, Point, RuleTerm, TermHead};
 use crate::discover::vectors::Draws;
 use crate::ir::bits::mask;
 use crate::ir::{Concrete, FloatMode, Word};
@@ -13,14 +13,14 @@ const SAMPLES: usize = 600;
 const POINTS: usize = 12;
 
 /// A symbol, and a term over the others that has the same value in the piece.
-pub type Relation = (Term, Term);
+pub type SymbolRelation = (RuleTerm, RuleTerm);
 
 /// Points that share their symbols' values, each with the value of the left side there.
-pub struct Sample(Vec<(Point, Word)>);
+pub struct PointSample(Vec<(Point, Word)>);
 
-impl Sample {
+impl PointSample {
     /// A point at which the right side differs from the left.
-    pub fn refutation(&self, right: &Term, mode: FloatMode) -> Option<Point> {
+    pub fn refutation(&self, right: &RuleTerm, mode: FloatMode) -> Option<Point> {
         self.0.iter().find(|(point, left)| right.evaluate(&mut Concrete(mode), point) != *left).map(|&(point, _)| point)
     }
 
@@ -29,16 +29,16 @@ impl Sample {
     }
 }
 
-fn number_of(symbol: &Term) -> Option<usize> {
-    if let Head::Unknown(number) = symbol.head { Some(number) } else { None }
+fn number_of(symbol: &RuleTerm) -> Option<usize> {
+    if let TermHead::Unknown(number) = symbol.head { Some(number) } else { None }
 }
 
 /// How the symbols of a left side relate at a point.
-pub fn relations(left: &Term, point: &Point, mode: FloatMode) -> Vec<Relation> {
+pub fn relations(left: &RuleTerm, point: &Point, mode: FloatMode) -> Vec<SymbolRelation> {
     let fillers = Fillers::of(left);
-    let value = |term: &Term| term.evaluate(&mut Concrete(mode), point);
+    let value = |term: &RuleTerm| term.evaluate(&mut Concrete(mode), point);
     let mut relations = Vec::new();
-    for (role, symbols) in [(Role::Amount, &fillers.amounts), (Role::Value, &fillers.constants)] {
+    for (role, symbols) in [(OperandPurpose::Amount, &fillers.amounts), (OperandPurpose::Value, &fillers.constants)] {
         for symbol in symbols.iter().filter(|symbol| symbol.has_symbols()) {
             let others = fillers.synthesised(role, symbol.width).into_iter().filter(|it| !it.parts().contains(&symbol));
             let equal = others.filter(|other| other.has_symbols() && value(other) == value(symbol));
@@ -49,7 +49,7 @@ pub fn relations(left: &Term, point: &Point, mode: FloatMode) -> Vec<Relation> {
 }
 
 /// `own` has the values that the symbols have in the piece.
-pub fn draw(piece: &Piece, left: &Term, own: &Point, relations: &[Relation]) -> Vec<Sample> {
+pub fn draw(piece: &TermPiece, left: &RuleTerm, own: &Point, relations: &[SymbolRelation]) -> Vec<PointSample> {
     let Fillers { amounts, constants, .. } = Fillers::of(left);
     let free: Vec<_> = piece.variables.iter().map(|known| known.forgotten()).collect();
     let widest = left.parts().iter().map(|part| u64::from(part.width)).fold(1, u64::max);
@@ -89,7 +89,7 @@ pub fn draw(piece: &Piece, left: &Term, own: &Point, relations: &[Relation]) -> 
             (point, left.evaluate(&mut concrete, &point))
         };
         let points: Vec<_> = (0..POINTS).filter_map(|_| draws.point(variables)).map(evaluated).collect();
-        samples.extend((!points.is_empty()).then_some(Sample(points)));
+        samples.extend((!points.is_empty()).then_some(PointSample(points)));
     }
     samples
 }

@@ -10,13 +10,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::leaves::Leaves;
-use super::operators::Operator;
-use super::pool::{Estimate, Pool, Recipe};
+use super::operators::SearchOperator;
+use super::pool::{EstimatedCost, Pool, PoolRecipe};
 use crate::analysis::{Facts, Transfer};
 use crate::discover::idiom::for_each_choice;
-use crate::discover::piece::Piece;
-use crate::discover::term::{Role, Term, works_on_floats};
-use crate::discover::vectors::Vectors;
+use crate::discover::piece::TermPiece;
+use crate::discover::term::{OperandPurpose, RuleTerm, works_on_floats};
+use crate::discover::vectors::SamplePoints;
 use crate::ir::bits::mask;
 use crate::ir::{Concrete, Domain, Op, Word};
 use crate::verify::batch::{Batch, Column, VECTORS, Value, members, vectors_where};
@@ -32,19 +32,19 @@ const ANALYSED_VECTORS: usize = 3;
 const MAX_RESULTS: usize = 24;
 
 /// Terms that may be equal to a piece and take no more than its cycles, the likeliest first.
-pub fn equals(piece: &Piece, vectors: &Vectors, operators: &[Operator], cycles: u64) -> Vec<Term> {
+pub fn equals(piece: &TermPiece, vectors: &SamplePoints, operators: &[SearchOperator], cycles: u64) -> Vec<RuleTerm> {
     let widths: Vec<u8> = piece.term.parts().iter().map(|part| part.width).chain([32]).collect();
     let has_floats = piece.has_floats();
-    let is_apt = |operator: &&Operator| {
+    let is_apt = |operator: &&SearchOperator| {
         operator.cycles <= cycles
             && (has_floats || !works_on_floats(operator.op))
             && operator.operands.iter().chain([&operator.width]).all(|width| widths.contains(width))
     };
-    let operators: Vec<&Operator> = operators.iter().filter(is_apt).collect();
-    let mut search = Search::new(piece, vectors, operators.as_slice(), cycles);
+    let operators: Vec<&SearchOperator> = operators.iter().filter(is_apt).collect();
+    let mut search = Enumeration::new(piece, vectors, operators.as_slice(), cycles);
     let width = piece.term.width;
     if search.target.iter().all(|&bits| bits == search.target[0]) {
-        return vec![Term::literal(width, search.target[0])];
+        return vec![RuleTerm::literal(width, search.target[0])];
     }
     let leaf = search.pool.find(width, &search.target).map(|entry| search.pool.term(entry));
     if cycles > 1 {
@@ -61,10 +61,10 @@ pub fn equals(piece: &Piece, vectors: &Vectors, operators: &[Operator], cycles: 
 }
 
 /// Numbers of entries in the pool.
-type Entries = Rc<[usize]>;
+type PoolNumbers = Rc<[usize]>;
 
-struct Search<'s> {
-    piece: &'s Piece,
+struct Enumeration<'s> {
+    piece: &'s TermPiece,
     leaves: Leaves<'s>,
     pool: Pool,
     target: Column,
@@ -72,13 +72,13 @@ struct Search<'s> {
     equal: Option<usize>,
     values: Vec<usize>,
     fields: Vec<usize>,
-    constants: FxHashMap<(Role, u8), Vec<usize>>,
+    constants: FxHashMap<(OperandPurpose, u8), Vec<usize>>,
     has_variable_amounts: bool,
     /// The set of the variables that the piece is seen to depend on.
     needed: u8,
     /// Two operations may fuse into one instruction, so an estimate may be as much as the piece's cycles.
     max_cycles: u64,
-    found: IndexMap<Recipe, Estimate, FxBuildHasher>,
+    found: IndexMap<PoolRecipe, EstimatedCost, FxBuildHasher>,
 }
 
 /// The entries of one width that read certain variables, cheapest first, with their values on the first vector side by side.
@@ -87,11 +87,11 @@ struct Shelf {
     firsts: Vec<Value>,
 }
 
-impl<'s> Search<'s> {
-    fn new(piece: &'s Piece, vectors: &'s Vectors, operators: &[&Operator], cycles: u64) -> Self {
+impl<'s> Enumeration<'s> {
+    fn new(piece: &'s TermPiece, vectors: &'s SamplePoints, operators: &[&SearchOperator], cycles: u64) -> Self {
         let (leaves, mut pool) = (Leaves::new(piece, vectors), Pool::new(piece, vectors));
         let cycles_of = |op: Op| operators.iter().find(|operator| operator.op == op).map_or(1, |it| it.cycles);
-        let mut add_value = |term: Term| {
+        let mut add_value = |term: RuleTerm| {
             let cycles = term.operations().map(cycles_of).sum();
             pool.add_leaf(term, cycles)
         };
@@ -102,8 +102,9 @@ impl<'s> Search<'s> {
         let fields = fields.filter(|field| !values.contains(field)).collect();
         let needed = (0..piece.variables.len()).filter(|&number| leaves.matters(number, u64::MAX));
         let needed = needed.fold(0, |set, number| set | 1 << number);
-        let is_variable_amount =
-            |&(op, slot, operand): &(Op, usize, &Term)| Role::of(op, slot) == Role::Amount && !operand.is_constant();
+        let is_variable_amount = |&(op, slot, operand): &(Op, usize, &RuleTerm)| {
+            OperandPurpose::of(op, slot) == OperandPurpose::Amount && !operand.is_constant()
+        };
         Self {
             piece,
             leaves,
@@ -121,21 +122,21 @@ impl<'s> Search<'s> {
     }
 
     /// Whether anything but a constant is tried as an operand.
-    fn takes_values(&self, operator: &Operator, slot: usize) -> bool {
-        match Role::of(operator.op, slot) {
-            Role::Value => true,
-            Role::Amount => self.has_variable_amounts,
-            Role::Variant(_) => false,
+    fn takes_values(&self, operator: &SearchOperator, slot: usize) -> bool {
+        match OperandPurpose::of(operator.op, slot) {
+            OperandPurpose::Value => true,
+            OperandPurpose::Amount => self.has_variable_amounts,
+            OperandPurpose::Variant(_) => false,
         }
     }
 
     /// The leaves for each operand.
-    fn choices(&mut self, operator: &Operator) -> Vec<Entries> {
+    fn choices(&mut self, operator: &SearchOperator) -> Vec<PoolNumbers> {
         let choices = |(slot, &width): (usize, &u8)| {
-            let (role, takes_values) = (Role::of(operator.op, slot), self.takes_values(operator, slot));
+            let (role, takes_values) = (OperandPurpose::of(operator.op, slot), self.takes_values(operator, slot));
             let constants = self.constants.entry((role, width)).or_insert_with(|| {
                 let all = self.leaves.constants(role, width).into_iter();
-                all.map(|bits| self.pool.add_leaf(Term::literal(width, bits), 0)).collect()
+                all.map(|bits| self.pool.add_leaf(RuleTerm::literal(width, bits), 0)).collect()
             });
             // Instructions of three operands have no SDWA.
             let fields = self.fields.iter().filter(|_| operator.op.arity() < 3);
@@ -145,7 +146,7 @@ impl<'s> Search<'s> {
         operator.operands.iter().enumerate().map(choices).collect()
     }
 
-    fn add_operations(&mut self, operator: &Operator) {
+    fn add_operations(&mut self, operator: &SearchOperator) {
         let choices = self.choices(operator);
         if choices.iter().map(|leaves| leaves.len()).product::<usize>() > MAX_CHOICES {
             return;
@@ -172,7 +173,7 @@ impl<'s> Search<'s> {
         Shelf { firsts: entries.chunks(VECTORS).map(firsts).collect(), entries }
     }
 
-    fn try_last_operations(&mut self, operators: &[&Operator]) {
+    fn try_last_operations(&mut self, operators: &[&SearchOperator]) {
         let (mut batch, mut shelves) = (Batch::new(self.piece.mode), FxHashMap::<_, Shelf>::default());
         let width = self.piece.term.width;
         let probes = if width == 1 { BIT_PROBES } else { PROBES };
@@ -190,7 +191,7 @@ impl<'s> Search<'s> {
                     let key = (width, self.needed & !self.pool.reads(leaves));
                     let shelf = shelves.entry(key).or_insert_with(|| self.shelf(key, &mut batch));
                     let Some(&cheapest) = shelf.entries.first() else { return };
-                    let mut step = Step { operator, operands: operands.into(), open };
+                    let mut step = OpenOperation { operator, operands: operands.into(), open };
                     step.operands[open] = cheapest;
                     if self.pool.estimate(operator, &step.operands).0 <= self.max_cycles && self.is_possible(&step) {
                         steps.push((step, key));
@@ -203,7 +204,7 @@ impl<'s> Search<'s> {
     }
 
     /// Whether the analyses allow some value of the open operand to give the piece's.
-    fn is_possible(&self, Step { operator, operands, open }: &Step) -> bool {
+    fn is_possible(&self, OpenOperation { operator, operands, open }: &OpenOperation) -> bool {
         let is_mirrored = operator.op.commutes() && *open > 1 && operands[0] > operands[1];
         let allows = |vector: usize| {
             let facts = |(slot, &entry): (usize, &usize)| match operator.operands[slot] {
@@ -219,7 +220,7 @@ impl<'s> Search<'s> {
     /// Finds the cheapest of the first `reach` entries that gives the piece's values as the open operand.
     fn complete(
         &mut self,
-        Step { operator, mut operands, open }: Step,
+        OpenOperation { operator, mut operands, open }: OpenOperation,
         shelf: &Shelf,
         reach: usize,
         batch: &mut Batch,
@@ -252,7 +253,7 @@ impl<'s> Search<'s> {
     }
 
     /// Where one operand gives the other, both can be operations.
-    fn try_inverse(&mut self, operator: &Operator) {
+    fn try_inverse(&mut self, operator: &SearchOperator) {
         let first_from: fn(u64, u64) -> u64 = match operator.op {
             _ if operator.width != self.piece.term.width => return,
             Op::Add => u64::wrapping_sub,
@@ -272,7 +273,7 @@ impl<'s> Search<'s> {
         }
     }
 
-    fn keep(&mut self, operator: &Operator, operands: &[usize]) {
+    fn keep(&mut self, operator: &SearchOperator, operands: &[usize]) {
         let mut operands = operands.to_vec();
         if operator.op.commutes() {
             operands[..2].sort_by_key(|&entry| (self.pool.entries[entry].reads == 0, entry));
@@ -285,8 +286,8 @@ impl<'s> Search<'s> {
 }
 
 /// A last operation of which one operand is still open.
-struct Step<'s> {
-    operator: &'s Operator,
+struct OpenOperation<'s> {
+    operator: &'s SearchOperator,
     operands: SmallVec<[usize; 3]>,
     open: usize,
 }

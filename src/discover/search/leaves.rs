@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 
 use crate::discover::idiom::Fillers;
-use crate::discover::piece::Piece;
-use crate::discover::term::{Point, Role, Term};
-use crate::discover::vectors::Vectors;
+use crate::discover::piece::TermPiece;
+use crate::discover::term::{OperandPurpose, Point, RuleTerm};
+use crate::discover::vectors::SamplePoints;
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::{Format, class};
 use crate::ir::{Concrete, Op};
@@ -19,37 +19,38 @@ const MAX_CONSTANTS: usize = 12;
 const FIELDS: [(u8, u8); 6] = [(0, 8), (8, 8), (16, 8), (24, 8), (0, 16), (16, 16)];
 
 pub struct Leaves<'l> {
-    piece: &'l Piece,
-    vectors: &'l Vectors,
+    piece: &'l TermPiece,
+    vectors: &'l SamplePoints,
     fillers: Fillers,
 }
 
 impl<'l> Leaves<'l> {
-    pub fn new(piece: &'l Piece, vectors: &'l Vectors) -> Self {
+    pub fn new(piece: &'l TermPiece, vectors: &'l SamplePoints) -> Self {
         Self { piece, vectors, fillers: Fillers::of(&piece.term) }
     }
 
     /// The variables and the first inner operations, and the negations of those that are read as floats.
-    pub fn values(&self) -> Vec<Term> {
+    pub fn values(&self) -> Vec<RuleTerm> {
         let uses = self.piece.term.uses();
         let floats = uses.iter().filter(|(op, slot, it)| op.operands()[*slot].is_float() && !it.is_constant());
-        let negated =
-            |it: &Term| Term::apply(Op::Xor, it.width, vec![it.clone(), Term::literal(it.width, sign_bit(it.width))]);
+        let negated = |it: &RuleTerm| {
+            RuleTerm::apply(Op::Xor, it.width, vec![it.clone(), RuleTerm::literal(it.width, sign_bit(it.width))])
+        };
         self.fillers.values.iter().take(MAX_VALUES).cloned().chain(floats.map(|(_, _, float)| negated(float))).collect()
     }
 
     /// The fields of variables that an instruction reads for free, where the piece deals in fields like them.
-    pub fn fields(&self) -> Vec<Term> {
+    pub fn fields(&self) -> Vec<RuleTerm> {
         if !self.piece.processor().has(Features::SDWA) {
             return Vec::new();
         }
-        let amounts = self.constants(Role::Amount, 32);
+        let amounts = self.constants(OperandPurpose::Amount, 32);
         let is_amount = |amount: u8| amounts.contains(&u64::from(amount));
         let mut fields = Vec::new();
         for (number, _) in self.piece.variables.iter().enumerate().filter(|(_, known)| known.width == 32) {
             for (offset, size) in FIELDS {
                 if is_amount(size) && (offset == 0 || is_amount(offset)) && self.matters(number, mask(size) << offset) {
-                    fields.push(field(Term::unknown(32, number), offset, size));
+                    fields.push(field(RuleTerm::unknown(32, number), offset, size));
                 }
             }
         }
@@ -69,17 +70,19 @@ impl<'l> Leaves<'l> {
         self.vectors.points.iter().zip(&self.vectors.results).take(TRIES).any(changes)
     }
 
-    pub fn constants(&self, role: Role, width: u8) -> IndexSet<u64> {
-        let value = |term: Term| term.evaluate(&mut Concrete(self.piece.mode), &self.vectors.points[0]).bits;
+    pub fn constants(&self, role: OperandPurpose, width: u8) -> IndexSet<u64> {
+        let value = |term: RuleTerm| term.evaluate(&mut Concrete(self.piece.mode), &self.vectors.points[0]).bits;
         let synthesised = || self.fillers.synthesised(role, width).into_iter().map(value);
         let (mut constants, limit): (IndexSet<u64>, _) = match role {
-            Role::Amount => ([0].into_iter().chain(synthesised().filter(|&bits| bits < 64)).collect(), MAX_AMOUNTS),
-            Role::Value => {
+            OperandPurpose::Amount => {
+                ([0].into_iter().chain(synthesised().filter(|&bits| bits < 64)).collect(), MAX_AMOUNTS)
+            }
+            OperandPurpose::Value => {
                 // The bits that the result can have are often the mask that is needed.
                 let possible = self.vectors.results.iter().fold(0, |all, result| all | result) & mask(width);
                 ([0, mask(width), 1, possible].into_iter().chain(synthesised()).collect(), MAX_CONSTANTS)
             }
-            Role::Variant(op) => return self.variants(op),
+            OperandPurpose::Variant(op) => return self.variants(op),
         };
         constants.truncate(limit);
         constants
@@ -97,7 +100,7 @@ impl<'l> Leaves<'l> {
     /// For each value, the float classes that it is in where a one-bit piece holds.
     fn classes(&self) -> Vec<u16> {
         let holding = || self.vectors.points.iter().zip(&self.vectors.results).filter(|(_, result)| **result == 1);
-        let classes_of = |value: &Term| {
+        let classes_of = |value: &RuleTerm| {
             let format = Format::try_of(value.width)?;
             let class = |point| format.class_of(value.evaluate(&mut Concrete(self.piece.mode), point).bits);
             Some(holding().fold(0, |set, (point, _)| set | class(point)))
@@ -108,11 +111,11 @@ impl<'l> Leaves<'l> {
 }
 
 /// A field, in the form that selection looks for.
-fn field(word: Term, offset: u8, size: u8) -> Term {
-    let constant = |bits: u64| Term::literal(32, bits);
+fn field(word: RuleTerm, offset: u8, size: u8) -> RuleTerm {
+    let constant = |bits: u64| RuleTerm::literal(32, bits);
     match offset {
-        0 => Term::apply(Op::And, 32, vec![word, constant(mask(size))]),
-        _ if offset + size == 32 => Term::apply(Op::LShr, 32, vec![word, constant(offset.into())]),
-        _ => Term::apply(Op::Ubfe, 32, vec![word, constant(offset.into()), constant(size.into())]),
+        0 => RuleTerm::apply(Op::And, 32, vec![word, constant(mask(size))]),
+        _ if offset + size == 32 => RuleTerm::apply(Op::LShr, 32, vec![word, constant(offset.into())]),
+        _ => RuleTerm::apply(Op::Ubfe, 32, vec![word, constant(offset.into()), constant(size.into())]),
     }
 }

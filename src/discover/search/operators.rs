@@ -19,7 +19,7 @@ const FREE: [(Op, u8, &[u8]); 6] = [
 ];
 
 #[derive(Debug, Clone)]
-pub struct Operator {
+pub struct SearchOperator {
     pub op: Op,
     pub width: u8,
     pub operands: Vec<u8>,
@@ -27,7 +27,7 @@ pub struct Operator {
     pub cycles: u64,
 }
 
-pub fn of(processor: &Processor) -> Vec<Operator> {
+pub fn of(processor: &Processor) -> Vec<SearchOperator> {
     let mut all: IndexMap<_, u8> =
         FREE.iter().map(|&(op, width, operands)| ((op, width, operands.to_vec()), 0)).collect();
     if processor.has(Features::SDWA) {
@@ -41,11 +41,12 @@ pub fn of(processor: &Processor) -> Vec<Operator> {
             *cycles = row.cycles.min(*cycles);
         }
     }
-    let operator = |((op, width, operands), cycles): (_, u8)| Operator { op, width, operands, cycles: cycles.into() };
+    let operator =
+        |((op, width, operands), cycles): (_, u8)| SearchOperator { op, width, operands, cycles: cycles.into() };
     all.into_iter().map(operator).filter(is_quick).collect()
 }
 
-fn is_quick(&Operator { op, width, ref operands, .. }: &Operator) -> bool {
+fn is_quick(&SearchOperator { op, width, ref operands, .. }: &SearchOperator) -> bool {
     if op.arity() == 0 || op.is_access() || op.is_opaque() {
         return false;
     }

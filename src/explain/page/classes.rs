@@ -40,7 +40,7 @@ struct Rival {
 }
 
 #[derive(Serialize)]
-pub struct Class {
+pub struct ShownClass {
     pub name: String,
     width: u8,
     /// Readers show such a class as a literal, so it needs no box.
@@ -70,7 +70,7 @@ fn rows(trace: &Trace, mentioned: impl Iterator<Item = Id>) -> IndexMap<Id, Vec<
 }
 
 /// The classes, by the term that stands for each. The naming must have told the story already.
-pub fn classes(trace: &Trace, naming: &mut Naming) -> IndexMap<Id, Class> {
+pub fn classes(trace: &Trace, naming: &mut Naming) -> IndexMap<Id, ShownClass> {
     let (history, terms, last) = (&trace.history, &trace.history.terms, trace.saturated.graph.snapshot());
     let snapshots: Vec<_> = history.attempts.snapshots.iter().copied().chain([&last[..]]).collect();
     let signature = |term: Id| terms.signature(terms[term]);
@@ -116,7 +116,7 @@ pub fn classes(trace: &Trace, naming: &mut Naming) -> IndexMap<Id, Class> {
         fill_box(&mut nodes);
         let known =
             |snapshot: &&[_]| oldest.and_then(|node| snapshot.get(node)).map(|&(_, facts)| describe(&name, facts));
-        let class = Class {
+        let class = ShownClass {
             width: terms[leader].width,
             is_constant: rows.iter().all(|&(term, _)| terms[term].op == Op::Const),
             nodes,

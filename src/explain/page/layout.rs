@@ -10,10 +10,10 @@ const ROW: f64 = 18.0;
 const PADDING: f64 = 16.0;
 
 /// A box's number, its width in characters and its height in rows.
-pub type Shape = (usize, usize, usize);
+pub type BoxSize = (usize, usize, usize);
 
 #[derive(Serialize)]
-struct Placed {
+struct PlacedBox {
     id: usize,
     x: i32,
     y: i32,
@@ -31,29 +31,29 @@ struct Arrow {
 #[derive(Serialize)]
 pub struct Drawing {
     title: String,
-    boxes: Vec<Placed>,
+    boxes: Vec<PlacedBox>,
     arrows: Vec<Arrow>,
 }
 
 /// Where arrows point, as far as they can.
 #[derive(Clone, Copy)]
-pub enum Flow {
+pub enum ArrowDirection {
     Down,
     Right,
 }
 
 pub fn draw(
     title: String,
-    flow: Flow,
-    shapes: &[Shape],
+    flow: ArrowDirection,
+    shapes: &[BoxSize],
     arrows: &[[usize; 2]],
 ) -> Result<Drawing, dugong::LayoutError> {
     let mut graph = Graph::new(GraphOptions { multigraph: true, compound: true, ..Default::default() });
     graph.set_graph(GraphLabel {
         // The edges are given backwards: see below.
         rankdir: match flow {
-            Flow::Down => RankDir::BT,
-            Flow::Right => RankDir::RL,
+            ArrowDirection::Down => RankDir::BT,
+            ArrowDirection::Right => RankDir::RL,
         },
         nodesep: 18.0,
         ranksep: 30.0,
@@ -68,9 +68,9 @@ pub fn draw(
     // The first order of each rank comes from a walk along the edges, which crosses least if it starts at the results.
     arrows.iter().for_each(|[from, to]| _ = graph.set_edge(to.to_string(), from.to_string()));
     dugong::layout(&mut graph)?;
-    let placed = |&(id, ..): &Shape| {
+    let placed = |&(id, ..): &BoxSize| {
         let &NodeLabel { x, y, width, height, .. } = graph.node(&id.to_string())?;
-        Some(Placed {
+        Some(PlacedBox {
             id,
             x: (x? - width / 2.0) as i32,
             y: (y? - height / 2.0) as i32,

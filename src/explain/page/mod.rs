@@ -16,8 +16,8 @@ use super::story::{self, Naming, visible_length};
 use super::trace::Trace;
 use crate::ir::{Id, Op};
 use crate::page::script_json;
-use classes::Class;
-use layout::{Drawing, Flow, draw};
+use classes::ShownClass;
+use layout::{ArrowDirection, Drawing, draw};
 use rules::{RuleGraph, rule_graph};
 
 const MAX_NODES: usize = 20_000;
@@ -38,28 +38,32 @@ pub enum PageError {
 /// What the script reads. `page.js` has the same types. Names are marked in all text but that of instructions in `lines`.
 #[derive(Serialize)]
 struct Data<'d> {
-    classes: Vec<&'d Class>,
+    classes: Vec<&'d ShownClass>,
     /// Each name, and the number of its class.
     names: Vec<(String, usize)>,
     /// The chosen code, and then the whole graph if it is small.
     drawings: Vec<Drawing>,
     /// One for each class.
     surroundings: Vec<Drawing>,
-    lines: Vec<Line<'d>>,
+    lines: Vec<CodeLine<'d>>,
     rules: RuleGraph,
     /// The input and the rewrites, as `explain` gives them.
     story: String,
 }
 
 #[derive(Serialize)]
-struct Line<'d> {
+struct CodeLine<'d> {
     text: &'d str,
     comment: Option<String>,
     /// The class that the instruction computes.
     class: Option<usize>,
 }
 
-fn draw_classes(title: String, classes: &IndexMap<Id, Class>, shown: &IndexSet<usize>) -> Result<Drawing, PageError> {
+fn draw_classes(
+    title: String,
+    classes: &IndexMap<Id, ShownClass>,
+    shown: &IndexSet<usize>,
+) -> Result<Drawing, PageError> {
     let boxed = |class: usize| classes[class].nodes.iter().filter(|node| node.boxed);
     let shape = |&class: &usize| {
         let widest = boxed(class)
@@ -72,11 +76,11 @@ fn draw_classes(title: String, classes: &IndexMap<Id, Class>, shown: &IndexSet<u
     };
     let arrows: IndexSet<_> =
         shown.iter().flat_map(reads).filter(|[from, to]| from != to && shown.contains(from)).collect();
-    Ok(draw(title, Flow::Down, &shown.iter().map(shape).collect::<Vec<_>>(), &Vec::from_iter(arrows))?)
+    Ok(draw(title, ArrowDirection::Down, &shown.iter().map(shape).collect::<Vec<_>>(), &Vec::from_iter(arrows))?)
 }
 
 /// For each class: itself, its operands, its readers, and its operands' operands.
-fn surroundings(classes: &IndexMap<Id, Class>) -> Result<Vec<Drawing>, PageError> {
+fn surroundings(classes: &IndexMap<Id, ShownClass>) -> Result<Vec<Drawing>, PageError> {
     let operands = |class: usize| classes[class].nodes.iter().flat_map(|node| node.operands.iter().copied());
     let mut readers = vec![BTreeSet::new(); classes.len()];
     (0..classes.len()).for_each(|class| operands(class).for_each(|operand| _ = readers[operand].insert(class)));
@@ -92,7 +96,7 @@ fn surroundings(classes: &IndexMap<Id, Class>) -> Result<Vec<Drawing>, PageError
 }
 
 /// The chosen code, in parts if it is long; and then the whole graph, if it is small.
-fn drawings(trace: &Trace, classes: &IndexMap<Id, Class>) -> Result<Vec<Drawing>, PageError> {
+fn drawings(trace: &Trace, classes: &IndexMap<Id, ShownClass>) -> Result<Vec<Drawing>, PageError> {
     let number = |term: Id| classes.get_index_of(&trace.history.terms.class(term));
     let results = trace.results.iter().filter_map(|&[_, computed]| number(computed));
     let inner =
@@ -129,7 +133,7 @@ pub fn page(trace: &Trace) -> Result<String, PageError> {
         names: naming.named_terms().into_iter().filter_map(|term| naming.known(term).zip(number(term))).collect(),
         drawings: drawings(trace, &classes)?,
         surroundings: surroundings(&classes)?,
-        lines: lines.map(|((text, term), comment)| Line { text, comment, class: term.and_then(number) }).collect(),
+        lines: lines.map(|((text, term), comment)| CodeLine { text, comment, class: term.and_then(number) }).collect(),
         rules: rule_graph(trace, makers)?,
         story,
     };

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::layout::{Drawing, Flow, draw};
+use super::layout::{ArrowDirection, Drawing, draw};
 use crate::explain::story::plain;
 use crate::explain::survey::Interactions;
 use crate::explain::trace::Trace;
@@ -82,6 +82,6 @@ pub fn rule_graph(trace: &Trace, makers: impl Iterator<Item = usize>) -> Result<
     let cards: BTreeMap<usize, RuleCard> =
         mentioned.into_iter().map(|number| (number, card(trace, number, &used))).collect();
     let shapes: Vec<_> = drawn.iter().map(|number| (*number, cards[number].name.chars().count(), 1)).collect();
-    let drawing = draw("Rule interactions".to_owned(), Flow::Right, &shapes, &Vec::from_iter(arrows))?;
+    let drawing = draw("Rule interactions".to_owned(), ArrowDirection::Right, &shapes, &Vec::from_iter(arrows))?;
     Ok(RuleGraph { cards, influences, drawing })
 }

@@ -18,18 +18,18 @@ const MAX_OPERATIONS: usize = 2000;
 /// The most places, and the most rules, that one line names.
 const MAX_NAMED: usize = 4;
 
-type Edit = Box<dyn Fn(&mut Dag, usize)>;
+type DagEdit = Box<dyn Fn(&mut Dag, usize)>;
 
 /// A change that can be made at any of several places: operations, or parameters.
-struct Change {
+struct InputChange {
     places: Vec<usize>,
-    make: Edit,
+    make: DagEdit,
     name_place: fn(&Dag, usize) -> String,
     /// The words before and after the places.
     words: [String; 2],
 }
 
-impl Change {
+impl InputChange {
     fn made(&self, dag: &Dag, places: &[usize]) -> Dag {
         let mut dag = dag.clone();
         places.iter().for_each(|&place| (self.make)(&mut dag, place));
@@ -37,7 +37,7 @@ impl Change {
     }
 }
 
-fn mode_changes(mode: FloatMode) -> impl Iterator<Item = Change> {
+fn mode_changes(mode: FloatMode) -> impl Iterator<Item = InputChange> {
     let denormals =
         |flushes: bool, types: &str| format!("{} {types} denormals", if flushes { "keeping" } else { "flushing" });
     let toggled =
@@ -48,7 +48,7 @@ fn mode_changes(mode: FloatMode) -> impl Iterator<Item = Change> {
         (mode.with_flushing(32, Flushing::Always).with_flushing(64, Flushing::Always), denormals(false, "all")),
         (FloatMode { ieee: false, ..mode }, "switching IEEE mode off".to_owned()),
     ];
-    changes.into_iter().filter(move |(changed, _)| *changed != mode).map(|(changed, words)| Change {
+    changes.into_iter().filter(move |(changed, _)| *changed != mode).map(|(changed, words)| InputChange {
         places: vec![0],
         make: Box::new(move |dag, _| dag.mode = changed),
         name_place: |_, _| String::new(),
@@ -56,7 +56,7 @@ fn mode_changes(mode: FloatMode) -> impl Iterator<Item = Change> {
     })
 }
 
-fn flag_changes(dag: &Dag) -> impl Iterator<Item = Change> {
+fn flag_changes(dag: &Dag) -> impl Iterator<Item = InputChange> {
     let uses = dag.use_counts();
     let sets = [
         Flags::NSZ,
@@ -78,7 +78,7 @@ fn flag_changes(dag: &Dag) -> impl Iterator<Item = Change> {
                 && node.op.takes_fast_math(gives_float)
                 && !dag.flags[index].contains(flags)
         };
-        Change {
+        InputChange {
             places: (0..dag.nodes.len()).filter(can_take).collect(),
             make: Box::new(move |dag, index| dag.flags[index] |= flags),
             name_place: |dag, index| outline(dag, index.into(), 2),
@@ -87,7 +87,7 @@ fn flag_changes(dag: &Dag) -> impl Iterator<Item = Change> {
     })
 }
 
-fn promise_changes(dag: &Dag) -> impl Iterator<Item = Change> {
+fn promise_changes(dag: &Dag) -> impl Iterator<Item = InputChange> {
     let zeros = |width: u8, used: u8| {
         (Some(Scalar::int(width)), Promise { zeros: mask(width) & !mask(used), ..Promise::default() })
     };
@@ -99,7 +99,7 @@ fn promise_changes(dag: &Dag) -> impl Iterator<Item = Change> {
     ];
     promises.into_iter().map(|((integer, promise), words)| {
         let fits = |element: Scalar| integer.map_or(element.is_float, |integer| integer == element);
-        Change {
+        InputChange {
             places: (0..dag.parameters.len()).filter(|&index| fits(dag.parameters[index].ty.element)).collect(),
             make: Box::new(move |dag, index| {
                 dag.parameters[index].promise.zeros |= promise.zeros;

@@ -11,7 +11,7 @@ use super::naming::{Naming, plain};
 use super::rivals::{rival_text, verdict};
 use super::steps::{left_side, right_side, write_definitions};
 use crate::egraph::{Event, Value};
-use crate::explain::trace::{Alternatives, Attempt, Step, Trace};
+use crate::explain::trace::{Alternatives, RewriteAttempt, Step, Trace};
 use crate::ir::{Id, Op};
 use crate::rules::Instance;
 use crate::rules::{Rewrite, Rule};
@@ -41,7 +41,7 @@ impl<'t> Misses<'t> {
             let place =
                 (site.class.map(|id| graph.find(id)), site.variables.iter().map(class).collect::<BTreeSet<_>>());
             let (kept, _) = *latest.entry(place.clone()).or_insert((index, site));
-            let progress = |it: &Attempt| (it.firings(), it.merges.len());
+            let progress = |it: &RewriteAttempt| (it.firings(), it.merges.len());
             if progress(attempt) >= progress(&history.attempts.all[kept]) {
                 latest[&place] = (index, site);
             }
@@ -108,7 +108,7 @@ fn fate(trace: &Trace, alternatives: &Alternatives, naming: &mut Naming, index: 
 }
 
 /// Why a rule that matched told the graph nothing.
-fn refusal(trace: &Trace, naming: &mut Naming, step: &Step, attempt: &Attempt) -> Vec<String> {
+fn refusal(trace: &Trace, naming: &mut Naming, step: &Step, attempt: &RewriteAttempt) -> Vec<String> {
     let (rule, mode) = (&trace.history.rules[attempt.rewrite], trace.history.mode);
     let site = step.site.expect("a rule has a site");
     let instance = &rule.instances[site.instance];

@@ -7,7 +7,7 @@ use crate::egraph::{Entry, Event, Site};
 use crate::ir::Id;
 
 #[derive(Debug)]
-pub struct Attempt<'j> {
+pub struct RewriteAttempt<'j> {
     pub rewrite: usize,
     pub site: Option<&'j Site>,
     /// 0 is the import.
@@ -23,7 +23,7 @@ pub struct Attempt<'j> {
     pub time: Duration,
 }
 
-impl Attempt<'_> {
+impl RewriteAttempt<'_> {
     /// How many new things it told the graph.
     pub fn firings(&self) -> usize {
         self.merges.iter().filter(|(_, is_news)| *is_news).count() + usize::from(self.replaced)
@@ -38,7 +38,7 @@ impl Attempt<'_> {
 #[derive(Debug, Default)]
 pub struct Attempts<'j> {
     /// In the order in which they began.
-    pub all: Vec<Attempt<'j>>,
+    pub all: Vec<RewriteAttempt<'j>>,
     /// For each e-node, the attempt that made it.
     pub makers: Vec<Option<usize>>,
     /// The class and facts of each e-node, before each iteration.
@@ -68,7 +68,7 @@ impl<'j> Attempts<'j> {
                     open.push(all.len());
                     let (refusal, merges, replaced, nodes, time) = Default::default();
                     let (rewrite, site, iteration) = (*rewrite, site.as_ref(), snapshots.len());
-                    all.push(Attempt { rewrite, site, iteration, refusal, merges, replaced, nodes, time });
+                    all.push(RewriteAttempt { rewrite, site, iteration, refusal, merges, replaced, nodes, time });
                 }
                 Event::Left => _ = open.pop(),
                 _ => {}

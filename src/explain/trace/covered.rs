@@ -12,7 +12,7 @@ use crate::select::{Action, Key, PatternMatch, Record};
 use crate::target::{Inst, Use};
 
 /// A class of the selection, and a term that the code has for it.
-type Held = (Id, Id);
+type CoveredTerm = (Id, Id);
 
 /// The most classes that are looked at between an instruction and one of its registers.
 const MAX_PASSED: usize = 256;
@@ -71,7 +71,7 @@ impl<'b> TermBuilder<'b, '_> {
         self.choice.selection.both_results(self.action(goal)).unwrap_or(goal)
     }
 
-    fn held(&self, goals: &[Goal]) -> Vec<Held> {
+    fn held(&self, goals: &[Goal]) -> Vec<CoveredTerm> {
         let held =
             |&goal: &Goal| Some((self.choice.selection.keys[goal as usize].class()?, self.terms[goal as usize]?));
         goals.iter().filter_map(held).collect()
@@ -107,7 +107,7 @@ impl<'b> TermBuilder<'b, '_> {
     }
 
     /// The term of each variable of a match, over the register that its operand reads.
-    fn variables(&mut self, inst: &Inst<Goal>, using: &Use, lane: &PatternMatch, registers: &[Held]) -> Vec<Id> {
+    fn variables(&mut self, inst: &Inst<Goal>, using: &Use, lane: &PatternMatch, registers: &[CoveredTerm]) -> Vec<Id> {
         let mut variables = vec![Id::default(); MAX_VARIABLES];
         for number in (0..MAX_VARIABLES).filter(|&number| using.pattern.variable_widths[number] > 0) {
             let operand = using.operands.iter().position(|&term| variable_in(using, term) == Some(number));
@@ -119,7 +119,7 @@ impl<'b> TermBuilder<'b, '_> {
     }
 
     /// The term that leads from a class to those that are held, through the fewest levels of passed nodes.
-    fn term_over(&mut self, class: Id, held: &[Held]) -> Id {
+    fn term_over(&mut self, class: Id, held: &[CoveredTerm]) -> Id {
         // Each class that the passed nodes lead to, with its term if the code has that without them.
         let mut reached = IndexMap::<Id, Option<Id>>::from([(class, self.leaf(class, held))]);
         let mut next = 0;
@@ -151,7 +151,7 @@ impl<'b> TermBuilder<'b, '_> {
     }
 
     /// The term of a class that is held, or that is a constant.
-    fn leaf(&self, class: Id, held: &[Held]) -> Option<Id> {
+    fn leaf(&self, class: Id, held: &[CoveredTerm]) -> Option<Id> {
         let terms = &self.history.terms;
         let constant = || terms.equals(self.history.term(class)).find(|&term| terms[term].op == Op::Const);
         held.iter().find(|(known, _)| *known == class).map(|&(_, term)| term).or_else(constant)

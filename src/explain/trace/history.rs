@@ -228,7 +228,7 @@ impl<'j> History<'j> {
         let (pattern, left) =
             (&rule.instances[site.instance].pattern, rule.licence.as_ref().map_or(rule.left, |it| it.left));
         let classes: Vec<Id> = site.variables.iter().map(|&(value, _)| self.value(value)).collect();
-        let mut found = Match { pattern, classes: &classes, bound: [None; MAX_VARIABLES], matched: Vec::new() };
+        let mut found = MatchTerms { pattern, classes: &classes, bound: [None; MAX_VARIABLES], matched: Vec::new() };
         if let Some(class) = site.class {
             found.descend(&self.terms, left, self.term(class));
         }
@@ -263,7 +263,7 @@ impl Domain for History<'_> {
 }
 
 /// Finds the terms behind a match, of which the journal has only the variables' classes.
-struct Match<'m> {
+struct MatchTerms<'m> {
     pattern: &'m Pattern,
     classes: &'m [Id],
     /// Each variable as the matched terms spell it, which spares the proof a detour through the class's other terms.
@@ -271,7 +271,7 @@ struct Match<'m> {
     matched: Vec<Id>,
 }
 
-impl Match<'_> {
+impl MatchTerms<'_> {
     /// A term that a part of the pattern matches.
     fn find(&self, terms: &Terms, part: Id) -> Option<Id> {
         let mut node = self.pattern[part];

@@ -8,7 +8,7 @@ mod needs;
 mod terms;
 
 pub use alternatives::{Alternative, Alternatives};
-pub use attempts::{Attempt, Attempts};
+pub use attempts::{Attempts, RewriteAttempt};
 pub use history::{Cause, History, Step};
 pub use needs::{Enablers, Needs};
 pub use terms::Terms;

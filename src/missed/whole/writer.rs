@@ -21,7 +21,7 @@ impl Whole {
     pub fn function(&self, piece: &Piece) -> String {
         let dag = Dag { name: NAME.to_owned(), mode: self.dag.mode, ..Dag::default() };
         let operations = &self.operations(&piece.members);
-        let mut writer = Writer { whole: self, piece, operations, dag, renamed: FxHashMap::default() };
+        let mut writer = PieceWriter { whole: self, piece, operations, dag, renamed: FxHashMap::default() };
         operations.iter().for_each(|&id| writer.copy(id));
         writer.finish(&self.results(piece, operations));
         let text = write::llvm(&writer.dag);
@@ -30,7 +30,7 @@ impl Whole {
 }
 
 /// Builds the DAG of one piece.
-struct Writer<'w> {
+struct PieceWriter<'w> {
     whole: &'w Whole,
     piece: &'w Piece,
     /// In the DAG's order.
@@ -39,7 +39,7 @@ struct Writer<'w> {
     renamed: FxHashMap<Id, Id>,
 }
 
-impl Writer<'_> {
+impl PieceWriter<'_> {
     fn is_scalar(&self, id: Id) -> bool {
         self.whole.is_scalar[usize::from(id)] && !self.piece.is_divergent
     }

@@ -65,8 +65,8 @@ impl Builder {
     pub(super) fn extract(&mut self, vector: Value, index: Value) {
         let lanes = Lanes::from_slice(self.lanes_of(vector));
         let lane = match self.position(index) {
-            Position::Fixed(position) => lanes.get(position).copied().unwrap_or(Lane::Poison),
-            Position::Variable(index) => (lanes.into_iter().enumerate())
+            LaneIndex::Fixed(position) => lanes.get(position).copied().unwrap_or(Lane::Poison),
+            LaneIndex::Variable(index) => (lanes.into_iter().enumerate())
                 .fold(Lane::Poison, |rest, (position, lane)| self.choose(index, position, lane, rest)),
         };
         self.lanes.push(lane);
@@ -77,10 +77,10 @@ impl Builder {
         for position in 0..count {
             let old = self.lanes[vector.start + position];
             let lane = match target {
-                Position::Fixed(target) if target >= count => Lane::Poison,
-                Position::Fixed(target) if target == position => new,
-                Position::Fixed(_) => old,
-                Position::Variable(index) => self.choose(index, position, new, old),
+                LaneIndex::Fixed(target) if target >= count => Lane::Poison,
+                LaneIndex::Fixed(target) if target == position => new,
+                LaneIndex::Fixed(_) => old,
+                LaneIndex::Variable(index) => self.choose(index, position, new, old),
             };
             self.lanes.push(lane);
         }
@@ -102,14 +102,14 @@ impl Builder {
         Ok(())
     }
 
-    fn position(&mut self, index: Value) -> Position {
+    fn position(&mut self, index: Value) -> LaneIndex {
         let Lane::Defined(id) = self.lanes[index.start] else {
-            return Position::Fixed(if self.lanes[index.start] == Lane::Undef { 0 } else { usize::MAX });
+            return LaneIndex::Fixed(if self.lanes[index.start] == Lane::Undef { 0 } else { usize::MAX });
         };
         match self.dag[id].as_constant() {
-            Some(position) => Position::Fixed(usize::try_from(position).unwrap_or(usize::MAX)),
+            Some(position) => LaneIndex::Fixed(usize::try_from(position).unwrap_or(usize::MAX)),
             // An index past the end gives poison, so a high word decides nothing.
-            None => Position::Variable(self.dag.resize(id, index.ty.element.width.min(32))),
+            None => LaneIndex::Variable(self.dag.resize(id, index.ty.element.width.min(32))),
         }
     }
 
@@ -127,7 +127,7 @@ impl Builder {
 }
 
 #[derive(Clone, Copy)]
-enum Position {
+enum LaneIndex {
     Fixed(usize),
     Variable(Id),
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::wide_arithmetic::{Number, Wide};
+use super::wide_arithmetic::{Wide, WideNumber};
 use super::{Builder, Clash, Lane, Operation, Value};
 use crate::ir::bits::mask;
 use crate::ir::{Domain, Extension, Flags, Op, Parameter, Promise, Scalar, Type, Word};
@@ -80,7 +80,7 @@ impl Builder {
                 self.lanes.extend(std::iter::repeat_n(Lane::Poison, stored_lanes(ty)));
             }
             _ => {
-                let numbers: SmallVec<[Number; 3]> = operands.iter().map(|&operand| self.number(operand)).collect();
+                let numbers: SmallVec<[WideNumber; 3]> = operands.iter().map(|&operand| self.number(operand)).collect();
                 let found = Wide(&mut self.dag).operation(operation, flags, ty.element.width, &numbers);
                 let found = found.ok_or_else(unsupported)?;
                 let breaches = match operation {
@@ -101,11 +101,11 @@ impl Builder {
         Ok(result)
     }
 
-    fn number(&mut self, value: Value) -> Number {
+    fn number(&mut self, value: Value) -> WideNumber {
         let mut read = |part: Value| self.read(self.lanes[part.start], part.ty.element.width);
         match is_wide(value.ty).then(|| parts(value)) {
-            Some([low, high]) => Number { low: read(low), high: Some(read(high)) },
-            None => Number { low: read(value), high: None },
+            Some([low, high]) => WideNumber { low: read(low), high: Some(read(high)) },
+            None => WideNumber { low: read(value), high: None },
         }
     }
 

@@ -9,26 +9,32 @@ use crate::ir::words::{whole_product, words};
 use crate::ir::{Dag, Domain, Flags, Id, Op, define, term};
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Number {
+pub(super) struct WideNumber {
     pub low: Id,
     /// The bits above the first 64, if there are any.
     pub high: Option<Id>,
 }
 
-impl From<Id> for Number {
+impl From<Id> for WideNumber {
     fn from(low: Id) -> Self {
         Self { low, high: None }
     }
 }
 
 /// The low and the high half of 128 bits.
-type Halves = [Id; 2];
+type WideHalves = [Id; 2];
 
 pub(super) struct Wide<'d>(pub &'d mut Dag);
 
 impl Wide<'_> {
     /// `None` if the operation is not supported on wide integers.
-    pub fn operation(&mut self, operation: Operation, flags: Flags, width: u8, operands: &[Number]) -> Option<Number> {
+    pub fn operation(
+        &mut self,
+        operation: Operation,
+        flags: Flags,
+        width: u8,
+        operands: &[WideNumber],
+    ) -> Option<WideNumber> {
         use Op::*;
         let (a, b) = (operands[0], operands[operands.len() - 1]);
         Some(match operation {
@@ -48,7 +54,7 @@ impl Wide<'_> {
     }
 
     /// The conditions under which an operation's flags make its result poison.
-    pub fn breaches(&mut self, op: Op, flags: Flags, operands: &[Number], result: Number) -> Vec<Number> {
+    pub fn breaches(&mut self, op: Op, flags: Flags, operands: &[WideNumber], result: WideNumber) -> Vec<WideNumber> {
         let (a, b) = (operands[0], operands[operands.len() - 1]);
         let width = self.width(a);
         let breach = |flag: Flags| {
@@ -76,19 +82,22 @@ impl Wide<'_> {
     }
 
     /// `extend` is `zext` or `sext`.
-    fn extended(&mut self, x: Number, extend: Op) -> Halves {
+    fn extended(&mut self, x: WideNumber, extend: Op) -> WideHalves {
         let d = &mut *self.0;
         let mut widen = |id: Id| if d.width(id) < 64 { d.apply(extend, 64, &[id]) } else { id };
         let (low, high) = (widen(x.low), x.high.map(widen));
         [low, high.unwrap_or_else(|| if extend == Op::SExt { term!(d, [AShr low 63]) } else { d.constant(64, 0) })]
     }
 
-    fn truncated(&mut self, [low, high]: Halves, width: u8) -> Number {
-        Number { low: self.0.resize(low, width.min(64)), high: (width > 64).then(|| self.0.resize(high, width - 64)) }
+    fn truncated(&mut self, [low, high]: WideHalves, width: u8) -> WideNumber {
+        WideNumber {
+            low: self.0.resize(low, width.min(64)),
+            high: (width > 64).then(|| self.0.resize(high, width - 64)),
+        }
     }
 
     /// A sum or a difference, and its carry or borrow. It goes word by word, as the instructions do.
-    fn chain(&mut self, op: Op, a: Halves, b: Halves) -> (Halves, Id) {
+    fn chain(&mut self, op: Op, a: WideHalves, b: WideHalves) -> (WideHalves, Id) {
         let [first_carry, step, next_carry] =
             if op == Op::Add { [Op::Carry, Op::AddC, Op::CarryOn] } else { [Op::Ult, Op::SubB, Op::BorrowOn] };
         let d = &mut *self.0;
@@ -101,7 +110,7 @@ impl Wide<'_> {
         ([&sum[..2], &sum[2..]].map(|pair| d.apply(Op::Pair, 64, pair)), carry)
     }
 
-    fn product(&mut self, a: Halves, b: Halves) -> Halves {
+    fn product(&mut self, a: WideHalves, b: WideHalves) -> WideHalves {
         let d = &mut *self.0;
         let [low, mut high] = whole_product(d, a[0], b[0]);
         for (upper, other) in [(a[1], b[0]), (b[1], a[0])] {
@@ -117,7 +126,7 @@ impl Wide<'_> {
     }
 
     /// With one factor at the top of 128 bits, the high half of the product is the top half of 256.
-    fn high_product(&mut self, a: Number, b: Number) -> Halves {
+    fn high_product(&mut self, a: WideNumber, b: WideNumber) -> WideHalves {
         let a = self.at_top(a);
         let (b, zero) = (self.extended(b, Op::ZExt), self.0.constant(64, 0));
         let [low, left, right, top] =
@@ -127,21 +136,21 @@ impl Wide<'_> {
         [first[1], second[1]].into_iter().fold(top, |sum, carried| self.chain(Op::Add, sum, [carried, zero]).0)
     }
 
-    fn at_top(&mut self, x: Number) -> Halves {
+    fn at_top(&mut self, x: WideNumber) -> WideHalves {
         let spare = self.0.constant(32, (MAX_WIDTH - self.width(x)).into());
         let halves = self.extended(x, Op::ZExt);
         self.shift(Op::Shl, halves, spare)
     }
 
     /// The amount is below the width.
-    fn shifted(&mut self, op: Op, x: Number, amount: Id) -> Number {
+    fn shifted(&mut self, op: Op, x: WideNumber, amount: Id) -> WideNumber {
         let halves = self.extended(x, if op == Op::AShr { Op::SExt } else { Op::ZExt });
         let halves = self.shift(op, halves, amount);
         self.truncated(halves, self.width(x))
     }
 
     /// The amount wraps at 128.
-    fn shift(&mut self, op: Op, [low, high]: Halves, amount: Id) -> Halves {
+    fn shift(&mut self, op: Op, [low, high]: WideHalves, amount: Id) -> WideHalves {
         let d = &mut *self.0;
         let constant = d[amount].as_constant();
         let within = match constant {
@@ -163,7 +172,7 @@ impl Wide<'_> {
     }
 
     /// The remainder of an amount by a width.
-    fn wrapped(&mut self, amount: Number, width: u8) -> Id {
+    fn wrapped(&mut self, amount: WideNumber, width: u8) -> Id {
         let (d, width) = (&mut *self.0, u64::from(width));
         let high = amount.high.filter(|&high| d[high].as_constant() != Some(0));
         if let (Some(bits), None) = (d[amount.low].as_constant(), high) {
@@ -177,7 +186,7 @@ impl Wide<'_> {
         }
     }
 
-    fn funnel(&mut self, op: Op, high: Number, low: Number, amount: Number) -> Number {
+    fn funnel(&mut self, op: Op, high: WideNumber, low: WideNumber, amount: WideNumber) -> WideNumber {
         let width = self.width(high);
         let amount = self.wrapped(amount, width);
         let rest = match self.0[amount].as_constant() {
@@ -186,24 +195,24 @@ impl Wide<'_> {
         };
         let (up, down, unmoved) = if op == Op::Fshl { (amount, rest, high) } else { (rest, amount, low) };
         let (upper, lower) = (self.shifted(Op::Shl, high, up), self.shifted(Op::LShr, low, down));
-        let is_zero = Number::from(term!(self.0, [Eq amount 0]));
+        let is_zero = WideNumber::from(term!(self.0, [Eq amount 0]));
         term!(self, (Select is_zero unmoved (Or upper lower)))
     }
 }
 
 impl Domain for Wide<'_> {
-    type Value = Number;
+    type Value = WideNumber;
 
-    fn width(&self, value: Number) -> u8 {
+    fn width(&self, value: WideNumber) -> u8 {
         self.0.width(value.low) + value.high.map_or(0, |high| self.0.width(high))
     }
 
-    fn constant(&mut self, width: u8, bits: u64) -> Number {
+    fn constant(&mut self, width: u8, bits: u64) -> WideNumber {
         let high = (width > 64).then(|| self.0.constant(width - 64, (bits as i64 >> 63) as u64));
-        Number { low: self.0.constant(width.min(64), bits), high }
+        WideNumber { low: self.0.constant(width.min(64), bits), high }
     }
 
-    fn apply(&mut self, op: Op, width: u8, operands: &[Number]) -> Number {
+    fn apply(&mut self, op: Op, width: u8, operands: &[WideNumber]) -> WideNumber {
         use Op::*;
         if width <= 64 && operands.iter().all(|operand| operand.high.is_none()) {
             let ids: SmallVec<[Id; 3]> = operands.iter().map(|operand| operand.low).collect();

@@ -36,7 +36,7 @@ const WELL_KNOWN: [(&str, f64); 20] = [
 /// The divisors whose reciprocals are well known: small ones, and the scales of normalised integers.
 const DIVISORS: [u16; 16] = [3, 6, 7, 9, 11, 12, 13, 15, 24, 31, 63, 127, 255, 1023, 32767, 65535];
 
-pub enum Reading {
+pub enum FloatReading {
     /// No other float prints alike, or the text is not as LLVM prints it.
     Plain,
     /// The one well-known value that prints alike: its bits and its name.
@@ -48,9 +48,9 @@ fn seven_digits(value: f64) -> f64 {
     format!("{value:.6e}").parse().unwrap_or(f64::NAN)
 }
 
-pub fn reading(text: &str, format: Format) -> Reading {
+pub fn reading(text: &str, format: Format) -> FloatReading {
     if text.eq_ignore_ascii_case("nan") {
-        return Reading::WellKnown(format.quiet_nan(), "the usual quiet NaN".to_owned());
+        return FloatReading::WellKnown(format.quiet_nan(), "the usual quiet NaN".to_owned());
     }
     let digits = text.trim_start_matches('-').split_once(['e', 'E']).map_or("", |(digits, _)| digits);
     let is_as_printed = digits.len() == "1.234567".len() && digits.find('.') == Some(1);
@@ -58,7 +58,7 @@ pub fn reading(text: &str, format: Format) -> Reading {
     let nearest = format.encode(size);
     let prints_alike = |bits: u64| seven_digits(format.decode(bits)) == size;
     if !is_as_printed || nearest == 0 || !(prints_alike(nearest - 1) || prints_alike(nearest + 1)) {
-        return Reading::Plain;
+        return FloatReading::Plain;
     }
 
     let is_short = digits.replace('.', "").trim_end_matches('0').len() <= SHORT_DIGITS
@@ -71,9 +71,11 @@ pub fn reading(text: &str, format: Format) -> Reading {
     let mut alike =
         candidates.map(|(name, value)| (format.encode(value), name)).filter(|&(bits, _)| prints_alike(bits));
     match alike.next() {
-        Some((bits, _)) if alike.any(|(other, _)| other != bits) => Reading::Doubtful,
-        Some((bits, name)) if text.starts_with('-') => Reading::WellKnown(bits | format.sign(), format!("-{name}")),
-        Some((bits, name)) => Reading::WellKnown(bits, name),
-        None => Reading::Doubtful,
+        Some((bits, _)) if alike.any(|(other, _)| other != bits) => FloatReading::Doubtful,
+        Some((bits, name)) if text.starts_with('-') => {
+            FloatReading::WellKnown(bits | format.sign(), format!("-{name}"))
+        }
+        Some((bits, name)) => FloatReading::WellKnown(bits, name),
+        None => FloatReading::Doubtful,
     }
 }

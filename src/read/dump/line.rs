@@ -4,7 +4,7 @@ use crate::ir::Flags;
 use crate::syntax::Span;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Operand<'t> {
+pub enum DumpOperand<'t> {
     /// A node, and the number of one of its results.
     Value(&'t str, usize),
     /// A node without operands, printed in place.
@@ -20,14 +20,14 @@ pub struct Leaf<'t> {
 }
 
 #[derive(Debug)]
-pub struct Node<'t> {
+pub struct DumpNode<'t> {
     pub id: &'t str,
     pub types: Vec<&'t str>,
     pub opcode: &'t str,
     pub detail: &'t str,
     pub flags: Vec<&'t str>,
     pub is_divergent: bool,
-    pub operands: Vec<Operand<'t>>,
+    pub operands: Vec<DumpOperand<'t>>,
     /// The first word after the operands' start that is nothing known.
     pub stray: Option<&'t str>,
     /// Of the opcode.
@@ -85,7 +85,7 @@ fn with_detail(word: &str) -> (&str, &str) {
     word.strip_suffix('>').and_then(|word| word.split_once('<')).unwrap_or((word, ""))
 }
 
-impl<'t> Operand<'t> {
+impl<'t> DumpOperand<'t> {
     fn parse(word: &'t str) -> Option<Self> {
         let (name, rest) = word.split_once(':').unwrap_or((word, "0"));
         if is_id(name) {
@@ -97,7 +97,7 @@ impl<'t> Operand<'t> {
     }
 }
 
-impl<'t> Node<'t> {
+impl<'t> DumpNode<'t> {
     /// The line starts at `start` in its text.
     pub fn parse(line: &'t str, start: usize) -> Option<Self> {
         let (id, types, rest) = parts(line)?;
@@ -113,7 +113,7 @@ impl<'t> Node<'t> {
                     || word.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok())
                     || matches!(word, "0" | "nofpexcept" | "inbounds" | "noconvergent" | "unpredictable")
             };
-            match Operand::parse(word) {
+            match DumpOperand::parse(word) {
                 Some(operand) => node.operands.push(operand),
                 None if word == "D:1" => node.is_divergent = true,
                 None if Flags::of_llvm(word).is_some() => node.flags.push(word),

@@ -6,7 +6,7 @@ mod float;
 mod line;
 mod translate;
 
-use self::line::{Node, is_meant_as_node, is_node};
+use self::line::{DumpNode, is_meant_as_node, is_node};
 use self::translate::Translation;
 use super::sexpr;
 use crate::ir::{Dag, FloatMode};
@@ -58,7 +58,7 @@ pub fn unit_name(unit: &str) -> Option<String> {
 fn translation(text: &str, unit: Span) -> Result<Translation, Diagnostic> {
     let node = |line: Span| {
         let error = || Diagnostic::new(line.clone(), "expected a node such as `t4: i32 = shl t3, Constant:i32<2>`");
-        Node::parse(&text[line.clone()], line.start).ok_or_else(error)
+        DumpNode::parse(&text[line.clone()], line.start).ok_or_else(error)
     };
     let body = lines(text, unit.clone()).filter(|line| !text[line.clone()].contains(HEADING));
     translate::translate(&body.map(node).collect::<Result<Vec<_>, _>>()?, unit)

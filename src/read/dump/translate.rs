@@ -5,8 +5,8 @@ use std::fmt::Write;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::float::{Reading, reading};
-use super::line::{Leaf, Node, Operand};
+use super::float::{FloatReading, reading};
+use super::line::{DumpNode, DumpOperand, Leaf};
 use crate::ir::Op;
 use crate::ir::float::Format;
 use crate::syntax::{Diagnostic, Span, escape};
@@ -62,7 +62,7 @@ const EXPANSIONS: &[(&str, &[&str])] = &[
 ];
 
 /// A node's name, and the number of one of its results.
-type Value<'t> = (&'t str, usize);
+type NodeResult<'t> = (&'t str, usize);
 
 pub struct Translation {
     pub text: String,
@@ -79,7 +79,7 @@ impl Translation {
 }
 
 struct Translator<'n, 't> {
-    nodes: IndexMap<&'t str, &'n Node<'t>>,
+    nodes: IndexMap<&'t str, &'n DumpNode<'t>>,
     /// Dumps mark the divergent nodes, but people also write nodes by hand.
     marks_divergence: bool,
     /// Each input's declaration, and the opcode of the node that gives it or else first reads it.
@@ -89,7 +89,7 @@ struct Translator<'n, 't> {
 }
 
 /// Whether the node computes from its operands alone. Others, such as loads and copies, are the edge of the DAG.
-fn is_computed(node: &Node) -> bool {
+fn is_computed(node: &DumpNode) -> bool {
     let is_chained = node.types.iter().any(|ty| matches!(*ty, "ch" | "glue")) && node.opcode != "merge_values";
     let reads_machine = ["readfirstlane", "workitem.id", "workgroup.id"].iter().any(|word| node.opcode.contains(word));
     // An operator that has lost its operands is a mistake, and no input.
@@ -97,7 +97,7 @@ fn is_computed(node: &Node) -> bool {
     !is_chained && !reads_machine && !is_leaf
 }
 
-fn name((id, result): Value) -> String {
+fn name((id, result): NodeResult) -> String {
     let id = id.replace("0x", "n");
     if result == 0 { id } else { format!("{id}.{result}") }
 }
@@ -107,13 +107,15 @@ fn atom(word: &str) -> String {
     escape(word, |_, character| character.is_ascii_alphanumeric() || "_.:+-".contains(character))
 }
 
-fn values<'n, 't>(node: &'n Node<'t>) -> impl DoubleEndedIterator<Item = Value<'t>> + 'n {
-    node.operands.iter().filter_map(|operand| if let Operand::Value(id, n) = *operand { Some((id, n)) } else { None })
+fn values<'n, 't>(node: &'n DumpNode<'t>) -> impl DoubleEndedIterator<Item = NodeResult<'t>> + 'n {
+    node.operands
+        .iter()
+        .filter_map(|operand| if let DumpOperand::Value(id, n) = *operand { Some((id, n)) } else { None })
 }
 
 /// The results are the computed values that nothing reads, or that a node at the edge does.
-pub fn translate(lines: &[Node], unit: Span) -> Result<Translation, Diagnostic> {
-    let mut nodes = IndexMap::<_, &Node>::new();
+pub fn translate(lines: &[DumpNode], unit: Span) -> Result<Translation, Diagnostic> {
+    let mut nodes = IndexMap::<_, &DumpNode>::new();
     for node in lines {
         // A tree that LLVM prints for an error repeats shared nodes.
         let first = *nodes.entry(node.id).or_insert(node);
@@ -153,13 +155,13 @@ pub fn translate(lines: &[Node], unit: Span) -> Result<Translation, Diagnostic> 
 
 impl<'n, 't> Translator<'n, 't> {
     /// The node that computes a value, unless it is an input, a constant or a chain.
-    fn computing(&self, (id, result): Value) -> Option<&'n Node<'t>> {
+    fn computing(&self, (id, result): NodeResult) -> Option<&'n DumpNode<'t>> {
         self.nodes.get(id).copied().filter(|node| is_computed(node) && node.types.get(result) != Some(&"ch"))
     }
 
     /// Writes a `let` for each of these computed values, last first, after those that it reads.
-    fn define(&mut self, mut pending: Vec<Value<'t>>) -> Result<(), Diagnostic> {
-        let mut is_done = FxHashMap::<Value, bool>::default();
+    fn define(&mut self, mut pending: Vec<NodeResult<'t>>) -> Result<(), Diagnostic> {
+        let mut is_done = FxHashMap::<NodeResult, bool>::default();
         while let Some(&value) = pending.last() {
             let node = self.nodes[value.0];
             match is_done.get(&value) {
@@ -185,7 +187,7 @@ impl<'n, 't> Translator<'n, 't> {
         Ok(())
     }
 
-    fn expression(&mut self, node: &Node<'t>, result: usize) -> Result<String, Diagnostic> {
+    fn expression(&mut self, node: &DumpNode<'t>, result: usize) -> Result<String, Diagnostic> {
         let error = |message: String| Diagnostic::new(node.span.clone(), message);
         let missing = |what, index| error(format!("`{}` has no {what} {index}", node.id));
         if let Some(word) = node.stray {
@@ -208,8 +210,8 @@ impl<'n, 't> Translator<'n, 't> {
         }
         let mut words: Vec<_> = [node.opcode].iter().chain(&node.flags).map(|word| atom(word)).collect();
         // An intrinsic's first operand is its number. A saturating conversion's last is its width.
-        let is_own_width = |operand: &&Operand| {
-            node.opcode.ends_with("int_sat") && matches!(operand, Operand::Leaf(leaf) if leaf.detail == ty)
+        let is_own_width = |operand: &&DumpOperand| {
+            node.opcode.ends_with("int_sat") && matches!(operand, DumpOperand::Leaf(leaf) if leaf.detail == ty)
         };
         for &operand in
             node.operands.iter().skip(node.opcode.starts_with("llvm.").into()).filter(|it| !is_own_width(it))
@@ -223,10 +225,10 @@ impl<'n, 't> Translator<'n, 't> {
         Ok(format!("({ty} ({}))", words.join(" ")))
     }
 
-    fn operand(&mut self, operand: Operand<'t>, reader: &Node) -> Result<String, Diagnostic> {
+    fn operand(&mut self, operand: DumpOperand<'t>, reader: &DumpNode) -> Result<String, Diagnostic> {
         let (input, ty, source) = match operand {
-            Operand::Value(id, result) if self.computing((id, result)).is_some() => return Ok(name((id, result))),
-            Operand::Value(id, result) => {
+            DumpOperand::Value(id, result) if self.computing((id, result)).is_some() => return Ok(name((id, result))),
+            DumpOperand::Value(id, result) => {
                 let source = self.nodes.get(id).copied();
                 if let Some(node) = source
                     && let Some(leaf) = node.as_leaf()
@@ -236,7 +238,7 @@ impl<'n, 't> Translator<'n, 't> {
                 }
                 (name((id, result)), source.map(|node| node.types.get(result).copied().unwrap_or("ch")), source)
             }
-            Operand::Leaf(leaf) => match self.constant(leaf, &reader.span)? {
+            DumpOperand::Leaf(leaf) => match self.constant(leaf, &reader.span)? {
                 Some(text) => return Ok(text),
                 // An address. Its offset is not kept, so each mention is an input of its own.
                 None => (format!("{}.{}", atom(leaf.opcode), self.inputs.len()), Some(leaf.ty), None),
@@ -258,12 +260,12 @@ impl<'n, 't> Translator<'n, 't> {
             _ => return Ok(constant(leaf)),
         };
         match reading(detail, format) {
-            Reading::Plain => Ok(constant(leaf)),
-            Reading::WellKnown(bits, name) => {
+            FloatReading::Plain => Ok(constant(leaf)),
+            FloatReading::WellKnown(bits, name) => {
                 self.guesses.insert(format!("`{detail}` as {name} ({bits:#x})"));
                 Ok(Some(format!("({ty} {bits:#x})")))
             }
-            Reading::Doubtful => {
+            FloatReading::Doubtful => {
                 let error = Diagnostic::new(place.clone(), format!("several values of {ty} print as `{detail}`"));
                 Err(error.with_help(format!("give more digits, or the bits, as in `ConstantFP:{ty}<0x...>`")))
             }

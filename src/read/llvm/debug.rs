@@ -11,7 +11,7 @@ const MAX_INLINING: usize = 64;
 
 /// A `DILocation`, or a scope.
 #[derive(Debug, Default, Clone, Copy)]
-struct Node {
+struct MetadataNode {
     line: u32,
     scope: Option<u32>,
     file: Option<u32>,
@@ -20,7 +20,7 @@ struct Node {
 
 #[derive(Debug, Default)]
 pub struct DebugInfo {
-    nodes: FxHashMap<u32, Node>,
+    nodes: FxHashMap<u32, MetadataNode>,
     files: FxHashMap<u32, String>,
 }
 
@@ -46,7 +46,7 @@ impl DebugInfo {
         if !matches!(kind, "!DILocation" | "!DISubprogram" | "!DILexicalBlock" | "!DILexicalBlockFile" | "!DIFile") {
             return;
         }
-        let (rest, mut node) = (lexer.rest(), Node::default());
+        let (rest, mut node) = (lexer.rest(), MetadataNode::default());
         let mut fields = Lexer::new(rest, 0..line_end(rest.as_bytes(), 0));
         while !matches!(fields.next.text, "" | ")") {
             let key = fields.take().text;

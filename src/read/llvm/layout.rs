@@ -8,7 +8,7 @@ use crate::syntax::Diagnostic;
 const MAX_PARTS: usize = 4096;
 
 /// Sizes and offsets wrap, as addresses do.
-pub struct Layout {
+pub struct TypeLayout {
     pub size: u64,
     alignment: u64,
     pub inside: Inside,
@@ -16,31 +16,31 @@ pub struct Layout {
 
 pub enum Inside {
     Nothing,
-    Elements(Box<Layout>),
+    Elements(Box<TypeLayout>),
     /// Each with its offset.
-    Members(Vec<(u64, Layout)>),
+    Members(Vec<(u64, TypeLayout)>),
 }
 
-pub fn parse<'t>(lexer: &mut Lexer<'t>, types: &mut Types<'t>) -> Result<Layout, Diagnostic> {
-    Reader { types, parts: 0 }.layout(lexer, 0)
+pub fn parse<'t>(lexer: &mut Lexer<'t>, types: &mut Types<'t>) -> Result<TypeLayout, Diagnostic> {
+    LayoutReader { types, parts: 0 }.layout(lexer, 0)
 }
 
-fn leaf(bits: usize) -> Layout {
+fn leaf(bits: usize) -> TypeLayout {
     let size = bits.div_ceil(8).next_power_of_two() as u64;
-    Layout { size, alignment: size, inside: Inside::Nothing }
+    TypeLayout { size, alignment: size, inside: Inside::Nothing }
 }
 
 fn aligned(offset: u64, alignment: u64) -> u64 {
     offset.wrapping_add(alignment - 1) & !(alignment - 1)
 }
 
-struct Reader<'r, 't> {
+struct LayoutReader<'r, 't> {
     types: &'r mut Types<'t>,
     parts: usize,
 }
 
-impl<'t> Reader<'_, 't> {
-    fn layout(&mut self, lexer: &mut Lexer<'t>, depth: usize) -> Result<Layout, Diagnostic> {
+impl<'t> LayoutReader<'_, 't> {
+    fn layout(&mut self, lexer: &mut Lexer<'t>, depth: usize) -> Result<TypeLayout, Diagnostic> {
         let first = lexer.next;
         self.parts += 1;
         if depth == MAX_DEPTH || self.parts > MAX_PARTS {
@@ -53,7 +53,7 @@ impl<'t> Reader<'_, 't> {
             let element = self.layout(lexer, depth + 1)?;
             lexer.expect("]")?;
             let (size, alignment) = (element.size.wrapping_mul(count), element.alignment);
-            Layout { size, alignment, inside: Inside::Elements(Box::new(element)) }
+            TypeLayout { size, alignment, inside: Inside::Elements(Box::new(element)) }
         } else if lexer.accept("{") {
             self.members(lexer, is_packed, depth)?
         } else if let Some(body) = self.types.declarations.named_type(first)? {
@@ -66,7 +66,7 @@ impl<'t> Reader<'_, 't> {
             let has_elements = first.text == "<" && element.size * 8 == u64::from(ty.element.width);
             // No integer is aligned to more than 64 bits.
             let alignment = if first.text == "<" { whole.alignment } else { whole.alignment.min(8) };
-            Layout {
+            TypeLayout {
                 alignment,
                 inside: if has_elements { Inside::Elements(Box::new(element)) } else { Inside::Nothing },
                 ..whole
@@ -78,7 +78,7 @@ impl<'t> Reader<'_, 't> {
         Ok(layout)
     }
 
-    fn members(&mut self, lexer: &mut Lexer<'t>, is_packed: bool, depth: usize) -> Result<Layout, Diagnostic> {
+    fn members(&mut self, lexer: &mut Lexer<'t>, is_packed: bool, depth: usize) -> Result<TypeLayout, Diagnostic> {
         let (mut members, mut end, mut widest) = (Vec::new(), 0, 1);
         while !lexer.accept("}") {
             if !members.is_empty() {
@@ -93,6 +93,6 @@ impl<'t> Reader<'_, 't> {
         if is_packed {
             lexer.expect(">")?;
         }
-        Ok(Layout { size: aligned(end, widest), alignment: widest, inside: Inside::Members(members) })
+        Ok(TypeLayout { size: aligned(end, widest), alignment: widest, inside: Inside::Members(members) })
     }
 }

@@ -7,7 +7,7 @@ pub const POINTER_WIDTHS: [u8; 7] = [64, 64, 32, 32, 64, 32, 32];
 
 /// What `target triple` and `target datalayout` say.
 #[derive(Debug, Default)]
-pub(super) struct Machine {
+pub(super) struct ModuleTarget {
     /// The triple is not `amdgcn`. Arithmetic means the same there, but features and address spaces do not.
     pub is_foreign: bool,
     pub is_big_endian: bool,
@@ -23,7 +23,7 @@ fn is_other_pointer(part: &str) -> Option<bool> {
     Some(fields.next()?.parse() != Ok(*usual))
 }
 
-impl Machine {
+impl ModuleTarget {
     pub fn take(&mut self, line: &str) {
         let mut lexer = Lexer::new(line, 0..line.len());
         let [_, key, _, value] = std::array::from_fn(|_| lexer.take().name());

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::debug::DebugInfo;
 use super::lexer::{Lexer, Token, line_end};
 use super::literal;
-use super::machine::Machine;
+use super::machine::ModuleTarget;
 use super::settings::{FunctionAttributes, Scope};
 use super::verbatim::Verbatim;
 use crate::ir::{Flags, Scalar};
@@ -24,7 +24,7 @@ pub struct Declarations {
     kernels: FxHashSet<String>,
     /// The kernels whose bodies something calls.
     called_bodies: FxHashSet<String>,
-    pub(super) machine: Machine,
+    pub(super) machine: ModuleTarget,
     allowed_errors: FxHashMap<String, Flags>,
     pub(super) debug: DebugInfo,
     pub(super) verbatim: Verbatim,

@@ -24,12 +24,12 @@ pub enum IrType {
     Aggregate(u32),
 }
 
-type Members = SmallVec<[IrType; 8]>;
+type MemberTypes = SmallVec<[IrType; 8]>;
 
 pub struct Types<'t> {
     pub declarations: &'t Declarations,
     /// The members of each aggregate, and their lanes in all.
-    aggregates: IndexMap<Members, usize, FxBuildHasher>,
+    aggregates: IndexMap<MemberTypes, usize, FxBuildHasher>,
     /// The last aggregate read, which a chain of `insertvalue`s spells again and again.
     recent: Option<(&'t str, IrType)>,
     /// The address space of the type that was read last, if that is a pointer.
@@ -101,7 +101,7 @@ impl<'t> Types<'t> {
     /// The type of a function's result, where `void` is a struct with no members.
     pub fn result(&mut self, lexer: &mut Lexer<'t>) -> Result<IrType, Diagnostic> {
         match lexer.accept("void") {
-            true => Ok(IrType::Aggregate(self.aggregates.insert_full(Members::new(), 0).0 as u32)),
+            true => Ok(IrType::Aggregate(self.aggregates.insert_full(MemberTypes::new(), 0).0 as u32)),
             false => self.parse(lexer),
         }
     }
@@ -117,7 +117,7 @@ impl<'t> Types<'t> {
         }
         lexer.take();
         let too_large = || first.error(format!("an aggregate must have from 1 to {MAX_LANES} lanes"));
-        let mut members = Members::new();
+        let mut members = MemberTypes::new();
         match first.text {
             "[" => {
                 let count = lexer.number()?.min(MAX_LANES + 1);

@@ -1,7 +1,7 @@
 //! A top-level form: a bare expression, or a `dag` and its clauses.
 
-use super::input::Declared;
-use super::terms::{Meaning, SourceTerm, SourceTerms};
+use super::input::DeclaredInput;
+use super::terms::{SourceTerm, SourceTerms, TermMeaning};
 use super::{arguments, keyword, unit_name};
 use crate::ir::{Convention, Dag, Extension, Flags, FloatMode, Flushing};
 use crate::read::build::Operation;
@@ -44,7 +44,7 @@ const SWITCH: [(&str, bool); 4] = [("on", true), ("off", false), ("true", true),
 
 /// What the clauses state of the DAG as a whole.
 #[derive(Default)]
-struct Settings {
+struct DagSettings {
     flush_f32: Option<Flushing>,
     flush_f16_f64: Option<Flushing>,
     ieee: Option<bool>,
@@ -62,7 +62,7 @@ pub fn read(form: Form, defaults: FloatMode) -> Result<Dag, Diagnostic> {
     }
     let is_long = form.starts_with("dag");
     let declares_inputs = is_long && form.members().any(|clause| clause.starts_with("in"));
-    let (mut terms, mut settings) = (SourceTerms::new(!declares_inputs), Settings::default());
+    let (mut terms, mut settings) = (SourceTerms::new(!declares_inputs), DagSettings::default());
     if is_long {
         long_form(form, &mut terms, &mut settings)?;
     } else {
@@ -83,7 +83,7 @@ pub fn read(form: Form, defaults: FloatMode) -> Result<Dag, Diagnostic> {
     })
 }
 
-fn long_form<'t>(form: Form<'t>, terms: &mut SourceTerms<'t>, settings: &mut Settings) -> Result<(), Diagnostic> {
+fn long_form<'t>(form: Form<'t>, terms: &mut SourceTerms<'t>, settings: &mut DagSettings) -> Result<(), Diagnostic> {
     let mut members = form.members().skip(1).peekable();
     members.next_if(|name| name.atom().is_some());
     // The next clause is last.
@@ -92,7 +92,7 @@ fn long_form<'t>(form: Form<'t>, terms: &mut SourceTerms<'t>, settings: &mut Set
     while let Some(clause) = clauses.pop() {
         let head = clause.members().next().ok_or_else(|| clause.error("expected a clause, such as `(out x)`"))?;
         match clause_named(head)? {
-            Clause::In => clause.members().skip(1).try_for_each(|input| terms.declare(Declared::parse(input)?))?,
+            Clause::In => clause.members().skip(1).try_for_each(|input| terms.declare(DeclaredInput::parse(input)?))?,
             Clause::Let if let Some(list) = clause.members().nth(1).filter(|list| list.atom().is_none()) => {
                 for [name, value] in vocabulary::bindings(list)? {
                     let term = terms.expression(value)?;
@@ -111,7 +111,8 @@ fn long_form<'t>(form: Form<'t>, terms: &mut SourceTerms<'t>, settings: &mut Set
             setting => settings.take(setting, clause)?,
         }
     }
-    let is_access = |term: &SourceTerm| matches!(term.meaning, Meaning::Apply(Operation::Plain(op)) if op.is_access());
+    let is_access =
+        |term: &SourceTerm| matches!(term.meaning, TermMeaning::Apply(Operation::Plain(op)) if op.is_access());
     if terms.outputs.is_empty() && !terms.terms.iter().any(is_access) {
         return Err(form.error("this DAG has no results: add `(out ...)`"));
     }
@@ -135,7 +136,7 @@ fn output<'t>(result: Form<'t>, terms: &mut SourceTerms<'t>) -> Result<(), Diagn
     }
 }
 
-impl Settings {
+impl DagSettings {
     fn take(&mut self, meaning: Clause, clause: Form) -> Result<(), Diagnostic> {
         let word = || arguments(clause, "(SETTING VALUE)").map(|[word]| word);
         match meaning {

@@ -3,16 +3,16 @@
 use smallvec::SmallVec;
 
 use super::clauses::CLAUSES;
-use super::input::Declared;
-use super::literal::Literal;
-use super::terms::{Meaning, SourceTerms, Use, checked_name};
+use super::input::DeclaredInput;
+use super::literal::LiteralKind;
+use super::terms::{SourceTerms, TermMeaning, TermUse, checked_name};
 use crate::ir::{Flags, Op, Type};
 use crate::read::build::{Clash, MAX_LANES, MAX_WIDTH, Operation};
 use crate::read::vocabulary::{self, Head, lowercase, type_named};
 use crate::syntax::{Diagnostic, Form};
 
 /// A list whose operands are still being read.
-struct Call<'t> {
+struct OpenList<'t> {
     form: Form<'t>,
     word: Form<'t>,
     head: Head,
@@ -29,17 +29,17 @@ struct Call<'t> {
 
 impl<'t> SourceTerms<'t> {
     pub fn expression(&mut self, form: Form<'t>) -> Result<usize, Diagnostic> {
-        let (mut calls, mut done) = (Vec::<Call>::new(), Vec::<Use>::new());
+        let (mut calls, mut done) = (Vec::<OpenList>::new(), Vec::<TermUse>::new());
         let mut next = Some(form);
         loop {
             match next {
                 Some(form) if form.atom().is_none() => calls.push(self.open(form, done.len())?),
-                Some(form) => done.push(Use { term: self.atom(form, calls.last(), done.len())?, form }),
+                Some(form) => done.push(TermUse { term: self.atom(form, calls.last(), done.len())?, form }),
                 None => {
                     let call = calls.pop().expect("a call without operands left is open");
                     let term = self.close(&call, &done[call.base..])?;
                     done.truncate(call.base);
-                    done.push(Use { term, form: call.form });
+                    done.push(TermUse { term, form: call.form });
                 }
             }
             let Some(call) = calls.last_mut() else { return Ok(done[0].term) };
@@ -54,28 +54,28 @@ impl<'t> SourceTerms<'t> {
         }
     }
 
-    fn atom(&mut self, form: Form<'t>, parent: Option<&Call>, finished: usize) -> Result<usize, Diagnostic> {
+    fn atom(&mut self, form: Form<'t>, parent: Option<&OpenList>, finished: usize) -> Result<usize, Diagnostic> {
         let text = form.text();
         if let Some(&term) = self.names.get(text) {
             return Ok(term);
         }
-        if let Some(literal) = Literal::of(text) {
-            return self.push(Meaning::Literal(literal), form, Flags::empty(), &[]);
+        if let Some(literal) = LiteralKind::of(text) {
+            return self.push(TermMeaning::Literal(literal), form, Flags::empty(), &[]);
         }
         let is_width =
-            |call: &&Call| matches!(call.head, Head::Operation(Operation::SextInReg)) && finished > call.base;
+            |call: &&OpenList| matches!(call.head, Head::Operation(Operation::SextInReg)) && finished > call.base;
         if let Some(ty) = parent.filter(is_width).and_then(|_| type_named(text)) {
-            return self.push(Meaning::Width(ty.element.width), form, Flags::empty(), &[]);
+            return self.push(TermMeaning::Width(ty.element.width), form, Flags::empty(), &[]);
         }
         if !self.has_free_names {
             return Err(form.error(format!("`{text}` is not defined")).suggesting(text, self.names.keys()));
         }
-        self.declare(Declared::free(form))?;
+        self.declare(DeclaredInput::free(form))?;
         Ok(self.terms.len() - 1)
     }
 
     /// Sorts the members of a list into operator, flags, predicate, type and operands.
-    fn open(&self, form: Form<'t>, base: usize) -> Result<Call<'t>, Diagnostic> {
+    fn open(&self, form: Form<'t>, base: usize) -> Result<OpenList<'t>, Diagnostic> {
         let mut members = form.members();
         let word = members.next().filter(|word| word.atom().is_some());
         let word = word.ok_or_else(|| form.error("expected an operator after `(`"))?;
@@ -83,7 +83,7 @@ impl<'t> SourceTerms<'t> {
         let head = vocabulary::head(name).ok_or_else(|| unknown_operator(form, word, name))?;
         let width = width.map(|digits| checked_width(digits, word)).transpose()?;
         let (flags, stated, operands, locals) = Default::default();
-        let mut call = Call { form, word, head, flags, stated, width, operands, locals, base };
+        let mut call = OpenList { form, word, head, flags, stated, width, operands, locals, base };
         if let Head::Let = head {
             let (bindings, body) = vocabulary::let_parts(form)?;
             for [name, value] in bindings {
@@ -127,7 +127,7 @@ impl<'t> SourceTerms<'t> {
         }
     }
 
-    fn close(&mut self, call: &Call<'t>, operands: &[Use<'t>]) -> Result<usize, Diagnostic> {
+    fn close(&mut self, call: &OpenList<'t>, operands: &[TermUse<'t>]) -> Result<usize, Diagnostic> {
         let checked = match call.head {
             Head::Let => &[],
             Head::ExtractValue => &operands[1..],
@@ -136,8 +136,10 @@ impl<'t> SourceTerms<'t> {
         checked.iter().try_for_each(|&operand| self.refuse_struct(operand))?;
         let (word, flags) = (call.word, call.flags);
         let term = match call.head {
-            Head::Operation(operation) => self.push_chain(Meaning::Apply(operation), call, operands)?,
-            Head::Arithmetic(integer, float) => self.push_chain(Meaning::Arithmetic(integer, float), call, operands)?,
+            Head::Operation(operation) => self.push_chain(TermMeaning::Apply(operation), call, operands)?,
+            Head::Arithmetic(integer, float) => {
+                self.push_chain(TermMeaning::Arithmetic(integer, float), call, operands)?
+            }
             Head::Let => {
                 for &(name, hidden) in call.locals.iter().rev() {
                     match hidden {
@@ -148,35 +150,45 @@ impl<'t> SourceTerms<'t> {
                 operands[call.locals.len()].term
             }
             Head::Partial(op) => {
-                self.push(Meaning::Apply(Operation::Plain(op)), word, flags | Flags::PARTIAL, operands)?
+                self.push(TermMeaning::Apply(Operation::Plain(op)), word, flags | Flags::PARTIAL, operands)?
             }
             Head::Overloaded(integer, float) => {
-                self.push(Meaning::Overloaded(integer, float), word, flags, operands)?
+                self.push(TermMeaning::Overloaded(integer, float), word, flags, operands)?
             }
-            Head::TwoResults(operations) => self.push(Meaning::TwoResults(operations), word, flags, operands)?,
+            Head::TwoResults(operations) => self.push(TermMeaning::TwoResults(operations), word, flags, operands)?,
             Head::Type(ty) => self.state(operands[0], ty).map(|()| operands[0].term)?,
             Head::ExtractValue => {
                 let [whole, member] = [operands[0], operands[1]];
-                let Meaning::TwoResults(operations) = self.terms[whole.term].meaning else {
+                let TermMeaning::TwoResults(operations) = self.terms[whole.term].meaning else {
                     return Err(whole.form.error("expected the result of an operator such as `uadd.with.overflow`"));
                 };
                 let operation = member.form.text().parse().ok().and_then(|index: usize| operations.get(index));
                 let operation = *operation.ok_or_else(|| member.form.error("expected 0 or 1"))?;
-                self.push(Meaning::Apply(operation), self.terms[whole.term].word, flags, &self.operands(whole.term))?
+                self.push(
+                    TermMeaning::Apply(operation),
+                    self.terms[whole.term].word,
+                    flags,
+                    &self.operands(whole.term),
+                )?
             }
             Head::Comparison(_) => unreachable!("the predicate has chosen the operation"),
         };
-        call.stated.into_iter().try_for_each(|ty| self.state(Use { term, form: call.form }, ty))?;
-        call.width.into_iter().try_for_each(|width| self.state_width(Use { term, form: call.form }, width))?;
+        call.stated.into_iter().try_for_each(|ty| self.state(TermUse { term, form: call.form }, ty))?;
+        call.width.into_iter().try_for_each(|width| self.state_width(TermUse { term, form: call.form }, width))?;
         Ok(term)
     }
 
     /// Adds an operation; or, if it has more operands than it needs, one for each link of the chain.
-    fn push_chain(&mut self, meaning: Meaning, call: &Call<'t>, operands: &[Use<'t>]) -> Result<usize, Diagnostic> {
+    fn push_chain(
+        &mut self,
+        meaning: TermMeaning,
+        call: &OpenList<'t>,
+        operands: &[TermUse<'t>],
+    ) -> Result<usize, Diagnostic> {
         let (first, more) = operands.split_at(if call.head.chains(operands.len()) { 2 } else { operands.len() });
         let mut term = self.push(meaning, call.word, call.flags, first)?;
         for &next in more {
-            term = self.push(meaning, call.word, call.flags, &[Use { term, form: call.form }, next])?;
+            term = self.push(meaning, call.word, call.flags, &[TermUse { term, form: call.form }, next])?;
         }
         Ok(term)
     }
@@ -187,7 +199,7 @@ fn checked_width(digits: &str, word: Form) -> Result<u8, Diagnostic> {
     width.ok_or_else(|| word.error(format!("a width is from 1 to {MAX_WIDTH}")))
 }
 
-impl Call<'_> {
+impl OpenList<'_> {
     fn take_predicate(&mut self, name: &str) -> Result<(), Diagnostic> {
         let Head::Comparison(named) = self.head else { return Ok(()) };
         let word_at = |at: usize| self.operands[at].atom().map(lowercase);
@@ -210,7 +222,7 @@ impl Call<'_> {
     fn take_poison_bit(&mut self) {
         if let Head::Operation(Operation::Plain(Op::Ctlz | Op::Cttz | Op::Abs)) = self.head
             && let [_, .., last] = self.operands[..]
-            && let Some(Literal::Truth(is_partial)) = last.atom().and_then(Literal::of)
+            && let Some(LiteralKind::Truth(is_partial)) = last.atom().and_then(LiteralKind::of)
         {
             self.operands.pop();
             self.flags |= if is_partial { Flags::PARTIAL } else { Flags::empty() };

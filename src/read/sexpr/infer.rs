@@ -1,16 +1,16 @@
 //! Type inference. Equalities are unified as terms arrive. A few passes then deduce what follows from sizes,
 //! and guess the rest, from the results towards the inputs.
 
-use super::literal::{self, Literal};
-use super::terms::{Meaning, SourceTerms, Use};
-use super::unknowns::{Conflict, Known};
+use super::literal::{self, LiteralKind};
+use super::terms::{SourceTerms, TermMeaning, TermUse};
+use super::unknowns::{PartialType, TypeConflict};
 use crate::ir::float::Format;
 use crate::ir::{Op, Scalar, Slot, Type};
 use crate::read::build::{MAX_LANES, MAX_WIDTH, Operation, Spread, fixed_type, is_wide};
 use crate::syntax::{Diagnostic, Form};
 
 /// A constant number of bits, and the term that it is applied to.
-struct Amount<'t> {
+struct ConstantAmount<'t> {
     value: usize,
     bits: u16,
     form: Form<'t>,
@@ -25,34 +25,34 @@ enum IfUnknown {
 
 impl<'t> SourceTerms<'t> {
     /// Gives a term the type that the text states.
-    pub fn state(&mut self, value: Use, ty: Type) -> Result<(), Diagnostic> {
+    pub fn state(&mut self, value: TermUse, ty: Type) -> Result<(), Diagnostic> {
         let clash = |found: String| value.form.error(format!("expected {ty}, found {found}"));
         (self.types.elements.require(value.term, ty.element.into())).map_err(|it| clash(it.found.to_string()))?;
-        (self.types.lanes.require(value.term, Known::sized(ty.lanes))).map_err(|it| clash(lane_count(it.found)))
+        (self.types.lanes.require(value.term, PartialType::sized(ty.lanes))).map_err(|it| clash(lane_count(it.found)))
     }
 
     /// Gives a term the width that follows its operator, as in `add:16`.
-    pub fn state_width(&mut self, value: Use, width: u8) -> Result<(), Diagnostic> {
-        let outcome = self.types.elements.require(value.term, Known::sized(width.into()));
+    pub fn state_width(&mut self, value: TermUse, width: u8) -> Result<(), Diagnostic> {
+        let outcome = self.types.elements.require(value.term, PartialType::sized(width.into()));
         outcome.map_err(|it| value.form.error(format!("expected {width} bits, found {}", it.found)))
     }
 
     /// Applies what a new term says of its own type and of its operands'.
     pub fn constrain(&mut self, term: usize) -> Result<(), Diagnostic> {
         match self.terms[term].meaning {
-            Meaning::Literal(Literal::Float) => self.types.elements.prefer(term, Known::of_kind(true)),
-            Meaning::Literal(Literal::Truth(_)) => self.types.elements.prefer(term, Scalar::int(1).into()),
-            Meaning::Width(_) => self.types.elements.prefer(term, Scalar::int(32).into()),
-            Meaning::Apply(Operation::Bitcast) | Meaning::Input | Meaning::Literal(_) => {}
-            Meaning::Apply(operation) | Meaning::TwoResults([operation, _]) => {
+            TermMeaning::Literal(LiteralKind::Float) => self.types.elements.prefer(term, PartialType::of_kind(true)),
+            TermMeaning::Literal(LiteralKind::Truth(_)) => self.types.elements.prefer(term, Scalar::int(1).into()),
+            TermMeaning::Width(_) => self.types.elements.prefer(term, Scalar::int(32).into()),
+            TermMeaning::Apply(Operation::Bitcast) | TermMeaning::Input | TermMeaning::Literal(_) => {}
+            TermMeaning::Apply(operation) | TermMeaning::TwoResults([operation, _]) => {
                 self.constrain_elements(term, operation)?;
                 self.constrain_lanes(term, operation)?;
             }
-            Meaning::Overloaded(operation, _) => {
+            TermMeaning::Overloaded(operation, _) => {
                 self.constrain_lanes(term, operation)?;
                 self.resolve(term, IfUnknown::Wait)?;
             }
-            Meaning::Arithmetic(operation, _) => {
+            TermMeaning::Arithmetic(operation, _) => {
                 self.constrain_lanes(term, operation)?;
                 self.share_element_type(term)?;
                 self.resolve(term, IfUnknown::Wait)?;
@@ -65,7 +65,7 @@ impl<'t> SourceTerms<'t> {
     fn share_element_type(&mut self, term: usize) -> Result<(), Diagnostic> {
         let word = self.terms[term].word;
         self.operands(term).into_iter().try_for_each(|operand| {
-            self.types.elements.unify(operand.term, term).map_err(|Conflict { wanted, found }| {
+            self.types.elements.unify(operand.term, term).map_err(|TypeConflict { wanted, found }| {
                 operand.form.error(format!("`{}` needs {wanted}, as its other operand is, not {found}", word.text()))
             })
         })
@@ -75,13 +75,13 @@ impl<'t> SourceTerms<'t> {
         let (slots, result) = operation.signature();
         let (word, mut own) = (self.terms[term].word, None);
         let operands = self.operands(term).into_iter().enumerate().map(|(at, it)| (slots[at.min(slots.len() - 1)], it));
-        for (slot, value) in operands.chain([(result, Use { term, form: word })]) {
-            let kind = if slot == Slot::Any { Known::default() } else { Known::of_kind(slot.is_float()) };
-            let mut outcome = self.types.elements.require(value.term, fixed_type(slot).map_or(kind, Known::from));
+        for (slot, value) in operands.chain([(result, TermUse { term, form: word })]) {
+            let kind = if slot == Slot::Any { PartialType::default() } else { PartialType::of_kind(slot.is_float()) };
+            let mut outcome = self.types.elements.require(value.term, fixed_type(slot).map_or(kind, PartialType::from));
             if slot.is_own_type() {
                 outcome = outcome.and_then(|()| self.types.elements.unify(value.term, *own.get_or_insert(value.term)));
             }
-            outcome.map_err(|Conflict { wanted, found }| {
+            outcome.map_err(|TypeConflict { wanted, found }| {
                 let verb = if value.term == term { "gives" } else { "needs" };
                 let error = value.form.error(format!("`{}` {verb} {wanted}, not {found}", word.text()));
                 match wanted.is_float.zip(found.is_float) {
@@ -99,21 +99,21 @@ impl<'t> SourceTerms<'t> {
             self.constant_index(operation, term).map_or(1, |(lane, _)| lane.clamp(1, MAX_LANES as i128 - 1));
         let lanes = &mut self.types.lanes;
         if let Some(count) = operation.result_lanes(operands.len()) {
-            lanes.prefer(term, Known::sized(count as u16));
+            lanes.prefer(term, PartialType::sized(count as u16));
         }
         if matches!(operation, Operation::Extract | Operation::Insert | Operation::Shuffle | Operation::Reduce(_)) {
-            lanes.prefer(operands[0].term, Known { above: last_lane as u16, ..Known::default() });
+            lanes.prefer(operands[0].term, PartialType { above: last_lane as u16, ..PartialType::default() });
         }
         for (index, operand) in operands.iter().enumerate() {
             let outcome = match operation.spread(index) {
                 Spread::AsResultOrOne if lanes.get(operand.term).size.is_none_or(|count| count == 1) => Ok(()),
                 Spread::AsResult | Spread::AsResultOrOne => lanes.unify(operand.term, term),
                 Spread::AsFirst => lanes.unify(operand.term, operands[0].term),
-                Spread::One => lanes.require(operand.term, Known::sized(1)),
-                Spread::Two => lanes.require(operand.term, Known::sized(2)),
+                Spread::One => lanes.require(operand.term, PartialType::sized(1)),
+                Spread::Two => lanes.require(operand.term, PartialType::sized(2)),
                 Spread::Free => Ok(()),
             };
-            outcome.map_err(|Conflict { wanted, found }| {
+            outcome.map_err(|TypeConflict { wanted, found }| {
                 operand.form.error(format!("`{}` needs {}, not {}", word.text(), lane_count(wanted), lane_count(found)))
             })?;
         }
@@ -122,7 +122,8 @@ impl<'t> SourceTerms<'t> {
 
     /// Chooses between an integer and a float operation, if the types tell.
     fn resolve(&mut self, term: usize, if_unknown: IfUnknown) -> Result<(), Diagnostic> {
-        let (Meaning::Overloaded(integer, float) | Meaning::Arithmetic(integer, float)) = self.terms[term].meaning
+        let (TermMeaning::Overloaded(integer, float) | TermMeaning::Arithmetic(integer, float)) =
+            self.terms[term].meaning
         else {
             return Ok(());
         };
@@ -133,15 +134,15 @@ impl<'t> SourceTerms<'t> {
             return Ok(());
         };
         let operation = if is_float { float } else { integer };
-        self.terms[term].meaning = Meaning::Apply(operation);
+        self.terms[term].meaning = TermMeaning::Apply(operation);
         self.constrain_elements(term, operation)
     }
 
     pub fn infer(&mut self) -> Result<(), Diagnostic> {
         let all = 0..self.terms.len();
-        let mut amounts: Vec<Amount> = all.clone().flat_map(|term| self.constant_amounts(term)).collect();
+        let mut amounts: Vec<ConstantAmount> = all.clone().flat_map(|term| self.constant_amounts(term)).collect();
         for amount in &amounts {
-            self.types.elements.prefer(amount.value, Known { least: amount.bits + 1, ..Known::default() });
+            self.types.elements.prefer(amount.value, PartialType { least: amount.bits + 1, ..PartialType::default() });
         }
         for term in all.clone().chain(all.clone().rev()) {
             self.resolve(term, IfUnknown::Wait)?;
@@ -150,7 +151,8 @@ impl<'t> SourceTerms<'t> {
         for term in all.clone() {
             self.resolve(term, IfUnknown::Integer)?;
             // As in LLVM, a count of bits has the type of the value, unless something says otherwise.
-            if matches!(self.terms[term].meaning, Meaning::Apply(operation) if operation.signature().1 == Slot::Count) {
+            if matches!(self.terms[term].meaning, TermMeaning::Apply(operation) if operation.signature().1 == Slot::Count)
+            {
                 let _ = self.types.elements.unify(term, self.operands(term)[0].term);
             }
             self.deduce(term);
@@ -162,7 +164,7 @@ impl<'t> SourceTerms<'t> {
             self.guess_counts(term);
         }
         // An amount wraps only in a type that the text gives.
-        for Amount { value, bits, form } in amounts {
+        for ConstantAmount { value, bits, form } in amounts {
             let width = self.types.elements.get(value).width();
             if bits >= width {
                 let message = format!("`{}` is too large for i{width}, which is only a guess at the type", form.text());
@@ -173,24 +175,24 @@ impl<'t> SourceTerms<'t> {
     }
 
     /// The shift amounts, offsets and sizes that an operation is given as constants.
-    fn constant_amounts(&self, term: usize) -> Vec<Amount<'t>> {
-        let Meaning::Apply(operation) = self.terms[term].meaning else { return Vec::new() };
+    fn constant_amounts(&self, term: usize) -> Vec<ConstantAmount<'t>> {
+        let TermMeaning::Apply(operation) = self.terms[term].meaning else { return Vec::new() };
         let operands = self.operands(term);
         let counts = operation.signature().0.iter().zip(&operands).filter(|(slot, _)| **slot == Slot::Count);
-        let amount = |count: &Use<'t>| {
+        let amount = |count: &TermUse<'t>| {
             let bits = match self.terms[count.term].meaning {
-                Meaning::Width(width) => width.into(),
-                Meaning::Literal(_) => literal::number(self.terms[count.term].word.text())?,
+                TermMeaning::Width(width) => width.into(),
+                TermMeaning::Literal(_) => literal::number(self.terms[count.term].word.text())?,
                 _ => return None,
             };
-            Some(Amount { value: operands[0].term, bits: u16::try_from(bits.min(64)).ok()?, form: count.form })
+            Some(ConstantAmount { value: operands[0].term, bits: u16::try_from(bits.min(64)).ok()?, form: count.form })
         };
         counts.filter_map(|(_, count)| amount(count)).collect()
     }
 
     /// Passes widths and bounds between an operation's result and its operands.
     fn deduce(&mut self, term: usize) {
-        let Meaning::Apply(operation) = self.terms[term].meaning else { return };
+        let TermMeaning::Apply(operation) = self.terms[term].meaning else { return };
         let source = self.uses[self.terms[term].operands.start].term;
         match (operation, operation.signature()) {
             (Operation::Bitcast, _) => self.deduce_bitcast(term, source),
@@ -206,18 +208,18 @@ impl<'t> SourceTerms<'t> {
         let elements = &mut self.types.elements;
         let (low, high) = (elements.get(narrow), elements.get(wide));
         if low.size.is_some() || low.above > 0 {
-            elements.prefer(wide, Known { above: low.width(), ..Known::default() });
+            elements.prefer(wide, PartialType { above: low.width(), ..PartialType::default() });
         } else if low.least > 0 {
-            elements.prefer(wide, Known { least: low.least.next_power_of_two() + 1, ..Known::default() });
+            elements.prefer(wide, PartialType { least: low.least.next_power_of_two() + 1, ..PartialType::default() });
         }
-        elements.prefer(narrow, Known { below: high.size, ..Known::default() });
+        elements.prefer(narrow, PartialType { below: high.size, ..PartialType::default() });
     }
 
     fn deduce_half(&mut self, half: usize, whole: usize) {
         let elements = &mut self.types.elements;
         match (elements.get(half).size, elements.get(whole).size) {
-            (Some(width), None) => elements.prefer(whole, Known::sized((2 * width).min(MAX_WIDTH.into()))),
-            (None, Some(width)) => elements.prefer(half, Known::sized(width.div_ceil(2))),
+            (Some(width), None) => elements.prefer(whole, PartialType::sized((2 * width).min(MAX_WIDTH.into()))),
+            (None, Some(width)) => elements.prefer(half, PartialType::sized(width.div_ceil(2))),
             _ => {}
         }
     }
@@ -233,18 +235,18 @@ impl<'t> SourceTerms<'t> {
             match other_element.size {
                 Some(width) => {
                     let count = (bits / usize::from(width)).clamp(1, MAX_LANES);
-                    types.lanes.prefer(other, Known::sized(count as u16));
+                    types.lanes.prefer(other, PartialType::sized(count as u16));
                 }
                 None => {
                     let width = (bits / usize::from(other_lanes.lanes())).clamp(1, MAX_WIDTH.into());
-                    types.elements.prefer(other, Known::sized(width as u16));
+                    types.elements.prefer(other, PartialType::sized(width as u16));
                 }
             }
         }
         for (side, opposite) in [(result, source), (source, result)] {
             let may_be_float = types.elements.get(side).size.is_none_or(|width| Format::try_of(width as u8).is_some());
             if let Some(is_float) = types.elements.get(opposite).is_float {
-                types.elements.prefer(side, Known::of_kind(!is_float && may_be_float));
+                types.elements.prefer(side, PartialType::of_kind(!is_float && may_be_float));
             }
         }
     }
@@ -253,18 +255,18 @@ impl<'t> SourceTerms<'t> {
     fn guess(&mut self, term: usize) {
         let (element, lanes) = (self.types.elements.get(term), self.types.lanes.get(term));
         let is_float = element.is_float.or(Some(false));
-        self.types.elements.prefer(term, Known { is_float, ..Known::sized(element.width()) });
-        self.types.lanes.prefer(term, Known::sized(lanes.lanes()));
+        self.types.elements.prefer(term, PartialType { is_float, ..PartialType::sized(element.width()) });
+        self.types.lanes.prefer(term, PartialType::sized(lanes.lanes()));
     }
 
     /// A constant count is as wide as the value, up to 32 bits.
     fn guess_counts(&mut self, term: usize) {
-        let Meaning::Apply(operation) = self.terms[term].meaning else { return };
+        let TermMeaning::Apply(operation) = self.terms[term].meaning else { return };
         let operands = self.operands(term);
         for (slot, count) in operation.signature().0.iter().zip(&operands) {
-            if *slot == Slot::Count && matches!(self.terms[count.term].meaning, Meaning::Literal(_)) {
+            if *slot == Slot::Count && matches!(self.terms[count.term].meaning, TermMeaning::Literal(_)) {
                 let width = self.types.elements.get(operands[0].term).width().min(32);
-                self.types.elements.prefer(count.term, Known::sized(width));
+                self.types.elements.prefer(count.term, PartialType::sized(width));
             }
         }
     }
@@ -285,6 +287,6 @@ impl<'t> SourceTerms<'t> {
     }
 }
 
-fn lane_count(known: Known) -> String {
+fn lane_count(known: PartialType) -> String {
     if known.lanes() == 1 { "a scalar".to_owned() } else { format!("{} lanes", known.lanes()) }
 }

@@ -11,14 +11,14 @@ use crate::read::vocabulary::type_named;
 use crate::syntax::{Diagnostic, Form};
 
 /// An input as it is written. Its promises are read once its type is known.
-pub struct Declared<'t> {
+pub struct DeclaredInput<'t> {
     pub name: Form<'t>,
     pub ty: Option<Type>,
     properties: Vec<Form<'t>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Word {
+enum PropertyWord {
     Uniform(bool),
     Extended(Extension),
 }
@@ -32,12 +32,12 @@ enum Fact {
     NoClass,
 }
 
-const WORDS: [(&str, Word); 5] = [
-    ("uniform", Word::Uniform(true)),
-    ("inreg", Word::Uniform(true)),
-    ("divergent", Word::Uniform(false)),
-    (Extension::NAMES[0].0, Word::Extended(Extension::NAMES[0].1)),
-    (Extension::NAMES[1].0, Word::Extended(Extension::NAMES[1].1)),
+const WORDS: [(&str, PropertyWord); 5] = [
+    ("uniform", PropertyWord::Uniform(true)),
+    ("inreg", PropertyWord::Uniform(true)),
+    ("divergent", PropertyWord::Uniform(false)),
+    (Extension::NAMES[0].0, PropertyWord::Extended(Extension::NAMES[0].1)),
+    (Extension::NAMES[1].0, PropertyWord::Extended(Extension::NAMES[1].1)),
 ];
 
 const FACTS: [(&str, Fact); 5] = [
@@ -48,7 +48,7 @@ const FACTS: [(&str, Fact); 5] = [
     ("nofpclass", Fact::NoClass),
 ];
 
-impl<'t> Declared<'t> {
+impl<'t> DeclaredInput<'t> {
     /// `NAME`, or `(NAME TYPE PROPERTY...)` where the type may be left out.
     pub fn parse(form: Form<'t>) -> Result<Self, Diagnostic> {
         let mut members = form.members().peekable();
@@ -89,8 +89,10 @@ impl<'t> Declared<'t> {
                     }
                     words.push(word);
                     match word {
-                        Word::Uniform(uniform) => parameter.uniform = uniform,
-                        Word::Extended(extension) => parameter.extension = checked_extension(extension, ty, property)?,
+                        PropertyWord::Uniform(uniform) => parameter.uniform = uniform,
+                        PropertyWord::Extended(extension) => {
+                            parameter.extension = checked_extension(extension, ty, property)?
+                        }
                     }
                 }
             }

@@ -9,7 +9,7 @@ use crate::syntax::{Diagnostic, Form};
 
 /// What the spelling of a constant says of its type.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Literal {
+pub enum LiteralKind {
     /// A whole number, which suits any type.
     Whole,
     Float,
@@ -18,7 +18,7 @@ pub enum Literal {
     Undef,
 }
 
-impl Literal {
+impl LiteralKind {
     /// `None` for a name. Whatever starts like a number is one, if only a malformed one.
     pub fn of(atom: &str) -> Option<Self> {
         let unsigned = atom.strip_prefix(['-', '+']).unwrap_or(atom);

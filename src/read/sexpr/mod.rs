@@ -26,7 +26,7 @@ pub fn read(text: &str, unit: Span, defaults: FloatMode) -> Result<Dag, Diagnost
 
 /// Whether a word, as the name of a value, could be taken for a constant, a keyword or a type.
 pub fn is_reserved(word: &str) -> bool {
-    literal::Literal::of(word).is_some()
+    literal::LiteralKind::of(word).is_some()
         || vocabulary::flag(word).is_some()
         || vocabulary::type_named(word).is_some()
         || word.eq_ignore_ascii_case("dag")

@@ -5,8 +5,8 @@ use std::iter::repeat_n;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::input::{Declared, checked_extension};
-use super::literal::{self, Literal};
+use super::input::{DeclaredInput, checked_extension};
+use super::literal::{self, LiteralKind};
 use super::unknowns::Unknowns;
 use crate::ir::{Dag, Extension, Flags, Op, Scalar, Type, Word};
 use crate::read::build::{Builder, Clash, Lane, Operation, Value, is_wide};
@@ -14,15 +14,15 @@ use crate::syntax::{Diagnostic, Form};
 
 /// A term, and the place where it is used.
 #[derive(Debug, Clone, Copy)]
-pub struct Use<'t> {
+pub struct TermUse<'t> {
     pub term: usize,
     pub form: Form<'t>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Meaning {
+pub enum TermMeaning {
     Input,
-    Literal(Literal),
+    Literal(LiteralKind),
     /// The width that a type stands for in `(sext_inreg x i8)`.
     Width(u8),
     Apply(Operation),
@@ -36,7 +36,7 @@ pub enum Meaning {
 
 #[derive(Debug, Clone)]
 pub struct SourceTerm<'t> {
-    pub meaning: Meaning,
+    pub meaning: TermMeaning,
     /// The atom itself, or the head of a list.
     pub word: Form<'t>,
     pub flags: Flags,
@@ -47,20 +47,20 @@ pub struct SourceTerm<'t> {
 #[derive(Default)]
 pub struct SourceTerms<'t> {
     pub terms: Vec<SourceTerm<'t>>,
-    pub uses: Vec<Use<'t>>,
+    pub uses: Vec<TermUse<'t>>,
     /// What is known of each term's type.
     pub types: Unknowns,
     pub names: FxHashMap<&'t str, usize>,
     /// Whether a name that is not defined is an input, as in a bare expression or a DAG without `in`.
     pub has_free_names: bool,
-    inputs: Vec<(usize, Declared<'t>)>,
-    pub outputs: Vec<(Use<'t>, Extension)>,
+    inputs: Vec<(usize, DeclaredInput<'t>)>,
+    pub outputs: Vec<(TermUse<'t>, Extension)>,
 }
 
 /// The text of an atom that can name a value.
 pub fn checked_name(name: Form<'_>) -> Result<&str, Diagnostic> {
     let atom = name.atom().ok_or_else(|| name.error("expected a name"))?;
-    if Literal::of(atom).is_some() {
+    if LiteralKind::of(atom).is_some() {
         return Err(name.error(format!("`{atom}` is a constant, so it cannot be a name")));
     }
     Ok(atom)
@@ -73,10 +73,10 @@ impl<'t> SourceTerms<'t> {
 
     pub fn push(
         &mut self,
-        meaning: Meaning,
+        meaning: TermMeaning,
         word: Form<'t>,
         flags: Flags,
-        operands: &[Use<'t>],
+        operands: &[TermUse<'t>],
     ) -> Result<usize, Diagnostic> {
         let start = self.uses.len();
         self.uses.extend(operands);
@@ -86,14 +86,14 @@ impl<'t> SourceTerms<'t> {
         Ok(self.terms.len() - 1)
     }
 
-    pub fn operands(&self, term: usize) -> SmallVec<[Use<'t>; 3]> {
+    pub fn operands(&self, term: usize) -> SmallVec<[TermUse<'t>; 3]> {
         SmallVec::from_slice(&self.uses[self.terms[term].operands.clone()])
     }
 
-    pub fn declare(&mut self, input: Declared<'t>) -> Result<(), Diagnostic> {
-        let term = self.push(Meaning::Input, input.name, Flags::empty(), &[])?;
+    pub fn declare(&mut self, input: DeclaredInput<'t>) -> Result<(), Diagnostic> {
+        let term = self.push(TermMeaning::Input, input.name, Flags::empty(), &[])?;
         self.bind(input.name, term)?;
-        input.ty.into_iter().try_for_each(|ty| self.state(Use { term, form: input.name }, ty))?;
+        input.ty.into_iter().try_for_each(|ty| self.state(TermUse { term, form: input.name }, ty))?;
         self.inputs.push((term, input));
         Ok(())
     }
@@ -104,15 +104,15 @@ impl<'t> SourceTerms<'t> {
     }
 
     pub fn output(&mut self, form: Form<'t>, extension: Extension) -> Result<(), Diagnostic> {
-        let result = Use { term: self.expression(form)?, form };
+        let result = TermUse { term: self.expression(form)?, form };
         self.refuse_struct(result)?;
         self.outputs.push((result, extension));
         Ok(())
     }
 
-    pub fn refuse_struct(&self, value: Use) -> Result<(), Diagnostic> {
+    pub fn refuse_struct(&self, value: TermUse) -> Result<(), Diagnostic> {
         match self.terms[value.term].meaning {
-            Meaning::TwoResults(_) => {
+            TermMeaning::TwoResults(_) => {
                 Err(value.form.error("this is a struct: read it with `(extractvalue STRUCT 0)` or 1"))
             }
             _ => Ok(()),
@@ -132,13 +132,13 @@ impl<'t> SourceTerms<'t> {
             let (SourceTerm { meaning, word, flags: own_flags, .. }, ty) =
                 (self.terms[index].clone(), self.type_of(index)?);
             let constant = match meaning {
-                Meaning::Literal(literal) if is_wide(ty) => {
+                TermMeaning::Literal(literal) if is_wide(ty) => {
                     values[index] = Value { ty, start: builder.constants(literal.wide_lanes(word, ty.element)?) };
                     continue;
                 }
-                Meaning::Literal(literal) => literal.lane(word, ty.element)?,
-                Meaning::Width(width) => Lane::Defined(Word { bits: width.into(), width: ty.element.width }),
-                Meaning::Apply(operation) => {
+                TermMeaning::Literal(literal) => literal.lane(word, ty.element)?,
+                TermMeaning::Width(width) => Lane::Defined(Word { bits: width.into(), width: ty.element.width }),
+                TermMeaning::Apply(operation) => {
                     let operands: SmallVec<[Value; 3]> =
                         self.operands(index).iter().map(|it| values[it.term]).collect();
                     self.check_index(operation, index, operands[0].ty)?;
@@ -151,7 +151,7 @@ impl<'t> SourceTerms<'t> {
             values[index] = Value { ty, start: builder.constants(repeat_n(constant, ty.lanes.into())) };
             builder.check_size().map_err(|clash| self.explain(index, clash))?;
         }
-        for &(Use { term, form }, extension) in &self.outputs {
+        for &(TermUse { term, form }, extension) in &self.outputs {
             builder.output(values[term], checked_extension(extension, values[term].ty, form)?);
         }
         Ok(builder.dag)
@@ -179,7 +179,7 @@ impl<'t> SourceTerms<'t> {
         let place = clash.operand.map_or(word, |index| self.operands(term)[index].form);
         let error = place.error(format!("`{}` {}", word.text(), clash.message));
         match meaning {
-            Meaning::Apply(
+            TermMeaning::Apply(
                 Operation::Plain(Op::ZExt | Op::SExt | Op::Trunc | Op::FpExt | Op::FpTrunc) | Operation::Bitcast,
             ) if clash.operand.is_none() => {
                 error.with_help(format!("the result's type can be stated: `({} TYPE x)`", word.text()))

@@ -7,7 +7,7 @@ use crate::ir::Scalar;
 
 /// What is known of an element type, or of a number of lanes.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Known {
+pub struct PartialType {
     /// The width, or the number of lanes.
     pub size: Option<u16>,
     /// A `bfloat` counts as a float here.
@@ -20,7 +20,7 @@ pub struct Known {
     pub least: u16,
 }
 
-impl Known {
+impl PartialType {
     pub fn sized(size: u16) -> Self {
         Self { size: Some(size), ..Self::default() }
     }
@@ -56,14 +56,14 @@ impl Known {
     }
 }
 
-impl From<Scalar> for Known {
+impl From<Scalar> for PartialType {
     fn from(ty: Scalar) -> Self {
         Self { is_float: Some(!ty.is_integer()), is_bfloat: Some(ty.is_bfloat), ..Self::sized(ty.width.into()) }
     }
 }
 
 /// As an element type.
-impl fmt::Display for Known {
+impl fmt::Display for PartialType {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match (self.is_float, self.size) {
             _ if self.is_bfloat == Some(true) => Scalar::BFLOAT.fmt(f),
@@ -75,14 +75,14 @@ impl fmt::Display for Known {
 }
 
 /// Two things that cannot both hold.
-pub struct Conflict {
-    pub wanted: Known,
-    pub found: Known,
+pub struct TypeConflict {
+    pub wanted: PartialType,
+    pub found: PartialType,
 }
 
 /// One variable for each term.
 #[derive(Debug, Default)]
-pub struct Variables(Vec<(usize, Known)>);
+pub struct Variables(Vec<(usize, PartialType)>);
 
 impl Variables {
     fn find(&mut self, mut term: usize) -> usize {
@@ -93,25 +93,25 @@ impl Variables {
         term
     }
 
-    pub fn get(&mut self, term: usize) -> Known {
+    pub fn get(&mut self, term: usize) -> PartialType {
         let root = self.find(term);
         self.0[root].1
     }
 
-    pub fn require(&mut self, term: usize, wanted: Known) -> Result<(), Conflict> {
+    pub fn require(&mut self, term: usize, wanted: PartialType) -> Result<(), TypeConflict> {
         let root = self.find(term);
         let found = self.0[root].1;
-        self.0[root].1 = found.and(wanted).ok_or(Conflict { wanted, found })?;
+        self.0[root].1 = found.and(wanted).ok_or(TypeConflict { wanted, found })?;
         Ok(())
     }
 
     /// Adds knowledge unless it conflicts. The builder reports any clash that remains.
-    pub fn prefer(&mut self, term: usize, wanted: Known) {
+    pub fn prefer(&mut self, term: usize, wanted: PartialType) {
         let _ = self.require(term, wanted);
     }
 
     /// Gives a term the same type as a model.
-    pub fn unify(&mut self, term: usize, model: usize) -> Result<(), Conflict> {
+    pub fn unify(&mut self, term: usize, model: usize) -> Result<(), TypeConflict> {
         let (root, model) = (self.find(term), self.find(model));
         self.require(root, self.0[model].1)?;
         self.0[model].0 = root;
@@ -129,7 +129,7 @@ impl Unknowns {
     /// Adds the next term, of which nothing is known.
     pub fn push(&mut self) {
         for Variables(variables) in [&mut self.elements, &mut self.lanes] {
-            variables.push((variables.len(), Known::default()));
+            variables.push((variables.len(), PartialType::default()));
         }
     }
 }

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::order::Slot;
-use super::program::{Program, Work};
+use super::order::ScheduledStep;
+use super::program::{BlockProgram, StepWork};
 use crate::emit::Unit;
 use crate::target::{Bank, Features, Processor, REGISTERS, RegisterSet, Traits, VCC, index_of};
 
 /// Why the units have no registers, and the copy that may help. Times are places in the order.
 #[derive(Debug, Clone, Copy)]
-pub enum Conflict {
+pub enum ColouringFailure {
     /// One word of a site needs a copy of its own.
     Read { site: usize, word: usize },
     /// The unit's register is needed for something else from this time on.
@@ -49,10 +49,10 @@ impl Calendar {
 }
 
 /// Units whose registers are at fixed distances, each with its distance from some base.
-type Group = SmallVec<[(Unit, i32); 4]>;
+type UnitGroup = SmallVec<[(Unit, i32); 4]>;
 
 struct Colouring<'c> {
-    program: &'c Program,
+    program: &'c BlockProgram,
     usable: &'c RegisterSet,
     aligns_vgprs: bool,
     /// By unit. It is empty for one that no step writes.
@@ -61,17 +61,17 @@ struct Colouring<'c> {
     must_be_even: Vec<bool>,
     /// By unit, the number of its group, if it has one.
     group_numbers: Vec<Option<usize>>,
-    groups: Vec<Group>,
+    groups: Vec<UnitGroup>,
     calendar: Calendar,
 }
 
 /// The register of each unit that is written.
 pub fn colour(
-    program: &Program,
-    order: &[Slot],
+    program: &BlockProgram,
+    order: &[ScheduledStep],
     usable: &RegisterSet,
     processor: &Processor,
-) -> Result<Vec<Option<u16>>, Conflict> {
+) -> Result<Vec<Option<u16>>, ColouringFailure> {
     let units = program.values.len();
     let stride = order.len().div_ceil(64);
     let mut colouring = Colouring {
@@ -91,12 +91,12 @@ pub fn colour(
     Ok(colouring.registers)
 }
 
-fn lives(program: &Program, order: &[Slot]) -> Vec<Range<usize>> {
+fn lives(program: &BlockProgram, order: &[ScheduledStep]) -> Vec<Range<usize>> {
     let mut lives = vec![0..0; program.values.len()];
-    for (time, &Slot { step, .. }) in order.iter().enumerate() {
+    for (time, &ScheduledStep { step, .. }) in order.iter().enumerate() {
         program.read_units(step).for_each(|unit| lives[unit as usize].end = time);
         let writes_early =
-            matches!(program.steps[step].work, Work::Compute { inst, .. } if inst.row.has(Traits::WRITES_EARLY));
+            matches!(program.steps[step].work, StepWork::Compute { inst, .. } if inst.row.has(Traits::WRITES_EARLY));
         program.written_units(step).for_each(|unit| lives[unit as usize] = time - usize::from(writes_early)..time + 1);
     }
     lives
@@ -116,8 +116,8 @@ impl Colouring<'_> {
     }
 
     /// The unit's group, with distances from the unit.
-    fn around(&self, unit: Unit) -> Group {
-        let Some(number) = self.group_numbers[unit as usize] else { return Group::from_slice(&[(unit, 0)]) };
+    fn around(&self, unit: Unit) -> UnitGroup {
+        let Some(number) = self.group_numbers[unit as usize] else { return UnitGroup::from_slice(&[(unit, 0)]) };
         let group = &self.groups[number];
         let own = group.iter().find(|&&(member, _)| member == unit).map_or(0, |&(_, distance)| distance);
         group.iter().map(|&(member, distance)| (member, distance - own)).collect()
@@ -139,7 +139,7 @@ impl Colouring<'_> {
     }
 
     /// Puts a whole group around a register, if it fits there.
-    fn place_group(&mut self, group: &Group, register: i32) -> bool {
+    fn place_group(&mut self, group: &UnitGroup, register: i32) -> bool {
         let fits = group.iter().all(|&(member, distance)| self.fits(member, register + distance));
         if fits {
             group.iter().for_each(|&(member, distance)| self.assign(member, (register + distance) as u16));
@@ -172,7 +172,7 @@ impl Colouring<'_> {
         let mut group = self.around(first);
         let known = group.iter().find(|&&(member, _)| member == second).map(|&(_, known)| known);
         if known.is_none() {
-            let others: Group = self.around(second).into_iter().map(|(unit, own)| (unit, own + distance)).collect();
+            let others: UnitGroup = self.around(second).into_iter().map(|(unit, own)| (unit, own + distance)).collect();
             let clashes = |&(unit, at): &(Unit, i32)| {
                 group.iter().any(|&(member, there)| at == there && overlap(self.life(unit), self.life(member)))
             };
@@ -201,7 +201,7 @@ impl Colouring<'_> {
         })
     }
 
-    fn constrain_writes(&mut self, step: usize, time: usize) -> Result<(), Conflict> {
+    fn constrain_writes(&mut self, step: usize, time: usize) -> Result<(), ColouringFailure> {
         for site in self.program.writes(step) {
             let is_scc = site.words.units().iter().any(|&unit| self.bank(unit) == Bank::Scc);
             match (site.pin.or(is_scc.then_some(0)), site.words.units()) {
@@ -209,11 +209,11 @@ impl Colouring<'_> {
                     for (&unit, register) in units.iter().zip(first..) {
                         let bank = self.bank(unit);
                         if !self.calendar.is_free(index_of((bank, register)), self.life(unit)) {
-                            let unit = self.occupant(bank, register, self.life(unit)).ok_or(Conflict::Full)?;
-                            return Err(Conflict::Displaced { unit, time });
+                            let unit = self.occupant(bank, register, self.life(unit)).ok_or(ColouringFailure::Full)?;
+                            return Err(ColouringFailure::Displaced { unit, time });
                         }
                         if !self.program.is_anchor(step) && !self.usable.contains((bank, register)) {
-                            return Err(Conflict::Full);
+                            return Err(ColouringFailure::Full);
                         }
                         self.assign(unit, register);
                     }
@@ -225,7 +225,7 @@ impl Colouring<'_> {
         Ok(())
     }
 
-    fn constrain_reads(&mut self, step: usize, time: usize) -> Result<(), Conflict> {
+    fn constrain_reads(&mut self, step: usize, time: usize) -> Result<(), ColouringFailure> {
         let program = self.program;
         for site in program.steps[step].reads.clone() {
             let units = program.sites[site].words.units();
@@ -235,11 +235,11 @@ impl Colouring<'_> {
                 if !self.place(unit, register.into()) {
                     let in_the_way = self.occupant(self.bank(unit), register, &(time - 1..time));
                     return Err(match in_the_way {
-                        Some(other) => Conflict::Displaced {
+                        Some(other) => ColouringFailure::Displaced {
                             unit: other,
                             time: self.life(unit).start.max(self.life(other).start + 1),
                         },
-                        None => Conflict::Read { site, word },
+                        None => ColouringFailure::Read { site, word },
                     });
                 }
             }
@@ -248,15 +248,15 @@ impl Colouring<'_> {
             {
                 let copies_low =
                     program.value(high).is_copy || (!self.has_room(low, 1, time) && self.has_room(high, -1, time));
-                return Err(Conflict::Read { site, word: usize::from(!copies_low) });
+                return Err(ColouringFailure::Read { site, word: usize::from(!copies_low) });
             }
         }
-        if let Work::Compute { tied: Some(tied), .. } = program.steps[step].work {
+        if let StepWork::Compute { tied: Some(tied), .. } = program.steps[step].work {
             let site = program.steps[step].reads.start + tied;
             let pairs = program.sites[site].words.units().iter().zip(program.writes(step)[0].words.units());
             for (word, (&read, &written)) in pairs.enumerate() {
                 if !self.link(read, written, 0) {
-                    return Err(Conflict::Read { site, word });
+                    return Err(ColouringFailure::Read { site, word });
                 }
             }
         }
@@ -279,7 +279,7 @@ impl Colouring<'_> {
     }
 
     /// First each unit tries the register that it had. If that leaves some without one, all are placed afresh.
-    fn place_the_rest(&mut self, order: &[Slot]) -> Result<(), Conflict> {
+    fn place_the_rest(&mut self, order: &[ScheduledStep]) -> Result<(), ColouringFailure> {
         let program = self.program;
         let written = order.iter().flat_map(|slot| program.written_units(slot.step));
         let free: Vec<Unit> = written.filter(|&unit| self.registers[unit as usize].is_none()).collect();
@@ -300,7 +300,7 @@ impl Colouring<'_> {
         let (grouped, single): (Vec<Unit>, Vec<Unit>) =
             free.iter().partition(|&&unit| self.group_numbers[unit as usize].is_some());
         let is_placed = grouped.into_iter().chain(single).all(|unit| self.place_anywhere(unit));
-        if is_placed { Ok(()) } else { Err(Conflict::Full) }
+        if is_placed { Ok(()) } else { Err(ColouringFailure::Full) }
     }
 
     fn place_anywhere(&mut self, unit: Unit) -> bool {

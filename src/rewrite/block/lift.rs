@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Context;
-use super::program::{Site, Work};
+use super::program::{RegisterUse, StepWork};
 use super::read::Original;
 use crate::analysis::{Facts, Transfer};
 use crate::emit::{Unit, Words};
@@ -25,7 +25,7 @@ pub struct Holding {
 }
 
 #[derive(Debug)]
-pub struct Lifted {
+pub struct LiftedBlock {
     /// Each output is one lane.
     pub dag: Dag,
     /// The units of each input, and the bank of each output.
@@ -40,7 +40,7 @@ pub struct Lifted {
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Meaning {
+enum RegisterMeaning {
     /// A word, or SCC.
     Bits(Symbol),
     /// A word of a lane mask that has zeros for the inactive lanes.
@@ -53,15 +53,15 @@ struct Lifter<'l> {
     mode: Option<FloatMode>,
     terms: Symbolic,
     /// By unit, for those that lifted steps write.
-    meanings: Vec<Option<Meaning>>,
+    meanings: Vec<Option<RegisterMeaning>>,
     /// By unit: the node that must be computed if a kept step reads it.
     needs: Vec<Option<Id>>,
     /// By its units and whether it is read as a mask.
     known_inputs: FxHashMap<(Words, bool), Symbol>,
-    lifted: Lifted,
+    lifted: LiftedBlock,
 }
 
-pub fn lift(original: &Original, context: &Context) -> Lifted {
+pub fn lift(original: &Original, context: &Context) -> LiftedBlock {
     let program = &original.program;
     let unknown = FloatMode::default().with_flushing(32, Flushing::Dynamic).with_flushing(64, Flushing::Dynamic);
     let dag = Dag { mode: context.entry.mode.unwrap_or(unknown), ..Dag::default() };
@@ -73,7 +73,7 @@ pub fn lift(original: &Original, context: &Context) -> Lifted {
         meanings: vec![None; program.values.len()],
         needs: vec![None; program.values.len()],
         known_inputs: FxHashMap::default(),
-        lifted: Lifted {
+        lifted: LiftedBlock {
             dag: Dag::default(),
             inputs: Vec::new(),
             output_banks: Vec::new(),
@@ -89,7 +89,7 @@ pub fn lift(original: &Original, context: &Context) -> Lifted {
         }
         lifter.lifted.is_lifted.push(is_lifted);
     }
-    Lifted { dag: lifter.terms.dag, ..lifter.lifted }
+    LiftedBlock { dag: lifter.terms.dag, ..lifter.lifted }
 }
 
 impl Lifter<'_> {
@@ -114,7 +114,7 @@ impl Lifter<'_> {
     }
 
     fn bits(&mut self, unit: Unit) -> Symbol {
-        if let Some(Meaning::Bits(bits)) = self.meanings[unit as usize] {
+        if let Some(RegisterMeaning::Bits(bits)) = self.meanings[unit as usize] {
             return bits;
         }
         match self.original.facts[unit as usize] {
@@ -133,7 +133,7 @@ impl Lifter<'_> {
 
     fn lifted_mask(&self, words: Words) -> Option<Symbol> {
         match self.meanings[words.first() as usize]? {
-            Meaning::Mask { lane, words: whole } if whole == words => Some(lane),
+            RegisterMeaning::Mask { lane, words: whole } if whole == words => Some(lane),
             _ => None,
         }
     }
@@ -153,7 +153,7 @@ impl Lifter<'_> {
     /// `None` if the step must be kept.
     fn step(&mut self, step: usize, placed: &Placed) -> Option<()> {
         let program = &self.original.program;
-        let Work::Compute { inst, tied } = program.steps[step].work else { return None };
+        let StepWork::Compute { inst, tied } = program.steps[step].work else { return None };
         let reads = program.reads(step);
         let inst = inst.map(|site| reads[site].words);
         let [result, flag] = [0, 1].map(|index| program.writes(step)[index]);
@@ -166,9 +166,10 @@ impl Lifter<'_> {
             return None;
         }
         let is_mask = |source: Source<Words>| match source {
-            Source::Register(_, words) => {
-                words.units().iter().any(|&unit| matches!(self.meanings[unit as usize], Some(Meaning::Mask { .. })))
-            }
+            Source::Register(_, words) => words
+                .units()
+                .iter()
+                .any(|&unit| matches!(self.meanings[unit as usize], Some(RegisterMeaning::Mask { .. }))),
             source => source == Source::Exec,
         };
         let operands = inst.operands().iter().zip(&row.operands);
@@ -206,11 +207,11 @@ impl Lifter<'_> {
         Some(())
     }
 
-    fn demand(&self, site: Site) -> Halves {
+    fn demand(&self, site: RegisterUse) -> Halves {
         site.words.units().iter().map(|&unit| self.original.demand[unit as usize]).collect()
     }
 
-    fn is_read(&self, site: Site) -> bool {
+    fn is_read(&self, site: RegisterUse) -> bool {
         !self.demand(site).is_empty()
     }
 
@@ -230,7 +231,7 @@ impl Lifter<'_> {
         if half.is_some() {
             inst.field = Field::Dword;
         }
-        let mut exact = Exact {
+        let mut exact = ExactTerms {
             terms: &mut self.terms,
             is_extreme: inst.row.has(Traits::QUIET),
             flushes_extremes: self.processor.has(Features::FLUSHING_MIN_MAX),
@@ -257,7 +258,7 @@ impl Lifter<'_> {
     }
 
     /// Scalar logic on lane masks is lifted where its result has zeros for the inactive lanes, as a compare's has.
-    fn mask_logic(&mut self, inst: &Inst<Words>, result: Site) -> Option<()> {
+    fn mask_logic(&mut self, inst: &Inst<Words>, result: RegisterUse) -> Option<()> {
         let using = lane_use(inst.row)?;
         let inactive = |source: Source<Words>| match source {
             Source::Register(_, words) if self.lifted_mask(words).is_none() => Some(Facts::unknown(1)),
@@ -282,36 +283,39 @@ impl Lifter<'_> {
         words.units().iter().for_each(|&unit| self.needs[unit as usize] = Some(node));
     }
 
-    fn hold_bits(&mut self, site: Site, bits: Symbol) {
-        site.words.units().iter().for_each(|&unit| self.meanings[unit as usize] = Some(Meaning::Bits(bits)));
+    fn hold_bits(&mut self, site: RegisterUse, bits: Symbol) {
+        site.words.units().iter().for_each(|&unit| self.meanings[unit as usize] = Some(RegisterMeaning::Bits(bits)));
         if self.is_read(site) {
             self.hold(site.words, bits);
         }
     }
 
-    fn hold_mask(&mut self, site: Site, lane: Symbol) {
+    fn hold_mask(&mut self, site: RegisterUse, lane: Symbol) {
         let words = site.words;
-        words.units().iter().for_each(|&unit| self.meanings[unit as usize] = Some(Meaning::Mask { lane, words }));
+        words
+            .units()
+            .iter()
+            .for_each(|&unit| self.meanings[unit as usize] = Some(RegisterMeaning::Mask { lane, words }));
         if self.is_read(site) {
             self.hold(words, lane);
         }
     }
 
-    fn hold_pair(&mut self, site: Site, value: Symbol) {
+    fn hold_pair(&mut self, site: RegisterUse, value: Symbol) {
         if self.is_read(site) {
             self.hold(site.words, value);
         }
         for (&unit, op) in site.words.units().iter().zip([Op::Trunc, Op::Hi]) {
             let word = self.terms.apply(op, 32, &[value]);
             self.needs[unit as usize] = None;
-            self.hold_bits(Site::free(Words::of(unit, None)), word);
+            self.hold_bits(RegisterUse::free(Words::of(unit, None)), word);
         }
     }
 
-    fn hold_word(&mut self, site: Site, value: Symbol, exact: Halves) {
+    fn hold_word(&mut self, site: RegisterUse, value: Symbol, exact: Halves) {
         let Some(&unit) = site.words.units().first() else { return };
         let word = self.terms.resize(value, 32);
-        self.meanings[unit as usize] = Some(Meaning::Bits(word));
+        self.meanings[unit as usize] = Some(RegisterMeaning::Bits(word));
         if self.demand(site) == Halves::LOW {
             let low = self.terms.resize(word, 16);
             self.hold(site.words, low);
@@ -336,14 +340,14 @@ fn is_liftable(inst: &Inst<Words>) -> bool {
 }
 
 /// Builds one instruction's terms, and notes where the hardware's minimum or maximum is not the operator's.
-struct Exact<'e> {
+struct ExactTerms<'e> {
     terms: &'e mut Symbolic,
     is_extreme: bool,
     flushes_extremes: bool,
     has_failed: bool,
 }
 
-impl Domain for Exact<'_> {
+impl Domain for ExactTerms<'_> {
     type Value = Symbol;
 
     fn width(&self, value: Symbol) -> u8 {

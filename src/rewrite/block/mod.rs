@@ -19,7 +19,7 @@ mod twins;
 use std::borrow::Cow;
 
 use super::descriptor::Descriptor;
-use super::flow::{Live, State};
+use super::flow::{Live, WaveState};
 use super::waits::Surroundings;
 use crate::asm::Instruction;
 use crate::cost::Prices;
@@ -34,7 +34,7 @@ pub struct Context<'c, 'l> {
     pub code: &'c [&'l Instruction],
     /// By instruction: it is a wait that is worked out afresh.
     pub is_redone: &'c [bool],
-    pub entry: &'c State,
+    pub entry: &'c WaveState,
     pub live_out: &'c Live,
     pub descriptor: &'c Descriptor,
     pub surroundings: Surroundings<'c>,
@@ -46,7 +46,7 @@ pub struct Context<'c, 'l> {
 
 /// One instruction of a new block. Both numbers are those of instructions of the old one.
 #[derive(Debug, Clone)]
-pub struct Line<'l> {
+pub struct NewInstruction<'l> {
     /// It is borrowed if it is unchanged.
     pub instruction: Cow<'l, Instruction>,
     /// The one whose work it does, and whose source line it has.
@@ -59,7 +59,7 @@ pub struct Line<'l> {
     constant: Option<u32>,
 }
 
-impl<'l> Line<'l> {
+impl<'l> NewInstruction<'l> {
     pub fn original(instruction: &'l Instruction, origin: usize, place: usize) -> Self {
         Self { instruction: Cow::Borrowed(instruction), origin, place, is_movable: false, constant: None }
     }
@@ -81,7 +81,7 @@ impl<'l> Line<'l> {
 /// A cheaper block, without the waits that are worked out afresh.
 #[derive(Debug, Clone)]
 pub struct Cheaper<'l> {
-    pub lines: Vec<Line<'l>>,
+    pub lines: Vec<NewInstruction<'l>>,
     /// If they were asked for: each rule that the change rests on, with an instruction that it replaced.
     pub rules: Vec<(usize, String)>,
 }
@@ -90,13 +90,13 @@ pub struct Cheaper<'l> {
 const LARGE_GAIN: i64 = 8;
 
 /// A cover, its patches, and what came of them.
-struct Attempt<'l> {
+struct CoverAttempt<'l> {
     cover: Cover,
     patches: Vec<patches::Patch>,
     found: Option<search::Found<'l>>,
 }
 
-impl Attempt<'_> {
+impl CoverAttempt<'_> {
     fn score(&self) -> f64 {
         self.found.as_ref().map_or(f64::INFINITY, |found| found.score)
     }
@@ -127,11 +127,11 @@ pub fn cheaper<'l>(
     let mut stretch = optimiser.stretch(&lifted.dag, &input_banks, &lifted.output_banks, context.processor, journal)?;
     let holders = patches::Holders::new(&original, &lifted, &stretch);
     holders.reprice(&mut stretch, &original, &lifted, context);
-    let attempt = |stretch: &Stretch| -> Result<Attempt<'l>, optimise::Error> {
+    let attempt = |stretch: &Stretch| -> Result<CoverAttempt<'l>, optimise::Error> {
         let (cover, mut program) = (stretch.cover()?, original.program.clone());
         let patches = patches::patches(&mut program, context, &lifted, stretch, &cover, &holders);
         let found = search::best(program, &patches, &original, context);
-        Ok(Attempt { cover, patches, found })
+        Ok(CoverAttempt { cover, patches, found })
     };
     let mut best = attempt(&stretch)?;
     // A large patch that finds no registers may have hidden smaller ones that would.
@@ -141,7 +141,7 @@ pub fn cheaper<'l>(
         let other = attempt(&stretch)?;
         best = if other.score() < best.score() { other } else { best };
     }
-    let Attempt { cover, patches, found: Some(found) } = best else { return Ok(None) };
+    let CoverAttempt { cover, patches, found: Some(found) } = best else { return Ok(None) };
 
     let mut rules = Vec::new();
     if stretch.graph.journal().is_some() {

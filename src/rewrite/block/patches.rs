@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Context;
-use super::lift::{Holding, Lifted};
-use super::program::{ENTRY, Program, Site, Timing, Work};
+use super::lift::{Holding, LiftedBlock};
+use super::program::{BlockProgram, ENTRY, RegisterUse, StepWork, WantedTime};
 use super::read::Original;
 use crate::analysis::{Facts, Transfer};
 use crate::emit::{Unit, Words};
@@ -40,12 +40,12 @@ pub struct Patch {
 /// The original's units that hold each goal, in order.
 pub struct Holders {
     by_goal: FxHashMap<Goal, SmallVec<[Words; 2]>>,
-    /// One for each of [`Lifted::holdings`].
+    /// One for each of [`LiftedBlock::holdings`].
     goals: Vec<Option<Goal>>,
 }
 
 impl Holders {
-    pub fn new(original: &Original, lifted: &Lifted, stretch: &Stretch) -> Self {
+    pub fn new(original: &Original, lifted: &LiftedBlock, stretch: &Stretch) -> Self {
         let program = &original.program;
         let numbers: FxHashMap<Key, Goal> = stretch.selection.keys.iter().copied().zip(0..).collect();
         let mut by_goal = FxHashMap::<Goal, SmallVec<_>>::default();
@@ -82,7 +82,7 @@ impl Holders {
     }
 
     /// Prices the candidates as they would be paid for here, where a copy costs a cycle and some constants nothing.
-    pub fn reprice(&self, stretch: &mut Stretch, original: &Original, lifted: &Lifted, context: &Context) {
+    pub fn reprice(&self, stretch: &mut Stretch, original: &Original, lifted: &LiftedBlock, context: &Context) {
         let cycle = context.prices.of_cycle();
         let banks = [Bank::Vgpr, Bank::Sgpr];
         let pairs = lifted.pairs.iter().flat_map(|&node| banks.map(|bank| stretch.key(node, bank))).flatten();
@@ -127,10 +127,10 @@ fn is_allowed(inst: &Inst<Goal>, using: &Use, context: &Context) -> bool {
 /// The words of a goal, and of its second result.
 type Results = [Words; 2];
 
-struct Builder<'b> {
-    program: &'b mut Program,
+struct PatchBuilder<'b> {
+    program: &'b mut BlockProgram,
     context: &'b Context<'b, 'b>,
-    lifted: &'b Lifted,
+    lifted: &'b LiftedBlock,
     stretch: &'b Stretch<'b>,
     cover: &'b Cover,
     holders: &'b Holders,
@@ -144,9 +144,9 @@ struct Builder<'b> {
 
 /// Adds the cover's steps to the program, and returns the patches that may pay, in the order of the block.
 pub fn patches(
-    program: &mut Program,
+    program: &mut BlockProgram,
     context: &Context,
-    lifted: &Lifted,
+    lifted: &LiftedBlock,
     stretch: &Stretch,
     cover: &Cover,
     holders: &Holders,
@@ -155,7 +155,8 @@ pub fn patches(
     let clean_masks = lifted.holdings.iter().filter(is_mask).map(|holding| holding.words.first()).collect();
     let mut is_settled = vec![false; program.values.len()];
     let built = vec![None; cover.choices.len()];
-    let mut builder = Builder { program, context, lifted, stretch, cover, holders, built, clean_masks, position: 0 };
+    let mut builder =
+        PatchBuilder { program, context, lifted, stretch, cover, holders, built, clean_masks, position: 0 };
     let mut changes = Vec::<Patch>::new();
     for (&Holding { node, words }, &goal) in lifted.holdings.iter().zip(&holders.goals) {
         let Some(goal) = goal.filter(|_| !is_settled[words.first() as usize]) else { continue };
@@ -179,7 +180,7 @@ pub fn patches(
     grouped(changes, program, lifted, context)
 }
 
-impl Builder<'_> {
+impl PatchBuilder<'_> {
     fn action(&self, goal: Goal) -> Option<Action> {
         Some(self.stretch.selection.actions[self.cover.choices[goal as usize]? as usize])
     }
@@ -204,8 +205,8 @@ impl Builder<'_> {
         let [new, _] = self.build(goal)?;
         let producer = self.program.value(new.first()).producer;
         let step = &mut self.program.steps[producer];
-        if step.timing == Timing::Late {
-            step.timing = Timing::At(self.position);
+        if step.timing == WantedTime::Late {
+            step.timing = WantedTime::At(self.position);
         }
         Some(new).filter(|&new| new != old && self.can_share(old, new))
     }
@@ -254,8 +255,8 @@ impl Builder<'_> {
         }
         let row = inst.row;
         let goals: SmallVec<[Goal; 4]> = inst.reads().collect();
-        let reads = goals.iter().map(|&goal| self.find(goal).map(Site::free));
-        let reads: SmallVec<[Site; 4]> = reads.collect::<Option<_>>()?;
+        let reads = goals.iter().map(|&goal| self.find(goal).map(RegisterUse::free));
+        let reads: SmallVec<[RegisterUse; 4]> = reads.collect::<Option<_>>()?;
         let mut sites = 0..;
         let numbered = inst.map(|_| sites.next().unwrap_or_default());
 
@@ -274,9 +275,15 @@ impl Builder<'_> {
         let masks = [result].into_iter().filter(|_| is_mask).chain(row.writes_carry().then_some(flag));
         masks.for_each(|words| self.program.values[words.first() as usize].is_mask = true);
 
-        let work = Work::Compute { inst: numbered, tied: numbered.tied() };
+        let work = StepWork::Compute { inst: numbered, tied: numbered.tied() };
         let origin = self.program.steps[self.position].origin;
-        self.program.add_step(work, &reads, &[Site::free(result), Site::free(flag)], Timing::Late, origin);
+        self.program.add_step(
+            work,
+            &reads,
+            &[RegisterUse::free(result), RegisterUse::free(flag)],
+            WantedTime::Late,
+            origin,
+        );
         self.program.pin_masks(self.context.processor);
         Some(if count == 0 { [flag, Words::NONE] } else { [result, flag] })
     }
@@ -314,7 +321,7 @@ impl Groups {
 }
 
 /// Joins the changes that share a step, old or new, which goes or comes with them.
-fn grouped(changes: Vec<Patch>, program: &Program, lifted: &Lifted, context: &Context) -> Vec<Patch> {
+fn grouped(changes: Vec<Patch>, program: &BlockProgram, lifted: &LiftedBlock, context: &Context) -> Vec<Patch> {
     let producer = |unit: Unit| program.value(unit).producer;
     let is_new = |step: usize| !program.is_original(step);
     let is_lifted = |step: usize| lifted.is_lifted.get(step) == Some(&true);
@@ -362,8 +369,8 @@ fn grouped(changes: Vec<Patch>, program: &Program, lifted: &Lifted, context: &Co
     patches
 }
 
-fn price(program: &Program, step: usize, context: &Context) -> i64 {
-    let Work::Compute { inst, .. } = &program.steps[step].work else { return 0 };
+fn price(program: &BlockProgram, step: usize, context: &Context) -> i64 {
+    let StepWork::Compute { inst, .. } = &program.steps[step].work else { return 0 };
     let inst = inst.map(|site| program.reads(step)[site].words);
     context.prices.instruction(&inst, inst.encoding_with_vcc(context.processor).unwrap_or(Encoding::Long)).into()
 }

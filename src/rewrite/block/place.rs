@@ -1,32 +1,32 @@
 //! From a program with registers back to instructions.
 
-use super::order::Slot;
-use super::program::{Program, Site, Work};
+use super::order::ScheduledStep;
+use super::program::{BlockProgram, RegisterUse, StepWork};
 use super::read::Original;
-use super::{Context, Line};
+use super::{Context, NewInstruction};
 use crate::target::{Bank, Encoding, Kind, Placed, Source, Traits, VCC};
 
 /// `None` if some instruction has no encoding with its registers.
 pub fn lines<'l>(
-    program: &Program,
-    order: &[Slot],
+    program: &BlockProgram,
+    order: &[ScheduledStep],
     registers: &[Option<u16>],
     original: &Original,
     context: &Context<'_, 'l>,
-) -> Option<Vec<Line<'l>>> {
-    let register = |site: &Site| site.words.units().first().map_or(site.was, |&unit| registers[unit as usize]);
+) -> Option<Vec<NewInstruction<'l>>> {
+    let register = |site: &RegisterUse| site.words.units().first().map_or(site.was, |&unit| registers[unit as usize]);
     let is_unchanged = |step: usize| {
-        let is_same = |site: &Site| register(site) == site.was;
+        let is_same = |site: &RegisterUse| register(site) == site.was;
         program.is_original(step) && program.reads(step).iter().chain(program.writes(step)).all(is_same)
     };
-    let mut lines = Vec::<Line>::with_capacity(order.len());
+    let mut lines = Vec::<NewInstruction>::with_capacity(order.len());
     let mut slots = order.iter().peekable();
-    while let Some(&Slot { step, position }) = slots.next() {
+    while let Some(&ScheduledStep { step, position }) = slots.next() {
         let following = program.steps[position..program.is_open.len()].iter().find_map(|step| step.origin);
         let place = following.unwrap_or(context.code.len());
         let origin = program.steps[step].origin;
-        let Work::Compute { inst, .. } = program.steps[step].work else {
-            lines.extend(origin.map(|origin| Line::original(context.code[origin], origin, place)));
+        let StepWork::Compute { inst, .. } = program.steps[step].work else {
+            lines.extend(origin.map(|origin| NewInstruction::original(context.code[origin], origin, place)));
             continue;
         };
         let result = program.writes(step)[0].words.units().first();
@@ -35,11 +35,12 @@ pub fn lines<'l>(
         let constant = constant.or_else(|| {
             inst.row.is_move().then(|| inst.operands()[0].source.constant(Kind::B32))?.map(|bits| bits as u32)
         });
-        let movable = |line: Line<'l>| Line { is_movable: true, constant, ..line };
+        let movable = |line: NewInstruction<'l>| NewInstruction { is_movable: true, constant, ..line };
         if let Some(origin) = origin.filter(|_| is_unchanged(step)) {
-            let is_partner = |next: &&Slot| program.steps[next.step].origin == Some(origin) && is_unchanged(next.step);
+            let is_partner =
+                |next: &&ScheduledStep| program.steps[next.step].origin == Some(origin) && is_unchanged(next.step);
             if context.code[origin].parts().len() == 1 || slots.next_if(is_partner).is_some() {
-                lines.push(movable(Line::original(context.code[origin], origin, place)));
+                lines.push(movable(NewInstruction::original(context.code[origin], origin, place)));
                 continue;
             }
         }
@@ -53,7 +54,7 @@ pub fn lines<'l>(
         let carry = flag.filter(|_| inst.row.writes_carry()).unwrap_or(VCC);
         let placed = encoded(Placed { inst, result: result.unwrap_or(0), carry, encoding: Encoding::Long }, context)?;
         if !(inst.row.is_move() && inst.is_copy() && inst.operands()[0].source.register() == result) {
-            lines.push(movable(Line::new(placed.into(), origin.unwrap_or(place), place)));
+            lines.push(movable(NewInstruction::new(placed.into(), origin.unwrap_or(place), place)));
         }
     }
     Some(lines)

@@ -13,7 +13,7 @@ pub const ENTRY: usize = 0;
 
 /// A register, or a pair, that a step reads or writes.
 #[derive(Debug, Clone, Copy)]
-pub struct Site {
+pub struct RegisterUse {
     pub words: Words,
     /// The register that it must be.
     pub pin: Option<u16>,
@@ -21,7 +21,7 @@ pub struct Site {
     pub was: Option<u16>,
 }
 
-impl Site {
+impl RegisterUse {
     pub const ABSENT: Self = Self::free(Words::NONE);
 
     pub const fn free(words: Words) -> Self {
@@ -34,7 +34,7 @@ impl Site {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Work {
+pub enum StepWork {
     /// Keeps its place among the other anchors, its registers and its text. One without text stands for the block's
     /// entry or exit, or for the arrival of a loaded value.
     Anchor,
@@ -48,7 +48,7 @@ pub enum Work {
 
 /// When a step would like to run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Timing {
+pub enum WantedTime {
     At(usize),
     /// Just before its first reader.
     Late,
@@ -59,17 +59,17 @@ pub enum Timing {
 }
 
 #[derive(Debug, Clone)]
-pub struct Step {
-    pub work: Work,
+pub struct BlockStep {
+    pub work: StepWork,
     pub reads: Range<usize>,
     pub writes: Range<usize>,
-    pub timing: Timing,
+    pub timing: WantedTime,
     /// The instruction of the block that it is, or whose work it does.
     pub origin: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Value {
+pub struct RegisterValue {
     pub bank: Bank,
     pub producer: usize,
     /// The register that it would like.
@@ -84,24 +84,24 @@ pub struct Value {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Program {
-    pub steps: Vec<Step>,
-    pub sites: Vec<Site>,
+pub struct BlockProgram {
+    pub steps: Vec<BlockStep>,
+    pub sites: Vec<RegisterUse>,
     /// By unit.
-    pub values: Vec<Value>,
+    pub values: Vec<RegisterValue>,
     /// By position: whether other steps may go before that one. They may only where the original computes, so that
     /// none comes between a clause's accesses, or between a wait and its reason.
     pub is_open: Vec<bool>,
 }
 
-impl Program {
+impl BlockProgram {
     #[inline]
-    pub fn reads(&self, step: usize) -> &[Site] {
+    pub fn reads(&self, step: usize) -> &[RegisterUse] {
         &self.sites[self.steps[step].reads.clone()]
     }
 
     #[inline]
-    pub fn writes(&self, step: usize) -> &[Site] {
+    pub fn writes(&self, step: usize) -> &[RegisterUse] {
         &self.sites[self.steps[step].writes.clone()]
     }
 
@@ -116,7 +116,7 @@ impl Program {
     }
 
     #[inline]
-    pub fn value(&self, unit: Unit) -> &Value {
+    pub fn value(&self, unit: Unit) -> &RegisterValue {
         &self.values[unit as usize]
     }
 
@@ -125,14 +125,14 @@ impl Program {
     }
 
     pub fn is_anchor(&self, step: usize) -> bool {
-        matches!(self.steps[step].work, Work::Anchor)
+        matches!(self.steps[step].work, StepWork::Anchor)
     }
 
     /// Units that the next step to be added will write.
     pub fn new_words(&mut self, bank: Bank, count: u16, home: Option<u16>) -> Words {
         let first = self.values.len() as Unit;
         let producer = self.steps.len();
-        let value = |offset| Value {
+        let value = |offset| RegisterValue {
             bank,
             producer,
             home: home.map(|home| home + offset),
@@ -145,21 +145,29 @@ impl Program {
         if count == 0 { Words::NONE } else { Words::of(first, (count == 2).then_some(first + 1)) }
     }
 
-    pub fn add_sites(&mut self, sites: impl IntoIterator<Item = Site>) -> Range<usize> {
+    pub fn add_sites(&mut self, sites: impl IntoIterator<Item = RegisterUse>) -> Range<usize> {
         let start = self.sites.len();
         self.sites.extend(sites);
         start..self.sites.len()
     }
 
-    pub fn add_step(&mut self, work: Work, reads: &[Site], writes: &[Site], timing: Timing, origin: Option<usize>) {
+    pub fn add_step(
+        &mut self,
+        work: StepWork,
+        reads: &[RegisterUse],
+        writes: &[RegisterUse],
+        timing: WantedTime,
+        origin: Option<usize>,
+    ) {
         let reads = self.add_sites(reads.iter().copied());
         let writes = self.add_sites(writes.iter().copied());
-        self.steps.push(Step { work, reads, writes, timing, origin });
+        self.steps.push(BlockStep { work, reads, writes, timing, origin });
     }
 
     /// Pins the lane masks of the last step to VCC, if it has no encoding with them elsewhere.
     pub fn pin_masks(&mut self, processor: &Processor) {
-        let Some(Step { work: Work::Compute { inst, .. }, reads, writes, .. }) = self.steps.last().cloned() else {
+        let Some(BlockStep { work: StepWork::Compute { inst, .. }, reads, writes, .. }) = self.steps.last().cloned()
+        else {
             return;
         };
         let with_units = inst.map(|site| self.sites[reads.start + site].words);
@@ -177,7 +185,7 @@ impl Program {
     }
 
     /// Adds a move of a unit to a new one.
-    pub fn add_copy(&mut self, from: Unit, timing: Timing, processor: &'static Processor) -> Option<Unit> {
+    pub fn add_copy(&mut self, from: Unit, timing: WantedTime, processor: &'static Processor) -> Option<Unit> {
         let bank = self.value(from).bank;
         let role = match bank {
             Bank::Vgpr => Role::VectorMove,
@@ -187,8 +195,14 @@ impl Program {
         let inst = Inst::new(processor.table().playing(role), &[Source::Register(bank, 0).into()]);
         let copy = self.new_words(bank, 1, None);
         self.values[copy.first() as usize].is_copy = true;
-        let writes = [Site::free(copy), Site::ABSENT];
-        self.add_step(Work::Compute { inst, tied: None }, &[Site::free(Words::of(from, None))], &writes, timing, None);
+        let writes = [RegisterUse::free(copy), RegisterUse::ABSENT];
+        self.add_step(
+            StepWork::Compute { inst, tied: None },
+            &[RegisterUse::free(Words::of(from, None))],
+            &writes,
+            timing,
+            None,
+        );
         Some(copy.first())
     }
 

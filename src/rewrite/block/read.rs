@@ -1,9 +1,9 @@
-//! From a block's instructions to a [`Program`].
+//! From a block's instructions to a [`BlockProgram`].
 
 use smallvec::SmallVec;
 
 use super::Context;
-use super::program::{ENTRY, Program, Site, Timing, Work};
+use super::program::{BlockProgram, ENTRY, RegisterUse, StepWork, WantedTime};
 use crate::analysis::Facts;
 use crate::asm::Instruction;
 use crate::emit::{Unit, Words};
@@ -18,7 +18,7 @@ const FRAME_SGPRS: std::ops::RangeInclusive<u16> = 32..=34;
 /// The original block.
 #[derive(Debug)]
 pub struct Original {
-    pub program: Program,
+    pub program: BlockProgram,
     /// By position, for the steps that compute.
     pub placed: Vec<Option<Placed>>,
     /// By unit: what is known of it, and which of its halves are read.
@@ -30,27 +30,27 @@ pub struct Original {
     pub calm: RegisterSet,
 }
 
-struct Reader<'c> {
+struct BlockReader<'c> {
     context: &'c Context<'c, 'c>,
     original: Original,
     follower: Follower,
     /// By register, the unit that is in it.
     current: Vec<Option<Unit>>,
-    inputs: Vec<Site>,
+    inputs: Vec<RegisterUse>,
     /// The last instruction was one that computes.
     follows_compute: bool,
 }
 
 pub fn read(context: &Context) -> Original {
     let original = Original {
-        program: Program::default(),
+        program: BlockProgram::default(),
         placed: Vec::new(),
         facts: Vec::new(),
         demand: Vec::new(),
         usable: context.descriptor.usable,
         calm: context.descriptor.usable - context.entry.loading.registers(),
     };
-    let mut reader = Reader {
+    let mut reader = BlockReader {
         context,
         original,
         follower: Follower::new(context.entry, context.processor),
@@ -81,7 +81,7 @@ fn is_general((bank, number): Register) -> bool {
     number < if bank == Bank::Vgpr { 256 } else { VCC + 2 }
 }
 
-impl Reader<'_> {
+impl BlockReader<'_> {
     /// The unit in a register, which the entry wrote if nothing else has.
     fn unit_in(&mut self, register: Register) -> Unit {
         if let Some(unit) = self.current[index_of(register)] {
@@ -89,7 +89,7 @@ impl Reader<'_> {
         }
         let unit = self.define(register.into(), Halves::all()).first();
         self.original.program.values[unit as usize].producer = ENTRY;
-        self.inputs.push(Site::pinned(unit, register.1));
+        self.inputs.push(RegisterUse::pinned(unit, register.1));
         unit
     }
 
@@ -104,16 +104,16 @@ impl Reader<'_> {
         words
     }
 
-    fn pinned_reads(&mut self, registers: impl Iterator<Item = Register>) -> SmallVec<[Site; 8]> {
-        registers.map(|register| Site::pinned(self.unit_in(register), register.1)).collect()
+    fn pinned_reads(&mut self, registers: impl Iterator<Item = Register>) -> SmallVec<[RegisterUse; 8]> {
+        registers.map(|register| RegisterUse::pinned(self.unit_in(register), register.1)).collect()
     }
 
-    fn add_anchor(&mut self, reads: &[Site], written: &[Register], origin: Option<usize>) {
+    fn add_anchor(&mut self, reads: &[RegisterUse], written: &[Register], origin: Option<usize>) {
         let pinned =
-            |&register: &Register| Site::pinned(self.define(register.into(), Halves::all()).first(), register.1);
-        let writes: SmallVec<[Site; 8]> = written.iter().map(pinned).collect();
+            |&register: &Register| RegisterUse::pinned(self.define(register.into(), Halves::all()).first(), register.1);
+        let writes: SmallVec<[RegisterUse; 8]> = written.iter().map(pinned).collect();
         let program = &mut self.original.program;
-        program.add_step(Work::Anchor, reads, &writes, Timing::At(program.steps.len()), origin);
+        program.add_step(StepWork::Anchor, reads, &writes, WantedTime::At(program.steps.len()), origin);
         program.is_open.push(self.follows_compute);
         self.original.placed.push(None);
         self.follows_compute = false;
@@ -178,16 +178,16 @@ impl Reader<'_> {
             let row = placed.inst.row;
             let result = Run { bank: row.result_bank(), first: placed.result, count: row.registers(row.result) };
             let carry = Run { bank: Bank::Sgpr, first: placed.carry, count: row.registers(Kind::Mask) };
-            let result = if row.result == Kind::Scc { Site::ABSENT } else { self.written(result, live_after) };
+            let result = if row.result == Kind::Scc { RegisterUse::ABSENT } else { self.written(result, live_after) };
             let flag = match (row.writes_carry(), row.writes_scc()) {
                 (true, _) => self.written(carry, live_after),
                 (_, true) => self.written((Bank::Scc, 0).into(), live_after),
-                _ => Site::ABSENT,
+                _ => RegisterUse::ABSENT,
             };
             let is_nameable = self.can_rename(placed);
             let program = &mut self.original.program;
             let start = program.sites.len();
-            program.add_step(work, &reads, &[result, flag], Timing::At(program.steps.len()), Some(index));
+            program.add_step(work, &reads, &[result, flag], WantedTime::At(program.steps.len()), Some(index));
             program.pin_masks(self.context.processor);
             if !is_nameable {
                 program.sites[start..].iter_mut().for_each(|site| site.pin = site.was);
@@ -208,28 +208,28 @@ impl Reader<'_> {
         smallest.is_some() && !needs_sdwa && row.suits_assembler(self.context.names_halves)
     }
 
-    fn written(&mut self, run: Run, live_after: &Live) -> Site {
+    fn written(&mut self, run: Run, live_after: &Live) -> RegisterUse {
         if (run.bank, run.first) == (Bank::Sgpr, NULL) {
-            return Site { was: Some(NULL), ..Site::ABSENT };
+            return RegisterUse { was: Some(NULL), ..RegisterUse::ABSENT };
         }
         let words = self.define(run, Halves::empty());
         for (register, &unit) in run.registers().zip(words.units()) {
             self.original.demand[unit as usize] = live_after.get(register);
         }
-        Site { words, pin: None, was: Some(run.first) }
+        RegisterUse { words, pin: None, was: Some(run.first) }
     }
 
-    fn operands(&mut self, placed: &Placed, live_after: &Live) -> (Work, SmallVec<[Site; 4]>) {
+    fn operands(&mut self, placed: &Placed, live_after: &Live) -> (StepWork, SmallVec<[RegisterUse; 4]>) {
         let processor = self.context.processor;
         let row = placed.inst.row;
-        let mut sites = SmallVec::<[Site; 4]>::new();
+        let mut sites = SmallVec::<[RegisterUse; 4]>::new();
         let mut inst = placed.inst.map(|_| 0);
         // `tied` stands for it.
         inst.preserved = None;
         let mut site = |this: &mut Self, run: Run| {
             let mut units = run.registers().map(|register| this.unit_in(register));
             let words = Words::of(units.next().expect("an operand has a register"), units.next());
-            sites.push(Site { words, pin: None, was: Some(run.first) });
+            sites.push(RegisterUse { words, pin: None, was: Some(run.first) });
             sites.len() - 1
         };
         for (index, (operand, &kind)) in placed.inst.operands().iter().zip(&row.operands).enumerate() {
@@ -253,7 +253,7 @@ impl Reader<'_> {
                 (inst, tied) = (untied, None);
             }
         }
-        (Work::Compute { inst, tied }, sites)
+        (StepWork::Compute { inst, tied }, sites)
     }
 
     fn finish(mut self) -> Original {
@@ -265,7 +265,7 @@ impl Reader<'_> {
         let mut original = self.original;
         original.usable = original.usable - (needed - touched);
         original.program.steps[ENTRY].writes = original.program.add_sites(self.inputs);
-        let Program { sites, values, .. } = &mut original.program;
+        let BlockProgram { sites, values, .. } = &mut original.program;
         let pinned = sites.iter().filter(|site| site.pin.is_some()).flat_map(|site| site.words.units());
         pinned.for_each(|&unit| values[unit as usize].is_pinned = true);
         original

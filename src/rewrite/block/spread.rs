@@ -1,8 +1,8 @@
 //! Fills wait states with later steps that are ready. Their registers are chosen afterwards, so two compares that both
 //! wrote VCC can overlap.
 
-use super::order::Slot;
-use super::program::{Program, Work};
+use super::order::ScheduledStep;
+use super::program::{BlockProgram, StepWork};
 use crate::hazard::Model;
 use crate::target::Bank;
 
@@ -10,7 +10,7 @@ use crate::target::Bank;
 const WINDOW: usize = 16;
 
 struct Spreader<'s> {
-    program: &'s Program,
+    program: &'s BlockProgram,
     hazards: &'s Model,
     /// By step, when it ran, counting wait states.
     times: Vec<Option<usize>>,
@@ -18,7 +18,7 @@ struct Spreader<'s> {
 }
 
 /// The same steps, of which none passes an anchor.
-pub fn spread(program: &Program, mut order: Vec<Slot>, hazards: &Model) -> Vec<Slot> {
+pub fn spread(program: &BlockProgram, mut order: Vec<ScheduledStep>, hazards: &Model) -> Vec<ScheduledStep> {
     let mut spreader = Spreader { program, hazards, times: vec![None; program.steps.len()], now: 0 };
     for next in 0..order.len() {
         if spreader.wait_for(order[next].step) != Some(0)
@@ -43,7 +43,9 @@ impl Spreader<'_> {
             let value = program.value(unit);
             let passed = self.now - self.times[value.producer]?;
             let states = match (&program.steps[value.producer].work, &program.steps[step].work) {
-                (Work::Compute { inst: writer, .. }, Work::Compute { inst: reader, .. }) if passed <= WINDOW => {
+                (StepWork::Compute { inst: writer, .. }, StepWork::Compute { inst: reader, .. })
+                    if passed <= WINDOW =>
+                {
                     self.hazards.states_to_read(writer, reader, value.bank)
                 }
                 _ => 0,
@@ -53,7 +55,7 @@ impl Spreader<'_> {
     }
 
     /// How far away the nearest step is that can run before the first.
-    fn filler(&self, pending: &[Slot]) -> Option<usize> {
+    fn filler(&self, pending: &[ScheduledStep]) -> Option<usize> {
         let program = self.program;
         let movable = pending.iter().take(WINDOW).take_while(|slot| !program.is_anchor(slot.step)).count();
         (1..movable).find(|&distance| {

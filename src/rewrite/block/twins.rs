@@ -1,7 +1,7 @@
 //! Joins instructions that can be one, now that their registers are known: a dual issue, packed f32 arithmetic, or a
 //! move of a pair. One of the two may move a little way to meet the other.
 
-use super::{Context, Line};
+use super::{Context, NewInstruction};
 use crate::asm::{Footprint, Instruction};
 use crate::target::{Placed, RegisterSet, Run};
 
@@ -9,16 +9,20 @@ use crate::target::{Placed, RegisterSet, Run};
 const WINDOW: usize = 12;
 
 /// `calm` has the registers that may be read at any time, as a packed instruction reads the rest of a pair.
-pub fn with_twins<'l>(mut lines: Vec<Line<'l>>, calm: &RegisterSet, context: &Context) -> Vec<Line<'l>> {
+pub fn with_twins<'l>(
+    mut lines: Vec<NewInstruction<'l>>,
+    calm: &RegisterSet,
+    context: &Context,
+) -> Vec<NewInstruction<'l>> {
     let mut first = 0;
     while first < lines.len() {
         if let Some((second, both)) = twin_of(&lines[first..], calm, context) {
             let run = &lines[first..=first + second];
             let between = &run[1..second];
-            let is_free = |line: &Line| between.iter().all(|other| !conflict(line, other));
+            let is_free = |line: &NewInstruction| between.iter().all(|other| !conflict(line, other));
             let (gone, kept) = if is_free(&run[second]) { (second, 0) } else { (0, second) };
-            let Line { origin, place, .. } = run[kept];
-            lines[first + kept] = Line { is_movable: true, ..Line::new(both, origin, place) };
+            let NewInstruction { origin, place, .. } = run[kept];
+            lines[first + kept] = NewInstruction { is_movable: true, ..NewInstruction::new(both, origin, place) };
             lines.remove(first + gone);
             if gone == 0 {
                 continue;
@@ -30,14 +34,14 @@ pub fn with_twins<'l>(mut lines: Vec<Line<'l>>, calm: &RegisterSet, context: &Co
 }
 
 /// The instruction of a line that may be half of a twin.
-fn half<'l>(line: &'l Line) -> Option<&'l Placed> {
+fn half<'l>(line: &'l NewInstruction) -> Option<&'l Placed> {
     let [placed] = line.instruction.parts() else { return None };
     let row = placed.inst.row;
     (line.is_movable && (row.can_be_dual() || row.packs_to.is_some() || row.is_move())).then_some(placed)
 }
 
 /// The nearest line that the first can be joined with, and what they become.
-fn twin_of(lines: &[Line], calm: &RegisterSet, context: &Context) -> Option<(usize, Instruction)> {
+fn twin_of(lines: &[NewInstruction], calm: &RegisterSet, context: &Context) -> Option<(usize, Instruction)> {
     let first = half(&lines[0])?;
     let mut first_can_sink = true;
     for (second, line) in lines.iter().enumerate().skip(1).take(WINDOW).take_while(|(_, line)| line.is_movable) {
@@ -52,7 +56,7 @@ fn twin_of(lines: &[Line], calm: &RegisterSet, context: &Context) -> Option<(usi
 }
 
 /// Whether two lines must keep their order.
-fn conflict(first: &Line, second: &Line) -> bool {
+fn conflict(first: &NewInstruction, second: &NewInstruction) -> bool {
     let overlap = |x: &Run, y: &Run| x.bank == y.bank && x.first < y.first + y.count && y.first < x.first + x.count;
     let changes = |writer: &Footprint, other: &Footprint| {
         writer.writes.iter().any(|written| other.reads.iter().chain(&other.writes).any(|run| overlap(written, run)))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::asm::{Class, Entry, Function, Instruction, Item, Marks};
+use crate::asm::{Class, Function, Instruction, ListingEntry, ListingItem, Marks};
 use crate::rewrite::descriptor::Descriptor;
 
 /// A longer run of instructions is cut into equal blocks, which keeps the time linear.
@@ -17,7 +17,7 @@ const LONG_BRANCH: usize = 5;
 const LONGEST_POSITION_SEQUENCE: usize = 12;
 
 #[derive(Debug, Clone)]
-pub struct Block {
+pub struct BasicBlock {
     pub range: Range<usize>,
     pub successors: SmallVec<[usize; 2]>,
     pub predecessors: SmallVec<[usize; 2]>,
@@ -31,8 +31,8 @@ pub struct Block {
 pub struct Blocks<'l> {
     pub instructions: Vec<&'l Instruction>,
     /// One for each instruction.
-    pub entries: Vec<&'l Entry>,
-    pub blocks: Vec<Block>,
+    pub entries: Vec<&'l ListingEntry>,
+    pub blocks: Vec<BasicBlock>,
     /// The first instruction after each label.
     pub labels: FxHashMap<&'l str, usize>,
 }
@@ -76,20 +76,20 @@ impl<'l> Blocks<'l> {
             let refuse = |reason: String| Err(Obstacle { line: entry.line, reason });
             let next = this.instructions.len();
             match &entry.item {
-                Item::Data => return refuse(format!("`{words}` makes the code differ from its text")),
-                Item::Label if this.labels.insert(words, next).is_some() && !is_inline => {
+                ListingItem::Data => return refuse(format!("`{words}` makes the code differ from its text")),
+                ListingItem::Label if this.labels.insert(words, next).is_some() && !is_inline => {
                     return refuse(format!("the label `{words}` stands twice"));
                 }
-                Item::Label => {}
-                Item::Directive => is_before_entry &= !words.starts_with(".p2align"),
-                Item::InlineStart | Item::InlineEnd => {
-                    is_inline = matches!(entry.item, Item::InlineStart);
+                ListingItem::Label => {}
+                ListingItem::Directive => is_before_entry &= !words.starts_with(".p2align"),
+                ListingItem::InlineStart | ListingItem::InlineEnd => {
+                    is_inline = matches!(entry.item, ListingItem::InlineStart);
                     starts.insert(next);
                 }
-                Item::Instruction(instruction) if instruction.footprint.class == Class::Unknown => {
+                ListingItem::Instruction(instruction) if instruction.footprint.class == Class::Unknown => {
                     return refuse(format!("the operands of `{words}` are not known"));
                 }
-                Item::Instruction(instruction) => {
+                ListingItem::Instruction(instruction) => {
                     this.instructions.push(instruction);
                     this.entries.push(entry);
                     fixed.push(is_inline || is_before_entry);
@@ -112,7 +112,7 @@ impl<'l> Blocks<'l> {
         for range in starts.windows(2).flat_map(|ends| cut(ends[0]..ends[1])) {
             let is_fixed = fixed[range.clone()].contains(&true);
             let (successors, predecessors) = Default::default();
-            this.blocks.push(Block { range, successors, predecessors, is_fixed, returns: false });
+            this.blocks.push(BasicBlock { range, successors, predecessors, is_fixed, returns: false });
         }
         this.link(&jumps);
         Ok(this)

@@ -35,13 +35,13 @@ struct Bits {
     ones: u128,
 }
 
-type Bit = Facts;
+type LaneBit = Facts;
 
 /// A lane's bit of a mask.
 const SET: bool = true;
 const CLEAR: bool = false;
 
-fn known(bit: bool) -> Bit {
+fn known(bit: bool) -> LaneBit {
     Facts::constant(1, bit.into())
 }
 
@@ -55,12 +55,12 @@ pub fn lane_use(row: &Row) -> Option<&Use> {
 }
 
 impl Bits {
-    fn get(self, number: u16) -> Bit {
+    fn get(self, number: u16) -> LaneBit {
         let has = |set: u128| set.checked_shr(number.into()).unwrap_or(0) as u64 & 1;
         Facts::from_bits(1, has(self.zeros), has(self.ones))
     }
 
-    fn set(&mut self, number: u16, bit: Bit) {
+    fn set(&mut self, number: u16, bit: LaneBit) {
         let place = 1u128.checked_shl(number.into()).unwrap_or(0);
         self.zeros = self.zeros & !place | if bit.zeros == 1 { place } else { 0 };
         self.ones = self.ones & !place | if bit.ones == 1 { place } else { 0 };
@@ -75,14 +75,14 @@ impl Bits {
         Self { zeros: self.zeros & other.zeros, ones: self.ones & other.ones }
     }
 
-    fn of_constant(value: Option<i64>) -> Bit {
+    fn of_constant(value: Option<i64>) -> LaneBit {
         match value {
             Some(value @ (0 | -1)) => known(value != 0),
             _ => Facts::unknown(1),
         }
     }
 
-    fn logic(self, placed: &Placed) -> Option<Bit> {
+    fn logic(self, placed: &Placed) -> Option<LaneBit> {
         let using = lane_use(placed.inst.row)?;
         let operand = |source: Source<u16>| match source {
             Source::Register(Bank::Sgpr, number) => self.get(number),
@@ -94,7 +94,7 @@ impl Bits {
     }
 
     /// The new `exec` after `s_and_saveexec_b64` and its kin.
-    fn after_saving(self, opaque: &Opaque, instruction: &Instruction) -> Option<Bit> {
+    fn after_saving(self, opaque: &Opaque, instruction: &Instruction) -> Option<LaneBit> {
         let (name, _) = opaque.mnemonic.strip_prefix("s_")?.split_once("_saveexec")?;
         let exec = self.get(EXEC);
         let source = match instruction.footprint.reads[..] {
@@ -125,7 +125,7 @@ impl Bits {
         }
     }
 
-    fn written_by(self, instruction: &Instruction, mask: u16) -> Option<Bit> {
+    fn written_by(self, instruction: &Instruction, mask: u16) -> Option<LaneBit> {
         let exec = self.get(EXEC);
         let writes_lanes = !instruction.footprint.marks.contains(Marks::CROSS_LANE);
         match (instruction.footprint.class, instruction.as_opaque()) {

@@ -11,20 +11,20 @@ pub use blocks::{Blocks, Obstacle, branch_targets};
 pub use halves::{Halves, Live};
 pub use lanes::lane_use;
 pub use loops::innermost_loops;
-pub use state::{Follower, State, computes_floats, is_exact};
+pub use state::{Follower, WaveState, computes_floats, is_exact};
 
 use super::descriptor::Descriptor;
 use crate::target::Processor;
 
 #[derive(Debug)]
-pub struct Flow {
+pub struct DataFlow {
     /// By block.
     pub live_out: Vec<Live>,
     /// By block. `None` if nothing leads there.
-    pub entry: Vec<Option<State>>,
+    pub entry: Vec<Option<WaveState>>,
 }
 
-impl Flow {
+impl DataFlow {
     pub fn of(blocks: &Blocks, descriptor: &Descriptor, processor: &'static Processor) -> Self {
         let pauses = lanes::pauses(blocks, processor);
         let (live_in, live_out) = liveness::solve(blocks, &pauses, processor);

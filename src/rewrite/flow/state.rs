@@ -18,7 +18,7 @@ use crate::target::{Bank, Features, Placed, Processor, Register, RegisterSet, Ro
 const PATIENCE: u8 = 2;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct State {
+pub struct WaveState {
     /// For the live registers of which anything is known, in order. Those of a VGPR hold on the active lanes.
     pub facts: Vec<(Register, Facts)>,
     /// `None` if it is not known, or not one that rules know.
@@ -113,17 +113,17 @@ impl Wave for Abstract {
 pub struct Follower {
     machine: Machine<Abstract>,
     /// Its facts are in the machine.
-    pub state: State,
+    pub state: WaveState,
 }
 
 impl Follower {
-    pub fn new(state: &State, processor: &'static Processor) -> Self {
+    pub fn new(state: &WaveState, processor: &'static Processor) -> Self {
         let has_flushing_extremes = processor.has(Features::FLUSHING_MIN_MAX);
         let wave =
             Abstract { transfer: Transfer(state.mode.unwrap_or_default()), has_flushing_extremes, is_extreme: false };
         let mut machine = Machine::new(wave, processor);
         state.facts.iter().for_each(|&(register, facts)| machine.set(register, facts));
-        Self { machine, state: State { facts: Vec::new(), ..*state } }
+        Self { machine, state: WaveState { facts: Vec::new(), ..*state } }
     }
 
     pub fn facts(&self, register: Register) -> Facts {
@@ -141,7 +141,7 @@ impl Follower {
         if instruction.footprint.marks.contains(Marks::INDEXED) || self.state.is_indexing {
             return;
         }
-        let State { loading, draining, .. } = &mut self.state;
+        let WaveState { loading, draining, .. } = &mut self.state;
         if may_touch_one_half(instruction) {
             return;
         }
@@ -191,7 +191,7 @@ impl Follower {
     }
 
     /// The state, with the facts of what is live. A dead half may get another value, so nothing is known of it.
-    fn state_for(&self, live: &Live) -> State {
+    fn state_for(&self, live: &Live) -> WaveState {
         let known = |register| {
             let facts = self.machine.peek(register)?;
             let facts = match live.get(register) {
@@ -201,7 +201,7 @@ impl Follower {
             };
             is_informative(&facts).then_some((register, facts))
         };
-        State { facts: live.registers().iter().filter_map(known).collect(), ..self.state }
+        WaveState { facts: live.registers().iter().filter_map(known).collect(), ..self.state }
     }
 }
 
@@ -248,7 +248,7 @@ enum OnChange {
     Forget,
 }
 
-impl State {
+impl WaveState {
     fn at_entry(descriptor: &Descriptor) -> Self {
         Self {
             facts: descriptor.work_item_ids.clone(),
@@ -294,16 +294,16 @@ pub fn solve(
     live_in: &[Live],
     descriptor: &Descriptor,
     processor: &'static Processor,
-) -> Vec<Option<State>> {
+) -> Vec<Option<WaveState>> {
     let count = blocks.blocks.len();
     let is_lost = pauses.iter().any(|pause| pause.is_lost);
-    let mut entry: Vec<Option<State>> = vec![None; count];
+    let mut entry: Vec<Option<WaveState>> = vec![None; count];
     // By block: what is known of the lanes that join the others at its start.
-    let mut resuming: Vec<Option<State>> = vec![None; count];
+    let mut resuming: Vec<Option<WaveState>> = vec![None; count];
     let mut visits = vec![0u8; count];
     let mut pending = BTreeSet::new();
     if let Some(first) = entry.first_mut() {
-        *first = Some(Follower::new(&State::at_entry(descriptor), processor).state_for(&live_in[0]));
+        *first = Some(Follower::new(&WaveState::at_entry(descriptor), processor).state_for(&live_in[0]));
         pending.insert(0);
     }
     while let Some(block) = pending.pop_first() {
@@ -317,7 +317,7 @@ pub fn solve(
             follower.arrive(instruction);
             follower.execute(instruction);
         }
-        let mut pass_on = |known: &mut Option<State>, next: usize| {
+        let mut pass_on = |known: &mut Option<WaveState>, next: usize| {
             let mut arriving = follower.state_for(&live_in[next]);
             if is_lost && blocks.last(block).footprint.writes_exec() {
                 arriving.facts.retain(|(register, _)| register.0 != Bank::Vgpr);

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Cache, Outcome, Prover, SolverError, SolverOptions, Verdict, claims};
+use super::{Cache, ClaimOutcome, Prover, RuleVerdict, SolverError, SolverOptions, claims};
 use crate::rules::{Rule, Rules};
 use crate::verify::rule::{Claim, Fault, Setting, check};
 
@@ -64,15 +64,15 @@ impl Admission {
         };
         let (verdict, solver_error) = prover.recall_or_prove(rule);
         match (verdict, tested) {
-            (Verdict::Proved, _) => Ok(()),
-            (Verdict::Refuted(fault), _) => Err(Refusal::Faulty(fault)),
+            (RuleVerdict::Proved, _) => Ok(()),
+            (RuleVerdict::Refuted(fault), _) => Err(Refusal::Faulty(fault)),
             (_, None) => Err(Refusal::Faulty(Fault::NeverMet)),
             (_, Some(tested)) if self.trusts => {
                 let mut tested = tested.into_iter();
                 rule.retain_instances(|_| tested.next() == Some(true));
                 Ok(())
             }
-            (Verdict::Undecided(mut settings) | Verdict::ProvedAtHalf(mut settings), _) => {
+            (RuleVerdict::Undecided(mut settings) | RuleVerdict::ProvedAtHalf(mut settings), _) => {
                 Err(Refusal::Undecided(settings.remove(0), solver_error))
             }
         }
@@ -81,17 +81,17 @@ impl Admission {
 
 impl Prover {
     /// Stops at the first claim that is not proved.
-    fn recall_or_prove(&mut self, rule: &Rule) -> (Verdict, Option<SolverError>) {
-        let mut verdict = Verdict::Refuted(Fault::Vacuous);
+    fn recall_or_prove(&mut self, rule: &Rule) -> (RuleVerdict, Option<SolverError>) {
+        let mut verdict = RuleVerdict::Refuted(Fault::Vacuous);
         for claim in claims(rule) {
-            let undecided = Verdict::Undecided(vec![claim.setting()]);
+            let undecided = RuleVerdict::Undecided(vec![claim.setting()]);
             match self.recall_or_decide(&claim) {
-                Ok(Outcome::Holds) => verdict = Verdict::Proved,
-                Ok(Outcome::Vacuous) => {}
-                Ok(Outcome::Fails(unknowns)) if let Some(example) = claim.refutation(&unknowns) => {
-                    return (Verdict::Refuted(Fault::Unsound(example)), None);
+                Ok(ClaimOutcome::Holds) => verdict = RuleVerdict::Proved,
+                Ok(ClaimOutcome::Vacuous) => {}
+                Ok(ClaimOutcome::Fails(unknowns)) if let Some(example) = claim.refutation(&unknowns) => {
+                    return (RuleVerdict::Refuted(Fault::Unsound(example)), None);
                 }
-                Ok(Outcome::NeedsSolver) => return (undecided, self.missing_solver().cloned()),
+                Ok(ClaimOutcome::NeedsSolver) => return (undecided, self.missing_solver().cloned()),
                 Ok(_) => return (undecided, None),
                 Err(error) => return (undecided, Some(error)),
             }
@@ -99,9 +99,10 @@ impl Prover {
         (verdict, None)
     }
 
-    fn recall_or_decide(&mut self, claim: &Claim) -> Result<Outcome, SolverError> {
+    fn recall_or_decide(&mut self, claim: &Claim) -> Result<ClaimOutcome, SolverError> {
         // A solver may have been installed since.
-        let known = self.cache.get(claim).filter(|outcome| *outcome != Outcome::NeedsSolver || self.solver().is_none());
+        let known =
+            self.cache.get(claim).filter(|outcome| *outcome != ClaimOutcome::NeedsSolver || self.solver().is_none());
         if let Some(outcome) = known {
             return Ok(outcome);
         }

@@ -14,14 +14,14 @@ const MAX_TERMS: usize = 300_000;
 
 /// A polynomial that is congruent to the value modulo 2^width, and the value's known bits.
 #[derive(Debug, Clone, Copy)]
-pub struct Value {
+pub struct AlgebraicValue {
     polynomial: usize,
     facts: Facts,
     /// An unsigned bound, which may be tighter than the known bits give.
     greatest: u64,
 }
 
-impl Value {
+impl AlgebraicValue {
     /// `false` means only that they were not shown equal.
     pub fn equals(self, other: Self) -> bool {
         self.polynomial == other.polynomial
@@ -36,31 +36,31 @@ enum Sign {
 }
 
 /// An operator, its width, and each operand's polynomial and width.
-type Operation = (Op, u8, SmallVec<[(usize, u8); 3]>);
+type OperationKey = (Op, u8, SmallVec<[(usize, u8); 3]>);
 
 #[derive(Debug, Default)]
 pub struct Algebra {
     atoms: Atoms,
     polynomials: IndexSet<Polynomial>,
     /// The results of operations that have no polynomial form.
-    unknowns: FxHashMap<Operation, Value>,
+    unknowns: FxHashMap<OperationKey, AlgebraicValue>,
     /// The number, signed or not, of each polynomial and width that came of an operation which cannot wrap.
     numbers: FxHashMap<(usize, u8, Sign), Polynomial>,
     /// For the polynomial and width of each sum, the last two values that were added to give it.
-    addends: FxHashMap<(usize, u8), [Value; 2]>,
+    addends: FxHashMap<(usize, u8), [AlgebraicValue; 2]>,
 }
 
 impl Algebra {
-    fn value(&mut self, polynomial: &Polynomial, facts: Facts) -> Value {
+    fn value(&mut self, polynomial: &Polynomial, facts: Facts) -> AlgebraicValue {
         let reduced = match facts.as_constant() {
             Some(bits) => Polynomial::constant(bits.into()),
             None => polynomial.modulo(facts.width),
         };
-        Value { polynomial: self.polynomials.insert_full(reduced).0, facts, greatest: facts.max() }
+        AlgebraicValue { polynomial: self.polynomials.insert_full(reduced).0, facts, greatest: facts.max() }
     }
 
     /// A value of which only these facts are known.
-    pub fn unknown(&mut self, facts: Facts) -> Value {
+    pub fn unknown(&mut self, facts: Facts) -> AlgebraicValue {
         let facts = facts.tightened();
         let sign = facts.width - facts.sign_bits;
         let mut sum = Polynomial::constant(facts.ones.into());
@@ -71,16 +71,16 @@ impl Algebra {
     }
 
     /// The value, with more known of it.
-    pub fn assuming(&mut self, value: Value, facts: Facts) -> Value {
-        Value { greatest: value.greatest, ..self.value(&self.congruent(value), value.facts.and(facts)) }
+    pub fn assuming(&mut self, value: AlgebraicValue, facts: Facts) -> AlgebraicValue {
+        AlgebraicValue { greatest: value.greatest, ..self.value(&self.congruent(value), value.facts.and(facts)) }
     }
 
-    fn congruent(&self, value: Value) -> Polynomial {
+    fn congruent(&self, value: AlgebraicValue) -> Polynomial {
         self.polynomials[value.polynomial].clone()
     }
 
     /// The very number that the bits stand for.
-    fn exact(&mut self, value: Value, sign: Sign) -> Polynomial {
+    fn exact(&mut self, value: AlgebraicValue, sign: Sign) -> Polynomial {
         let (polynomial, width) = (self.congruent(value), value.facts.width);
         if let Some(number) = self.numbers.get(&(value.polynomial, width, sign)) {
             return number.clone();
@@ -94,12 +94,12 @@ impl Algebra {
     }
 
     /// The `count` bits from `place` up, as a number.
-    fn field(&mut self, value: Value, place: u8, count: u8) -> Polynomial {
+    fn field(&mut self, value: AlgebraicValue, place: u8, count: u8) -> Polynomial {
         let polynomial = self.congruent(value);
         self.atoms.floor(&polynomial, place).plus(-1 << count, &self.atoms.floor(&polynomial, place + count))
     }
 
-    fn common_bits(&mut self, a: Value, b: Value) -> Option<Polynomial> {
+    fn common_bits(&mut self, a: AlgebraicValue, b: AlgebraicValue) -> Option<Polynomial> {
         if let Some((kept, _)) = [(a, b), (b, a)].into_iter().find(|(x, y)| x.facts.max() & !y.facts.ones == 0) {
             return Some(self.congruent(kept));
         }
@@ -119,7 +119,7 @@ impl Algebra {
     }
 
     /// The result of an operation. Keeping track of those that cannot wrap is what makes long multiplication add up.
-    fn result(&mut self, op: Op, operands: &[Value], polynomial: Polynomial, facts: Facts) -> Value {
+    fn result(&mut self, op: Op, operands: &[AlgebraicValue], polynomial: Polynomial, facts: Facts) -> AlgebraicValue {
         let (a, b, result) = (operands[0], operands[operands.len() - 1], self.value(&polynomial, facts));
         let (x, y) = (u128::from(a.greatest), u128::from(b.greatest));
         if op == Op::Add {
@@ -146,17 +146,17 @@ impl Algebra {
             };
             self.numbers.entry((result.polynomial, facts.width, Sign::Unsigned)).or_insert(unsigned);
         }
-        Value { greatest: bound.min(result.greatest.into()) as u64, ..result }
+        AlgebraicValue { greatest: bound.min(result.greatest.into()) as u64, ..result }
     }
 
     /// The two values that were added to give the sum, if this is one of them.
-    fn addends_with(&self, sum: Value, addend: Value) -> Option<[Value; 2]> {
+    fn addends_with(&self, sum: AlgebraicValue, addend: AlgebraicValue) -> Option<[AlgebraicValue; 2]> {
         let both = self.addends.get(&(sum.polynomial, sum.facts.width))?;
         both.iter().any(|it| it.equals(addend)).then_some(*both)
     }
 
     /// `None` if the operation has no polynomial form.
-    fn polynomial(&mut self, op: Op, w: u8, operands: &[Value]) -> Option<Polynomial> {
+    fn polynomial(&mut self, op: Op, w: u8, operands: &[AlgebraicValue]) -> Option<Polynomial> {
         let [a, b, c] = std::array::from_fn(|index| operands[index.min(operands.len() - 1)]);
         let (x, y) = (self.congruent(a), self.congruent(b));
         let places = u64::from(w - 1);
@@ -204,18 +204,18 @@ impl Algebra {
 }
 
 impl Domain for Algebra {
-    type Value = Value;
+    type Value = AlgebraicValue;
 
-    fn width(&self, value: Value) -> u8 {
+    fn width(&self, value: AlgebraicValue) -> u8 {
         value.facts.width
     }
 
-    fn constant(&mut self, width: u8, bits: u64) -> Value {
+    fn constant(&mut self, width: u8, bits: u64) -> AlgebraicValue {
         self.value(&Polynomial::default(), Facts::constant(width, bits))
     }
 
     /// The operator must be an integer one.
-    fn apply(&mut self, op: Op, width: u8, operands: &[Value]) -> Value {
+    fn apply(&mut self, op: Op, width: u8, operands: &[AlgebraicValue]) -> AlgebraicValue {
         if !op.is_core() {
             return define(self, op, width, operands);
         }

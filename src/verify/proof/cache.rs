@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxBuildHasher;
 
-use super::Outcome;
+use super::ClaimOutcome;
 use crate::verify::rule::Claim;
 
 /// An outcome holds only for these meanings of the operators.
@@ -28,14 +28,14 @@ impl Cache {
         Some((folder.join(format!("{:016x}", FxBuildHasher.hash_one(&heading))), heading))
     }
 
-    pub(super) fn get(&self, claim: &Claim) -> Option<Outcome> {
+    pub(super) fn get(&self, claim: &Claim) -> Option<ClaimOutcome> {
         let (path, heading) = self.entry(claim)?;
         let outcome = serde_json::from_str(std::fs::read_to_string(path).ok()?.strip_prefix(&heading)?).ok()?;
         let is_whole = |unknowns: &Vec<u64>| unknowns.len() == claim.nodes.len();
-        Some(outcome).filter(|outcome| !matches!(outcome, Outcome::Fails(unknowns) if !is_whole(unknowns)))
+        Some(outcome).filter(|outcome| !matches!(outcome, ClaimOutcome::Fails(unknowns) if !is_whole(unknowns)))
     }
 
-    pub(super) fn put(&self, claim: &Claim, outcome: &Outcome) {
+    pub(super) fn put(&self, claim: &Claim, outcome: &ClaimOutcome) {
         let Some((folder, (path, heading))) = self.0.as_ref().zip(self.entry(claim)) else { return };
         let write = || -> io::Result<()> {
             std::fs::create_dir_all(folder)?;

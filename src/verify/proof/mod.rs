@@ -13,12 +13,12 @@ mod solver;
 pub use admit::{Admission, Refusal};
 pub use cache::Cache;
 #[cfg(test)]
-pub use smt::{Detail, Script, Value};
-pub use solver::{Answer, Solver, SolverError, SolverOptions};
+pub use smt::{CostlyOperators, Script, SmtValue};
+pub use solver::{Solver, SolverAnswer, SolverError, SolverOptions};
 
 use std::time::{Duration, Instant};
 
-use super::rule::{Claim, Fault, Finding, NeverApplies, Setting, check, search};
+use super::rule::{Claim, Fault, NeverApplies, Setting, TestOutcome, check, search};
 use super::sat::{self, deadline_after};
 use crate::rules::Rule;
 
@@ -29,7 +29,7 @@ const TRIALS: u32 = 300_000;
 const FIRST_TRY: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Verdict {
+pub enum RuleVerdict {
     Proved,
     /// A built-in rule that is proved at f16. In these wider settings it defeated the provers, and passed tests.
     ProvedAtHalf(Vec<Setting>),
@@ -38,7 +38,7 @@ pub enum Verdict {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-enum Outcome {
+enum ClaimOutcome {
     Holds,
     Vacuous,
     /// Values of the claim's unknowns, which count only once evaluation confirms them.
@@ -48,12 +48,12 @@ enum Outcome {
     NeedsSolver,
 }
 
-impl From<sat::Outcome> for Outcome {
-    fn from(outcome: sat::Outcome) -> Self {
+impl From<sat::SatOutcome> for ClaimOutcome {
+    fn from(outcome: sat::SatOutcome) -> Self {
         match outcome {
-            sat::Outcome::Holds => Self::Holds,
-            sat::Outcome::Fails(unknowns) => Self::Fails(unknowns),
-            sat::Outcome::Unknown => Self::Unknown,
+            sat::SatOutcome::Holds => Self::Holds,
+            sat::SatOutcome::Fails(unknowns) => Self::Fails(unknowns),
+            sat::SatOutcome::Unknown => Self::Unknown,
         }
     }
 }
@@ -80,30 +80,30 @@ fn claims(rule: &Rule) -> Vec<Claim<'_>> {
 ///
 /// The built-in prover's limit is a count of conflicts for each step, so that the verdict is reproducible. Algebra has counts for limits too, and a
 /// time that it seldom needs.
-pub fn prove_briefly(rule: &Rule, conflicts: u64) -> Verdict {
+pub fn prove_briefly(rule: &Rule, conflicts: u64) -> RuleVerdict {
     const FIRST_CONFLICTS: u64 = 1000;
     const ALGEBRA_TIME: Duration = Duration::from_secs(10);
     if let Err(fault) = check(rule) {
-        return Verdict::Refuted(fault);
+        return RuleVerdict::Refuted(fault);
     }
     for claim in claims(rule) {
         let within = |conflicts| sat::prove_within(&claim, conflicts, deadline_after(Duration::MAX));
         let by_algebra =
             || external::has_costly_operators(&claim) && products::by_algebra(&claim, deadline_after(ALGEBRA_TIME));
         let outcome = match within(FIRST_CONFLICTS) {
-            sat::Outcome::Unknown if by_algebra() => sat::Outcome::Holds,
-            sat::Outcome::Unknown if conflicts > FIRST_CONFLICTS => within(conflicts),
+            sat::SatOutcome::Unknown if by_algebra() => sat::SatOutcome::Holds,
+            sat::SatOutcome::Unknown if conflicts > FIRST_CONFLICTS => within(conflicts),
             outcome => outcome,
         };
         match outcome {
-            sat::Outcome::Holds => {}
-            sat::Outcome::Fails(unknowns) if let Some(example) = claim.refutation(&unknowns) => {
-                return Verdict::Refuted(Fault::Unsound(example));
+            sat::SatOutcome::Holds => {}
+            sat::SatOutcome::Fails(unknowns) if let Some(example) = claim.refutation(&unknowns) => {
+                return RuleVerdict::Refuted(Fault::Unsound(example));
             }
-            _ => return Verdict::Undecided(vec![claim.setting()]),
+            _ => return RuleVerdict::Undecided(vec![claim.setting()]),
         }
     }
-    Verdict::Proved
+    RuleVerdict::Proved
 }
 
 impl Prover {
@@ -123,7 +123,7 @@ impl Prover {
     }
 
     /// Proves a rule afresh, at each width and in each mode that it is enabled for.
-    pub fn prove(&mut self, rule: &Rule) -> Result<Verdict, SolverError> {
+    pub fn prove(&mut self, rule: &Rule) -> Result<RuleVerdict, SolverError> {
         let claims = claims(rule);
         let (mut proved, mut open) = (Vec::<&Claim>::new(), Vec::<&Claim>::new());
         let mut stands_in = false;
@@ -131,15 +131,15 @@ impl Prover {
             let timeout = self.options.timeout / if stands_in && !claim.computes_at(16) { 4 } else { 1 };
             // What defeats the provers in one mode would only waste their time in the next.
             let is_hopeless = open.last().is_some_and(|last| last.nodes == claim.nodes);
-            let outcome = if is_hopeless { Outcome::Unknown } else { self.decide(claim, timeout)? };
-            if !rule.file.is_built_in() && !matches!(outcome, Outcome::Unknown | Outcome::NeedsSolver) {
+            let outcome = if is_hopeless { ClaimOutcome::Unknown } else { self.decide(claim, timeout)? };
+            if !rule.file.is_built_in() && !matches!(outcome, ClaimOutcome::Unknown | ClaimOutcome::NeedsSolver) {
                 self.cache.put(claim, &outcome);
             }
             match outcome {
-                Outcome::Holds => proved.push(claim),
-                Outcome::Vacuous => {}
-                Outcome::Fails(unknowns) if let Some(example) = claim.refutation(&unknowns) => {
-                    return Ok(Verdict::Refuted(Fault::Unsound(example)));
+                ClaimOutcome::Holds => proved.push(claim),
+                ClaimOutcome::Vacuous => {}
+                ClaimOutcome::Fails(unknowns) if let Some(example) = claim.refutation(&unknowns) => {
+                    return Ok(RuleVerdict::Refuted(Fault::Unsound(example)));
                 }
                 _ => open.push(claim),
             }
@@ -148,45 +148,45 @@ impl Prover {
 
         for claim in &open {
             match search(claim, TRIALS) {
-                Finding::Counterexample(example) => return Ok(Verdict::Refuted(Fault::Unsound(example))),
-                Finding::NeverMet | Finding::RestsOnEstimate => stands_in = false,
-                Finding::Agreement => stands_in &= !claim.computes_at(16),
+                TestOutcome::Counterexample(example) => return Ok(RuleVerdict::Refuted(Fault::Unsound(example))),
+                TestOutcome::NeverMet | TestOutcome::RestsOnEstimate => stands_in = false,
+                TestOutcome::Agreement => stands_in &= !claim.computes_at(16),
             }
         }
         let settings = open.iter().map(|claim| claim.setting()).collect();
         Ok(match (proved.is_empty(), open.is_empty()) {
-            (true, true) => Verdict::Refuted(Fault::Vacuous),
-            (false, true) => Verdict::Proved,
-            _ if stands_in => Verdict::ProvedAtHalf(settings),
-            _ => Verdict::Undecided(settings),
+            (true, true) => RuleVerdict::Refuted(Fault::Vacuous),
+            (false, true) => RuleVerdict::Proved,
+            _ if stands_in => RuleVerdict::ProvedAtHalf(settings),
+            _ => RuleVerdict::Undecided(settings),
         })
     }
 
-    fn decide(&mut self, claim: &Claim, timeout: Duration) -> Result<Outcome, SolverError> {
+    fn decide(&mut self, claim: &Claim, timeout: Duration) -> Result<ClaimOutcome, SolverError> {
         if !claim.conditions.is_empty()
-            && sat::prove(&NeverApplies(claim), deadline_after(timeout)) == sat::Outcome::Holds
+            && sat::prove(&NeverApplies(claim), deadline_after(timeout)) == sat::SatOutcome::Holds
         {
-            return Ok(Outcome::Vacuous);
+            return Ok(ClaimOutcome::Vacuous);
         }
         let is_built_in = self.options.command.is_none();
         let built_in =
-            |deadline: Instant| if is_built_in { sat::prove(claim, deadline).into() } else { Outcome::Unknown };
+            |deadline: Instant| if is_built_in { sat::prove(claim, deadline).into() } else { ClaimOutcome::Unknown };
 
         match built_in(deadline_after(timeout.min(FIRST_TRY))) {
-            Outcome::Unknown => {}
+            ClaimOutcome::Unknown => {}
             outcome => return Ok(outcome),
         }
         // Algebra goes through shifts case by case, which a solver need not.
         let tries_algebra = external::has_costly_operators(claim) || self.solver().is_none();
         if tries_algebra && products::by_algebra(claim, deadline_after(timeout)) {
-            return Ok(Outcome::Holds);
+            return Ok(ClaimOutcome::Holds);
         }
         if let Some(solver) = self.solver() {
             solver.options.timeout = timeout;
             return external::decide(claim, solver);
         }
         Ok(match built_in(deadline_after(timeout)) {
-            Outcome::Unknown => Outcome::NeedsSolver,
+            ClaimOutcome::Unknown => ClaimOutcome::NeedsSolver,
             outcome => outcome,
         })
     }

@@ -7,13 +7,13 @@ use crate::analysis::Facts;
 use crate::ir::bits::mask;
 use crate::ir::{Op, Slot};
 use crate::verify::rule::Claim;
-use crate::verify::sat::{Condition, OutOfTime, Solutions};
+use crate::verify::sat::{OutOfTime, SolutionTest, Solutions};
 
 /// The most cases that a claim is split into: enough for every pair of 64-bit shift amounts.
 const MAX_CASES: usize = 4096;
 
 /// Some bits of one term.
-type Field = (usize, u64);
+type TermBits = (usize, u64);
 
 /// Whether algebra proves the claim: outright, for each choice of shift amounts, or for each choice of constants too.
 pub fn by_algebra(claim: &Claim, deadline: Instant) -> bool {
@@ -26,10 +26,11 @@ fn in_cases(claim: &Claim, deadline: Instant) -> Result<bool, OutOfTime> {
         let counts = node.op.operands().iter().zip(node.operands()).filter(|(slot, _)| **slot == Slot::Count);
         counts.map(|(_, &amount)| (usize::from(amount), u64::from(node.width - 1)))
     });
-    let amounts: Vec<Field> = amounts.filter(|&(term, _)| claim.nodes[term].op != Op::Const).collect();
+    let amounts: Vec<TermBits> = amounts.filter(|&(term, _)| claim.nodes[term].op != Op::Const).collect();
     let constants = (0..claim.variables().len()).filter(|&variable| claim.is_constant(variable));
     let constants = constants.filter(|&variable| amounts.iter().all(|&(term, _)| term != variable));
-    let all: Vec<Field> = constants.map(|term| (term, mask(claim.nodes[term].width))).chain(amounts.clone()).collect();
+    let all: Vec<TermBits> =
+        constants.map(|term| (term, mask(claim.nodes[term].width))).chain(amounts.clone()).collect();
     let mut facts: Vec<Facts> = claim.nodes.iter().map(|node| Facts::unknown(node.width)).collect();
     with_cases(claim, deadline, |cases| cases.refine(&[], &mut facts))?;
     let mut splits =
@@ -51,14 +52,14 @@ enum Knowledge {
 }
 
 /// The solutions of a claim's conditions.
-struct Cases<'c, 's> {
+struct ClaimCases<'c, 's> {
     claim: &'c Claim<'c>,
     solutions: &'c mut Solutions<'s>,
     /// For each term, whether the conditions read it.
     is_tested: Vec<bool>,
 }
 
-fn with_cases<T>(claim: &Claim, deadline: Instant, work: impl FnOnce(&mut Cases) -> T) -> T {
+fn with_cases<T>(claim: &Claim, deadline: Instant, work: impl FnOnce(&mut ClaimCases) -> T) -> T {
     let mut is_tested: Vec<bool> = (0..claim.nodes.len()).map(|term| claim.conditions.contains(&term)).collect();
     for (term, node) in claim.nodes.iter().enumerate().rev() {
         node.operands().iter().for_each(|&operand| is_tested[usize::from(operand)] |= is_tested[term]);
@@ -74,14 +75,14 @@ fn with_cases<T>(claim: &Claim, deadline: Instant, work: impl FnOnce(&mut Cases)
             let applies = solutions.fitting(&facts);
             solutions.require(applies);
             (0..facts.len()).filter(|&term| is_tested[term]).for_each(|term| solutions.watch(term));
-            work(&mut Cases { claim, solutions, is_tested })
+            work(&mut ClaimCases { claim, solutions, is_tested })
         },
     )
 }
 
-impl Cases<'_, '_> {
+impl ClaimCases<'_, '_> {
     /// Whether the sides are equal for every value that the conditions allow the fields.
-    fn all_hold(&mut self, common: &[Facts], fields: &[Field], knowledge: Knowledge) -> Result<bool, OutOfTime> {
+    fn all_hold(&mut self, common: &[Facts], fields: &[TermBits], knowledge: Knowledge) -> Result<bool, OutOfTime> {
         fields.iter().for_each(|&(term, _)| self.solutions.watch(term));
         for _ in 0..=MAX_CASES {
             let Some(solution) = self.solutions.find(&[])? else { return Ok(true) };
@@ -104,7 +105,7 @@ impl Cases<'_, '_> {
 
     /// Gives the terms of the conditions the bits and sign bits that a case forces on them: those of a first solution,
     /// weakened by each solution that breaks them until there is none.
-    fn refine(&mut self, case: &[Condition], facts: &mut [Facts]) -> Result<(), OutOfTime> {
+    fn refine(&mut self, case: &[SolutionTest], facts: &mut [Facts]) -> Result<(), OutOfTime> {
         let mut breaks = None;
         while let Some(solution) = self.solutions.find(&[case, breaks.as_slice()].concat())? {
             for (term, facts) in facts.iter_mut().enumerate().filter(|&(term, _)| self.is_tested[term]) {

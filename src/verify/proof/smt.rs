@@ -13,9 +13,9 @@ pub(super) const PREAMBLE: &str = "(reset)\n(set-option :produce-models true)\n(
 
 /// A named SMT term. It prints as `$N`, which is also how a text's dependencies are found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Term(usize);
+pub struct SmtTerm(usize);
 
-impl fmt::Display for Term {
+impl fmt::Display for SmtTerm {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "${}", self.0)
     }
@@ -26,14 +26,14 @@ impl fmt::Display for Term {
 /// SMT-LIB has no way from a float to its bits but an equation, which is slow to solve. With both forms at hand, a
 /// chain of arithmetic never needs one.
 #[derive(Debug, Clone, Copy)]
-pub struct Value {
-    pub bits: Term,
-    pub(super) float: Option<Term>,
+pub struct SmtValue {
+    pub bits: SmtTerm,
+    pub(super) float: Option<SmtTerm>,
     pub(super) constant: Option<u64>,
     pub(super) width: u8,
 }
 
-impl fmt::Display for Value {
+impl fmt::Display for SmtValue {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.bits.fmt(out)
     }
@@ -41,7 +41,7 @@ impl fmt::Display for Value {
 
 /// How the operators that are costly to solve are written: products, quotients and float sums.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Detail {
+pub enum CostlyOperators {
     Exact,
     /// As unknown functions within a few laws. What holds of any such function holds of the real one.
     Abstract,
@@ -53,13 +53,13 @@ pub enum Detail {
 #[derive(Debug)]
 pub struct Script {
     pub(super) mode: FloatMode,
-    pub detail: Detail,
+    pub detail: CostlyOperators,
     /// The commands that introduce each term, with `@` for its name.
     terms: IndexSet<String>,
     /// Assertions to make wherever a term is used.
-    axioms: FxHashMap<Term, String>,
+    axioms: FxHashMap<SmtTerm, String>,
     /// Floats that need no flushing. A needless flush can hide from the solver that two products are alike.
-    pub(super) never_denormal: FxHashSet<Term>,
+    pub(super) never_denormal: FxHashSet<SmtTerm>,
 }
 
 pub(super) fn bit_vector(width: u8) -> String {
@@ -78,7 +78,7 @@ pub(super) fn resized(term: impl fmt::Display, from: u8, to: u8) -> String {
     if to > from { format!("((_ zero_extend {}) {term})", to - from) } else { extract(to - 1, 0, term) }
 }
 
-pub(super) fn is_set(value: Value, bit: u8) -> String {
+pub(super) fn is_set(value: SmtValue, bit: u8) -> String {
     format!("(= {} #b1)", extract(bit, bit, value))
 }
 
@@ -87,7 +87,7 @@ pub(super) fn as_bit(formula: impl fmt::Display) -> String {
 }
 
 impl Script {
-    pub fn new(mode: FloatMode, detail: Detail) -> Self {
+    pub fn new(mode: FloatMode, detail: CostlyOperators) -> Self {
         Self {
             mode,
             detail,
@@ -97,32 +97,32 @@ impl Script {
         }
     }
 
-    fn introduce(&mut self, commands: String) -> Term {
-        Term(self.terms.insert_full(commands).0)
+    fn introduce(&mut self, commands: String) -> SmtTerm {
+        SmtTerm(self.terms.insert_full(commands).0)
     }
 
-    pub(super) fn name(&mut self, sort: &str, text: impl fmt::Display) -> Term {
+    pub(super) fn name(&mut self, sort: &str, text: impl fmt::Display) -> SmtTerm {
         self.introduce(format!("(define-fun @ () {sort} {text})"))
     }
 
-    pub(super) fn value(&mut self, width: u8, text: impl fmt::Display) -> Value {
-        Value { bits: self.name(&bit_vector(width), text), float: None, constant: None, width }
+    pub(super) fn value(&mut self, width: u8, text: impl fmt::Display) -> SmtValue {
+        SmtValue { bits: self.name(&bit_vector(width), text), float: None, constant: None, width }
     }
 
     /// A bit-vector of which only the formula is known, with `@` for its name.
-    pub(super) fn such_that(&mut self, width: u8, formula: impl fmt::Display) -> Value {
+    pub(super) fn such_that(&mut self, width: u8, formula: impl fmt::Display) -> SmtValue {
         let bits = self.introduce(format!("(declare-const @ {})\n(assert {formula})", bit_vector(width)));
-        Value { bits, float: None, constant: None, width }
+        SmtValue { bits, float: None, constant: None, width }
     }
 
-    pub fn unknown(&mut self, width: u8) -> Value {
+    pub fn unknown(&mut self, width: u8) -> SmtValue {
         let serial = self.terms.len();
         let bits = self.introduce(format!("(declare-const @ {}) ; {serial}", bit_vector(width)));
-        Value { bits, float: None, constant: None, width }
+        SmtValue { bits, float: None, constant: None, width }
     }
 
     /// Applies the unknown function that stands for an operator, to operands given with their sorts.
-    pub(super) fn uninterpreted(&mut self, op: Op, sort: &str, operands: &[(String, Term)]) -> Term {
+    pub(super) fn uninterpreted(&mut self, op: Op, sort: &str, operands: &[(String, SmtTerm)]) -> SmtTerm {
         let sorts: Vec<_> = operands.iter().map(|(sort, _)| sort.as_str()).collect();
         let function = self.introduce(format!("(declare-fun @ ({}) {sort}) ; {}", sorts.join(" "), op.name()));
         let mut names: Vec<_> = operands.iter().map(|(_, term)| term.to_string()).collect();
@@ -149,15 +149,15 @@ impl Script {
         }
         let mut query = PREAMBLE.to_owned();
         for (number, commands) in self.terms.iter().enumerate().filter(|&(number, _)| needed[number]) {
-            for command in [commands].into_iter().chain(self.axioms.get(&Term(number))) {
-                let _ = writeln!(query, "{}", command.replace('@', &Term(number).to_string()));
+            for command in [commands].into_iter().chain(self.axioms.get(&SmtTerm(number))) {
+                let _ = writeln!(query, "{}", command.replace('@', &SmtTerm(number).to_string()));
             }
         }
         formulas.iter().fold(query, |query, formula| query + "(assert " + formula + ")\n")
     }
 
     /// The float form of a bit operation's result, where the operation keeps it a simple one.
-    fn float_form(&mut self, op: Op, width: u8, operands: &[Value]) -> Option<Term> {
+    fn float_form(&mut self, op: Op, width: u8, operands: &[SmtValue]) -> Option<SmtTerm> {
         Format::try_of(width)?;
         let beside = |bits: u64| (0..2).find(|&at| operands[at].constant == Some(bits)).map(|at| operands[1 - at]);
         let text = match op {
@@ -175,7 +175,7 @@ impl Script {
 }
 
 /// The number of ones among `count` bits, as a balanced sum of seven-bit terms.
-fn ones(value: Value, from: u8, count: u8) -> String {
+fn ones(value: SmtValue, from: u8, count: u8) -> String {
     match count {
         1 => resized(extract(from, from, value), 1, 7),
         _ => format!("(bvadd {} {})", ones(value, from, count / 2), ones(value, from + count / 2, count - count / 2)),
@@ -183,17 +183,17 @@ fn ones(value: Value, from: u8, count: u8) -> String {
 }
 
 impl Domain for Script {
-    type Value = Value;
+    type Value = SmtValue;
 
-    fn width(&self, value: Value) -> u8 {
+    fn width(&self, value: SmtValue) -> u8 {
         value.width
     }
 
-    fn constant(&mut self, width: u8, bits: u64) -> Value {
-        Value { constant: Some(bits & mask(width)), ..self.value(width, literal(width, bits)) }
+    fn constant(&mut self, width: u8, bits: u64) -> SmtValue {
+        SmtValue { constant: Some(bits & mask(width)), ..self.value(width, literal(width, bits)) }
     }
 
-    fn apply(&mut self, op: Op, w: u8, operands: &[Value]) -> Value {
+    fn apply(&mut self, op: Op, w: u8, operands: &[SmtValue]) -> SmtValue {
         let [a, b, c] = std::array::from_fn(|index| operands[index.min(operands.len() - 1)]);
         let binary = |name: &str| format!("({name} {a} {b})");
         let shift = |name: &str| match w.is_power_of_two() {
@@ -204,7 +204,7 @@ impl Domain for Script {
             }
         };
         let text = match op {
-            Op::Mul | Op::MulHiU | Op::UDiv | Op::URem if self.detail == Detail::Abstract => {
+            Op::Mul | Op::MulHiU | Op::UDiv | Op::URem if self.detail == CostlyOperators::Abstract => {
                 self.uninterpreted(op, &bit_vector(w), &[a, b].map(|x| (bit_vector(w), x.bits))).to_string()
             }
             Op::Add => binary("bvadd"),
@@ -234,6 +234,6 @@ impl Domain for Script {
             }
             _ => return self.apply_float(op, w, [a, b, c]).unwrap_or_else(|| define(self, op, w, operands)),
         };
-        Value { float: self.float_form(op, w, operands), ..self.value(w, text) }
+        SmtValue { float: self.float_form(op, w, operands), ..self.value(w, text) }
     }
 }

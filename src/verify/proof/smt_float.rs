@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::smt::{Detail, Script, Term, Value, as_bit, bit_vector, is_set, literal, resized};
+use super::smt::{CostlyOperators, Script, SmtTerm, SmtValue, as_bit, bit_vector, is_set, literal, resized};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::Format;
 use crate::ir::{Domain, Op, term};
@@ -28,30 +28,30 @@ fn converted(width: u8, rounding: &str, term: impl Display) -> String {
 }
 
 /// Whether the formula at some set bit's position holds.
-fn any_of(set: Value, formulas: &[String]) -> String {
+fn any_of(set: SmtValue, formulas: &[String]) -> String {
     let cases: Vec<_> = (0..).zip(formulas).map(|(bit, case)| format!("(and {} {case})", is_set(set, bit))).collect();
     as_bit(format!("(or {})", cases.join(" ")))
 }
 
 impl Script {
-    pub(super) fn name_float(&mut self, width: u8, text: impl Display) -> Term {
+    pub(super) fn name_float(&mut self, width: u8, text: impl Display) -> SmtTerm {
         self.name(&sort(width), text)
     }
 
     /// The value as a float. All NaNs are one.
-    pub fn as_float(&mut self, value: Value) -> Term {
+    pub fn as_float(&mut self, value: SmtValue) -> SmtTerm {
         let reinterpreted = format!("({} {value})", indexed("to_fp", value.width));
         value.float.unwrap_or_else(|| self.name_float(value.width, reinterpreted))
     }
 
     /// The value, but with any sign and payload if it is a quiet NaN.
-    pub fn with_any_nan(&mut self, value: Value) -> Value {
+    pub fn with_any_nan(&mut self, value: SmtValue) -> SmtValue {
         let (float, open) = (self.as_float(value), self.unknown(value.width));
         let text = format!("(ite (fp.isNaN {float}) (bvor {value} {open}) {value})");
-        Value { float: Some(float), ..self.value(value.width, text) }
+        SmtValue { float: Some(float), ..self.value(value.width, text) }
     }
 
-    fn flushed(&mut self, width: u8, float: Term) -> Term {
+    fn flushed(&mut self, width: u8, float: SmtTerm) -> SmtTerm {
         if self.never_denormal.contains(&float) {
             return float;
         }
@@ -61,27 +61,27 @@ impl Script {
         flushed
     }
 
-    fn read(&mut self, value: Value) -> Term {
+    fn read(&mut self, value: SmtValue) -> SmtTerm {
         let float = self.as_float(value);
         if self.mode.flushes(value.width) { self.flushed(value.width, float) } else { float }
     }
 
-    fn write(&mut self, width: u8, text: impl Display) -> Value {
+    fn write(&mut self, width: u8, text: impl Display) -> SmtValue {
         let exact = self.name_float(width, text);
         let float = if self.mode.flushes(width) { self.flushed(width, exact) } else { exact };
         let (nan, to_fp) = (literal(width, Format::of(width).quiet_nan()), indexed("to_fp", width));
         let bits = self.such_that(width, format!("(ite (fp.isNaN {float}) (= @ {nan}) (= ({to_fp} @) {float}))"));
-        Value { float: Some(float), ..bits }
+        SmtValue { float: Some(float), ..bits }
     }
 
     /// `None` if the operator is not in the core.
-    pub(super) fn apply_float(&mut self, op: Op, w: u8, [a, b, c]: [Value; 3]) -> Option<Value> {
-        let rounded = |mode: &str, x: Term| format!("(fp.roundToIntegral {mode} {x})");
+    pub(super) fn apply_float(&mut self, op: Op, w: u8, [a, b, c]: [SmtValue; 3]) -> Option<SmtValue> {
+        let rounded = |mode: &str, x: SmtTerm| format!("(fp.roundToIntegral {mode} {x})");
         let text = match op {
             Op::Flush => {
                 let (format, float) = (Format::of(w), self.as_float(a));
                 let flushed = term!(self, (Select [Eq [And a format.infinity()] 0] [And a format.sign()] a));
-                return Some(Value { float: Some(self.flushed(w, float)), ..flushed });
+                return Some(SmtValue { float: Some(self.flushed(w, float)), ..flushed });
             }
             Op::Class => return Some(self.class(a, b)),
             Op::FCmp => {
@@ -99,7 +99,7 @@ impl Script {
                 let [x, y, z] =
                     if op == Op::Ldexp { [self.read(a), b.bits, b.bits] } else { [a, b, c].map(|x| self.read(x)) };
                 match self.detail {
-                    Detail::Exact => self.exact(op, w, [x, y, z]),
+                    CostlyOperators::Exact => self.exact(op, w, [x, y, z]),
                     _ => self.by_laws(op, w, [x, y, z]),
                 }
             }
@@ -131,7 +131,7 @@ impl Script {
         Some(self.write(w, text))
     }
 
-    fn exact(&mut self, op: Op, w: u8, [x, y, z]: [Term; 3]) -> String {
+    fn exact(&mut self, op: Op, w: u8, [x, y, z]: [SmtTerm; 3]) -> String {
         match op {
             Op::FAdd => format!("(fp.add RNE {x} {y})"),
             Op::FMul => format!("(fp.mul RNE {x} {y})"),
@@ -141,7 +141,7 @@ impl Script {
     }
 
     /// The operator as its laws of NaN, sign, zero and one, around a function for all other cases.
-    fn by_laws(&mut self, op: Op, w: u8, [x, y, z]: [Term; 3]) -> String {
+    fn by_laws(&mut self, op: Op, w: u8, [x, y, z]: [SmtTerm; 3]) -> String {
         let negated_if = |formula: &str, float: &dyn Display| format!("(ite {formula} (fp.neg {float}) {float})");
         let (nan, size_x) = (indexed("NaN", w), self.name_float(w, format!("(fp.abs {x})")));
         if op == Op::Ldexp {
@@ -167,7 +167,7 @@ impl Script {
                 let operands = [(sort(w), size_x), (sort(w), size_y), (sort(w), z), (bit_vector(1), sign)];
                 let signed = self.name_float(w, negated_if(&signs_differ, &size_x));
                 match self.detail {
-                    Detail::Abstract => self.uninterpreted(op, &sort(w), &operands).to_string(),
+                    CostlyOperators::Abstract => self.uninterpreted(op, &sort(w), &operands).to_string(),
                     _ => self.exact(op, w, [signed, size_y, z]),
                 }
             }
@@ -175,8 +175,8 @@ impl Script {
         format!("(ite (or (fp.isNaN {x}) (fp.isNaN {y})) {nan} {ordered})")
     }
 
-    fn general_case(&mut self, op: Op, w: u8, operands: [Term; 3]) -> Term {
-        if self.detail == Detail::ExactByLaws {
+    fn general_case(&mut self, op: Op, w: u8, operands: [SmtTerm; 3]) -> SmtTerm {
+        if self.detail == CostlyOperators::ExactByLaws {
             let exact = self.exact(op, w, operands);
             return self.name_float(w, exact);
         }
@@ -184,7 +184,7 @@ impl Script {
         self.uninterpreted(op, &sort(w), &sorts.zip(operands).collect::<Vec<_>>())
     }
 
-    fn class(&mut self, value: Value, set: Value) -> Value {
+    fn class(&mut self, value: SmtValue, set: SmtValue) -> SmtValue {
         let (x, quiet) = (self.as_float(value), is_set(value, Format::of(value.width).fraction_bits - 1));
         let mut formulas = vec![format!("(and (fp.isNaN {x}) (not {quiet}))"), format!("(and (fp.isNaN {x}) {quiet})")];
         let sizes = ["Infinite", "Normal", "Subnormal", "Zero"];
@@ -194,7 +194,7 @@ impl Script {
         self.value(1, any_of(set, &formulas))
     }
 
-    fn saturated(&mut self, signed: bool, w: u8, value: Value) -> Value {
+    fn saturated(&mut self, signed: bool, w: u8, value: SmtValue) -> SmtValue {
         let (least, greatest) = if signed { (sign_bit(w), mask(w - 1)) } else { (0, mask(w)) };
         let limit = 2f64.powi(i32::from(w) - i32::from(signed));
         let [low, high] = [if signed { -limit } else { 0.0 }, limit].map(|bound| {
@@ -209,7 +209,7 @@ impl Script {
     }
 
     /// `ldexp` as an exact product in the format of twice the width, rounded once.
-    fn scaled(&mut self, w: u8, float: Term, exponent: Term) -> String {
+    fn scaled(&mut self, w: u8, float: SmtTerm, exponent: SmtTerm) -> String {
         let ((exponent_bits, significand), exponent) = (fields(2 * w), self.value(32, exponent));
         // Scaling by this much takes any value out of range.
         let reach = 2u64 << fields(w).0;

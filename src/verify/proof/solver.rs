@@ -23,7 +23,7 @@ pub struct SolverOptions {
 pub struct SolverError(String);
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Answer {
+pub enum SolverAnswer {
     /// The values of the terms asked for.
     Sat(Vec<u64>),
     Unsat,
@@ -81,23 +81,23 @@ impl Solver {
         let patient = SolverOptions { timeout: options.timeout.max(Duration::from_secs(10)), ..options.clone() };
         let mut solver = Self { options: patient, process: None };
         match solver.check(&format!("{}(assert false)\n", super::smt::PREAMBLE), &[])? {
-            Answer::Unsat => Ok(Self { options: options.clone(), ..solver }),
+            SolverAnswer::Unsat => Ok(Self { options: options.clone(), ..solver }),
             _ => Err(SolverError("did not refute `false`".into())),
         }
     }
 
     /// Sends commands, and asks whether all assertions so far can hold, with what values of the named bit-vectors.
-    pub fn check(&mut self, commands: &str, wanted: &[String]) -> Result<Answer, SolverError> {
+    pub fn check(&mut self, commands: &str, wanted: &[String]) -> Result<SolverAnswer, SolverError> {
         match self.exchange(&format!("{commands}(check-sat)\n"))?.as_deref() {
-            Some("unsat") => Ok(Answer::Unsat),
-            Some("unknown" | "timeout") | None => Ok(Answer::Unknown),
-            Some("sat") if wanted.is_empty() => Ok(Answer::Sat(Vec::new())),
+            Some("unsat") => Ok(SolverAnswer::Unsat),
+            Some("unknown" | "timeout") | None => Ok(SolverAnswer::Unknown),
+            Some("sat") if wanted.is_empty() => Ok(SolverAnswer::Sat(Vec::new())),
             Some("sat") => match self.exchange(&format!("(get-value ({}))\n", wanted.join(" ")))? {
                 Some(reply) => match model(&reply).filter(|values| values.len() == wanted.len()) {
-                    Some(values) => Ok(Answer::Sat(values)),
+                    Some(values) => Ok(SolverAnswer::Sat(values)),
                     None => Err(SolverError(format!("gave `{reply}` for a model"))),
                 },
-                None => Ok(Answer::Unknown),
+                None => Ok(SolverAnswer::Unknown),
             },
             Some(reply) => Err(SolverError(format!("answered `{reply}`"))),
         }

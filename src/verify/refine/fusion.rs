@@ -16,7 +16,7 @@ use crate::verify::{Semantics, Values};
 
 /// A product that a sum reads, perhaps negated or extended on the way.
 #[derive(Debug, Clone, Copy)]
-struct Product {
+struct FusableProduct {
     /// Which operand of the sum it is.
     slot: usize,
     node: Id,
@@ -25,12 +25,12 @@ struct Product {
 
 /// An `fmuladd`, or a `contract` sum with the products that it may take in.
 #[derive(Debug)]
-struct Site {
+struct FusableSum {
     node: Id,
-    products: SmallVec<[Product; 2]>,
+    products: SmallVec<[FusableProduct; 2]>,
 }
 
-impl Site {
+impl FusableSum {
     fn forms(&self) -> usize {
         1 + self.products.len().max(1)
     }
@@ -40,17 +40,17 @@ impl Site {
 #[derive(Debug)]
 pub struct Fusions<'d> {
     dag: &'d Dag,
-    sites: Vec<Site>,
+    sites: Vec<FusableSum>,
 }
 
-fn product(dag: &Dag, sum: Id, slot: usize) -> Option<Product> {
+fn product(dag: &Dag, sum: Id, slot: usize) -> Option<FusableProduct> {
     let (mut node, mut is_negated) = (dag[sum][slot], dag[sum].op == Op::FSub && slot == 1);
     while matches!(dag[node].op, Op::FNeg | Op::FpExt) {
         is_negated ^= dag[node].op == Op::FNeg;
         node = dag[node][0];
     }
     let contracts = dag[node].op == Op::FMul && dag.flags[usize::from(node)].contains(Flags::CONTRACT);
-    contracts.then_some(Product { slot, node, is_negated })
+    contracts.then_some(FusableProduct { slot, node, is_negated })
 }
 
 impl<'d> Fusions<'d> {
@@ -60,10 +60,10 @@ impl<'d> Fusions<'d> {
         }
         let uses = dag.use_counts();
         let site = |node: Id| match dag[node].op {
-            Op::FMulAdd => Some(Site { node, products: SmallVec::new() }),
+            Op::FMulAdd => Some(FusableSum { node, products: SmallVec::new() }),
             Op::FAdd | Op::FSub if dag.flags[usize::from(node)].contains(Flags::CONTRACT) => {
                 let products: SmallVec<_> = (0..2).filter_map(|slot| product(dag, node, slot)).collect();
-                (!products.is_empty()).then_some(Site { node, products })
+                (!products.is_empty()).then_some(FusableSum { node, products })
             }
             _ => None,
         };
@@ -113,12 +113,12 @@ impl<'d> Fusions<'d> {
         for (at, failure) in (0..VECTORS).rev().zip(failures) {
             inputs.iter_mut().zip(&failure.inputs).for_each(|(column, &bits)| column[at] = bits);
         }
-        let mut theirs = Run { batch: Batch::new(target.mode), inputs: &inputs, values: Vec::new() };
+        let mut theirs = NodeValues { batch: Batch::new(target.mode), inputs: &inputs, values: Vec::new() };
         theirs.catch_up(target);
         let computed: FxHashSet<Column> =
             (0..target.nodes.len()).filter_map(|node| theirs.sizes(node.into())).collect();
 
-        let mut ours = Run { batch: Batch::new(self.dag.mode), inputs: &inputs, values: Vec::new() };
+        let mut ours = NodeValues { batch: Batch::new(self.dag.mode), inputs: &inputs, values: Vec::new() };
         let mut choice = Vec::new();
         self.rewritten(|dag, _, forms| {
             ours.catch_up(dag);
@@ -160,13 +160,13 @@ impl<'d> Fusions<'d> {
 }
 
 /// The plain value of each node of a DAG that may still grow.
-struct Run<'r> {
+struct NodeValues<'r> {
     batch: Batch,
     inputs: &'r [Column],
     values: Vec<Value>,
 }
 
-impl Run<'_> {
+impl NodeValues<'_> {
     fn catch_up(&mut self, dag: &Dag) {
         for node in &dag.nodes[self.values.len()..] {
             let operands: SmallVec<[Value; 3]> =

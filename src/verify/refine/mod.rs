@@ -6,14 +6,14 @@ mod shrink;
 mod verdict;
 
 pub use fusion::Fusions;
-pub use verdict::{Counterexample, Place, Verdict};
+pub use verdict::{Counterexample, Observable, Verdict};
 
 use std::time::{Duration, Instant};
 
 use super::Semantics;
 use crate::ir::float::Flushing;
 use crate::ir::{Dag, Flags, FloatMode, Op, library_function};
-use pair::Pair;
+use pair::DagPair;
 
 /// The most ways of fusing the source, and the target, that are tried one by one.
 const SOURCE_FUSIONS: usize = 256;
@@ -41,7 +41,7 @@ pub struct Query<'d> {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Effort {
+struct CheckBudget {
     batches: u64,
     /// Without one, nothing is proved.
     deadline: Option<Instant>,
@@ -53,16 +53,16 @@ impl Query<'_> {
 
     /// Runs both sides on so many batches of 32 vectors. The verdict is never `Proved`.
     pub fn test(&self, batches: u64) -> Verdict {
-        self.decide(Effort { batches, deadline: None })
+        self.decide(CheckBudget { batches, deadline: None })
     }
 
     /// Tests, and then tries to prove. If the time runs out, the verdict is that of the tests.
     pub fn prove(&self, time: Duration) -> Verdict {
-        self.decide(Effort { batches: Self::BATCHES, deadline: Some(super::sat::deadline_after(time)) })
+        self.decide(CheckBudget { batches: Self::BATCHES, deadline: Some(super::sat::deadline_after(time)) })
     }
 
     /// A dynamic denormal mode may be in any state, which is the same for both sides.
-    fn decide(&self, effort: Effort) -> Verdict {
+    fn decide(&self, effort: CheckBudget) -> Verdict {
         if let Err(reason) = pair::require_alike(self.source.dag, self.target.dag) {
             return Verdict::Undecided(reason);
         }
@@ -85,11 +85,11 @@ impl Query<'_> {
     }
 
     /// The target must be right however it is fused.
-    fn for_every_fusion(&self, effort: Effort) -> Verdict {
+    fn for_every_fusion(&self, effort: CheckBudget) -> Verdict {
         let fusions = Fusions::of(self.target);
         let (choices, effort) = match fusions.all(TARGET_FUSIONS) {
             Some(all) => (all, effort),
-            None => (fusions.extremes(), Effort { deadline: None, ..effort }),
+            None => (fusions.extremes(), CheckBudget { deadline: None, ..effort }),
         };
         let verdict = Verdict::of_all(choices.iter().map(|choice| {
             let dag = fusions.applied(choice);
@@ -99,9 +99,9 @@ impl Query<'_> {
     }
 
     /// The source may be fused in any one way, for all inputs.
-    fn for_some_fusion(&self, effort: Effort) -> Verdict {
+    fn for_some_fusion(&self, effort: CheckBudget) -> Verdict {
         let fusions = Fusions::of(self.source);
-        let against = |dag: &Dag| Pair::new(Side { dag, ..self.source }, self.target).decide(effort);
+        let against = |dag: &Dag| DagPair::new(Side { dag, ..self.source }, self.target).decide(effort);
         if fusions.is_empty() {
             return against(self.source.dag);
         }
@@ -133,8 +133,8 @@ impl Query<'_> {
     fn unless_inexact(&self, example: Counterexample) -> Verdict {
         let dag = self.source.dag;
         let uses = match example.place {
-            Place::Result { result, lane, .. } => dag.use_counts_from(dag.outputs[result].lanes[lane].into_iter()),
-            Place::Address(_) | Place::Data(_) => dag.use_counts(),
+            Observable::Result { result, lane, .. } => dag.use_counts_from(dag.outputs[result].lanes[lane].into_iter()),
+            Observable::Address(_) | Observable::Data(_) => dag.use_counts(),
         };
         let mut read = (0..dag.nodes.len()).filter(|&index| uses[index] > 0).map(|index| dag.nodes[index].op);
         if let Some(op) = read.find(|&op| library_function(op).is_some()) {

@@ -1,14 +1,14 @@
 //! Two DAGs whose fusions are chosen, as a conjecture that can be tested and proved.
 
 use super::shrink::simplest;
-use super::{Counterexample, Effort, Place, Side, Verdict};
+use super::{CheckBudget, Counterexample, Observable, Side, Verdict};
 use crate::ir::bits::mask;
 use crate::ir::float::{Format, class};
 use crate::ir::{Dag, Domain, Extension, Flags, Id, Op, Promise, Scalar, term};
 use crate::verify::batch::{Batch, Column, VECTORS, members};
 use crate::verify::inputs::Inputs;
 use crate::verify::interpret::{Expected, ExpectedIn, Interpreter, walk};
-use crate::verify::sat::{self, Outcome};
+use crate::verify::sat::{self, SatOutcome};
 use crate::verify::{Conjecture, Logic, Semantics, Values};
 
 /// The most inputs that a counterexample names.
@@ -57,7 +57,7 @@ pub fn joint_interface(source: &Dag, target: &Dag) -> Dag {
 
 /// A value of each side that must agree.
 struct Obligation {
-    place: Place,
+    place: Observable,
     source: Id,
     /// `None` is poison.
     target: Option<Id>,
@@ -75,7 +75,7 @@ struct Compared<D: Logic> {
 }
 
 /// The unknowns are the target's inputs, the words that accesses read, and the target's choices of open bits.
-pub struct Pair<'d> {
+pub struct DagPair<'d> {
     source: Side<'d>,
     target: Side<'d>,
     interface: Dag,
@@ -88,7 +88,7 @@ pub struct Pair<'d> {
     constants: Vec<crate::ir::Node>,
 }
 
-impl<'d> Pair<'d> {
+impl<'d> DagPair<'d> {
     pub fn new(source: Side<'d>, target: Side<'d>) -> Self {
         let (interface, accesses) = (joint_interface(source.dag, target.dag), [source.dag, target.dag].map(accesses));
         let mut widths: Vec<u8> =
@@ -107,7 +107,7 @@ impl<'d> Pair<'d> {
         Self { source, target, interface, accesses, obligations, widths, choices, constants }
     }
 
-    pub fn decide(&self, effort: Effort) -> Verdict {
+    pub fn decide(&self, effort: CheckBudget) -> Verdict {
         let mut is_exercised = self.obligations.is_empty();
         for seed in 0..effort.batches {
             let columns = self.samples(seed);
@@ -118,9 +118,9 @@ impl<'d> Pair<'d> {
             }
         }
         match effort.deadline.map(|deadline| sat::prove(self, deadline)) {
-            Some(Outcome::Holds) => return Verdict::Proved,
-            Some(Outcome::Fails(point)) => return Verdict::Wrong(self.counterexample(point)),
-            Some(Outcome::Unknown) | None => {}
+            Some(SatOutcome::Holds) => return Verdict::Proved,
+            Some(SatOutcome::Fails(point)) => return Verdict::Wrong(self.counterexample(point)),
+            Some(SatOutcome::Unknown) | None => {}
         }
         match is_exercised {
             true => Verdict::Tested,
@@ -255,8 +255,11 @@ fn obligations(source: &Dag, target: &Dag, accesses: &[Vec<Id>; 2]) -> Vec<Oblig
     let mut all = Vec::new();
     for (number, (&one, &other)) in accesses[0].iter().zip(&accesses[1]).enumerate() {
         for (slot, &operand) in source[one].operands().iter().enumerate() {
-            let place =
-                if slot == source[one].op.address_operand() { Place::Address(number) } else { Place::Data(number) };
+            let place = if slot == source[one].op.address_operand() {
+                Observable::Address(number)
+            } else {
+                Observable::Data(number)
+            };
             let target = Some(target[other][slot]);
             all.push(Obligation { place, source: operand, target, extension: Extension::Garbage, is_float: false });
         }
@@ -265,7 +268,7 @@ fn obligations(source: &Dag, target: &Dag, accesses: &[Vec<Id>; 2]) -> Vec<Oblig
         let (is_vector, is_float) = (one.lanes.len() > 1, one.element.is_float);
         let extension = if is_vector || is_float { Extension::Garbage } else { one.extension };
         for (lane, (&source, &target)) in one.lanes.iter().zip(&other.lanes).enumerate() {
-            let place = Place::Result { result, lane, is_vector };
+            let place = Observable::Result { result, lane, is_vector };
             all.extend(source.map(|source| Obligation { place, source, target, extension, is_float }));
         }
     }
@@ -295,7 +298,7 @@ fn chosen<D: Logic>(d: &mut D, op: Op, value: ExpectedIn<D>, choice: D::Value) -
     Expected { bits, open: None, ..value }
 }
 
-impl Conjecture for Pair<'_> {
+impl Conjecture for DagPair<'_> {
     fn widths(&self) -> &[u8] {
         &self.widths
     }

@@ -53,13 +53,13 @@ impl fmt::Display for Verdict {
 
 /// Something that both sides must agree on. Numbers count from 0, and are shown from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum Observable {
     Result { result: usize, lane: usize, is_vector: bool },
     Address(usize),
     Data(usize),
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Observable {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Result { result, is_vector: false, .. } => write!(out, "result {}", result + 1),
@@ -77,7 +77,7 @@ pub struct Counterexample {
     pub inputs: Vec<u64>,
     /// The source's inputs by name, and those others that are not zero.
     pub inputs_in_words: String,
-    pub place: Place,
+    pub place: Observable,
     pub expected: u64,
     /// The bits of `expected` that may be anything.
     pub open: u64,

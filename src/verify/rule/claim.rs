@@ -97,7 +97,7 @@ impl<'r> Claim<'r> {
     /// The counterexample at these values of the unknowns, if plain evaluation finds one there.
     ///
     /// Estimates are taken as exact. No bit of their NaNs is known, so two NaNs then refute nothing.
-    pub fn refutation(&self, unknowns: &[u64]) -> Option<Counterexample> {
+    pub fn refutation(&self, unknowns: &[u64]) -> Option<RuleCounterexample> {
         let words = self.widths.iter().zip(unknowns).map(|(&width, &bits)| Word { bits, width });
         let mut terms: Vec<Word> = words.collect();
         let is_nan = |word: Word| Format::try_of(word.width).is_some_and(|format| format.is_nan(word.bits));
@@ -161,10 +161,10 @@ impl<'r> Claim<'r> {
     }
 
     /// The counterexample in which each term has the given bits.
-    pub fn counterexample(&self, bits: impl Fn(usize) -> u64) -> Counterexample {
+    pub fn counterexample(&self, bits: impl Fn(usize) -> u64) -> RuleCounterexample {
         let word = |term: usize| Word { bits: bits(term), width: self.nodes[term].width };
         let names = self.rule.variables.iter().map(|variable| variable.name.clone());
-        Counterexample {
+        RuleCounterexample {
             setting: self.setting(),
             variables: names.enumerate().map(|(term, name)| (name, word(term))).collect(),
             left: word(self.left),
@@ -234,14 +234,14 @@ impl fmt::Display for Setting {
 
 /// Values that meet a rule's conditions, and on which its sides differ.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Counterexample {
+pub struct RuleCounterexample {
     pub setting: Setting,
     pub variables: Vec<(String, Word)>,
     pub left: Word,
     pub right: Word,
 }
 
-impl fmt::Display for Counterexample {
+impl fmt::Display for RuleCounterexample {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let show = |Word { bits, width }: Word| {
             let text = format!("{bits:#0digits$x}", digits = 2 + usize::from(width.div_ceil(4)));

@@ -4,8 +4,8 @@ mod claim;
 mod search;
 
 pub(super) use claim::{Claim, NeverApplies};
-pub use claim::{Counterexample, Setting};
-pub(super) use search::{Finding, search};
+pub use claim::{RuleCounterexample, Setting};
+pub(super) use search::{TestOutcome, search};
 
 use crate::ir::{FloatMode, Word};
 use crate::rules::{Instance, Rule};
@@ -17,7 +17,7 @@ const TRIALS: u32 = 3000;
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("is unsound {0}")]
-    Unsound(Counterexample),
+    Unsound(RuleCounterexample),
     #[error("has conditions that no test value met")]
     NeverMet,
     #[error("has conditions that cannot hold")]
@@ -35,10 +35,10 @@ pub fn check(rule: &Rule) -> Result<Vec<bool>, Fault> {
     for (instance, tested) in rule.instances.iter().zip(&mut tested) {
         for claim in Claim::in_each_mode(rule, instance) {
             match search(&claim, TRIALS) {
-                Finding::Counterexample(example) => return Err(Fault::Unsound(example)),
-                Finding::Agreement => *tested = true,
-                Finding::RestsOnEstimate => rests_on_estimate = true,
-                Finding::NeverMet => {}
+                TestOutcome::Counterexample(example) => return Err(Fault::Unsound(example)),
+                TestOutcome::Agreement => *tested = true,
+                TestOutcome::RestsOnEstimate => rests_on_estimate = true,
+                TestOutcome::NeverMet => {}
             }
         }
     }

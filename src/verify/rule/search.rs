@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::{Claim, Counterexample};
+use super::{Claim, RuleCounterexample};
 use crate::ir::bits::{mask, sign_bit, signed};
 use crate::ir::float::Format;
 use crate::ir::{Concrete, Domain, Op, Word};
@@ -22,17 +22,17 @@ const REPAIRS: u32 = 12;
 const GUESSES: u32 = 12;
 
 #[derive(Debug)]
-pub enum Finding {
+pub enum TestOutcome {
     Agreement,
     NeverMet,
     /// The sides differ only if an estimate is not exact, or in the bits of a NaN beside one.
     RestsOnEstimate,
-    Counterexample(Counterexample),
+    Counterexample(RuleCounterexample),
 }
 
-pub fn search(claim: &Claim, trials: u32) -> Finding {
-    let mut walk = Walk::new(claim, 0);
-    let mut finding = Finding::NeverMet;
+pub fn search(claim: &Claim, trials: u32) -> TestOutcome {
+    let mut walk = RandomWalk::new(claim, 0);
+    let mut finding = TestOutcome::NeverMet;
     // Values that met the conditions. Going back to them keeps the walk where they are tight.
     let mut foothold = None;
     for trial in 0..trials {
@@ -47,11 +47,11 @@ pub fn search(claim: &Claim, trials: u32) -> Finding {
         let is_nan = |word: Word| Format::of(word.width).is_nan(word.bits);
         if left != right && !(claim.allows_any_nan() && is_nan(left) && is_nan(right)) {
             match claim.refutation(&walk.terms.iter().map(|word| word.bits).collect::<Vec<_>>()) {
-                Some(example) => return Finding::Counterexample(example),
-                None => finding = Finding::RestsOnEstimate,
+                Some(example) => return TestOutcome::Counterexample(example),
+                None => finding = TestOutcome::RestsOnEstimate,
             }
-        } else if matches!(finding, Finding::NeverMet) {
-            finding = Finding::Agreement;
+        } else if matches!(finding, TestOutcome::NeverMet) {
+            finding = TestOutcome::Agreement;
         }
         foothold.get_or_insert_with(Vec::new).clone_from(&walk.terms);
     }
@@ -60,7 +60,7 @@ pub fn search(claim: &Claim, trials: u32) -> Finding {
 
 /// Values of the variables that meet the conditions.
 pub fn meet(claim: &Claim, seed: u64, trials: u32) -> Option<Vec<Word>> {
-    let mut walk = Walk::new(claim, seed);
+    let mut walk = RandomWalk::new(claim, seed);
     let is_met = (0..trials).any(|trial| {
         walk.step(trial.is_multiple_of(RESTART_PERIOD));
         walk.meet_conditions()
@@ -68,7 +68,7 @@ pub fn meet(claim: &Claim, seed: u64, trials: u32) -> Option<Vec<Word>> {
     is_met.then(|| walk.terms[..claim.variables().len()].to_vec())
 }
 
-struct Walk<'c> {
+struct RandomWalk<'c> {
     claim: &'c Claim<'c>,
     values: Values,
     /// The present value of each term.
@@ -77,7 +77,7 @@ struct Walk<'c> {
     movable: Vec<bool>,
 }
 
-impl<'c> Walk<'c> {
+impl<'c> RandomWalk<'c> {
     fn new(claim: &'c Claim, seed: u64) -> Self {
         let mut movable = Vec::<bool>::new();
         for node in &claim.nodes {

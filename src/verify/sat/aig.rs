@@ -50,12 +50,12 @@ impl Not for Bit {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Gate {
+pub enum AigGate {
     /// Gate 0.
     Zero,
     /// A bit of an unknown.
     Free,
-    /// A bit of the result of the [call](super::calls::Call) with this number.
+    /// A bit of the result of the [call](super::calls::OpaqueCall) with this number.
     Result(u32),
     And(Bit, Bit),
     Xor(Bit, Bit),
@@ -71,9 +71,9 @@ pub type Signature = [u64; ROUNDS];
 /// Gates come after those that they read.
 #[derive(Debug)]
 pub struct Circuit {
-    pub gates: Vec<Gate>,
+    pub gates: Vec<AigGate>,
     signatures: Vec<Signature>,
-    numbers: FxHashMap<Gate, Bit>,
+    numbers: FxHashMap<AigGate, Bit>,
     /// For each gate, the earlier bit that it is proved to equal, or else itself.
     replacements: Vec<Bit>,
 }
@@ -81,12 +81,12 @@ pub struct Circuit {
 impl Default for Circuit {
     fn default() -> Self {
         let numbers = FxHashMap::default();
-        Self { gates: vec![Gate::Zero], signatures: vec![[0; ROUNDS]], numbers, replacements: vec![Bit::ZERO] }
+        Self { gates: vec![AigGate::Zero], signatures: vec![[0; ROUNDS]], numbers, replacements: vec![Bit::ZERO] }
     }
 }
 
 impl Circuit {
-    pub fn push(&mut self, gate: Gate, signature: Signature) -> Bit {
+    pub fn push(&mut self, gate: AigGate, signature: Signature) -> Bit {
         let bit = Bit::of_gate(self.gates.len());
         self.gates.push(gate);
         self.signatures.push(signature);
@@ -121,14 +121,14 @@ impl Circuit {
     pub fn resimulate(&mut self, gate: usize, case: usize) {
         let cases = |bit: Bit| self.signature(bit)[case / 64];
         self.signatures[gate][case / 64] = match self.gates[gate] {
-            Gate::And(a, b) => cases(a) & cases(b),
-            Gate::Xor(a, b) => cases(a) ^ cases(b),
+            AigGate::And(a, b) => cases(a) & cases(b),
+            AigGate::Xor(a, b) => cases(a) ^ cases(b),
             _ => return,
         };
     }
 
     /// A word of new gates with these values in the simulated cases.
-    pub fn push_word(&mut self, gate: Gate, width: u8, values: &[u64; CASES]) -> Vec<Bit> {
+    pub fn push_word(&mut self, gate: AigGate, width: u8, values: &[u64; CASES]) -> Vec<Bit> {
         let cases = |place: u8, round: usize| {
             values[64 * round..][..64].iter().rev().fold(0, |cases, value| cases << 1 | value >> place & 1)
         };
@@ -150,7 +150,7 @@ impl Circuit {
         self.replacements[later.gate()] = earlier.inverted_if(later.is_inverted());
     }
 
-    fn shared(&mut self, gate: Gate, [a, b]: [Bit; 2], function: fn(u64, u64) -> u64) -> Bit {
+    fn shared(&mut self, gate: AigGate, [a, b]: [Bit; 2], function: fn(u64, u64) -> u64) -> Bit {
         if let Some(&known) = self.numbers.get(&gate) {
             return self.representative(known);
         }
@@ -170,7 +170,7 @@ impl Circuit {
             return b;
         }
         // The later gate may read the earlier bit itself.
-        if let Gate::And(x, y) = self.gates[b.gate()] {
+        if let AigGate::And(x, y) = self.gates[b.gate()] {
             if x == !a || y == !a {
                 return if b.is_inverted() { a } else { Bit::ZERO };
             }
@@ -178,7 +178,7 @@ impl Circuit {
                 return if b.is_inverted() { self.and(a, if x == a { !y } else { !x }) } else { b };
             }
         }
-        self.shared(Gate::And(a, b), [a, b], |a, b| a & b)
+        self.shared(AigGate::And(a, b), [a, b], |a, b| a & b)
     }
 
     pub fn or(&mut self, a: Bit, b: Bit) -> Bit {
@@ -192,8 +192,8 @@ impl Circuit {
         let plain = match self.gates[b.gate()] {
             _ if a == b => Bit::ZERO,
             _ if a == Bit::ZERO => b,
-            Gate::Xor(x, other) | Gate::Xor(other, x) if x == a => self.representative(other),
-            _ => self.shared(Gate::Xor(a, b), [a, b], |a, b| a ^ b),
+            AigGate::Xor(x, other) | AigGate::Xor(other, x) if x == a => self.representative(other),
+            _ => self.shared(AigGate::Xor(a, b), [a, b], |a, b| a ^ b),
         };
         plain.inverted_if(is_inverted)
     }
@@ -213,7 +213,7 @@ impl Circuit {
 
     /// Whether the gates show at a glance that one bit is set only if the other is.
     pub fn implies(&self, one: Bit, other: Bit) -> bool {
-        let reads_other = matches!(self.gates[one.gate()], Gate::And(a, b) if a == other || b == other);
+        let reads_other = matches!(self.gates[one.gate()], AigGate::And(a, b) if a == other || b == other);
         one == Bit::ZERO || one == other || (reads_other && !one.is_inverted())
     }
 

@@ -5,7 +5,7 @@
 use super::Blaster;
 use super::aig::{Bit, Circuit};
 use super::rounding::fields;
-use super::words::{Word, constant, resized, top};
+use super::words::{BitVector, constant, resized, top};
 use crate::ir::float::{Flushing, Format};
 use crate::ir::{FloatMode, Op};
 
@@ -13,23 +13,23 @@ use crate::ir::{FloatMode, Op};
 #[derive(Debug, Clone)]
 struct Float {
     /// Flushed if the mode says so, and with all NaNs alike.
-    bits: Word,
+    bits: BitVector,
     sign: Bit,
     /// The absolute value, or zero if it is not finite.
-    size: Word,
+    size: BitVector,
     is_nan: Bit,
     is_infinite: Bit,
     is_zero: Bit,
 }
 
 /// A result, by the first of these that holds.
-struct Outcome {
+struct FloatResult {
     is_nan: Bit,
     is_infinite: Bit,
     is_zero: Bit,
     sign: Bit,
     /// Its top bit is ignored.
-    size: Word,
+    size: BitVector,
 }
 
 fn magnitude(float: &[Bit]) -> &[Bit] {
@@ -41,16 +41,16 @@ pub(super) fn quiet_bits(float: &[Bit]) -> &[Bit] {
     &magnitude(float)[fields(float).0.len() - 1..]
 }
 
-fn with_sign(float: &[Bit], sign: Bit) -> Word {
+fn with_sign(float: &[Bit], sign: Bit) -> BitVector {
     [magnitude(float), &[sign]].concat()
 }
 
-fn float_constant(width: usize, value: f64) -> Word {
+fn float_constant(width: usize, value: f64) -> BitVector {
     constant(width, Format::of(width as u8).encode(value).into())
 }
 
 impl Circuit {
-    pub fn flushed(&mut self, float: &[Bit]) -> Word {
+    pub fn flushed(&mut self, float: &[Bit]) -> BitVector {
         let (fraction, exponent) = fields(float);
         let is_normal = self.any(exponent);
         [&self.only_if(is_normal, fraction), exponent, &[top(float)]].concat()
@@ -81,7 +81,7 @@ impl Circuit {
     }
 
     /// The exponent of a finite size, if the gates show that it is a normal power of two.
-    fn power_of_two(&mut self, size: &[Bit]) -> Option<Word> {
+    fn power_of_two(&mut self, size: &[Bit]) -> Option<BitVector> {
         let (fraction, exponent) = fields(size);
         let is_power = fraction.iter().all(|&bit| bit == Bit::ZERO) && self.any(exponent) == Bit::ONE;
         let bias = (1 << (exponent.len() - 1)) - 1;
@@ -95,7 +95,7 @@ impl Circuit {
         self.select(top(a), if_negative, if_positive)
     }
 
-    fn assembled(&mut self, Outcome { is_nan, is_infinite, is_zero, sign, size }: Outcome) -> Word {
+    fn assembled(&mut self, FloatResult { is_nan, is_infinite, is_zero, sign, size }: FloatResult) -> BitVector {
         let (fraction, exponent) = fields(&size);
         // A call's result is unknown, but no NaN.
         let (overflows, is_special) = (self.all(exponent), self.or(is_nan, is_infinite));
@@ -112,7 +112,7 @@ impl Circuit {
 
 impl Blaster<'_> {
     /// An earlier result that these bits are, but for their sign and the payload of a NaN, if the gates show that.
-    fn known_result(&mut self, word: &[Bit]) -> Option<Word> {
+    fn known_result(&mut self, word: &[Bit]) -> Option<BitVector> {
         let result = self.representatives(self.results.get(quiet_bits(word))?);
         let is_nan = self.circuit.is_nan(&result);
         let mut without_payload = |(&bit, &plain): (&Bit, &Bit)| {
@@ -149,12 +149,12 @@ impl Blaster<'_> {
         }
     }
 
-    fn call(&mut self, op: Op, width: usize, operands: Vec<Word>) -> Word {
+    fn call(&mut self, op: Op, width: usize, operands: Vec<BitVector>) -> BitVector {
         self.calls.make(&mut self.circuit, (op, width as u8, operands))
     }
 
     /// `None` if the operator is not in the core.
-    pub(super) fn apply_float(&mut self, op: Op, width: usize, operands: &[Word]) -> Option<Word> {
+    pub(super) fn apply_float(&mut self, op: Op, width: usize, operands: &[BitVector]) -> Option<BitVector> {
         match op {
             Op::Flush => return Some(self.circuit.flushed(&operands[0])),
             Op::Class => return Some(vec![self.circuit.in_classes(&operands[0], &operands[1])]),
@@ -185,7 +185,7 @@ impl Blaster<'_> {
     }
 
     /// The result must have the one NaN of [`Format::quiet_nan`].
-    fn written(&mut self, result: Word) -> Word {
+    fn written(&mut self, result: BitVector) -> BitVector {
         let flushes = matches!(self.mode.flushing(result.len() as u8), Flushing::Always | Flushing::Results);
         let result = if flushes { self.circuit.flushed(&result) } else { result };
         self.results.insert(quiet_bits(&result).to_vec(), result.clone());
@@ -203,7 +203,7 @@ impl Blaster<'_> {
         circuit.select(is_unordered, relations[3], ordered)
     }
 
-    fn extreme(&mut self, op: Op, a: &Float, b: &Float) -> Word {
+    fn extreme(&mut self, op: Op, a: &Float, b: &Float) -> BitVector {
         let (circuit, [a, b]) = (&mut self.circuit, ordered(a, b));
         let wins = if op == Op::FMin { circuit.precedes(&a.bits, &b.bits) } else { circuit.precedes(&b.bits, &a.bits) };
         let wins = circuit.and(wins, !a.is_nan);
@@ -213,12 +213,12 @@ impl Blaster<'_> {
     }
 
     /// An integer's size is extended to 64 bits, so that every width and signedness makes the same call.
-    fn converted(&mut self, op: Op, width: usize, integer: &[Bit]) -> Outcome {
+    fn converted(&mut self, op: Op, width: usize, integer: &[Bit]) -> FloatResult {
         let sign = if op == Op::SiToFp { top(integer) } else { Bit::ZERO };
         let size = resized(&self.circuit.negated_if(sign, integer), 64);
         let size = self.merged_word(&size);
         let is_zero = !self.circuit.any(integer);
-        Outcome {
+        FloatResult {
             is_nan: Bit::ZERO,
             is_infinite: Bit::ZERO,
             is_zero,
@@ -227,9 +227,9 @@ impl Blaster<'_> {
         }
     }
 
-    fn estimate(&mut self, op: Op, width: usize, floats: &[Float]) -> Outcome {
+    fn estimate(&mut self, op: Op, width: usize, floats: &[Float]) -> FloatResult {
         let size = self.call(op, width, floats.iter().map(|float| float.bits.clone()).collect());
-        Outcome {
+        FloatResult {
             is_nan: self.circuit.is_nan(&size),
             is_infinite: Bit::ZERO,
             is_zero: Bit::ZERO,
@@ -238,7 +238,7 @@ impl Blaster<'_> {
         }
     }
 
-    fn keeping_sign(&mut self, op: Op, width: usize, a: &Float, others: &[Word]) -> Outcome {
+    fn keeping_sign(&mut self, op: Op, width: usize, a: &Float, others: &[BitVector]) -> FloatResult {
         let own = if matches!(op, Op::Floor | Op::Ceil) { with_sign(&a.size, a.sign) } else { a.size.clone() };
         let mut size = self.call(op, width, [own].into_iter().chain(others.iter().cloned()).collect());
         if op == Op::Ldexp {
@@ -247,11 +247,11 @@ impl Blaster<'_> {
         }
         let has_no_root = self.circuit.all(&[Bit::constant(op == Op::Sqrt), a.sign, !a.is_zero]);
         let is_nan = self.circuit.or(a.is_nan, has_no_root);
-        Outcome { is_nan, is_infinite: a.is_infinite, is_zero: a.is_zero, sign: a.sign, size }
+        FloatResult { is_nan, is_infinite: a.is_infinite, is_zero: a.is_zero, sign: a.sign, size }
     }
 
     /// The larger size comes first in the call, and gives its sign to the sum.
-    fn sum(&mut self, a: &Float, b: &Float) -> Outcome {
+    fn sum(&mut self, a: &Float, b: &Float) -> FloatResult {
         let (circuit, [a, b]) = (&mut self.circuit, ordered(a, b));
         let (swaps, opposed) = (circuit.below(magnitude(&a.bits), magnitude(&b.bits)), circuit.xor(a.sign, b.sign));
         let (large, small) = (circuit.choose(swaps, &b.size, &a.size), circuit.choose(swaps, &a.size, &b.size));
@@ -264,7 +264,7 @@ impl Blaster<'_> {
         let same_size = circuit.equal(magnitude(&a.bits), magnitude(&b.bits));
         let cancels = circuit.and(same_size, opposed);
         let (is_undefined, sign) = (circuit.and(cancels, a.is_infinite), circuit.select(swaps, b.sign, a.sign));
-        Outcome {
+        FloatResult {
             is_nan: circuit.any(&[a.is_nan, b.is_nan, is_undefined]),
             is_infinite: circuit.or(a.is_infinite, b.is_infinite),
             is_zero: cancels,
@@ -274,15 +274,15 @@ impl Blaster<'_> {
     }
 
     /// All of a product but its size.
-    fn special_product(&mut self, a: &Float, b: &Float) -> Outcome {
+    fn special_product(&mut self, a: &Float, b: &Float) -> FloatResult {
         let circuit = &mut self.circuit;
         let (is_infinite, is_zero) = (circuit.or(a.is_infinite, b.is_infinite), circuit.or(a.is_zero, b.is_zero));
         let (has_nan, is_undefined) = (circuit.or(a.is_nan, b.is_nan), circuit.and(is_infinite, is_zero));
         let (is_nan, sign) = (circuit.or(has_nan, is_undefined), circuit.xor(a.sign, b.sign));
-        Outcome { is_nan, is_infinite, is_zero, sign, size: Word::new() }
+        FloatResult { is_nan, is_infinite, is_zero, sign, size: BitVector::new() }
     }
 
-    fn product(&mut self, a: &Float, b: &Float) -> Outcome {
+    fn product(&mut self, a: &Float, b: &Float) -> FloatResult {
         let [a, b] = ordered(a, b);
         let one = float_constant(a.size.len(), 1.0);
         let product = (Op::FMul, one.len() as u8, vec![a.size.clone(), b.size.clone()]);
@@ -298,11 +298,11 @@ impl Blaster<'_> {
             let is_one = self.circuit.equal(&factor.size, &one);
             size = self.circuit.choose(is_one, &other.size, &size);
         }
-        Outcome { size, ..self.special_product(a, b) }
+        FloatResult { size, ..self.special_product(a, b) }
     }
 
     /// The call has a positive product. Only the sign of a result that rounds to zero needs the true signs.
-    fn fused(&mut self, a: &Float, b: &Float, c: &Float) -> Outcome {
+    fn fused(&mut self, a: &Float, b: &Float, c: &Float) -> FloatResult {
         let ([a, b], width) = (ordered(a, b), c.size.len());
         let product = self.special_product(a, b);
         let opposed = self.circuit.xor(product.sign, c.sign);
@@ -322,7 +322,7 @@ impl Blaster<'_> {
         let (is_addend, of_addend) = (circuit.or(product.is_zero, c.is_infinite), circuit.and(c.sign, !zeros_differ));
         let sign = circuit.select(is_addend, of_addend, of_finite);
         let is_undefined = circuit.all(&[product.is_infinite, c.is_infinite, opposed]);
-        Outcome {
+        FloatResult {
             is_nan: circuit.any(&[product.is_nan, c.is_nan, is_undefined]),
             is_infinite: circuit.or(product.is_infinite, c.is_infinite),
             is_zero: Bit::ZERO,
@@ -331,12 +331,12 @@ impl Blaster<'_> {
         }
     }
 
-    fn quotient(&mut self, a: &Float, b: &Float) -> Outcome {
+    fn quotient(&mut self, a: &Float, b: &Float) -> FloatResult {
         let (width, is_ordinary) = (a.size.len(), self.circuit.any(&b.size));
         let divisor = self.circuit.choose(is_ordinary, &b.size, &float_constant(width, 1.0));
         let size = self.call(Op::FDiv, width, vec![a.size.clone(), divisor]);
         let inverse = Float { is_zero: b.is_infinite, is_infinite: b.is_zero, ..b.clone() };
-        Outcome { size, ..self.special_product(a, &inverse) }
+        FloatResult { size, ..self.special_product(a, &inverse) }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::Blaster;
 use super::aig::{Bit, Circuit};
-use super::sums::Form;
-use super::words::{Word, as_constant, constant, extended, resized, reversed, top};
+use super::sums::LinearForm;
+use super::words::{BitVector, as_constant, constant, extended, resized, reversed, top};
 use crate::ir::Op;
 use crate::ir::bits::mask;
 
@@ -12,7 +12,7 @@ const MINUS: u64 = u64::MAX;
 
 impl Blaster<'_> {
     /// `None` for an operator on floats, or one that is left to its definition.
-    pub(super) fn apply_integer(&mut self, op: Op, width: usize, operands: &[Word]) -> Option<Word> {
+    pub(super) fn apply_integer(&mut self, op: Op, width: usize, operands: &[BitVector]) -> Option<BitVector> {
         let [a, b, c] = std::array::from_fn(|index| &operands[index.min(operands.len() - 1)][..]);
         let circuit = &mut self.circuit;
         Some(match op {
@@ -50,28 +50,28 @@ impl Blaster<'_> {
         })
     }
 
-    fn add_or_subtract(&mut self, op: Op, a: &[Bit], b: &[Bit]) -> Word {
+    fn add_or_subtract(&mut self, op: Op, a: &[Bit], b: &[Bit]) -> BitVector {
         let (first, second) = (self.sums.form(a), self.sums.form(b));
-        let form = Form::combined(a.len(), &[(&first, 1), (&second, if op == Op::Add { 1 } else { MINUS })]);
+        let form = LinearForm::combined(a.len(), &[(&first, 1), (&second, if op == Op::Add { 1 } else { MINUS })]);
         let build = |circuit: &mut Circuit| if op == Op::Add { circuit.add(a, b) } else { circuit.subtract(a, b) };
         self.sums.word(&mut self.circuit, form, build)
     }
 
     /// Where a carry or a borrow came from two low words, the high word of the whole sum or difference.
-    fn high_word(&mut self, op: Op, a: &[Bit], b: &[Bit], carry: Bit) -> Option<Word> {
+    fn high_word(&mut self, op: Op, a: &[Bit], b: &[Bit], carry: Bit) -> Option<BitVector> {
         let [low_a, low_b] =
             self.carries.get(&(op, carry)).filter(|[low, _]| low.len() == 32 && a.len() == 32)?.clone();
         let whole = |first: &[Bit], second: &[Bit]| [[&low_a, first].concat(), [&low_b, second].concat()];
         // The high words of a sum may come in either order.
         let (straight, crossed) = (whole(a, b), whole(b, a));
-        let is_sum = |word: &Word| self.sums.known_form(word).is_some();
+        let is_sum = |word: &BitVector| self.sums.known_form(word).is_some();
         let [a, b] = if op == Op::Add && crossed.iter().any(is_sum) { crossed } else { straight };
         Some(self.add_or_subtract(op, &a, &b).split_off(32))
     }
 
     /// The form is that of the factors' bits, which stays the same when the product is split into narrower ones.
-    fn multiply(&mut self, a: &[Bit], b: &[Bit]) -> Word {
-        let Some(form) = Form::of_bits(a).times(&Form::of_bits(b), &mut self.circuit) else {
+    fn multiply(&mut self, a: &[Bit], b: &[Bit]) -> BitVector {
+        let Some(form) = LinearForm::of_bits(a).times(&LinearForm::of_bits(b), &mut self.circuit) else {
             return self.circuit.multiply(a, b, a.len());
         };
         // Multiplying out the factors' own sums finds a product that was distributed.
@@ -85,27 +85,27 @@ impl Blaster<'_> {
     }
 
     /// Hands on `result`, which is `word` times a factor, and with it the form of `word` if it has one.
-    fn scaled(&mut self, word: &[Bit], factor: u64, result: Word) -> Word {
+    fn scaled(&mut self, word: &[Bit], factor: u64, result: BitVector) -> BitVector {
         if let Some(form) = self.sums.known_form(word) {
-            self.sums.record(&result, Form::combined(result.len(), &[(&form, factor)]));
+            self.sums.record(&result, LinearForm::combined(result.len(), &[(&form, factor)]));
         }
         result
     }
 
     /// A complement is a difference, and words that share no bit add up.
-    fn or_or_xor(&mut self, op: Op, a: &[Bit], b: &[Bit]) -> Word {
+    fn or_or_xor(&mut self, op: Op, a: &[Bit], b: &[Bit]) -> BitVector {
         let result = self.circuit.bitwise(a, b, if op == Op::Or { Circuit::or } else { Circuit::xor });
         let is_disjoint = a.iter().zip(b).all(|(&a, &b)| a == Bit::ZERO || b == Bit::ZERO);
         let is_complement = op == Op::Xor && as_constant(b) == Some(mask(a.len() as u8));
         if (is_disjoint || is_complement) && [a, b].iter().any(|word| self.sums.known_form(word).is_some()) {
             let (first, second) = (self.sums.form(a), self.sums.form(b));
-            let form = Form::combined(a.len(), &[(&first, if is_disjoint { 1 } else { MINUS }), (&second, 1)]);
+            let form = LinearForm::combined(a.len(), &[(&first, if is_disjoint { 1 } else { MINUS }), (&second, 1)]);
             self.sums.record(&result, form);
         }
         result
     }
 
-    fn shift(&mut self, op: Op, word: &[Bit], amount: &[Bit]) -> Word {
+    fn shift(&mut self, op: Op, word: &[Bit], amount: &[Bit]) -> BitVector {
         let (circuit, width) = (&mut self.circuit, word.len());
         let amount = match width.is_power_of_two() {
             true => resized(amount, width.ilog2() as usize),

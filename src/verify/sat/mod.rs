@@ -12,7 +12,7 @@ mod sweep;
 mod window;
 mod words;
 
-pub use solutions::{Condition, OutOfTime, Solutions};
+pub use solutions::{OutOfTime, SolutionTest, Solutions};
 
 use std::time::{Duration, Instant};
 
@@ -21,12 +21,12 @@ use rustc_hash::FxHashMap;
 use super::batch::{VECTORS, failing_vectors};
 use super::{Conjecture, Logic};
 use crate::ir::{Domain, FloatMode, Op, define};
-use aig::{Bit, CASES, Circuit, Gate};
+use aig::{AigGate, Bit, CASES, Circuit};
 use calls::Calls;
 use settle::Refinement;
 use sums::Sums;
-use sweep::Points;
-use words::{Word, constant};
+use sweep::SweepPoints;
+use words::{BitVector, constant};
 
 /// A circuit of more gates than this, about 400 MB of them, is given up.
 const MAX_GATES: usize = 4_000_000;
@@ -35,7 +35,7 @@ const MAX_GATES: usize = 4_000_000;
 const FINAL_SHARE: u64 = 4;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Outcome {
+pub enum SatOutcome {
     Holds,
     /// Values of the unknowns for which plain evaluation finds it false.
     Fails(Vec<u64>),
@@ -44,7 +44,7 @@ pub enum Outcome {
 
 /// What one query to the solver may spend.
 #[derive(Debug, Clone, Copy)]
-struct Effort {
+struct SolverBudget {
     conflicts: u64,
     /// How many calls may get their whole circuits.
     openings: usize,
@@ -52,7 +52,7 @@ struct Effort {
     reach: usize,
 }
 
-impl Effort {
+impl SolverBudget {
     const NONE: Self = Self { conflicts: 0, openings: 0, reach: 0 };
     const FIRST: Self = Self { conflicts: 1000, openings: 0, reach: 6 };
 
@@ -63,7 +63,7 @@ impl Effort {
 
 /// The values that each unknown is simulated on.
 #[derive(Debug)]
-struct Cases {
+struct SimulatedInputs {
     values: Vec<[u64; CASES]>,
     /// How many counterexamples have taken the place of a sample.
     learnt: usize,
@@ -77,18 +77,18 @@ pub fn deadline_after(time: Duration) -> Instant {
 }
 
 /// Builds the circuit again and again, with more effort each time, until it has an answer or the time is up.
-pub fn prove(conjecture: &impl Conjecture, deadline: Instant) -> Outcome {
+pub fn prove(conjecture: &impl Conjecture, deadline: Instant) -> SatOutcome {
     /// So many conflicts cannot run out before any deadline does.
     const AMPLE_CONFLICTS: u64 = 1 << 40;
     prove_within(conjecture, AMPLE_CONFLICTS, deadline)
 }
 
 /// The same, but it also gives up once a step on the way would get more conflicts than this.
-pub fn prove_within(conjecture: &impl Conjecture, max_conflicts: u64, deadline: Instant) -> Outcome {
+pub fn prove_within(conjecture: &impl Conjecture, max_conflicts: u64, deadline: Instant) -> SatOutcome {
     let batches: Vec<_> = (0..CASES / VECTORS).map(|seed| conjecture.samples(seed as u64)).collect();
     let values = |unknown: usize| std::array::from_fn(|case| batches[case / VECTORS][unknown][case % VECTORS]);
-    let mut cases = Cases { values: (0..conjecture.widths().len()).map(values).collect(), learnt: 0 };
-    let mut effort = Effort::FIRST;
+    let mut cases = SimulatedInputs { values: (0..conjecture.widths().len()).map(values).collect(), learnt: 0 };
+    let mut effort = SolverBudget::FIRST;
     while effort.conflicts <= max_conflicts {
         let mut blaster = Blaster::new(&mut cases, effort, deadline);
         if let Some(outcome) = blaster.attempt(conjecture) {
@@ -96,34 +96,34 @@ pub fn prove_within(conjecture: &impl Conjecture, max_conflicts: u64, deadline: 
         }
         effort = effort.next();
     }
-    Outcome::Unknown
+    SatOutcome::Unknown
 }
 
 /// A word of a [`Blaster`].
 #[derive(Debug, Clone, Copy)]
-pub struct Value(usize);
+pub struct WordId(usize);
 
 /// The domain in which applying an operator builds its circuit.
 pub struct Blaster<'c> {
     circuit: Circuit,
-    words: Vec<Word>,
-    unknowns: Vec<Word>,
+    words: Vec<BitVector>,
+    unknowns: Vec<BitVector>,
     mode: FloatMode,
     calls: Calls,
     /// The results of float arithmetic, by their [`quiet_bits`](floats::quiet_bits).
-    results: FxHashMap<Word, Word>,
+    results: FxHashMap<BitVector, BitVector>,
     sums: Sums,
     /// For a carry out of a sum, or a borrow out of a difference, the two words that it came from.
-    carries: FxHashMap<(Op, Bit), [Word; 2]>,
-    points: Points,
+    carries: FxHashMap<(Op, Bit), [BitVector; 2]>,
+    points: SweepPoints,
     assumed: Vec<Bit>,
-    cases: &'c mut Cases,
-    effort: Effort,
+    cases: &'c mut SimulatedInputs,
+    effort: SolverBudget,
     deadline: Instant,
 }
 
 impl<'c> Blaster<'c> {
-    fn new(cases: &'c mut Cases, effort: Effort, deadline: Instant) -> Self {
+    fn new(cases: &'c mut SimulatedInputs, effort: SolverBudget, deadline: Instant) -> Self {
         let (circuit, words, unknowns, mode, calls, results, sums, carries, points, assumed) = Default::default();
         Self { circuit, words, unknowns, mode, calls, results, sums, carries, points, assumed, cases, effort, deadline }
     }
@@ -132,19 +132,19 @@ impl<'c> Blaster<'c> {
         self.circuit.gates.len() > MAX_GATES || Instant::now() > self.deadline
     }
 
-    fn value(&mut self, word: Word) -> Value {
+    fn value(&mut self, word: BitVector) -> WordId {
         self.words.push(word);
-        Value(self.words.len() - 1)
+        WordId(self.words.len() - 1)
     }
 
-    fn word(&self, value: Value) -> Word {
+    fn word(&self, value: WordId) -> BitVector {
         self.representatives(&self.words[value.0])
     }
 
-    fn add_unknowns(&mut self, widths: &[u8]) -> Vec<Value> {
+    fn add_unknowns(&mut self, widths: &[u8]) -> Vec<WordId> {
         self.mark_points(&[Bit::ZERO]);
         let unknown = |(number, &width): (usize, &u8)| {
-            let word = self.circuit.push_word(Gate::Free, width, &self.cases.values[number]);
+            let word = self.circuit.push_word(AigGate::Free, width, &self.cases.values[number]);
             self.unknowns.push(word.clone());
             self.mark_points(&word);
             self.value(word)
@@ -153,45 +153,46 @@ impl<'c> Blaster<'c> {
     }
 
     /// `None` if more effort may help.
-    fn attempt(&mut self, conjecture: &impl Conjecture) -> Option<Outcome> {
+    fn attempt(&mut self, conjecture: &impl Conjecture) -> Option<SatOutcome> {
         let unknowns = self.add_unknowns(conjecture.widths());
         let failures = conjecture.failures(self, &unknowns);
         // Once it is exhausted, operators give nonsense.
         if self.is_exhausted() {
-            return Some(Outcome::Unknown);
+            return Some(SatOutcome::Unknown);
         }
         let mut holds = true;
         for failure in failures {
-            let effort = Effort { conflicts: FINAL_SHARE * self.effort.conflicts, reach: usize::MAX, ..self.effort };
+            let effort =
+                SolverBudget { conflicts: FINAL_SHARE * self.effort.conflicts, reach: usize::MAX, ..self.effort };
             self.settle(vec![[failure, Bit::ZERO]], effort, Refinement::Calls);
             holds &= self.circuit.representative(failure) == Bit::ZERO;
             if let Some(case) = (0..CASES).find(|&case| self.circuit.simulated(&[failure], case) == 1) {
                 let point: Vec<u64> = self.cases.values.iter().map(|values| values[case]).collect();
                 let columns: Vec<_> = point.iter().map(|&bits| [bits; VECTORS]).collect();
                 let is_real = failing_vectors(conjecture, &columns) != 0;
-                return Some(if is_real { Outcome::Fails(point) } else { Outcome::Unknown });
+                return Some(if is_real { SatOutcome::Fails(point) } else { SatOutcome::Unknown });
             }
         }
-        holds.then_some(Outcome::Holds)
+        holds.then_some(SatOutcome::Holds)
     }
 }
 
 impl Domain for Blaster<'_> {
-    type Value = Value;
+    type Value = WordId;
 
-    fn width(&self, value: Value) -> u8 {
+    fn width(&self, value: WordId) -> u8 {
         self.words[value.0].len() as u8
     }
 
-    fn constant(&mut self, width: u8, bits: u64) -> Value {
+    fn constant(&mut self, width: u8, bits: u64) -> WordId {
         self.value(constant(width.into(), bits.into()))
     }
 
-    fn apply(&mut self, op: Op, width: u8, operands: &[Value]) -> Value {
+    fn apply(&mut self, op: Op, width: u8, operands: &[WordId]) -> WordId {
         if self.is_exhausted() {
             return self.constant(width, 0);
         }
-        let words: Vec<Word> = operands.iter().map(|&operand| self.word(operand)).collect();
+        let words: Vec<BitVector> = operands.iter().map(|&operand| self.word(operand)).collect();
         match self.apply_integer(op, width.into(), &words).or_else(|| self.apply_float(op, width.into(), &words)) {
             Some(word) => self.value(word),
             None => define(self, op, width, operands),
@@ -212,17 +213,17 @@ impl Logic for Blaster<'_> {
         !set
     }
 
-    fn matching(&mut self, value: Value, mask: u64, wanted: u64) -> Bit {
+    fn matching(&mut self, value: WordId, mask: u64, wanted: u64) -> Bit {
         let bits = self.word(value).into_iter().enumerate().filter(|&(place, _)| mask >> place & 1 == 1);
-        let bits: Word = bits.map(|(place, bit)| bit.inverted_if(wanted >> place & 1 == 0)).collect();
+        let bits: BitVector = bits.map(|(place, bit)| bit.inverted_if(wanted >> place & 1 == 0)).collect();
         self.circuit.all(&bits)
     }
 
-    fn in_classes(&mut self, value: Value, classes: u16) -> Bit {
+    fn in_classes(&mut self, value: WordId, classes: u16) -> Bit {
         self.circuit.in_classes(&self.word(value), &constant(u16::BITS as usize, classes.into()))
     }
 
-    fn spread(&mut self, set: Bit, width: u8, bits: u64) -> Value {
+    fn spread(&mut self, set: Bit, width: u8, bits: u64) -> WordId {
         let word = self.circuit.only_if(set, &constant(width.into(), bits.into()));
         self.value(word)
     }
@@ -235,7 +236,7 @@ impl Logic for Blaster<'_> {
         self.assumed.push(set);
     }
 
-    fn merged(&mut self, value: Value) -> Value {
+    fn merged(&mut self, value: WordId) -> WordId {
         let word = self.merged_word(&self.words[value.0].clone());
         self.value(word)
     }
@@ -303,8 +304,8 @@ mod tests {
                 if matches!(op, Op::FAdd | Op::Fma) {
                     nearly_cancel(op, width, &mut columns, &mut values);
                 }
-                let mut cases = Cases { values: columns.clone(), learnt: 0 };
-                let mut blaster = Blaster::new(&mut cases, Effort::NONE, deadline_after(FOR_EVER));
+                let mut cases = SimulatedInputs { values: columns.clone(), learnt: 0 };
+                let mut blaster = Blaster::new(&mut cases, SolverBudget::NONE, deadline_after(FOR_EVER));
                 blaster.set_mode(mode);
                 let operands = blaster.add_unknowns(&widths);
                 let result = blaster.apply(op, width, &operands);
@@ -325,7 +326,7 @@ mod tests {
                 for call in &blaster.calls.all {
                     let exact = blaster.circuit.exact_float(call.op, call.result.len(), &call.operands).unwrap();
                     for case in 0..CASES {
-                        let read = |word: &Word| blaster.circuit.simulated(word, case);
+                        let read = |word: &BitVector| blaster.circuit.simulated(word, case);
                         let operands: Vec<u64> = call.operands.iter().map(read).collect();
                         assert_eq!(
                             read(&exact),

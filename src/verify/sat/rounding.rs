@@ -3,7 +3,7 @@
 //! Denormals are kept. `floats.rs` sees to flushing, NaNs, infinities and division by zero.
 
 use super::aig::{Bit, Circuit};
-use super::words::{Word, constant, extended, resized, top};
+use super::words::{BitVector, constant, extended, resized, top};
 use crate::ir::Op;
 use crate::ir::float::Format;
 
@@ -15,10 +15,10 @@ const REACH: i128 = 4096;
 
 /// `digits * 2^exponent`
 #[derive(Debug, Clone)]
-struct Number {
+struct ScaledNumber {
     sign: Bit,
-    digits: Word,
-    exponent: Word,
+    digits: BitVector,
+    exponent: BitVector,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,12 +41,12 @@ fn offset(width: usize) -> i128 {
 impl Circuit {
     /// The exact circuit of an operator. It is right where the operands are finite and the result is no NaN.
     /// `None` if there is none, as for the hardware's estimates.
-    pub fn exact_float(&mut self, op: Op, width: usize, operands: &[Word]) -> Option<Word> {
+    pub fn exact_float(&mut self, op: Op, width: usize, operands: &[BitVector]) -> Option<BitVector> {
         let mut number = |slot: usize| self.unpacked(&operands[slot.min(operands.len() - 1)]);
         let exact = match op {
             Op::SiToFp | Op::UiToFp => {
                 let sign = if op == Op::SiToFp { top(&operands[0]) } else { Bit::ZERO };
-                Number { sign, digits: self.negated_if(sign, &operands[0]), exponent: constant(EXPONENT_BITS, 0) }
+                ScaledNumber { sign, digits: self.negated_if(sign, &operands[0]), exponent: constant(EXPONENT_BITS, 0) }
             }
             Op::FpExt | Op::FpTrunc | Op::FpTruncRtz => number(0),
             Op::FAdd => {
@@ -74,7 +74,7 @@ impl Circuit {
             Op::Ldexp => {
                 let value = number(0);
                 let power = self.clamped(&operands[1], REACH);
-                Number { exponent: self.add(&value.exponent, &power), ..value }
+                ScaledNumber { exponent: self.add(&value.exponent, &power), ..value }
             }
             Op::Floor | Op::Ceil | Op::FTrunc | Op::Rint => {
                 let value = number(0);
@@ -86,8 +86,8 @@ impl Circuit {
     }
 
     /// A float's whole part as an integer, saturated. It is right for all but NaNs.
-    pub fn saturated_integer(&mut self, op: Op, width: usize, float: &[Bit]) -> Word {
-        let Number { sign, digits, exponent } = self.unpacked(float);
+    pub fn saturated_integer(&mut self, op: Op, width: usize, float: &[Bit]) -> BitVector {
+        let ScaledNumber { sign, digits, exponent } = self.unpacked(float);
         // Start with the digits just above the result, and shift them down.
         let raised = [constant(width, 0), digits].concat();
         let amount = self.subtract(&constant(EXPONENT_BITS, width as i128), &exponent);
@@ -104,17 +104,17 @@ impl Circuit {
         self.choose(is_large, &limit, &value)
     }
 
-    fn unpacked(&mut self, float: &[Bit]) -> Number {
+    fn unpacked(&mut self, float: &[Bit]) -> ScaledNumber {
         let (fraction, field) = fields(float);
         let is_normal = self.any(field);
         let mut exponent = resized(field, EXPONENT_BITS);
         exponent[0] = self.or(exponent[0], !is_normal);
         let exponent = self.add_constant(&exponent, -offset(float.len()));
-        Number { sign: top(float), digits: [fraction, &[is_normal]].concat(), exponent }
+        ScaledNumber { sign: top(float), digits: [fraction, &[is_normal]].concat(), exponent }
     }
 
     /// A signed word, limited to this size.
-    fn clamped(&mut self, word: &[Bit], size: i128) -> Word {
+    fn clamped(&mut self, word: &[Bit], size: i128) -> BitVector {
         let [low, high] = [-size, size].map(|limit| constant(word.len(), limit));
         let (is_low, is_high) = (self.less(word, &low), self.less(&high, word));
         let raised = self.choose(is_low, &low, word);
@@ -122,28 +122,28 @@ impl Circuit {
     }
 
     /// The same number with its top digit set. A zero gets an exponent below all others.
-    fn leading(&mut self, number: Number) -> Number {
+    fn leading(&mut self, number: ScaledNumber) -> ScaledNumber {
         let (digits, amount) = self.normalised(&number.digits);
         let lowered = self.subtract(&number.exponent, &resized(&amount, EXPONENT_BITS));
         let exponent = self.choose(top(&digits), &lowered, &constant(EXPONENT_BITS, -2 * REACH));
-        Number { digits, exponent, ..number }
+        ScaledNumber { digits, exponent, ..number }
     }
 
     /// The same number with zeros after its digits.
-    fn padded(&mut self, number: Number, length: usize) -> Number {
+    fn padded(&mut self, number: ScaledNumber, length: usize) -> ScaledNumber {
         let zeros = length - number.digits.len();
         let exponent = self.add_constant(&number.exponent, -(zeros as i128));
-        Number { digits: [constant(zeros, 0), number.digits].concat(), exponent, ..number }
+        ScaledNumber { digits: [constant(zeros, 0), number.digits].concat(), exponent, ..number }
     }
 
-    fn product(&mut self, a: Number, b: Number) -> Number {
+    fn product(&mut self, a: ScaledNumber, b: ScaledNumber) -> ScaledNumber {
         let digits = self.multiply(&a.digits, &b.digits, a.digits.len() + b.digits.len());
-        Number { sign: self.xor(a.sign, b.sign), digits, exponent: self.add(&a.exponent, &b.exponent) }
+        ScaledNumber { sign: self.xor(a.sign, b.sign), digits, exponent: self.add(&a.exponent, &b.exponent) }
     }
 
     /// The last digit says whether anything was lost. That is enough, since the one with the greater exponent has its
     /// top digit set, and so cancels by more than a digit only where nothing is lost.
-    fn sum(&mut self, a: Number, b: Number) -> Number {
+    fn sum(&mut self, a: ScaledNumber, b: ScaledNumber) -> ScaledNumber {
         let length = a.digits.len().max(b.digits.len()) + 3;
         let (a, b) = (self.padded(a, length), self.padded(b, length));
         let [first, second] = [&a, &b].map(|number| [&number.digits[..], &number.exponent].concat());
@@ -158,7 +158,7 @@ impl Circuit {
         let (digits, _) = self.add_with_carry(&resized(&large[..length], length + 1), &addend, subtracts);
         let (is_nonzero, sign_of_zero) = (self.any(&digits), self.and(a.sign, b.sign));
         let sign_of_larger = self.select(swaps, b.sign, a.sign);
-        Number {
+        ScaledNumber {
             sign: self.select(is_nonzero, sign_of_larger, sign_of_zero),
             digits,
             exponent: large[length..].to_vec(),
@@ -166,23 +166,23 @@ impl Circuit {
     }
 
     /// The number with one more digit, which says whether anything is left over.
-    fn with_rest(&mut self, number: Number, rest: &[Bit]) -> Number {
+    fn with_rest(&mut self, number: ScaledNumber, rest: &[Bit]) -> ScaledNumber {
         let length = number.digits.len() + 1;
         let mut longer = self.padded(number, length);
         longer.digits[0] = self.any(rest);
         longer
     }
 
-    fn quotient(&mut self, a: Number, b: Number) -> Number {
+    fn quotient(&mut self, a: ScaledNumber, b: ScaledNumber) -> ScaledNumber {
         let (a, b) = (self.leading(a), self.leading(b));
         let length = a.digits.len();
         let a = self.padded(a, 2 * length + 2);
         let (digits, rest) = self.divide(&a.digits, &b.digits);
         let (sign, exponent) = (self.xor(a.sign, b.sign), self.subtract(&a.exponent, &b.exponent));
-        self.with_rest(Number { sign, digits: resized(&digits, length + 3), exponent }, &rest)
+        self.with_rest(ScaledNumber { sign, digits: resized(&digits, length + 3), exponent }, &rest)
     }
 
-    fn square_root(&mut self, square: Number) -> Number {
+    fn square_root(&mut self, square: ScaledNumber) -> ScaledNumber {
         let square = self.leading(square);
         let length = 2 * square.digits.len() + 5;
         let square = self.padded(square, length);
@@ -190,10 +190,10 @@ impl Circuit {
         let even = self.shift_left(&resized(&square.digits, length + 1), &square.exponent[..1]);
         let (digits, rest) = self.root(&even);
         let exponent = extended(&square.exponent[1..], EXPONENT_BITS, top(&square.exponent));
-        self.with_rest(Number { digits, exponent, ..square }, &rest)
+        self.with_rest(ScaledNumber { digits, exponent, ..square }, &rest)
     }
 
-    fn whole(&mut self, op: Op, number: Number) -> Number {
+    fn whole(&mut self, op: Op, number: ScaledNumber) -> ScaledNumber {
         let has_fraction = top(&number.exponent);
         let places = self.negated_if(Bit::ONE, &number.exponent);
         let places = self.only_if(has_fraction, &places);
@@ -206,7 +206,7 @@ impl Circuit {
             _ => Bit::ZERO,
         };
         let (digits, _) = self.add_with_carry(&kept[1..], &constant(kept.len() - 1, 0), goes_up);
-        Number { digits, exponent: self.only_if(!has_fraction, &number.exponent), ..number }
+        ScaledNumber { digits, exponent: self.only_if(!has_fraction, &number.exponent), ..number }
     }
 
     fn rounds_up(&mut self, last: Bit, half: Bit, beyond_half: Bit) -> Bit {
@@ -214,12 +214,12 @@ impl Circuit {
         self.and(half, breaks_tie)
     }
 
-    fn rounded(&mut self, number: Number, width: usize, rounding: Rounding) -> Word {
+    fn rounded(&mut self, number: ScaledNumber, width: usize, rounding: Rounding) -> BitVector {
         let format = Format::of(width as u8);
         let precision = usize::from(format.fraction_bits) + 1;
         let length = number.digits.len().max(precision + 1);
         let number = self.leading(number);
-        let Number { sign, digits, exponent } = self.padded(number, length);
+        let ScaledNumber { sign, digits, exponent } = self.padded(number, length);
         let (dropped, kept) = digits.split_at(length - precision - 1);
 
         // One less than the exponent field, since the leading digit adds one to it.

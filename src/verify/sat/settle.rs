@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::aig::{Bit, CASES, Gate};
+use super::aig::{AigGate, Bit, CASES};
 use super::window::Window;
-use super::{Blaster, Effort};
+use super::{Blaster, SolverBudget};
 
 /// How far each attempt moves the edge of the window back.
 const WIDENINGS: [usize; 6] = [1, 1, 2, 4, 8, usize::MAX];
@@ -24,9 +24,9 @@ pub enum Refinement {
 }
 
 /// A window, and what has been added to it.
-struct Attempt {
+struct WindowAttempt {
     window: Window,
-    effort: Effort,
+    effort: SolverBudget,
     refinement: Refinement,
     opened: Vec<usize>,
     congruence_rounds: usize,
@@ -34,7 +34,7 @@ struct Attempt {
 
 impl Blaster<'_> {
     /// Merges those of the pairs that it can prove equal.
-    pub(super) fn settle(&mut self, mut pairs: Vec<[Bit; 2]>, effort: Effort, refinement: Refinement) {
+    pub(super) fn settle(&mut self, mut pairs: Vec<[Bit; 2]>, effort: SolverBudget, refinement: Refinement) {
         let has_calls = self.settle_with(&mut pairs, effort, Refinement::None);
         if has_calls && refinement != Refinement::None {
             self.settle_with(&mut pairs, effort, refinement);
@@ -46,14 +46,14 @@ impl Blaster<'_> {
     }
 
     /// Leaves the pairs that are neither merged nor told apart. Returns whether calls may be why.
-    fn settle_with(&mut self, pairs: &mut Vec<[Bit; 2]>, effort: Effort, refinement: Refinement) -> bool {
+    fn settle_with(&mut self, pairs: &mut Vec<[Bit; 2]>, effort: SolverBudget, refinement: Refinement) -> bool {
         pairs.retain(|&pair| self.is_open(pair));
         if pairs.is_empty() {
             return false;
         }
         let mut window = Window::new(self, effort.conflicts, refinement);
         window.include(self, pairs.as_flattened());
-        let mut attempt = Attempt { window, effort, refinement, opened: Vec::new(), congruence_rounds: 0 };
+        let mut attempt = WindowAttempt { window, effort, refinement, opened: Vec::new(), congruence_rounds: 0 };
         for steps in WIDENINGS {
             attempt.window.widen(self, steps, effort.reach);
             attempt.congruence_rounds = 0;
@@ -68,7 +68,7 @@ impl Blaster<'_> {
     }
 
     /// Goes through the pairs in order, so that each proof helps the next. `None` if the budget runs out.
-    fn settle_within(&mut self, attempt: &mut Attempt, pairs: &[[Bit; 2]]) -> Option<()> {
+    fn settle_within(&mut self, attempt: &mut WindowAttempt, pairs: &[[Bit; 2]]) -> Option<()> {
         let mut left: Vec<[Bit; 2]> = pairs.iter().rev().copied().collect();
         while let Some(&[a, b]) = left.last() {
             if !self.is_open([a, b]) {
@@ -102,7 +102,7 @@ impl Blaster<'_> {
         }
         for gate in 0..self.circuit.gates.len() {
             match self.circuit.gates[gate] {
-                Gate::Result(number) if self.calls.all[number as usize].result[0].gate() == gate => {
+                AigGate::Result(number) if self.calls.all[number as usize].result[0].gate() == gate => {
                     let call = &self.calls.all[number as usize];
                     let bits = call.evaluate(|word| self.circuit.simulated(word, case));
                     self.circuit.set_simulated(&call.result, case, bits);
@@ -114,7 +114,7 @@ impl Blaster<'_> {
     }
 
     /// Rules out the last solution, if some call is false in it and the attempt allows.
-    fn refine(&mut self, attempt: &mut Attempt) -> bool {
+    fn refine(&mut self, attempt: &mut WindowAttempt) -> bool {
         if attempt.refinement == Refinement::None {
             return false;
         }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::aig::{Bit, Circuit};
-use super::words::Word;
+use super::words::BitVector;
 use crate::ir::bits::mask;
 
 /// A form with more terms than this is not kept, so that time stays linear in the length of a chain.
@@ -15,12 +15,12 @@ const MAX_TERMS: usize = 6000;
 
 /// A sum modulo 2^width. The terms are in order, none is zero, and no bit is inverted but the constant one.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Form {
+pub struct LinearForm {
     width: usize,
     terms: Rc<[(Bit, u64)]>,
 }
 
-impl Form {
+impl LinearForm {
     fn new(width: usize, terms: impl IntoIterator<Item = (Bit, u64)>) -> Self {
         let mut all = Vec::new();
         for (bit, coefficient) in terms.into_iter().filter(|&(bit, _)| bit != Bit::ZERO) {
@@ -38,7 +38,7 @@ impl Form {
     }
 
     /// The sum of some forms, each times a factor.
-    pub fn combined(width: usize, parts: &[(&Form, u64)]) -> Self {
+    pub fn combined(width: usize, parts: &[(&LinearForm, u64)]) -> Self {
         let scaled = parts.iter().flat_map(|&(form, factor)| {
             form.terms.iter().map(move |&(bit, coefficient)| (bit, coefficient.wrapping_mul(factor)))
         });
@@ -82,12 +82,12 @@ const MAX_EXPANSIONS: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Sums {
-    forms: FxHashMap<Word, Form>,
-    words: FxHashMap<Form, Word>,
+    forms: FxHashMap<BitVector, LinearForm>,
+    words: FxHashMap<LinearForm, BitVector>,
     /// The words that have forms, by the gate of their lowest bit that is no constant.
-    by_lowest_bit: FxHashMap<Bit, Vec<Word>>,
+    by_lowest_bit: FxHashMap<Bit, Vec<BitVector>>,
     /// The same, by such a bit of their high halves.
-    by_high_half: FxHashMap<Bit, Vec<Word>>,
+    by_high_half: FxHashMap<Bit, Vec<BitVector>>,
 }
 
 /// The lowest bit that is no constant, and its place.
@@ -96,31 +96,31 @@ fn lowest(word: &[Bit]) -> Option<(usize, Bit)> {
 }
 
 impl Sums {
-    pub fn known_form(&self, word: &[Bit]) -> Option<Form> {
+    pub fn known_form(&self, word: &[Bit]) -> Option<LinearForm> {
         self.forms.get(word).cloned()
     }
 
-    pub fn form(&mut self, word: &[Bit]) -> Form {
+    pub fn form(&mut self, word: &[Bit]) -> LinearForm {
         self.known_form(word).unwrap_or_else(|| {
-            let form = Form::of_bits(word);
+            let form = LinearForm::of_bits(word);
             self.words.entry(form.clone()).or_insert_with(|| word.to_vec());
             form
         })
     }
 
     /// Notes that a word has a form, and so have its low parts.
-    pub fn record(&mut self, word: &[Bit], form: Form) {
+    pub fn record(&mut self, word: &[Bit], form: LinearForm) {
         if form.terms.len() > MAX_TERMS {
             return;
         }
         if let Some(low) = PARTS.into_iter().find(|&low| low < word.len()) {
-            self.record(&word[..low], Form::combined(low, &[(&form, 1)]));
+            self.record(&word[..low], LinearForm::combined(low, &[(&form, 1)]));
         }
         self.words.entry(form.clone()).or_insert_with(|| word.to_vec());
         if self.forms.contains_key(word) {
             return;
         }
-        if form != Form::of_bits(word) {
+        if form != LinearForm::of_bits(word) {
             for (index, part) in [(&mut self.by_lowest_bit, word), (&mut self.by_high_half, &word[word.len() / 2..])] {
                 lowest(part).into_iter().for_each(|(_, bit)| index.entry(bit.plain()).or_default().push(word.to_vec()));
             }
@@ -129,7 +129,7 @@ impl Sums {
     }
 
     /// The same sum, with each word that it holds whole replaced by that word's form.
-    pub fn expanded(&self, mut form: Form) -> Form {
+    pub fn expanded(&self, mut form: LinearForm) -> LinearForm {
         for _ in 0..MAX_EXPANSIONS {
             let expansion = form.terms.iter().find_map(|&(bit, coefficient)| {
                 self.by_lowest_bit.get(&bit)?.iter().rev().find_map(|word| {
@@ -138,7 +138,10 @@ impl Sums {
                     // The word's form holds only modulo its own width.
                     let factor = Some(signed >> place)
                         .filter(|factor| *factor != 0 && factor.trailing_zeros() as usize + word.len() >= form.width)?;
-                    Some(Form::combined(form.width, &[(&form.without(word, factor)?, 1), (&self.forms[word], factor)]))
+                    Some(LinearForm::combined(
+                        form.width,
+                        &[(&form.without(word, factor)?, 1), (&self.forms[word], factor)],
+                    ))
                 })
             });
             let Some(expansion) = expansion.filter(|expansion| expansion.terms.len() <= MAX_TERMS) else { break };
@@ -148,28 +151,33 @@ impl Sums {
     }
 
     /// Where a sum adds to the high half of a word, that word's low half and the form of the whole that they make.
-    fn wholes(&self, form: &Form) -> Vec<(Word, Form)> {
+    fn wholes(&self, form: &LinearForm) -> Vec<(BitVector, LinearForm)> {
         let width = form.width;
         let words = form.terms.iter().filter_map(|(bit, _)| self.by_high_half.get(bit)).flatten();
-        let whole = |word: &Word| {
+        let whole = |word: &BitVector| {
             let rest = form.without(&word[width..], 1)?;
-            let whole = Form::combined(2 * width, &[(&self.forms[word], 1), (&rest, 1 << width)]);
+            let whole = LinearForm::combined(2 * width, &[(&self.forms[word], 1), (&rest, 1 << width)]);
             Some((word[..width].to_vec(), self.expanded(whole)))
         };
         words.filter(|word| word.len() == 2 * width).filter_map(whole).take(MAX_EXPANSIONS).collect()
     }
 
-    pub fn existing(&self, form: &Form) -> Option<Word> {
+    pub fn existing(&self, form: &LinearForm) -> Option<BitVector> {
         self.words.get(form).cloned()
     }
 
     /// The word that has this form, which `build` makes if there is none yet.
-    pub fn word(&mut self, circuit: &mut Circuit, form: Form, build: impl FnOnce(&mut Circuit) -> Word) -> Word {
+    pub fn word(
+        &mut self,
+        circuit: &mut Circuit,
+        form: LinearForm,
+        build: impl FnOnce(&mut Circuit) -> BitVector,
+    ) -> BitVector {
         let wholes = self.wholes(&form);
         let high_half = || wholes.iter().find_map(|(low, whole)| Some(self.existing(whole)?.split_off(low.len())));
         let mut word = self.existing(&form).or_else(high_half).unwrap_or_else(|| build(circuit));
         let parts = PARTS.into_iter().filter(|&low| low < form.width);
-        for low in parts.filter_map(|low| self.existing(&Form::combined(low, &[(&form, 1)]))) {
+        for low in parts.filter_map(|low| self.existing(&LinearForm::combined(low, &[(&form, 1)]))) {
             word[..low.len()].copy_from_slice(&low);
         }
         word.iter_mut().for_each(|bit| *bit = circuit.representative(*bit));

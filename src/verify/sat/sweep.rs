@@ -10,7 +10,7 @@ use super::Blaster;
 use super::aig::{Bit, Circuit, ROUNDS};
 use super::floats::quiet_bits;
 use super::settle::Refinement;
-use super::words::Word;
+use super::words::BitVector;
 use crate::ir::float::Format;
 
 /// How many earlier values one is held against.
@@ -18,9 +18,9 @@ const CANDIDATES: usize = 3;
 
 /// The values so far, by a hash of their simulation.
 #[derive(Debug, Default)]
-pub struct Points {
+pub struct SweepPoints {
     /// Without their top bits, in which floats may differ and still be worth merging.
-    words: FxHashMap<u64, Vec<Word>>,
+    words: FxHashMap<u64, Vec<BitVector>>,
     /// Each is inverted so that it is clear in the first case.
     bits: FxHashMap<u64, Vec<Bit>>,
     /// By gate.
@@ -42,7 +42,7 @@ impl Blaster<'_> {
         self.points.is_point.get(bit.gate()) == Some(&true)
     }
 
-    pub(super) fn representatives(&self, word: &[Bit]) -> Word {
+    pub(super) fn representatives(&self, word: &[Bit]) -> BitVector {
         word.iter().map(|&bit| self.circuit.representative(bit)).collect()
     }
 
@@ -57,7 +57,7 @@ impl Blaster<'_> {
     }
 
     /// The word, with each bit replaced by an earlier one where they can be proved equal.
-    pub(super) fn merged_word(&mut self, original: &[Bit]) -> Word {
+    pub(super) fn merged_word(&mut self, original: &[Bit]) -> BitVector {
         let (word, length) = (self.representatives(original), original.len().max(2) - 1);
         let word_key = key(&self.circuit, &word[..length]);
         if !self.is_exhausted() {
@@ -85,7 +85,7 @@ impl Blaster<'_> {
 
     fn merge_whole(&mut self, word: &[Bit], key: u64) {
         let alike = self.points.words.get(&key).into_iter().flatten().rev();
-        let agrees = |other: &&Word| word.iter().zip(*other).all(|(&a, &b)| self.circuit.agree(a, b));
+        let agrees = |other: &&BitVector| word.iter().zip(*other).all(|(&a, &b)| self.circuit.agree(a, b));
         for other in alike.filter(agrees).take(CANDIDATES).cloned().collect::<Vec<_>>() {
             let pairs: Vec<[Bit; 2]> = word.iter().zip(other).map(|(&bit, other)| [bit, other]).collect();
             if word.iter().any(|&bit| self.is_new(bit)) && pairs.iter().all(|&[a, b]| self.circuit.agree(a, b)) {

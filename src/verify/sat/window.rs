@@ -8,7 +8,7 @@ use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lb
 use rustc_hash::FxHashMap;
 
 use super::Blaster;
-use super::aig::{Bit, Gate};
+use super::aig::{AigGate, Bit};
 use super::settle::Refinement;
 
 /// How many conflicts pass between two looks at the clock.
@@ -60,7 +60,7 @@ impl Window {
     fn literal(&mut self, blaster: &Blaster, bit: Bit) -> Lit {
         let bit = blaster.circuit.representative(bit);
         let literal = *self.literals.entry(bit.gate()).or_insert_with(|| {
-            let is_free = matches!(blaster.circuit.gates[bit.gate()], Gate::Zero | Gate::Free);
+            let is_free = matches!(blaster.circuit.gates[bit.gate()], AigGate::Zero | AigGate::Free);
             let list = if blaster.is_point(bit) && !is_free { &mut self.edge } else { &mut self.pending };
             list.push(bit.gate());
             let (may_be_decided, is_positive) = (true, true);
@@ -79,19 +79,19 @@ impl Window {
         while let Some(gate) = self.pending.pop() {
             let out = self.literals[&gate];
             match blaster.circuit.gates[gate] {
-                Gate::Zero | Gate::Free => {}
-                Gate::And(a, b) => {
+                AigGate::Zero | AigGate::Free => {}
+                AigGate::And(a, b) => {
                     let (a, b) = (self.literal(blaster, a), self.literal(blaster, b));
                     [&[!out, a][..], &[!out, b], &[out, !a, !b]].into_iter().for_each(|clause| self.add(clause));
                 }
-                Gate::Xor(a, b) => {
+                AigGate::Xor(a, b) => {
                     let (a, b) = (self.literal(blaster, a), self.literal(blaster, b));
                     [[!out, a, b], [!out, !a, !b], [out, !a, b], [out, a, !b]]
                         .iter()
                         .for_each(|clause| self.add(clause));
                 }
-                Gate::Result(number) if self.calls.contains(&(number as usize)) => {}
-                Gate::Result(number) => {
+                AigGate::Result(number) if self.calls.contains(&(number as usize)) => {}
+                AigGate::Result(number) => {
                     self.calls.push(number as usize);
                     if self.refinement == Refinement::Calls {
                         let call = &blaster.calls.all[number as usize];

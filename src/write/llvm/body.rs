@@ -6,11 +6,11 @@ use crate::ir::bits::{mask, signed};
 use crate::ir::float::Format;
 use crate::ir::{Domain, Flags, FloatMode, Op, Scalar, Slot, Type, Word};
 
-/// A number in the table of a [`Body`].
+/// A number in the table of a [`FunctionBody`].
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Value(usize);
+pub struct IrValue(usize);
 
-enum Definition {
+enum ValueDefinition {
     Constant(Word),
     /// Its name as an integer and as a float. One is a bitcast, written when it is first needed.
     Named {
@@ -20,26 +20,26 @@ enum Definition {
 }
 
 /// A value as an instruction reads it. It displays with its type.
-pub struct Operand {
+pub struct IrOperand {
     pub ty: Scalar,
     pub text: String,
 }
 
-impl fmt::Display for Operand {
+impl fmt::Display for IrOperand {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", Type::from(self.ty).in_llvm(), self.text)
     }
 }
 
-pub struct Body {
+pub struct FunctionBody {
     pub text: String,
     pub mode: FloatMode,
     prefix: String,
     lines: usize,
-    values: Vec<Definition>,
+    values: Vec<ValueDefinition>,
 }
 
-impl Body {
+impl FunctionBody {
     /// Instructions are named by a number after the prefix.
     pub fn new(prefix: String, mode: FloatMode) -> Self {
         Self { text: String::new(), mode, prefix, lines: 0, values: Vec::new() }
@@ -59,48 +59,48 @@ impl Body {
     }
 
     /// A `bfloat` is held as an integer.
-    pub fn named(&mut self, name: String, ty: Scalar) -> Value {
+    pub fn named(&mut self, name: String, ty: Scalar) -> IrValue {
         let stored = Type::from(ty).as_stored();
         let (name, ty) = (self.bitcast(name, ty.into(), stored), stored.element);
         let names = if ty.is_float { [None, Some(name)] } else { [Some(name), None] };
-        self.values.push(Definition::Named { ty, names });
-        Value(self.values.len() - 1)
+        self.values.push(ValueDefinition::Named { ty, names });
+        IrValue(self.values.len() - 1)
     }
 
-    pub fn instruction(&mut self, ty: Scalar, instruction: fmt::Arguments) -> Value {
+    pub fn instruction(&mut self, ty: Scalar, instruction: fmt::Arguments) -> IrValue {
         let name = self.line(instruction);
         self.named(name, ty)
     }
 
-    pub fn as_constant(&self, value: Value) -> Option<Word> {
+    pub fn as_constant(&self, value: IrValue) -> Option<Word> {
         match self.values[value.0] {
-            Definition::Constant(word) => Some(word),
-            Definition::Named { .. } => None,
+            ValueDefinition::Constant(word) => Some(word),
+            ValueDefinition::Named { .. } => None,
         }
     }
 
-    pub fn is_float(&self, value: Value) -> bool {
-        matches!(self.values[value.0], Definition::Named { ty: Scalar { is_float: true, .. }, .. })
+    pub fn is_float(&self, value: IrValue) -> bool {
+        matches!(self.values[value.0], ValueDefinition::Named { ty: Scalar { is_float: true, .. }, .. })
     }
 
-    pub fn read(&mut self, value: Value, is_float: bool) -> Operand {
+    pub fn read(&mut self, value: IrValue, is_float: bool) -> IrOperand {
         let ty = Scalar::new(self.width(value), is_float);
         let known = match &self.values[value.0] {
-            Definition::Constant(word) => Some(constant(word.bits, ty)),
-            Definition::Named { names, .. } => names[usize::from(is_float)].clone(),
+            ValueDefinition::Constant(word) => Some(constant(word.bits, ty)),
+            ValueDefinition::Named { names, .. } => names[usize::from(is_float)].clone(),
         };
         let text = known.unwrap_or_else(|| {
             let source = self.read(value, !is_float);
             let name = self.line(format_args!("bitcast {source} to {}", Type::from(ty).in_llvm()));
-            if let Definition::Named { names, .. } = &mut self.values[value.0] {
+            if let ValueDefinition::Named { names, .. } = &mut self.values[value.0] {
                 names[usize::from(is_float)] = Some(name.clone());
             }
             name
         });
-        Operand { ty, text }
+        IrOperand { ty, text }
     }
 
-    pub fn poison_unless(&mut self, condition: Value, value: Value) -> Value {
+    pub fn poison_unless(&mut self, condition: IrValue, value: IrValue) -> IrValue {
         let (condition, value) = (self.read(condition, false), self.read(value, self.is_float(value)));
         self.instruction(
             value.ty,
@@ -110,21 +110,23 @@ impl Body {
 }
 
 /// Applying an operator writes it without flags, which is how definitions expand.
-impl Domain for Body {
-    type Value = Value;
+impl Domain for FunctionBody {
+    type Value = IrValue;
 
-    fn width(&self, value: Value) -> u8 {
+    fn width(&self, value: IrValue) -> u8 {
         match self.values[value.0] {
-            Definition::Constant(Word { width, .. }) | Definition::Named { ty: Scalar { width, .. }, .. } => width,
+            ValueDefinition::Constant(Word { width, .. }) | ValueDefinition::Named { ty: Scalar { width, .. }, .. } => {
+                width
+            }
         }
     }
 
-    fn constant(&mut self, width: u8, bits: u64) -> Value {
-        self.values.push(Definition::Constant(Word { bits: bits & mask(width), width }));
-        Value(self.values.len() - 1)
+    fn constant(&mut self, width: u8, bits: u64) -> IrValue {
+        self.values.push(ValueDefinition::Constant(Word { bits: bits & mask(width), width }));
+        IrValue(self.values.len() - 1)
     }
 
-    fn apply(&mut self, op: Op, width: u8, operands: &[Value]) -> Value {
+    fn apply(&mut self, op: Op, width: u8, operands: &[IrValue]) -> IrValue {
         let is_float = match op.result() {
             Slot::Any => operands.iter().any(|&operand| self.is_float(operand)),
             slot => slot.is_float(),

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use super::body::{Body, Value};
+use super::body::{FunctionBody, IrValue};
 use super::{identifier, parameter, returned};
 use crate::ir::{Dag, Domain, Scalar, Type};
-use crate::read::excerpt::{Excerpt, Named, Origin, Step};
+use crate::read::excerpt::{Excerpt, ExcerptLine, LaneOrigin, NamedValue};
 use crate::write::{free_prefix, parameter_names};
 
 const POINTER: &str = "ptr addrspace(3)";
@@ -13,12 +13,12 @@ const POINTER: &str = "ptr addrspace(3)";
 /// It needs the declarations of the region's module, and the [attributes](super::attributes) of the DAG.
 pub fn llvm_excerpt(dag: &Dag, excerpt: &Excerpt) -> String {
     let names = parameter_names(dag);
-    let mut body = Body::new(free_prefix(&names), dag.mode);
+    let mut body = FunctionBody::new(free_prefix(&names), dag.mode);
     let names: Vec<_> = names.iter().map(|name| format!("%{}", identifier(name))).collect();
     for step in &excerpt.steps {
         let line = match step {
-            Step::Instruction(line) => line.clone(),
-            Step::Gather { value, base, lanes } => {
+            ExcerptLine::Instruction(line) => line.clone(),
+            ExcerptLine::Gather { value, base, lanes } => {
                 let lanes = lanes.iter().map(|&lane| Some(read(lane?, value.held().element, dag, &names, &mut body)));
                 let lanes: Vec<_> = lanes.collect();
                 gather(value, base.as_deref(), &lanes, &mut body)
@@ -26,7 +26,7 @@ pub fn llvm_excerpt(dag: &Dag, excerpt: &Excerpt) -> String {
         };
         let _ = writeln!(body.text, "  {line}");
     }
-    let mut values = vec![Value::default(); dag.nodes.len()];
+    let mut values = vec![IrValue::default(); dag.nodes.len()];
     for (root, (value, lane)) in dag.roots().zip(&excerpt.results) {
         values[usize::from(root)] = lane_of(value, *lane, &mut body);
     }
@@ -38,22 +38,22 @@ pub fn llvm_excerpt(dag: &Dag, excerpt: &Excerpt) -> String {
 }
 
 /// One lane, with its type. A vector is cast whole, so that LLVM sees that its lanes stay together.
-fn read(origin: Origin, element: Scalar, dag: &Dag, names: &[String], body: &mut Body) -> String {
+fn read(origin: LaneOrigin, element: Scalar, dag: &Dag, names: &[String], body: &mut FunctionBody) -> String {
     let value = match origin {
-        Origin::Constant(bits) => body.constant(element.width, bits),
-        Origin::Input(number) => {
+        LaneOrigin::Constant(bits) => body.constant(element.width, bits),
+        LaneOrigin::Input(number) => {
             let input = dag.inputs[number];
             let given = dag.parameters[input.parameter].ty;
             let ty = Type { element, ..given };
             let name = body.bitcast(names[input.parameter].clone(), given, ty);
-            lane_of(&Named { name, ty, is_pointer: false }, input.lane, body)
+            lane_of(&NamedValue { name, ty, is_pointer: false }, input.lane, body)
         }
     };
     body.read(value, element.is_float).to_string()
 }
 
 /// The line that defines a value.
-fn gather(value: &Named, base: Option<&str>, lanes: &[Option<String>], body: &mut Body) -> String {
+fn gather(value: &NamedValue, base: Option<&str>, lanes: &[Option<String>], body: &mut FunctionBody) -> String {
     let (name, ty) = (&value.name, value.held().in_llvm());
     let whole = match lanes {
         [Some(only)] => only.clone(),
@@ -73,7 +73,7 @@ fn gather(value: &Named, base: Option<&str>, lanes: &[Option<String>], body: &mu
     }
 }
 
-fn lane_of(value: &Named, lane: u16, body: &mut Body) -> Value {
+fn lane_of(value: &NamedValue, lane: u16, body: &mut FunctionBody) -> IrValue {
     let ty = value.held();
     let name = body.bitcast(value.name.clone(), value.ty, ty);
     match ty.lanes {

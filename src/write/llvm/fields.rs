@@ -1,11 +1,11 @@
 //! The operators that only the intrinsics of some processors can express.
 
-use super::body::{Body, Value};
+use super::body::{FunctionBody, IrValue};
 use crate::ir::{Op, Scalar, Type, fp8};
 
-impl Body {
+impl FunctionBody {
     /// `None` for any other operator, and for a conversion whose format does not depend on the processor.
-    pub fn packed_intrinsic(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
+    pub fn packed_intrinsic(&mut self, op: Op, operands: &[IrValue]) -> Option<IrValue> {
         let (single, word) = (Scalar::float(32), Scalar::int(32));
         if op == Op::Dot2F {
             let [a, b] = [0, 1].map(|side| {

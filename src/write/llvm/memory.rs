@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use super::body::{Body, Value};
+use super::body::{FunctionBody, IrValue};
 use crate::ir::{Flags, Op, Scalar};
 
-impl Body {
-    pub fn access(&mut self, op: Op, flags: Flags, operands: &[Value]) -> Value {
+impl FunctionBody {
+    pub fn access(&mut self, op: Op, flags: Flags, operands: &[IrValue]) -> IrValue {
         let address = self.read(operands[op.address_operand()], false);
         let pointer = self.line(format_args!("inttoptr {address} to ptr addrspace(3)"));
         let (pointer, word) = (format!("ptr addrspace(3) {pointer}"), Scalar::int(32));
@@ -23,6 +23,6 @@ impl Body {
             return self.instruction(word, format_args!("atomicrmw add {pointer}, {data}{ordering}, align 4"));
         }
         let _ = writeln!(self.text, "  store {atomic}{data}, {pointer}{ordering}, align 4");
-        Value::default()
+        IrValue::default()
     }
 }

@@ -13,7 +13,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use self::body::{Body, Value};
+use self::body::{FunctionBody, IrValue};
 use super::kinds::{floats, sign_operation};
 use super::{free_prefix, parameter_names};
 use crate::ir::bits::{mask, signed};
@@ -26,7 +26,7 @@ use crate::syntax::escape;
 /// A DAG of the bare convention becomes a pixel shader that returns floats, which uses the same registers.
 pub fn llvm(dag: &Dag) -> String {
     let names = parameter_names(dag);
-    let mut body = Body::new(free_prefix(&names), dag.mode);
+    let mut body = FunctionBody::new(free_prefix(&names), dag.mode);
     let names: Vec<_> = names.iter().map(|name| format!("%{}", identifier(name))).collect();
     let values = nodes(dag, &names, &mut body);
     let returned = returned(dag, &values, &mut body);
@@ -98,9 +98,9 @@ fn range(promise: Promise, ty: Scalar) -> Option<[u64; 2]> {
 }
 
 /// Writes the live nodes, and gives the value of each.
-fn nodes(dag: &Dag, names: &[String], body: &mut Body) -> Vec<Value> {
+fn nodes(dag: &Dag, names: &[String], body: &mut FunctionBody) -> Vec<IrValue> {
     let (uses, floats) = (dag.use_counts(), floats(dag));
-    let mut values: Vec<Value> = Vec::with_capacity(dag.nodes.len());
+    let mut values: Vec<IrValue> = Vec::with_capacity(dag.nodes.len());
     let is_live = |pair: &&[Id; 2]| pair[0] < pair[1] && pair.iter().all(|&lane| uses[usize::from(lane)] > 0);
     let high_lanes: FxHashMap<_, _> = dag.lane_pairs.iter().filter(is_live).map(|&[low, high]| (low, high)).collect();
     let mut packed = FxHashMap::default();
@@ -112,7 +112,7 @@ fn nodes(dag: &Dag, names: &[String], body: &mut Body) -> Vec<Value> {
             packed.extend([id, high].into_iter().zip(lanes));
         }
         let value = match (node.op, sign_operation(dag, node)) {
-            _ if uses[index] == 0 => Value::default(),
+            _ if uses[index] == 0 => IrValue::default(),
             _ if let Some(&lane) = packed.get(&id) => lane,
             (Op::Const, _) => body.constant(node.width, node.payload()),
             (Op::Input, _) => {
@@ -134,7 +134,7 @@ fn nodes(dag: &Dag, names: &[String], body: &mut Body) -> Vec<Value> {
 }
 
 /// One lane of a parameter. It is made poison where it breaks a promise that no attribute can state.
-fn lane(parameter: &Parameter, name: &str, lane: u16, body: &mut Body) -> Value {
+fn lane(parameter: &Parameter, name: &str, lane: u16, body: &mut FunctionBody) -> IrValue {
     let Parameter { ty, promise, .. } = *parameter;
     let mut value = match ty.lanes {
         1 => body.named(name.to_owned(), ty.element),
@@ -156,7 +156,7 @@ fn lane(parameter: &Parameter, name: &str, lane: u16, body: &mut Body) -> Value 
 }
 
 /// Writes the `ret`, and gives the type and attributes of the result.
-fn returned(dag: &Dag, values: &[Value], body: &mut Body) -> String {
+fn returned(dag: &Dag, values: &[IrValue], body: &mut FunctionBody) -> String {
     if dag.outputs.is_empty() {
         body.text += "  ret void\n";
         return "void".to_owned();
@@ -185,7 +185,13 @@ fn returned(dag: &Dag, values: &[Value], body: &mut Body) -> String {
 }
 
 /// One result, as its type and its text. A shader returns only `float` and `half` in vector registers.
-fn member(output: &Output, values: &[Value], in_vgprs: bool, is_padded: bool, body: &mut Body) -> (Type, String) {
+fn member(
+    output: &Output,
+    values: &[IrValue],
+    in_vgprs: bool,
+    is_padded: bool,
+    body: &mut FunctionBody,
+) -> (Type, String) {
     let width = output.element.width;
     let padded = if is_padded || (in_vgprs && width != 16) { width.next_multiple_of(32) } else { width };
     let element = Scalar::new(padded, output.element.is_float || in_vgprs);

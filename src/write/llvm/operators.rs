@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::body::{Body, Operand, Value};
+use super::body::{FunctionBody, IrOperand, IrValue};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::{Format, class, relation};
 use crate::ir::{Domain, Flags, Op, Scalar, Type, Word, define, fold, library_function, term};
@@ -10,15 +10,15 @@ use crate::write::kinds::reads_float;
 
 /// One operator being written.
 #[derive(Clone, Copy)]
-struct Step<'a> {
+struct WrittenOperator<'a> {
     op: Op,
     flags: Flags,
     ty: Scalar,
-    operands: &'a [Value],
+    operands: &'a [IrValue],
 }
 
-impl Body {
-    pub fn operator(&mut self, op: Op, flags: Flags, ty: Scalar, operands: &[Value]) -> Value {
+impl FunctionBody {
+    pub fn operator(&mut self, op: Op, flags: Flags, ty: Scalar, operands: &[IrValue]) -> IrValue {
         if op.is_access() {
             return self.access(op, flags, operands);
         }
@@ -29,13 +29,13 @@ impl Body {
         if let Some(bits) = constants.and_then(|words| fold(op, ty.width, &words, self.mode)) {
             return self.constant(ty.width, bits);
         }
-        let step = Step { op, flags, ty, operands };
+        let step = WrittenOperator { op, flags, ty, operands };
         let written = self.integer(step).or_else(|| self.floating(step));
         written.unwrap_or_else(|| define(self, op, ty.width, operands))
     }
 
-    fn integer(&mut self, step: Step) -> Option<Value> {
-        let Step { op, ty, operands, flags } = step;
+    fn integer(&mut self, step: WrittenOperator) -> Option<IrValue> {
+        let WrittenOperator { op, ty, operands, flags } = step;
         let (name, w, is_partial) = (op.name(), self.width(operands[0]), flags.contains(Flags::PARTIAL));
         Some(match op {
             Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor => self.binary(name, "", step),
@@ -43,13 +43,13 @@ impl Body {
             Op::Eq | Op::Ne | Op::Ult | Op::Ule | Op::Slt | Op::Sle => self.binary("icmp", &format!("{name} "), step),
             Op::Shl | Op::LShr | Op::AShr => {
                 let amount = if is_partial { self.resize(operands[1], w) } else { self.wrapped(operands[1], w) };
-                self.binary(name, "", Step { operands: &[operands[0], amount], ..step })
+                self.binary(name, "", WrittenOperator { operands: &[operands[0], amount], ..step })
             }
             Op::Fshl | Op::Fshr => {
                 // These wrap by themselves, so only a change of width could spoil the amount.
                 let is_safe = w.is_power_of_two() || self.width(operands[2]) <= w;
                 let amount = if is_safe { self.resize(operands[2], w) } else { self.wrapped(operands[2], w) };
-                self.overloaded(name, Step { operands: &[operands[0], operands[1], amount], ..step })
+                self.overloaded(name, WrittenOperator { operands: &[operands[0], operands[1], amount], ..step })
             }
             Op::Select => {
                 let [condition, yes, no] = self.operands(step).into_inner().ok()?;
@@ -61,7 +61,7 @@ impl Body {
             Op::Bswap if w.is_multiple_of(16) => self.overloaded(name, step),
             Op::Abs | Op::Ctpop | Op::Ctlz | Op::Cttz => {
                 let poison_bit = if op == Op::Ctpop { String::new() } else { format!(", i1 {is_partial}") };
-                let whole = Step { ty: Scalar::int(w), ..step };
+                let whole = WrittenOperator { ty: Scalar::int(w), ..step };
                 let count = self.call(&format!("{name}.i{w}"), whole, &poison_bit);
                 self.resize(count, ty.width)
             }
@@ -77,7 +77,10 @@ impl Body {
             }
             Op::Ubfe | Op::Sbfe if w == 32 => {
                 let [offset, size] = [1, 2].map(|index| self.resize(operands[index], 32));
-                self.overloaded(&format!("amdgcn.{name}"), Step { operands: &[operands[0], offset, size], ..step })
+                self.overloaded(
+                    &format!("amdgcn.{name}"),
+                    WrittenOperator { operands: &[operands[0], offset, size], ..step },
+                )
             }
             Op::MulU24 | Op::MulI24 => self.overloaded(&format!("amdgcn.{name}"), step),
             Op::MulHiU24 | Op::MulHiI24 | Op::Perm => self.call(&format!("amdgcn.{name}"), step, ""),
@@ -85,8 +88,8 @@ impl Body {
         })
     }
 
-    fn floating(&mut self, step: Step) -> Option<Value> {
-        let Step { op, ty, operands, flags } = step;
+    fn floating(&mut self, step: WrittenOperator) -> Option<IrValue> {
+        let WrittenOperator { op, ty, operands, flags } = step;
         let (name, a) = (op.name(), operands[0]);
         let source = Scalar::float(self.width(a));
         Some(match op {
@@ -113,7 +116,8 @@ impl Body {
             _ if library_function(op).is_some() => self.overloaded(name, step),
             Op::FrexpExp => {
                 let own = Scalar::int(source.width.min(32));
-                let exponent = self.call(&format!("amdgcn.{name}.{own}.{source}"), Step { ty: own, ..step }, "");
+                let exponent =
+                    self.call(&format!("amdgcn.{name}.{own}.{source}"), WrittenOperator { ty: own, ..step }, "");
                 if ty.width > own.width {
                     self.apply(Op::SExt, ty.width, &[exponent])
                 } else {
@@ -130,7 +134,7 @@ impl Body {
             Op::Class => match self.as_constant(operands[1]) {
                 Some(classes) => {
                     let classes = self.constant(32, classes.bits & u64::from(class::ALL));
-                    self.call(&format!("is.fpclass.{source}"), Step { operands: &[a, classes], ..step }, "")
+                    self.call(&format!("is.fpclass.{source}"), WrittenOperator { operands: &[a, classes], ..step }, "")
                 }
                 None => self.call(&format!("amdgcn.class.{source}"), step, ""),
             },
@@ -156,7 +160,7 @@ impl Body {
     }
 
     /// A shift amount, wrapped at the width and converted to it.
-    fn wrapped(&mut self, amount: Value, width: u8) -> Value {
+    fn wrapped(&mut self, amount: IrValue, width: u8) -> IrValue {
         let wrapped = match u64::from(width) {
             size if size > mask(self.width(amount)) => amount,
             size if size.is_power_of_two() => term!(self, [And amount size - 1]),
@@ -165,7 +169,7 @@ impl Body {
         self.resize(wrapped, width)
     }
 
-    fn high_product(&mut self, extend: Op, a: Value, b: Value) -> Value {
+    fn high_product(&mut self, extend: Op, a: IrValue, b: IrValue) -> IrValue {
         let ty = Scalar::int(self.width(a));
         let wide = Scalar::int((2 * ty.width).max(32));
         let [a, b] = [a, b].map(|factor| {
@@ -178,7 +182,7 @@ impl Body {
     }
 
     /// A conversion, and selects for what does not fit, which is how LLVM lowers `fptosi.sat` for this target.
-    fn saturating(&mut self, is_signed: bool, value: Value, ty: Scalar) -> Value {
+    fn saturating(&mut self, is_signed: bool, value: IrValue, ty: Scalar) -> IrValue {
         let (op, bits) = if is_signed { (Op::FpToSi, ty.width - 1) } else { (Op::FpToUi, ty.width) };
         let (source, limit) = (self.width(value), 2_f64.powi(bits.into()));
         let mut result = self.operator(op, Flags::PARTIAL, ty, &[value]);
@@ -191,29 +195,29 @@ impl Body {
         term!(self, (Select {self.compare(value, value, relation::UNORDERED)} {self.constant(ty.width, 0)} result))
     }
 
-    fn operands(&mut self, step: Step) -> SmallVec<[Operand; 3]> {
+    fn operands(&mut self, step: WrittenOperator) -> SmallVec<[IrOperand; 3]> {
         let slots = step.operands.iter().zip(step.op.operands());
         slots.map(|(&operand, &slot)| self.read(operand, reads_float(slot, step.ty.is_float))).collect()
     }
 
-    fn binary(&mut self, opcode: &str, predicate: &str, step: Step) -> Value {
+    fn binary(&mut self, opcode: &str, predicate: &str, step: WrittenOperator) -> IrValue {
         let (flags, operands) = (flag_words(step), self.operands(step));
         let (a, b, accuracy) = (&operands[0], &operands[1].text, accuracy(step));
         self.instruction(step.ty, format_args!("{opcode} {flags}{predicate}{a}, {b}{accuracy}"))
     }
 
-    fn cast(&mut self, step: Step) -> Value {
+    fn cast(&mut self, step: WrittenOperator) -> IrValue {
         let (flags, operands, ty) = (flag_words(step), self.operands(step), Type::from(step.ty).in_llvm());
         self.instruction(step.ty, format_args!("{} {flags}{} to {ty}", step.op.name(), operands[0]))
     }
 
     /// A call to an intrinsic that is named after the type of its result.
-    fn overloaded(&mut self, name: &str, step: Step) -> Value {
+    fn overloaded(&mut self, name: &str, step: WrittenOperator) -> IrValue {
         self.call(&format!("{name}.{}", step.ty), step, "")
     }
 
-    fn call(&mut self, name: &str, step: Step, more_arguments: &str) -> Value {
-        let arguments: Vec<_> = self.operands(step).iter().map(Operand::to_string).collect();
+    fn call(&mut self, name: &str, step: WrittenOperator, more_arguments: &str) -> IrValue {
+        let arguments: Vec<_> = self.operands(step).iter().map(IrOperand::to_string).collect();
         let (flags, arguments, ty) = (flag_words(step), arguments.join(", "), Type::from(step.ty).in_llvm());
         self.instruction(
             step.ty,
@@ -223,7 +227,7 @@ impl Body {
 }
 
 /// The metadata that allows this step an error.
-fn accuracy(step: Step) -> &'static str {
+fn accuracy(step: WrittenOperator) -> &'static str {
     match step.flags {
         flags if flags.contains(Flags::ULP2_5) => ", !fpmath !{float 2.5}",
         flags if flags.contains(Flags::ULP1) => ", !fpmath !{float 1.0}",
@@ -232,7 +236,7 @@ fn accuracy(step: Step) -> &'static str {
 }
 
 /// The flags that LLVM allows on this step, each with a space after it.
-fn flag_words(step: Step) -> String {
+fn flag_words(step: WrittenOperator) -> String {
     allowed_flags(step.op, step.flags, step.ty)
 }
 

@@ -2,7 +2,7 @@
 
 use egg::Language;
 
-use super::body::{Body, Value};
+use super::body::{FunctionBody, IrValue};
 use super::operators::allowed_flags;
 use crate::ir::{Dag, Flags, Id, Op, Scalar, Type};
 use crate::write::kinds::{reads_float, sign_operation};
@@ -31,7 +31,7 @@ fn spelling(op: Op) -> Option<Spelling> {
 }
 
 /// Writes both lanes, if they do the same and all their operands are among `values`.
-pub fn packed(dag: &Dag, pair: [Id; 2], values: &[Value], body: &mut Body) -> Option<[Value; 2]> {
+pub fn packed(dag: &Dag, pair: [Id; 2], values: &[IrValue], body: &mut FunctionBody) -> Option<[IrValue; 2]> {
     let ([low, high], [flags, high_flags]) = (pair.map(|id| &dag[id]), pair.map(|id| dag.flags[usize::from(id)]));
     let is_ready = |operand: Id| usize::from(operand) < values.len() && dag[operand].width == 16;
     let is_alike = low.op == high.op && flags == high_flags && low.all(is_ready) && high.all(is_ready);

@@ -17,15 +17,15 @@ const FULL: Load = Load { all: 64, scalar: 32 };
 const MAX_OPERATIONS: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Stage {
+pub struct BlockDepth {
     pub block: usize,
     pub depth: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Site {
+pub struct NodeSite {
     /// The earliest at which the node can be computed.
-    pub stage: Stage,
+    pub stage: BlockDepth,
     /// Something outside the graph reads it.
     pub escapes: bool,
     pub is_float: bool,
@@ -33,7 +33,7 @@ pub struct Site {
     pub outlives_loop: bool,
 }
 
-pub struct Piece {
+pub struct CutRegion {
     pub dag: Dag,
     /// Its operations, as nodes of the whole graph.
     pub members: Vec<Id>,
@@ -60,8 +60,8 @@ impl Load {
 }
 
 #[derive(Clone, Copy)]
-struct State {
-    site: Site,
+struct NodeState {
+    site: NodeSite,
     uniform: bool,
     /// Its readers that are not in its own DAG, and one more if it escapes.
     readers: u32,
@@ -72,14 +72,14 @@ struct State {
     pair: Option<[Id; 2]>,
 }
 
-struct Cutter<'w> {
+struct RegionCutter<'w> {
     whole: &'w Dag,
-    states: Vec<State>,
+    states: Vec<NodeState>,
 }
 
 /// The DAGs in order of their stages. `name` names a computed node that becomes an input.
-pub fn cut(whole: &Dag, sites: &[Site], name: impl Fn(Id) -> String) -> Vec<Piece> {
-    let mut cutter = Cutter::new(whole, sites);
+pub fn cut(whole: &Dag, sites: &[NodeSite], name: impl Fn(Id) -> String) -> Vec<CutRegion> {
+    let mut cutter = RegionCutter::new(whole, sites);
     cutter.sink();
     let is_work = |&id: &Id| whole[id].op.arity() > 0 && cutter.state(id).readers > 0;
     let mut order: Vec<Id> = (0..whole.nodes.len()).map(Id::from).filter(is_work).collect();
@@ -93,9 +93,9 @@ pub fn cut(whole: &Dag, sites: &[Site], name: impl Fn(Id) -> String) -> Vec<Piec
     pieces
 }
 
-impl<'w> Cutter<'w> {
-    fn new(whole: &'w Dag, sites: &[Site]) -> Self {
-        let (mut states, mut pairs) = (Vec::<State>::with_capacity(sites.len()), whole.lane_pairs.clone());
+impl<'w> RegionCutter<'w> {
+    fn new(whole: &'w Dag, sites: &[NodeSite]) -> Self {
+        let (mut states, mut pairs) = (Vec::<NodeState>::with_capacity(sites.len()), whole.lane_pairs.clone());
         for (index, (node, &(mut site))) in whole.nodes.iter().zip(sites).enumerate() {
             let mut uniform = node.operands().iter().all(|&operand| states[usize::from(operand)].uniform);
             if node.op == Op::Input {
@@ -105,7 +105,14 @@ impl<'w> Cutter<'w> {
                 pairs.extend((node.width == 16 && input.lane % 2 == 1).then(|| [index - 1, index].map(Id::from)));
             }
             uniform &= !site.outlives_loop || node.op == Op::Const;
-            states.push(State { site, uniform, readers: site.escapes.into(), home: None, taken_by: None, pair: None });
+            states.push(NodeState {
+                site,
+                uniform,
+                readers: site.escapes.into(),
+                home: None,
+                taken_by: None,
+                pair: None,
+            });
         }
         for pair in pairs {
             let is_free = |id: Id| states[usize::from(id)].pair.is_none() && whole[id].op != Op::Const;
@@ -116,7 +123,7 @@ impl<'w> Cutter<'w> {
         Self { whole, states }
     }
 
-    fn state(&self, id: Id) -> &State {
+    fn state(&self, id: Id) -> &NodeState {
         &self.states[usize::from(id)]
     }
 
@@ -166,9 +173,9 @@ impl<'w> Cutter<'w> {
     }
 
     /// The node, or its packed pair if both lanes are alike and qualify.
-    fn lanes(&self, id: Id, qualifies: impl Fn(&State) -> bool) -> (SmallVec<[Id; 2]>, Type) {
+    fn lanes(&self, id: Id, qualifies: impl Fn(&NodeState) -> bool) -> (SmallVec<[Id; 2]>, Type) {
         let own = self.state(id);
-        let suits = |other: &State| qualifies(other) && other.uniform == own.uniform;
+        let suits = |other: &NodeState| qualifies(other) && other.uniform == own.uniform;
         let pair = own.pair.filter(|pair| pair.iter().all(|&lane| suits(self.state(lane))));
         let lanes = pair.map_or_else(|| SmallVec::from_slice(&[id]), SmallVec::from);
         let element = Scalar::new(self.whole[id].width, own.site.is_float);
@@ -176,9 +183,9 @@ impl<'w> Cutter<'w> {
         (lanes, ty)
     }
 
-    fn extract(&self, members: &[Id], number: usize, name: impl Fn(Id) -> String) -> Piece {
+    fn extract(&self, members: &[Id], number: usize, name: impl Fn(Id) -> String) -> CutRegion {
         let (whole, mut dag, mut renamed) = (self.whole, Dag::default(), FxHashMap::<Id, Id>::default());
-        let is_input = |state: &State| state.taken_by == Some(number);
+        let is_input = |state: &NodeState| state.taken_by == Some(number);
         let mut inputs: Vec<Id> = members.iter().flat_map(|&id| whole[id].operands()).copied().collect();
         inputs.retain(|&id| is_input(self.state(id)));
         inputs.sort_unstable();
@@ -195,7 +202,7 @@ impl<'w> Cutter<'w> {
             let node = whole[id].map_children(&mut rename);
             renamed.insert(id, dag.push(node, whole.flags[usize::from(id)]));
         }
-        let is_result = |state: &State| state.home == Some(number) && state.readers > 0;
+        let is_result = |state: &NodeState| state.home == Some(number) && state.readers > 0;
         for &id in members {
             if let Some([Some(low), Some(high)]) =
                 self.state(id).pair.filter(|pair| pair[0] == id).map(|pair| pair.map(|lane| renamed.get(&lane)))
@@ -211,7 +218,7 @@ impl<'w> Cutter<'w> {
                 dag.outputs.push(Output { element, extension, lanes });
             }
         }
-        Piece { dag, members: members.to_vec(), renamed }
+        CutRegion { dag, members: members.to_vec(), renamed }
     }
 
     fn parameter(&self, lanes: &[Id], ty: Type, name: impl Fn(Id) -> String) -> Parameter {

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cut::Piece;
-use super::graph::Graph;
-use super::outline::{Definition, Outline};
+use super::cut::CutRegion;
+use super::graph::FunctionGraph;
+use super::outline::{NameDefinition, Outline};
 use crate::ir::{Id, Op, Scalar, Type};
 use crate::read::build::{MAX_WIDTH, is_wide};
 use crate::read::llvm::function::Function;
@@ -21,32 +21,32 @@ use crate::read::llvm::types::IrType;
 pub struct Excerpt {
     /// Those of the function that it is from, each after a space.
     pub attributes: String,
-    pub steps: Vec<Step>,
+    pub steps: Vec<ExcerptLine>,
     /// For each lane of each result, the value and the lane of it.
-    pub results: Vec<(Named, u16)>,
+    pub results: Vec<(NamedValue, u16)>,
 }
 
 #[derive(Debug, Clone)]
-pub enum Step {
+pub enum ExcerptLine {
     Instruction(String),
     /// Defines a value as another, or as `undef`, with some lanes replaced.
     Gather {
-        value: Named,
+        value: NamedValue,
         base: Option<String>,
-        lanes: Vec<Option<Origin>>,
+        lanes: Vec<Option<LaneOrigin>>,
     },
 }
 
 /// A scalar or vector in the excerpt.
 #[derive(Debug, Clone)]
-pub struct Named {
+pub struct NamedValue {
     pub name: String,
     pub ty: Type,
     /// It is a pointer to LDS, which a DAG holds as an `i32`.
     pub is_pointer: bool,
 }
 
-impl Named {
+impl NamedValue {
     /// The type of its lanes in a DAG.
     pub fn held(&self) -> Type {
         match self.ty {
@@ -57,14 +57,14 @@ impl Named {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Origin {
+pub enum LaneOrigin {
     /// By its number among the DAG's inputs.
     Input(usize),
     Constant(u64),
 }
 
 /// A value of the function.
-struct Value {
+struct FunctionValue {
     /// An aggregate has none, nor has an integer that is split into unlike lanes.
     ty: Option<Type>,
     lanes: Vec<Option<Id>>,
@@ -72,9 +72,9 @@ struct Value {
 
 /// Every value that the graph reads or computes, by name.
 #[derive(Default)]
-pub struct Values(FxHashMap<String, Value>);
+pub struct FunctionValues(FxHashMap<String, FunctionValue>);
 
-impl Values {
+impl FunctionValues {
     pub fn of(function: &Function) -> Self {
         let values = function.locals.iter().map(|(name, &local)| {
             let leaves = function.leaves(local);
@@ -83,25 +83,25 @@ impl Values {
                 IrType::Simple(ty) if !is_wide(ty) || ty.element.width == MAX_WIDTH => Some(ty),
                 _ => None,
             };
-            (name.to_string(), Value { ty, lanes: lanes.collect() })
+            (name.to_string(), FunctionValue { ty, lanes: lanes.collect() })
         });
         Self(values.collect())
     }
 }
 
 /// What the regions of one function share.
-pub struct Whole<'w> {
+pub struct CutFunction<'w> {
     text: &'w str,
     outline: &'w Outline<'w>,
-    graph: &'w Graph,
-    values: Values,
+    graph: &'w FunctionGraph,
+    values: FunctionValues,
     attributes: String,
     /// For each node, the first statement that has it as a lane of a scalar or vector, and which lane.
     holders: FxHashMap<Id, (usize, u16)>,
 }
 
-impl<'w> Whole<'w> {
-    pub fn new(text: &'w str, outline: &'w Outline<'w>, graph: &'w Graph, values: Values) -> Self {
+impl<'w> CutFunction<'w> {
+    pub fn new(text: &'w str, outline: &'w Outline<'w>, graph: &'w FunctionGraph, values: FunctionValues) -> Self {
         let mut holders = FxHashMap::default();
         for (index, statement) in outline.statements.iter().enumerate() {
             let value = statement.result.and_then(|name| values.0.get(name.name())).filter(|value| value.ty.is_some());
@@ -115,13 +115,13 @@ impl<'w> Whole<'w> {
     }
 
     /// There is none if the region starts or ends within the nodes of one lane of an instruction.
-    pub fn excerpt(&self, piece: &Piece) -> Option<Excerpt> {
+    pub fn excerpt(&self, piece: &CutRegion) -> Option<Excerpt> {
         let members: FxHashSet<_> = piece.members.iter().copied().collect();
         let nodes: FxHashMap<_, _> = piece.members.iter().map(|id| (piece.renamed[id], *id)).collect();
         let holder = |root: Id| self.holders.get(nodes.get(&root)?).copied();
         let holders: Vec<_> = piece.dag.roots().map(holder).collect::<Option<_>>()?;
 
-        let mut writer = Writer { whole: self, piece, members, steps: Vec::new(), taken: FxHashSet::default() };
+        let mut writer = ExcerptWriter { whole: self, piece, members, steps: Vec::new(), taken: FxHashSet::default() };
         let statements = writer.statements(holders.iter().map(|&(statement, _)| statement).collect())?;
         statements.into_iter().try_for_each(|statement| writer.copy(statement))?;
         if writer.taken.len() < piece.dag.inputs.len() {
@@ -154,7 +154,7 @@ impl<'w> Whole<'w> {
     }
 
     /// A statement's result, unless that is an aggregate.
-    fn result(&self, statement: usize) -> Option<Named> {
+    fn result(&self, statement: usize) -> Option<NamedValue> {
         let name = self.outline.statements[statement].result?.name();
         let mut lexer = self.instruction(statement);
         let is_pointer = match lexer.take().text {
@@ -165,7 +165,7 @@ impl<'w> Whole<'w> {
             }
             _ => false,
         };
-        Some(Named { name: local(name), ty: self.values.0.get(name)?.ty?, is_pointer })
+        Some(NamedValue { name: local(name), ty: self.values.0.get(name)?.ty?, is_pointer })
     }
 }
 
@@ -198,16 +198,16 @@ fn attributes(text: &str, outline: &Outline) -> String {
     attributes
 }
 
-struct Writer<'w> {
-    whole: &'w Whole<'w>,
-    piece: &'w Piece,
+struct ExcerptWriter<'w> {
+    whole: &'w CutFunction<'w>,
+    piece: &'w CutRegion,
     members: FxHashSet<Id>,
-    steps: Vec<Step>,
+    steps: Vec<ExcerptLine>,
     /// The numbers of the inputs that some step reads.
     taken: FxHashSet<usize>,
 }
 
-impl Writer<'_> {
+impl ExcerptWriter<'_> {
     /// The statements that the roots need and that have a lane in the region. Other values are gathered on the way.
     fn statements(&mut self, roots: Vec<usize>) -> Option<BTreeSet<usize>> {
         let (mut pending, mut needed, mut gathered) = (roots, BTreeSet::new(), FxHashSet::default());
@@ -219,13 +219,13 @@ impl Writer<'_> {
                 let value = self.whole.values.0.get(name)?;
                 if value.lanes.iter().flatten().any(|node| self.members.contains(node)) {
                     match self.whole.outline.definitions.get(name)? {
-                        &Definition::Statement(earlier) if earlier < statement => pending.push(earlier),
+                        &NameDefinition::Statement(earlier) if earlier < statement => pending.push(earlier),
                         _ => return None,
                     }
                 } else if gathered.insert(name) {
                     let lanes = value.lanes.iter().map(|&node| self.origin(node?)).collect();
-                    let value = Named { name: local(name), ty: value.ty?, is_pointer };
-                    self.steps.push(Step::Gather { value, base: None, lanes });
+                    let value = NamedValue { name: local(name), ty: value.ty?, is_pointer };
+                    self.steps.push(ExcerptLine::Gather { value, base: None, lanes });
                 }
             }
         }
@@ -233,14 +233,14 @@ impl Writer<'_> {
     }
 
     /// Where a node that the region does not compute comes from. It has no origin if the region does not read it.
-    fn origin(&mut self, node: Id) -> Option<Origin> {
+    fn origin(&mut self, node: Id) -> Option<LaneOrigin> {
         if let Some(bits) = self.whole.graph.dag[node].as_constant() {
-            return Some(Origin::Constant(bits));
+            return Some(LaneOrigin::Constant(bits));
         }
         let own = self.piece.dag[*self.piece.renamed.get(&node)?];
         let number = (own.op == Op::Input).then(|| own.payload() as usize)?;
         self.taken.insert(number);
-        Some(Origin::Input(number))
+        Some(LaneOrigin::Input(number))
     }
 
     fn copy(&mut self, statement: usize) -> Option<()> {
@@ -266,11 +266,11 @@ impl Writer<'_> {
 
         let lanes: Vec<_> = elsewhere.into_iter().map(|node| self.origin(value.ty.and(node)?)).collect();
         if lanes.iter().all(Option::is_none) {
-            self.steps.push(Step::Instruction(format!("{} = {instruction}", local(name))));
+            self.steps.push(ExcerptLine::Instruction(format!("{} = {instruction}", local(name))));
         } else {
             let base = format!("%\"part {name}\"");
-            self.steps.push(Step::Instruction(format!("{base} = {instruction}")));
-            self.steps.push(Step::Gather { value: whole.result(statement)?, base: Some(base), lanes });
+            self.steps.push(ExcerptLine::Instruction(format!("{base} = {instruction}")));
+            self.steps.push(ExcerptLine::Gather { value: whole.result(statement)?, base: Some(base), lanes });
         }
         Some(())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::kind::Kind;
+use super::kind::IrStatementKind;
 use super::outline::Outline;
 
 /// Following every branch can take time in proportion to the square of this.
@@ -15,7 +15,7 @@ const UNREACHED: usize = usize::MAX;
 /// From one block to another.
 pub type Edge = (usize, usize);
 
-pub struct Flow {
+pub struct ControlFlow {
     successors: Vec<Vec<usize>>,
     /// Each block's place in reverse postorder, in which only the edges that repeat a loop lead backwards.
     ranks: Vec<usize>,
@@ -32,7 +32,7 @@ pub struct Parting {
     pub loops: Vec<usize>,
 }
 
-impl Flow {
+impl ControlFlow {
     /// `None` if a loop has two entries, a block has no label to find it by, or there are too many.
     pub fn of(outline: &Outline) -> Option<Self> {
         let count = outline.blocks.len();
@@ -42,7 +42,9 @@ impl Flow {
             return None;
         }
         let mut successors = vec![Vec::new(); count];
-        for (index, statement) in outline.statements.iter().enumerate().filter(|(_, it)| it.kind == Kind::Branch) {
+        for (index, statement) in
+            outline.statements.iter().enumerate().filter(|(_, it)| it.kind == IrStatementKind::Branch)
+        {
             let targets = outline.mentions(index).iter().filter_map(|name| outline.labels.get(name));
             successors[statement.block].extend(targets);
         }

@@ -1,8 +1,8 @@
 //! The supported statements of a function as one scalar graph, with the stage at which each node can be computed.
 
-use super::cut::{Site, Stage};
-use super::kind::Kind;
-use super::outline::{Definition, Outline};
+use super::cut::{BlockDepth, NodeSite};
+use super::kind::IrStatementKind;
+use super::outline::{NameDefinition, Outline};
 use super::uniformity::Uniformity;
 use crate::ir::{Dag, Flags, FloatMode, Id, Parameter, Promise};
 use crate::read::llvm::function::{Function, Local};
@@ -15,11 +15,11 @@ use crate::syntax::{Diagnostic, unescape};
 /// No workgroup is larger.
 const MAX_WORKITEMS: u64 = 1024;
 
-pub struct Graph {
+pub struct FunctionGraph {
     pub dag: Dag,
     pub mode: FloatMode,
     /// One for each node.
-    pub sites: Vec<Site>,
+    pub sites: Vec<NodeSite>,
     /// For each node, the statement that made it, and its lane in that statement's result if that has several.
     origins: Vec<(usize, Option<usize>)>,
     /// For each statement, whether it is in the graph.
@@ -36,7 +36,7 @@ struct Depths {
 }
 
 impl Depths {
-    fn push(&mut self, outline: &Outline, is_built: &[bool]) -> Stage {
+    fn push(&mut self, outline: &Outline, is_built: &[bool]) -> BlockDepth {
         let (statements, index) = (&outline.statements, self.of_statements.len());
         let (kind, block) = (statements[index].kind, statements[index].block);
         if index > 0 && statements[index - 1].block != block {
@@ -46,22 +46,22 @@ impl Depths {
         let after = |operand: usize| self.of_statements[operand] + usize::from(is_built[operand] && !is_built[index]);
         let mut depth = local.map(after).max().unwrap_or(0);
         match kind {
-            Kind::Load => {
+            IrStatementKind::Load => {
                 depth = depth.max(self.effects);
                 self.loads = self.loads.max(depth);
             }
-            Kind::Effect | Kind::Intrinsic if !is_built[index] => {
+            IrStatementKind::Effect | IrStatementKind::Intrinsic if !is_built[index] => {
                 depth = depth.max(self.effects).max(self.loads);
                 self.effects = depth;
             }
             _ => {}
         }
         self.of_statements.push(depth);
-        Stage { block, depth }
+        BlockDepth { block, depth }
     }
 }
 
-impl Graph {
+impl FunctionGraph {
     /// `inspect` sees the function's values once all are built.
     pub fn build<'t>(
         text: &'t str,
@@ -89,7 +89,7 @@ impl Graph {
             local = local.filter(|_| !nodes[first..].iter().any(|node| mode.rules_out(node, nodes)));
             is_built.push(local.is_some());
             let stage = depths.push(outline, &is_built);
-            sites.extend(nodes[first..].iter().map(|node| Site {
+            sites.extend(nodes[first..].iter().map(|node| NodeSite {
                 stage,
                 escapes: false,
                 outlives_loop: false,
@@ -172,9 +172,9 @@ fn add_input<'t>(
     ty: IrType,
 ) -> Result<(), Diagnostic> {
     let (uniform, promise) = match outline.definitions.get(name.name()) {
-        Some(&Definition::Parameter { uniform, promise }) => (uniform, promise),
-        Some(&Definition::Statement(index)) => match outline.statements[index].kind {
-            Kind::WorkitemId => (false, Promise::range(32, 0, MAX_WORKITEMS)),
+        Some(&NameDefinition::Parameter { uniform, promise }) => (uniform, promise),
+        Some(&NameDefinition::Statement(index)) => match outline.statements[index].kind {
+            IrStatementKind::WorkitemId => (false, Promise::range(32, 0, MAX_WORKITEMS)),
             _ => (!uniformity.is_divergent[index], Promise::default()),
         },
         None => {

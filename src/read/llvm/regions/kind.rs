@@ -12,7 +12,7 @@ const CROSS_LANE: &[&str] = &[
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum IrStatementKind {
     /// Depends on its operands alone. It may be supported.
     Compute,
     /// An intrinsic that may be supported. If it is not, nothing is known of its effects.
@@ -32,7 +32,7 @@ pub enum Kind {
     Hint,
 }
 
-impl Kind {
+impl IrStatementKind {
     pub fn of(instruction: &str) -> Self {
         let mut lexer = Lexer::new(instruction, 0..instruction.len());
         if lexer.next.first() == b'%' {

@@ -18,9 +18,9 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 pub use self::coverage::Coverage;
-use self::excerpt::{Excerpt, Values, Whole};
-use self::graph::Graph;
-use self::kind::Kind;
+use self::excerpt::{CutFunction, Excerpt, FunctionValues};
+use self::graph::FunctionGraph;
+use self::kind::IrStatementKind;
 use self::outline::Outline;
 use super::module::{Declarations, code_lines};
 use crate::ir::{Dag, FloatMode, Id};
@@ -77,7 +77,7 @@ pub fn has_regions(text: &str, unit: Span, module: &Declarations) -> bool {
     let mut lines = code_lines(&text[..unit.end], unit.start).map(|(_, line)| &text[line]);
     let Some(header) = lines.next().and_then(|line| line.strip_prefix("define")) else { return false };
     (header.split(['@', '(']).next().is_some_and(|words| words.split_ascii_whitespace().any(outline::is_kernel))
-        || lines.any(|line| Kind::of(line).reaches_outside()))
+        || lines.any(|line| IrStatementKind::of(line).reaches_outside()))
         && super::function::read(text, unit, module, FloatMode::default()).is_err()
 }
 
@@ -90,7 +90,7 @@ pub fn regions(
 ) -> Result<(Vec<Region>, Coverage), Diagnostic> {
     let outline = Outline::of(text, unit.clone(), start, module)?;
     let parent = Arc::new(Parent { span: unit, subprogram: outline.subprogram, excerpts: OnceLock::new() });
-    let graph = Graph::build(text, &outline, module, |_| ())?;
+    let graph = FunctionGraph::build(text, &outline, module, |_| ())?;
     let (function, attributes) = (crate::syntax::unescape(outline.name.name()), &outline.attributes);
     let (mut regions, mut last) = (Vec::new(), (usize::MAX, 0));
     for piece in cut::cut(&graph.dag, &graph.sites, |id| graph.name(id, &outline)) {
@@ -129,8 +129,8 @@ pub fn regions(
 
 /// One for each of the function's regions.
 fn excerpts(text: &str, unit: Span, module: &Declarations) -> Result<Vec<Option<Excerpt>>, Diagnostic> {
-    let (outline, mut values) = (Outline::of(text, unit, Position::START, module)?, Values::default());
-    let graph = Graph::build(text, &outline, module, |function| values = Values::of(function))?;
-    let whole = Whole::new(text, &outline, &graph, values);
+    let (outline, mut values) = (Outline::of(text, unit, Position::START, module)?, FunctionValues::default());
+    let graph = FunctionGraph::build(text, &outline, module, |function| values = FunctionValues::of(function))?;
+    let whole = CutFunction::new(text, &outline, &graph, values);
     Ok(cut::cut(&graph.dag, &graph.sites, |_| String::new()).iter().map(|piece| whole.excerpt(piece)).collect())
 }

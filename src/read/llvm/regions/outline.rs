@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::kind::{IntrinsicCall, Kind};
+use super::kind::{IntrinsicCall, IrStatementKind};
 use crate::ir::Promise;
 use crate::read::llvm::attributes::ValueAttributes;
 use crate::read::llvm::lexer::{Lexer, Token};
@@ -16,8 +16,8 @@ use crate::read::llvm::types::Types;
 use crate::read::llvm::{debug, header};
 use crate::syntax::{Diagnostic, Position, Span, unescape};
 
-pub struct Statement<'t> {
-    pub kind: Kind,
+pub struct IrStatement<'t> {
+    pub kind: IrStatementKind,
     pub opcode: Opcode,
     pub result: Option<Token<'t>>,
     pub block: usize,
@@ -30,7 +30,7 @@ pub struct Statement<'t> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Definition {
+pub enum NameDefinition {
     Parameter { uniform: bool, promise: Promise },
     Statement(usize),
 }
@@ -45,8 +45,8 @@ pub struct Outline<'t> {
     /// The block that each label starts.
     pub labels: FxHashMap<&'t str, usize>,
     /// Without hints.
-    pub statements: Vec<Statement<'t>>,
-    pub definitions: FxHashMap<Cow<'t, str>, Definition>,
+    pub statements: Vec<IrStatement<'t>>,
+    pub definitions: FxHashMap<Cow<'t, str>, NameDefinition>,
     /// The local names in each statement. Some are labels or types.
     mentions: Vec<&'t str>,
 }
@@ -95,13 +95,14 @@ impl<'t> Outline<'t> {
                 outline.blocks.push(if outline.blocks.is_empty() { "entry" } else { "unlabelled" }.to_owned());
             }
             place = (first.start, place.1.after(&text[place.0..first.start]));
-            is_in_block = !matches!(outline.statement(&mut lexer, place.1)?, Kind::Branch | Kind::Return);
+            is_in_block =
+                !matches!(outline.statement(&mut lexer, place.1)?, IrStatementKind::Branch | IrStatementKind::Return);
         }
         if lexer.continues_line() { Err(lexer.next.unexpected("the end of the line")) } else { Ok(outline) }
     }
 
     /// A statement ends with its line, unless a bracket is open or the line ends in a comma.
-    fn statement(&mut self, lexer: &mut Lexer<'t>, position: Position) -> Result<Kind, Diagnostic> {
+    fn statement(&mut self, lexer: &mut Lexer<'t>, position: Position) -> Result<IrStatementKind, Diagnostic> {
         let (start, mentioned) = (lexer.next.start, self.mentions.len());
         let result = (lexer.next.first() == b'%').then(|| lexer.take());
         if result.is_some() {
@@ -123,21 +124,21 @@ impl<'t> Outline<'t> {
                 break;
             }
         }
-        let kind = Kind::of(lexer.since(start));
-        if kind == Kind::Effect
+        let kind = IrStatementKind::of(lexer.since(start));
+        if kind == IrStatementKind::Effect
             && let Some(call) = IntrinsicCall::of(lexer.since(start)).filter(IntrinsicCall::changes_float_mode)
         {
             return Err(opcode.error(format!("`llvm.{}` changes the float mode, which is not supported", call.name)));
         }
         if let Some(name) = result
-            && self.definitions.insert(name.name().into(), Definition::Statement(self.statements.len())).is_some()
+            && self.definitions.insert(name.name().into(), NameDefinition::Statement(self.statements.len())).is_some()
         {
             return Err(name.error(format!("`{}` is defined twice", name.text)));
         }
-        if kind != Kind::Hint || result.is_some() {
+        if kind != IrStatementKind::Hint || result.is_some() {
             let (block, mentions) = (self.blocks.len() - 1, mentioned..self.mentions.len());
             let (span, opcode) = (start..lexer.taken, Opcode::of(opcode)?);
-            self.statements.push(Statement { kind, opcode, result, block, span, position, location, mentions });
+            self.statements.push(IrStatement { kind, opcode, result, block, span, position, location, mentions });
         }
         Ok(kind)
     }
@@ -150,14 +151,15 @@ impl<'t> Outline<'t> {
     /// The statements whose results a statement reads.
     pub fn operands(&self, statement: usize) -> impl Iterator<Item = usize> {
         self.mentions(statement).iter().filter_map(|&name| match self.definitions.get(name) {
-            Some(&Definition::Statement(index)) => Some(index),
+            Some(&NameDefinition::Statement(index)) => Some(index),
             _ => None,
         })
     }
 
     /// For each statement, whether its result can reach a `freeze`, through any instruction and across blocks.
     pub fn frozen(&self) -> Vec<bool> {
-        let mut is_frozen: Vec<_> = self.statements.iter().map(|statement| statement.kind == Kind::Freeze).collect();
+        let mut is_frozen: Vec<_> =
+            self.statements.iter().map(|statement| statement.kind == IrStatementKind::Freeze).collect();
         let mut pending: Vec<_> = (0..is_frozen.len()).filter(|&index| is_frozen[index]).collect();
         while let Some(index) = pending.pop() {
             pending.extend(self.operands(index).filter(|&operand| !std::mem::replace(&mut is_frozen[operand], true)));
@@ -170,7 +172,7 @@ fn parameters<'t>(
     lexer: &mut Lexer<'t>,
     is_kernel: bool,
     module: &'t Declarations,
-) -> Result<FxHashMap<Cow<'t, str>, Definition>, Diagnostic> {
+) -> Result<FxHashMap<Cow<'t, str>, NameDefinition>, Diagnostic> {
     let (mut definitions, mut types, mut unnamed) = (FxHashMap::default(), Types::new(module), 0u64);
     lexer.expect("(")?;
     while !lexer.accept(")") {
@@ -188,7 +190,8 @@ fn parameters<'t>(
         }
         let name = name.map_or_else(|| Cow::Owned(unnamed.to_string()), Cow::Borrowed);
         unnamed = name.parse::<u64>().map_or(unnamed, |number| number.saturating_add(1));
-        definitions.insert(name, Definition::Parameter { uniform, promise: attributes.unwrap_or_default().promise });
+        definitions
+            .insert(name, NameDefinition::Parameter { uniform, promise: attributes.unwrap_or_default().promise });
     }
     Ok(definitions)
 }

@@ -4,9 +4,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::flow::{Flow, Parting};
-use super::kind::{IntrinsicCall, Kind};
-use super::outline::{Definition, Outline};
+use super::flow::{ControlFlow, Parting};
+use super::kind::{IntrinsicCall, IrStatementKind};
+use super::outline::{NameDefinition, Outline};
 use crate::read::llvm::intrinsics;
 use crate::read::llvm::lexer::Lexer;
 use crate::read::llvm::opcode::NAMES;
@@ -42,7 +42,7 @@ pub struct Uniformity {
     pub outlives_loop: Vec<bool>,
 }
 
-struct Search<'o> {
+struct DivergenceSearch<'o> {
     outline: &'o Outline<'o>,
     natures: Vec<Nature>,
     readers: &'o [Vec<usize>],
@@ -55,17 +55,18 @@ struct Search<'o> {
 
 impl Uniformity {
     pub fn of(text: &str, outline: &Outline) -> Self {
-        let (statements, flow) = (&outline.statements, Flow::of(outline));
+        let (statements, flow) = (&outline.statements, ControlFlow::of(outline));
         let count = statements.len();
         let mut readers = vec![Vec::new(); count];
         (0..count).for_each(|reader| outline.operands(reader).for_each(|read| readers[read].push(reader)));
         let natures = statements.iter().map(|it| nature(NAMES[it.opcode.0], &text[it.span.clone()])).collect();
         let found = Self { is_divergent: vec![false; count], outlives_loop: vec![false; count] };
         let (pending, ragged_loops) = Default::default();
-        let mut search = Search { outline, natures, readers: &readers, found, pending, ragged_loops };
+        let mut search = DivergenceSearch { outline, natures, readers: &readers, found, pending, ragged_loops };
 
-        let is_divergent_parameter =
-            |name: &&str| matches!(outline.definitions.get(*name), Some(Definition::Parameter { uniform: false, .. }));
+        let is_divergent_parameter = |name: &&str| {
+            matches!(outline.definitions.get(*name), Some(NameDefinition::Parameter { uniform: false, .. }))
+        };
         for (index, statement) in statements.iter().enumerate() {
             // Without the flow, any block but the first may be a join or in a loop.
             if flow.is_none() && statement.block > 0 && !statement.kind.may_be_supported() {
@@ -78,7 +79,7 @@ impl Uniformity {
         }
         while let Some(index) = search.pending.pop() {
             readers[index].iter().for_each(|&reader| search.spread_to(reader));
-            if let Some(flow) = flow.as_ref().filter(|_| statements[index].kind == Kind::Branch) {
+            if let Some(flow) = flow.as_ref().filter(|_| statements[index].kind == IrStatementKind::Branch) {
                 let block = statements[index].block;
                 search.follow(flow, flow.part(block, flow.edges_from(block)));
             }
@@ -87,7 +88,7 @@ impl Uniformity {
     }
 }
 
-impl Search<'_> {
+impl DivergenceSearch<'_> {
     /// Tells a statement that an operand is divergent.
     fn spread_to(&mut self, statement: usize) {
         if self.natures[statement] != Nature::Uniform {
@@ -106,11 +107,12 @@ impl Search<'_> {
         start(block)..start(block + 1)
     }
 
-    fn follow(&mut self, flow: &Flow, first: Parting) {
+    fn follow(&mut self, flow: &ControlFlow, first: Parting) {
         let (statements, mut partings) = (&self.outline.statements, vec![first]);
         while let Some(Parting { joins, loops }) = partings.pop() {
             for block in joins {
-                let phis = self.statements_of(block).take_while(|&index| statements[index].kind == Kind::Phi);
+                let phis =
+                    self.statements_of(block).take_while(|&index| statements[index].kind == IrStatementKind::Phi);
                 phis.for_each(|phi| self.mark(phi));
             }
             for header in loops {
@@ -129,7 +131,7 @@ impl Search<'_> {
         let inside: Vec<usize> = blocks.iter().flat_map(|&block| self.statements_of(block)).collect();
         for index in inside {
             for &reader in self.readers[index].iter().filter(|&&it| !blocks.contains(&statements[it].block)) {
-                if statements[reader].kind == Kind::Phi {
+                if statements[reader].kind == IrStatementKind::Phi {
                     self.mark(reader);
                 } else {
                     self.found.outlives_loop[index] = true;
