@@ -27,6 +27,7 @@ async function useExplorer() {
 
   const opening = {
     boxes: all(".box").length,
+    sight: texts("#sight:not([hidden])"),
     chosen: texts(".node.chosen text"),
     heading: texts("h1")[0],
     summary: texts("#summary")[0],

@@ -85,6 +85,31 @@ fn the_page_shows_code_history_costs_and_rules_and_names_stay_text() {
     assert!(mentions(&seen["rules"]["links"], "sbfe-from-or-of-shifts enables-by-node sbfe-from-shifts"), "{seen}");
 }
 
+#[test]
+fn a_drawing_opens_whole_and_follows_the_window_until_it_is_moved() {
+    let round = "(dag round
+        (let t (add h (xor (rotr e 6) (rotr e 11) (rotr e 25)) (xor (and e f) (and (not e) g)) k w))
+        (out (add d t) (add t (xor (rotr a 2) (rotr a 13) (rotr a 22)) (xor (and a b) (and a c) (and b c)))))";
+    let script = r#"
+        const bounds = (selector) => document.querySelector(selector).getBoundingClientRect();
+        const isWhole = () => {
+            const [room, it] = [bounds("main"), bounds("svg > g")];
+            return it.left >= room.left && it.right <= room.right && it.top >= room.top && it.bottom <= room.bottom;
+        };
+        const look = () => ({ isWhole: isWhole(), hasNote: !document.getElementById("sight").hidden });
+        const resize = (width) => {
+            document.body.style.width = width;
+            window.dispatchEvent(new Event("resize"));
+            return look();
+        };
+        const [opening, narrowed] = [look(), resize("1100px")];
+        document.dispatchEvent(new KeyboardEvent("keydown", { key: "+" }));
+        return [opening, narrowed, resize("1090px")];"#;
+    let Some(seen) = crate::common::browser::visit(&run("explore", round, &[]), script) else { return };
+    let looks: Vec<_> = items(&seen).map(|look| [&look["isWhole"], &look["hasNote"]]).collect();
+    assert_eq!(looks, [[true, false], [true, false], [false, true]]);
+}
+
 /// Four octaves of hashed noise, in about 100 operations.
 const NOISE: &str = "
     double noise(unsigned x, unsigned y, double t) {
@@ -132,6 +157,7 @@ fn a_region_of_a_real_module_is_shown_under_the_cost_model() {
     assert!(text(&seen["opening"]["summary"]).contains(&scores), "{}", seen["opening"]["summary"]);
     assert!(rivals(&seen).all(|cells| text(&cells[1]).ends_with(" bytes")));
     // Long code opens on one of its parts.
+    assert!(mentions(&seen["opening"]["sight"], "boxes are in sight"), "{}", seen["opening"]["sight"]);
     assert!((20..=100).contains(&seen["opening"]["boxes"].as_u64().unwrap()));
     agrees_with_explain(&seen, &module, &options);
 }

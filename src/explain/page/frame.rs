@@ -68,7 +68,7 @@ pub fn frame(trace: &Trace, data: &str) -> String {
                     (key("class-key", &CLASS_KEY))
                     (key("rule-key", &RULE_KEY))
                 }
-                main { svg #graph {} }
+                main { svg #graph {} output #sight.quiet hidden {} }
                 footer { @for (keys, effect) in KEYS { span { kbd { (keys) } " " (effect) } } }
                 aside {
                     input #search type="search" placeholder="Search names, terms, instructions and rules" aria-label="Search";

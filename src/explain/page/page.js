@@ -22,8 +22,9 @@
 
 const ROW = 18;
 const MARGIN = 15;
-/** A drawing opens no smaller than this, so that its text can be read. */
-const LEAST_SCALE = 0.7;
+/** A drawing opens whole if it fits at this scale. A larger one opens on a part, at a scale that is easy to read. */
+const LEAST_FIT = 0.4;
+const PART_SCALE = 0.7;
 const GREATEST_FIT = 1.3;
 const ZOOM_STEP = 1.25;
 /** A pointer that moves further than this many pixels drags, and does not click. */
@@ -195,8 +196,21 @@ function redraw() {
 
 // The camera
 
+/** Repeats the last fit for a window of another size, until the camera is moved. @type {?() => void} */
+let refit = null;
+
 function move() {
+  refit = null;
   canvas.setAttribute("transform", `translate(${camera.x} ${camera.y}) scale(${camera.scale})`);
+  countInSight();
+}
+
+/** Says so if some boxes are out of sight, since a part of a drawing can look like all of it. */
+function countInSight() {
+  const { boxes } = drawings()[view.drawing];
+  const count = boxes.filter(isInSight).length;
+  byId("sight").hidden = count === boxes.length;
+  byId("sight").textContent = `${count} of ${boxes.length} boxes are in sight. Fit shows all.`;
 }
 
 const extent = () => /** @type {SVGGraphicsElement} */ (canvas).getBBox();
@@ -218,8 +232,10 @@ function centre(/** @type {Omit<Box, "id">} */ focus) {
 function fit(least) {
   const [whole, room] = [extent(), graph.getBoundingClientRect()];
   const scale = Math.min((room.width - 2 * MARGIN) / whole.width, (room.height - 2 * MARGIN) / whole.height);
-  camera.scale = Math.max(Math.min(scale, GREATEST_FIT), least);
-  centre(scale < least ? (pickedBox() ?? drawings()[view.drawing].boxes[0]) : whole);
+  const isTooLarge = scale < least;
+  camera.scale = isTooLarge ? PART_SCALE : Math.min(scale, GREATEST_FIT);
+  centre(isTooLarge ? (pickedBox() ?? drawings()[view.drawing].boxes[0]) : whole);
+  refit = () => fit(least);
 }
 
 /** @param {Box} box */
@@ -343,7 +359,7 @@ const reveal = (target) => go(viewOf(target));
 function expand() {
   if (view.picked.class === undefined) return;
   go({ drawing: AROUND, around: view.picked.class });
-  fit(LEAST_SCALE);
+  fit(LEAST_FIT);
 }
 
 /** The lines of code that compute a class. */
@@ -438,7 +454,7 @@ search.addEventListener("input", listMatches);
 slider.addEventListener("input", () => slideTo(slider.valueAsNumber));
 menu.addEventListener("change", () => {
   go({ drawing: menu.selectedIndex });
-  fit(LEAST_SCALE);
+  fit(LEAST_FIT);
 });
 byId("fit").addEventListener("click", () => fit(0));
 byId("back").addEventListener("click", back);
@@ -470,6 +486,7 @@ function start() {
   history.replaceState(view, "");
 }
 
+window.addEventListener("resize", () => (refit ?? countInSight)());
 window.addEventListener("popstate", (event) => (event.state ? show(event.state) : start()));
 
 const column = Math.max(0, ...data.lines.map(({ text }) => text.length).filter((length) => length <= COMMENT_COLUMN));
@@ -483,4 +500,4 @@ data.lines.forEach(({ text, comment, class: id }, line) => {
 write(byId("story"), data.story);
 redraw();
 start();
-fit(LEAST_SCALE);
+fit(LEAST_FIT);
