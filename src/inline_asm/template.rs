@@ -27,15 +27,15 @@ fn operands(statement: &InlineStatement, listing: &InlineListing) -> IndexMap<St
         |(&run, &access)| (operand_name(run), TemplateOperand { bank: run.bank, is_pair: run.count == 2, access });
     let mut operands: IndexMap<_, _> = statement.operands.iter().map(of_run).collect();
     let InlineStatement { receives, passes, .. } = *statement;
-    let saved = |is_input, is_output| OperandAccess { is_input, is_output, is_early: true, is_pinned: false };
+    let saved = OperandAccess { is_input: false, is_output: false, is_early: true, is_pinned: false };
     let scalar = |access| TemplateOperand { bank: Bank::Sgpr, is_pair: false, access };
+    let vcc = scalar(OperandAccess { is_input: receives.vcc, is_output: passes.vcc, ..saved });
+    let scc = scalar(OperandAccess { is_input: receives.scc, is_output: passes.scc, ..saved });
+    let m0 = scalar(OperandAccess { is_output: listing.saves_m0(statement), ..saved });
     let saves = [
-        (
-            "saved_vcc",
-            TemplateOperand { is_pair: listing.processor.lanes() == 64, ..scalar(saved(receives.vcc, passes.vcc)) },
-        ),
-        ("saved_scc", scalar(saved(receives.scc, passes.scc))),
-        ("saved_m0", scalar(saved(false, listing.saves_m0(statement)))),
+        ("saved_vcc", TemplateOperand { is_pair: listing.processor.lanes() == 64, ..vcc }),
+        ("saved_scc", scc),
+        ("saved_m0", m0),
     ];
     let needed = saves.into_iter().filter(|(_, operand)| operand.access.is_input || operand.access.is_output);
     operands.extend(needed.map(|(name, operand)| (name.to_owned(), operand)));

@@ -150,9 +150,9 @@ impl Symbolic {
         self.number(input)
     }
 
-    fn push(&mut self, node: Node, facts: Facts, assumes_first_lane: bool) -> Id {
+    fn push(&mut self, node: Node, facts: Facts) -> Id {
         self.facts.push(facts);
-        self.assumes_first_lane.push(assumes_first_lane);
+        self.assumes_first_lane.push(false);
         self.dag.push(node, Flags::empty())
     }
 
@@ -161,7 +161,7 @@ impl Symbolic {
         if let Some(&id) = self.known.get(&node) {
             return id;
         }
-        let id = self.push(node, Facts::constant(width, bits & mask(width)), false);
+        let id = self.push(node, Facts::constant(width, bits & mask(width)));
         self.known.insert(node, id);
         if width == self.processor.lanes() && [0, mask(width)].contains(&node.payload()) {
             let lane = self.bits(1, bits);
@@ -173,7 +173,7 @@ impl Symbolic {
     fn node(&mut self, op: Op, width: u8, operands: &[Id]) -> Id {
         let node = Node::new(op, width, operands);
         if op.is_access() {
-            return self.push(node, Facts::unknown(width), false);
+            return self.push(node, Facts::unknown(width));
         }
         if let Some(id) = self.known.get(&node).copied().or_else(|| self.undone(node)) {
             return id;
@@ -185,7 +185,8 @@ impl Symbolic {
             return self.bits(width, bits);
         }
         let assumes_first_lane = operands.iter().any(|&id| self.assumes_first_lane[usize::from(id)]);
-        let id = self.push(node, result, assumes_first_lane);
+        let id = self.push(node, result);
+        self.assumes_first_lane[usize::from(id)] = assumes_first_lane;
         self.known.insert(node, id);
         id
     }
@@ -400,7 +401,9 @@ impl Wave for Symbolic {
         }
         // A node of its own, with the same value, carries the assumption.
         let same = Node::new(Op::And, facts.width, &[id, id]);
-        Symbol::Bits(self.push(same, Facts { uniform: true, ..facts }, true))
+        let assumed = self.push(same, Facts { uniform: true, ..facts });
+        self.assumes_first_lane[usize::from(assumed)] = true;
+        Symbol::Bits(assumed)
     }
 
     fn mode_register(&mut self) -> Option<&mut FloatMode> {

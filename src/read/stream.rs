@@ -3,7 +3,7 @@
 use std::io::{self, Read, Seek, Write};
 use std::sync::Arc;
 
-use super::unit::{Language, Start, Units};
+use super::unit::{Language, Start, TextEnd, Units};
 use super::{InputFormat, Unit, llvm};
 use crate::syntax::next_token;
 
@@ -34,16 +34,19 @@ pub fn stream(
         Some(InputFormat::Dump) => Language::Dump,
         _ => Language::Sexpr,
     };
-    let mut units = Some(Units::new(text.into(), language.clone(), Start::OF_TEXT, false));
+    let mut units = Some(Units::new(text.into(), language.clone(), Start::OF_TEXT, TextEnd::Later));
     Ok(std::iter::from_fn(move || {
         loop {
             if let Some(unit) = units.as_mut()?.next() {
                 return Some(Ok(unit));
             }
-            let spent = units.take().filter(|units| !units.is_last)?;
+            let spent = units.take().filter(|units| units.text_end == TextEnd::Later)?;
             let (mut text, start) = (spent.rest().0.to_owned(), spent.rest().1);
             match source.read_more(&mut text) {
-                Ok(has_more) => units = Some(Units::new(text.into(), language.clone(), start, !has_more)),
+                Ok(has_more) => {
+                    let text_end = if has_more { TextEnd::Later } else { TextEnd::Here };
+                    units = Some(Units::new(text.into(), language.clone(), start, text_end));
+                }
                 Err(error) => return Some(Err(error)),
             }
         }

@@ -211,14 +211,21 @@ pub fn units(text: &str, format: InputFormat) -> impl Iterator<Item = Unit<'_>> 
             Language::Llvm(Arc::new(modules))
         }
     };
-    Units::new(text.into(), language, Start::OF_TEXT, true)
+    Units::new(text.into(), language, Start::OF_TEXT, TextEnd::Here)
+}
+
+/// Whether a text ends with some piece of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TextEnd {
+    Here,
+    Later,
 }
 
 /// The units in one piece of a text.
 pub(super) struct Units<'t> {
     source: Arc<TextPiece<'t>>,
-    /// Whether the text ends with this piece. If not, its last unit may be incomplete and is held back.
-    pub is_last: bool,
+    /// If the text ends later, the piece's last unit may be incomplete and is held back.
+    pub text_end: TextEnd,
     forms: sexpr::Splitter,
     upcoming: Option<Span>,
     /// The end of the last unit given out.
@@ -226,11 +233,11 @@ pub(super) struct Units<'t> {
 }
 
 impl<'t> Units<'t> {
-    pub fn new(text: Cow<'t, str>, language: Language, start: Start, is_last: bool) -> Self {
+    pub fn new(text: Cow<'t, str>, language: Language, start: Start, text_end: TextEnd) -> Self {
         let at = text.len() - text.trim_start_matches('\u{feff}').len();
         let (source, forms) =
             (Arc::new(TextPiece { text, offset: start.offset, language }), sexpr::Splitter::default());
-        let mut units = Self { source, is_last, forms, upcoming: None, done: (at, start.position) };
+        let mut units = Self { source, text_end, forms, upcoming: None, done: (at, start.position) };
         units.upcoming = units.find(at);
         units
     }
@@ -244,7 +251,7 @@ impl<'t> Units<'t> {
         match self.source.language {
             Language::Llvm(_) => llvm::next_unit(&self.source.text, at),
             Language::Dump => dump::next_unit(&self.source.text, at),
-            Language::Sexpr => self.forms.next_unit(&self.source.text, at, self.is_last),
+            Language::Sexpr => self.forms.next_unit(&self.source.text, at, self.text_end),
         }
     }
 }
@@ -255,7 +262,7 @@ impl<'t> Iterator for Units<'t> {
     fn next(&mut self) -> Option<Unit<'t>> {
         let span = self.upcoming.take()?;
         self.upcoming = self.find(span.end);
-        if self.upcoming.is_none() && !self.is_last {
+        if self.upcoming.is_none() && self.text_end == TextEnd::Later {
             return None;
         }
         let position = self.done.1.after(&self.source.text[self.done.0..span.start]);

@@ -52,7 +52,8 @@ impl Inputs {
             (false, true) => values.integer(element.width),
             // Overflow and underflow show only where all inputs are extreme at once.
             (true, false) if vector < TAME_VECTORS + LANES => {
-                values.extreme(Format::of(element.width), vector % LANES < 3)
+                let format = Format::of(element.width);
+                if vector % LANES < 3 { values.huge(format) } else { values.tiny(format) }
             }
             // Comparisons need inputs that are equal.
             _ if !self.columns.is_empty() && values.rng.u8(..8) == 0 => {

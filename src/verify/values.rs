@@ -51,7 +51,8 @@ impl Values {
             1 => infinity,
             2 => infinity | random >> self.rng.u8(..64) | 1,
             3 => [1, mask(format.fraction_bits), infinity - 1][self.rng.usize(..3)].wrapping_add(nudge),
-            4 => return self.extreme(format, random.is_multiple_of(2)),
+            4 if random.is_multiple_of(2) => return self.huge(format),
+            4 => return self.tiny(format),
             // Where rounding to a whole number and conversion to an integer change their ways.
             5 => {
                 let exponent = [-1, 0, 0, 1, 7, 8, 10, 15, 16, 23, 24, 31, 32, 52, 63][self.rng.usize(..15)];
@@ -72,10 +73,14 @@ impl Values {
         (sixteenth + (random & mask(format.fraction_bits + 3) & !dropped)) | random & format.sign()
     }
 
-    /// A float just below overflow, or else about as small as the denormals.
-    pub fn extreme(&mut self, format: Format, is_huge: bool) -> u64 {
-        let random = self.rng.u64(..) & (format.sign() | mask(format.fraction_bits + 1));
-        if is_huge { random ^ (format.infinity() - 1) } else { random }
+    /// A float about as small as the denormals.
+    pub fn tiny(&mut self, format: Format) -> u64 {
+        self.rng.u64(..) & (format.sign() | mask(format.fraction_bits + 1))
+    }
+
+    /// A float just below overflow.
+    pub fn huge(&mut self, format: Format) -> u64 {
+        self.tiny(format) ^ (format.infinity() - 1)
     }
 
     /// -1, 0 or 1.

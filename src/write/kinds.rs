@@ -2,7 +2,33 @@
 
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::Format;
-use crate::ir::{Dag, Id, Node, Op, Slot};
+use crate::ir::{Dag, Id, Node, Op, Scalar, Slot};
+
+/// What some bits are taken for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ReadAs {
+    Integer,
+    Float,
+}
+
+impl ReadAs {
+    pub fn float_if(is_float: bool) -> Self {
+        if is_float { Self::Float } else { Self::Integer }
+    }
+
+    pub fn of(ty: Scalar) -> Self {
+        Self::float_if(ty.is_float)
+    }
+
+    /// How an operand is read, where the result is read in this way.
+    pub fn operand(self, slot: Slot) -> Self {
+        if slot == Slot::Any { self } else { Self::float_if(slot.is_float()) }
+    }
+
+    pub fn scalar(self, width: u8) -> Scalar {
+        Scalar::new(width, self == Self::Float)
+    }
+}
 
 /// For each node, whether it is written as a float. Bitcasts go wherever a user disagrees.
 pub fn floats(dag: &Dag) -> Vec<bool> {
@@ -24,17 +50,12 @@ pub fn floats(dag: &Dag) -> Vec<bool> {
         }
     }
     for (index, node) in dag.nodes.iter().enumerate().rev() {
-        let is_float = *kinds[index].get_or_insert(false);
+        let result = ReadAs::float_if(*kinds[index].get_or_insert(false));
         for (&operand, &slot) in node.operands().iter().zip(node.op.operands()) {
-            kinds[usize::from(operand)].get_or_insert(reads_float(slot, is_float));
+            kinds[usize::from(operand)].get_or_insert(result.operand(slot) == ReadAs::Float);
         }
     }
     kinds.into_iter().map(|kind| kind == Some(true)).collect()
-}
-
-/// Whether an operand is read as a float, given whether the result is one.
-pub fn reads_float(slot: Slot, result_is_float: bool) -> bool {
-    if slot == Slot::Any { result_is_float } else { slot.is_float() }
 }
 
 /// The float operators, innermost first, that a bitwise operation with the sign mask stands for, and their operand.

@@ -4,7 +4,7 @@ mod kinds;
 mod llvm;
 mod sexpr;
 
-pub use kinds::{floats, sign_operation};
+pub use kinds::{ReadAs, floats, sign_operation};
 pub use llvm::{attributes as llvm_attributes, identifier as llvm_identifier, llvm, llvm_excerpt};
 pub use sexpr::{literal, sexpr};
 

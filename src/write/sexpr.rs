@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use rustc_hash::FxHashMap;
 use symbolic_expressions::Sexp;
 
-use super::kinds::{floats, reads_float, sign_operation};
+use super::kinds::{ReadAs, floats, sign_operation};
 use super::{free_prefix, parameter_names};
 use crate::ir::bits::signed;
 use crate::ir::float::{Format, class, relation};
@@ -21,11 +21,11 @@ const MAX_DEPTH: u8 = 5;
 /// Each node that has a comment gets a `let` of its own, with the comment at the end of its line. Other nodes are
 /// written where they are used, unless they are shared or deeply nested.
 pub fn sexpr(dag: &Dag, comments: &FxHashMap<Id, String>) -> String {
-    let parameters: Vec<_> = parameter_names(dag).iter().map(|name| atom(name, is_reserved(name))).collect();
+    let parameters: Vec<_> = parameter_names(dag).iter().map(|name| parameter_atom(name)).collect();
     let (prefix, names) = (free_prefix(&parameters), vec![None; dag.nodes.len()]);
     let mut writer = SexprWriter { dag, floats: floats(dag), parameters, names };
 
-    let mut text = format!("(dag {}", atom(&dag.name, false));
+    let mut text = format!("(dag {}", atom(&dag.name));
     let inputs = dag.parameters.iter().zip(&writer.parameters).map(|(parameter, name)| input(parameter, name));
     let inputs = Some(list("in", inputs)).filter(|_| !dag.parameters.is_empty());
     for clause in settings(dag).into_iter().chain(inputs) {
@@ -56,11 +56,18 @@ fn list(head: impl Display, rest: impl IntoIterator<Item = Sexp>) -> Sexp {
     Sexp::List([word(head)].into_iter().chain(rest).collect())
 }
 
-/// A name as one atom. Escaping its first character keeps a name from being read as something else.
-fn atom(name: &str, is_reserved: bool) -> String {
-    escape(name, |at, character| {
-        (character.is_alphanumeric() || "_.$-".contains(character)) && !(is_reserved && at == 0)
-    })
+fn is_atom_character(character: char) -> bool {
+    character.is_alphanumeric() || "_.$-".contains(character)
+}
+
+/// A name as one atom.
+fn atom(name: &str) -> String {
+    escape(name, |_, character| is_atom_character(character))
+}
+
+/// Escaping its first character keeps a parameter's name from being read as something else.
+fn parameter_atom(name: &str) -> String {
+    escape(name, |at, character| is_atom_character(character) && !(at == 0 && is_reserved(name)))
 }
 
 /// The denormal modes are always stated, so that no default can change them.
@@ -73,7 +80,7 @@ fn settings(dag: &Dag) -> Vec<Sexp> {
         (!dag.mode.ieee).then(|| list("ieee", [word("off")])),
         (!dag.mode.dx10_clamp).then(|| list("dx10-clamp", [word("off")])),
         convention.map(|(name, _)| list("convention", [word(name)])),
-        dag.processor.as_ref().map(|name| list("processor", [word(atom(name, false))])),
+        dag.processor.as_ref().map(|name| list("processor", [word(atom(name))])),
         dag.wave_size.map(|lanes| list("wave-size", [word(lanes)])),
     ];
     settings.into_iter().flatten().collect()
@@ -135,9 +142,9 @@ impl SexprWriter<'_> {
     fn output(&self, output: &Output) -> Sexp {
         let lane = |lane: &Option<Id>| match *lane {
             Some(id) if output.element.is_bfloat => {
-                list("bitcast", [word(output.element), self.operand(id, false, false)])
+                list("bitcast", [word(output.element), self.operand(id, ReadAs::Integer)])
             }
-            Some(id) => self.operand(id, output.element.is_float, false),
+            Some(id) => self.operand(id, ReadAs::of(output.element)),
             None => list(output.element, [word("poison")]),
         };
         let value = match &output.lanes[..] {
@@ -147,11 +154,19 @@ impl SexprWriter<'_> {
         output.extension.word().into_iter().fold(value, |value, extension| list(extension, [value]))
     }
 
-    /// A use of a node. A literal states its type unless its place implies it.
-    fn operand(&self, id: Id, is_float: bool, type_is_implied: bool) -> Sexp {
-        let wanted = Scalar { is_float, ..self.type_of(id) };
+    /// A use of a node in a place that implies its type, so that a literal need not state it.
+    fn implied_operand(&self, id: Id, read_as: ReadAs) -> Sexp {
+        match self.literal(id) {
+            Some(bits) => number(bits, read_as.scalar(self.dag[id].width)),
+            None => self.operand(id, read_as),
+        }
+    }
+
+    /// A use of a node in any place.
+    fn operand(&self, id: Id, read_as: ReadAs) -> Sexp {
+        let wanted = read_as.scalar(self.dag[id].width);
         if let Some(bits) = self.literal(id) {
-            return if type_is_implied { number(bits, wanted) } else { list(wanted, [number(bits, wanted)]) };
+            return list(wanted, [number(bits, wanted)]);
         }
         let value = self.names[usize::from(id)].as_ref().map_or_else(|| self.definition(id), word);
         if wanted == self.type_of(id) { value } else { list("bitcast", [word(wanted), value]) }
@@ -160,7 +175,7 @@ impl SexprWriter<'_> {
     fn definition(&self, id: Id) -> Sexp {
         let (node, ty) = (&self.dag[id], self.type_of(id));
         if let Some((operators, operand)) = sign_operation(self.dag, node).filter(|_| ty.is_float) {
-            return operators.iter().fold(self.operand(operand, true, false), |value, op| list(op.name(), [value]));
+            return operators.iter().fold(self.operand(operand, ReadAs::Float), |value, op| list(op.name(), [value]));
         }
         let constant = |index: usize| self.dag[node[index]].as_constant();
         let (mut head, mut predicate, mut shown) = (node.op.name().to_owned(), None, node.op.arity());
@@ -190,7 +205,8 @@ impl SexprWriter<'_> {
                 Slot::Half | Slot::OtherInt | Slot::OtherFloat => false,
                 _ => true,
             };
-            self.operand(node[index], reads_float(slots[index], ty.is_float), is_implied)
+            let read_as = ReadAs::of(ty).operand(slots[index]);
+            if is_implied { self.implied_operand(node[index], read_as) } else { self.operand(node[index], read_as) }
         });
         let words = self.dag.flags[usize::from(id)].words().map(word).chain(predicate.map(word));
         list(head, words.chain(states_type.then(|| word(ty))).chain(operands))

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use crate::explain::trace::{Terms, Trace};
 use crate::ir::bits::sign_bit;
 use crate::ir::float::relation;
-use crate::ir::{Convention, Dag, Id, Node, Op, Scalar, Slot};
+use crate::ir::{Convention, Dag, Id, Node, Op, Scalar};
 use crate::syntax::escape;
-use crate::write::{free_prefix, literal};
+use crate::write::{ReadAs, free_prefix, literal};
 
 /// A term without a name is written out if it has no more operations than this.
 const SMALL: usize = 3;
@@ -44,11 +44,21 @@ pub fn lane_name(dag: &Dag, input: usize) -> String {
     if dag.parameters[input.parameter].ty.lanes == 1 { name } else { format!("{name}[{}]", input.lane) }
 }
 
-/// An operation in the language of rules. `is_float` says how its result is read.
+/// One bit is a truth value wherever it stands.
+fn constant(bits: u64, width: u8, read_as: ReadAs) -> String {
+    literal(bits, if width == 1 { Scalar::int(1) } else { read_as.scalar(width) })
+}
+
+/// An operation in the language of rules. `read_as` says how its result is read.
 /// `operand` gives the text of an operand that is not a constant, and is told the same of that.
-pub fn operation(nodes: &[Node], node: &Node, is_float: bool, mut operand: impl FnMut(Id, bool) -> String) -> String {
+pub fn operation(
+    nodes: &[Node],
+    node: &Node,
+    read_as: ReadAs,
+    mut operand: impl FnMut(Id, ReadAs) -> String,
+) -> String {
     if let Some(bits) = node.as_constant() {
-        return literal(bits, Scalar::new(node.width, is_float && node.width > 1));
+        return constant(bits, node.width, read_as);
     }
     let at = |slot: usize| &nodes[usize::from(node[slot])];
     let mut slots: Vec<usize> = (0..node.op.arity()).collect();
@@ -56,7 +66,7 @@ pub fn operation(nodes: &[Node], node: &Node, is_float: bool, mut operand: impl 
         slots.swap(0, 1);
     }
     let mask = slots.get(1).and_then(|&slot| at(slot).as_constant());
-    let is_on_float = node.width > 1 && (is_float || at(slots[0]).op.result().is_float());
+    let is_on_float = node.width > 1 && (read_as == ReadAs::Float || at(slots[0]).op.result().is_float());
     let op = match node.op {
         Op::Xor if is_on_float && mask == Some(sign_bit(node.width)) => Op::FNeg,
         Op::And if is_on_float && mask == Some(sign_bit(node.width) - 1) => Op::FAbs,
@@ -65,12 +75,12 @@ pub fn operation(nodes: &[Node], node: &Node, is_float: bool, mut operand: impl 
     let width = if matches!(node.width, 1 | 32) { String::new() } else { format!(":{}", node.width) };
     let mut text = format!("({}{width}", op.name());
     for (slot, &kind) in slots.into_iter().zip(op.operands()) {
-        let is_float = if kind == Slot::Any { is_float } else { kind.is_float() };
+        let read_as = read_as.operand(kind);
         text.push(' ');
         text += &match at(slot).as_constant() {
             Some(set) if (op, slot) == (Op::FCmp, 2) => relation::NAMES[set as usize % 16].to_owned(),
-            Some(_) => literal(at(slot).payload(), Scalar::new(at(slot).width, is_float && at(slot).width > 1)),
-            None => operand(node[slot], is_float),
+            Some(bits) => constant(bits, at(slot).width, read_as),
+            None => operand(node[slot], read_as),
         };
     }
     text + ")"
@@ -166,22 +176,22 @@ impl<'n> Naming<'n> {
         let constant = |operand: Id| terms.equals(operand).find(|&it| terms[it].op == Op::Const).unwrap_or(operand);
         match egg::Language::map_children(terms[term], constant) {
             node if node.op.arity() == 0 => self.name(term),
-            node => operation(terms.nodes(), &node, false, |operand, _| self.value(operand)),
+            node => operation(terms.nodes(), &node, ReadAs::Integer, |operand, _| self.value(operand)),
         }
     }
 
     /// The term written out down to those that registers hold, which go by their values.
     pub fn over_held(&mut self, term: Id, held: &BTreeSet<Id>) -> String {
-        self.down_to(term, false, held, MAX_DEPTH)
+        self.down_to(term, ReadAs::Integer, held, MAX_DEPTH)
     }
 
-    fn down_to(&mut self, term: Id, is_float: bool, held: &BTreeSet<Id>, depth: usize) -> String {
+    fn down_to(&mut self, term: Id, read_as: ReadAs, held: &BTreeSet<Id>, depth: usize) -> String {
         let terms = self.terms;
         if depth == 0 || held.contains(&term) || terms[term].op == Op::Input {
             return self.value(term);
         }
-        operation(terms.nodes(), &terms[term], is_float, |operand, is_float| {
-            self.down_to(operand, is_float, held, depth - 1)
+        operation(terms.nodes(), &terms[term], read_as, |operand, read_as| {
+            self.down_to(operand, read_as, held, depth - 1)
         })
     }
 
@@ -199,28 +209,30 @@ impl<'n> Naming<'n> {
 
     /// The term by name, or written out if it is small.
     pub fn mention(&mut self, term: Id) -> String {
-        self.write(term, false, &BTreeSet::new(), 0)
+        self.write(term, ReadAs::Integer, &BTreeSet::new(), 0)
     }
 
     /// The term with the `open` ones written out, whatever their names.
-    pub fn opened(&mut self, term: Id, is_float: bool, open: &BTreeSet<Id>) -> String {
-        self.write(term, is_float, open, MAX_DEPTH)
+    pub fn opened(&mut self, term: Id, read_as: ReadAs, open: &BTreeSet<Id>) -> String {
+        self.write(term, read_as, open, MAX_DEPTH)
     }
 
-    fn write(&mut self, term: Id, is_float: bool, open: &BTreeSet<Id>, depth: usize) -> String {
+    fn write(&mut self, term: Id, read_as: ReadAs, open: &BTreeSet<Id>, depth: usize) -> String {
         let (terms, is_open) = (self.terms, depth > 0 && open.contains(&term));
         if terms[term].op == Op::Input || !(is_open || (!self.numbers.contains(&term) && self.is_small(term))) {
             return self.name(term);
         }
         let depth = if is_open { depth - 1 } else { 0 };
-        operation(terms.nodes(), &terms[term], is_float, |operand, is_float| self.write(operand, is_float, open, depth))
+        operation(terms.nodes(), &terms[term], read_as, |operand, read_as| self.write(operand, read_as, open, depth))
     }
 
     /// `name = term` for each name that has been used since the last call.
     pub fn definitions(&mut self) -> Vec<String> {
         let mut definitions = Vec::new();
         while let Some(term) = self.undefined.pop_front() {
-            definitions.push((term, format!("{} = {}", self.name(term), self.write(term, false, &[term].into(), 1))));
+            let name = self.name(term);
+            let definition = self.write(term, ReadAs::Integer, &[term].into(), 1);
+            definitions.push((term, format!("{name} = {definition}")));
         }
         definitions.sort();
         definitions.into_iter().map(|(_, text)| text).collect()

@@ -10,6 +10,7 @@ use crate::ir::float::class;
 use crate::ir::{Dag, Flags, FloatMode, Flushing, Id, Op, Promise, Scalar};
 use crate::optimise::{Effort, Optimiser, Options};
 use crate::saturate::Stop;
+use crate::write::ReadAs;
 
 /// How many runs may go into finding where one change matters.
 const NARROWING_RUNS: usize = 24;
@@ -38,14 +39,14 @@ impl InputChange {
 }
 
 fn mode_changes(mode: FloatMode) -> impl Iterator<Item = InputChange> {
-    let denormals =
-        |flushes: bool, types: &str| format!("{} {types} denormals", if flushes { "keeping" } else { "flushing" });
+    let toggling = |width| if mode.flushes(width) { "keeping" } else { "flushing" };
     let toggled =
         |width| mode.with_flushing(width, if mode.flushes(width) { Flushing::Never } else { Flushing::Always });
+    let all_flushed = mode.with_flushing(32, Flushing::Always).with_flushing(64, Flushing::Always);
     let changes = [
-        (toggled(32), denormals(mode.flush_f32, "f32")),
-        (toggled(64), denormals(mode.flush_f16_f64, "f16 and f64")),
-        (mode.with_flushing(32, Flushing::Always).with_flushing(64, Flushing::Always), denormals(false, "all")),
+        (toggled(32), format!("{} f32 denormals", toggling(32))),
+        (toggled(64), format!("{} f16 and f64 denormals", toggling(64))),
+        (all_flushed, "flushing all denormals".to_owned()),
         (FloatMode { ieee: false, ..mode }, "switching IEEE mode off".to_owned()),
     ];
     changes.into_iter().filter(move |(changed, _)| *changed != mode).map(|(changed, words)| InputChange {
@@ -116,7 +117,7 @@ fn outline(dag: &Dag, id: Id, depth: usize) -> String {
     match dag[id].op {
         Op::Input => lane_name(dag, dag[id].payload() as usize),
         _ if depth == 0 => "...".to_owned(),
-        _ => operation(&dag.nodes, &dag[id], true, |operand, _| outline(dag, operand, depth - 1)),
+        _ => operation(&dag.nodes, &dag[id], ReadAs::Float, |operand, _| outline(dag, operand, depth - 1)),
     }
 }
 

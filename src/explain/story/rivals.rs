@@ -40,7 +40,7 @@ fn instruction(
     let row = inst.row;
     let mut numbers = (FIRST_STAND_IN..).step_by(2);
     let mut stand_in = || numbers.next().expect("the range has no end");
-    let encoding = inst.encoding(trace.optimised.processor, true).unwrap_or(Encoding::Long);
+    let encoding = inst.encoding_with_vcc(trace.optimised.processor).unwrap_or(Encoding::Long);
     let placed = Placed { inst: inst.map(|_| stand_in()), result: stand_in(), carry: stand_in(), encoding };
     let register = |bank: Bank, first: u16, kind: Kind| Run { bank, first, count: row.registers(kind) }.to_string();
 

@@ -8,6 +8,7 @@ use super::naming::{Naming, plain, visible_length};
 use crate::analysis::Facts;
 use crate::explain::trace::{Cause, History, Step};
 use crate::ir::{Id, Op};
+use crate::write::ReadAs;
 
 /// The most operations of one side that are written out, where no pattern says which they are.
 const MAX_OPEN: usize = 24;
@@ -47,7 +48,7 @@ pub fn left_side(history: &History, naming: &mut Naming, step: &Step) -> String 
         None => not_in(history, step.left, step.right),
     };
     let name = step.matched.iter().take(1).chain([&step.left]).find_map(|&term| naming.known(term));
-    let term = naming.opened(step.left, false, &open);
+    let term = naming.opened(step.left, ReadAs::Integer, &open);
     name.map_or_else(|| format!("   {term}"), |name| format!("{name} = {term}"))
 }
 
@@ -57,7 +58,7 @@ pub fn right_side(history: &History, naming: &mut Naming, index: usize) -> Strin
         Some(_) => above(history, step.right, &step.variables),
         None => built_by(history, index),
     };
-    naming.opened(step.right, history.terms[step.left].op.result().is_float(), &open)
+    naming.opened(step.right, ReadAs::float_if(history.terms[step.left].op.result().is_float()), &open)
 }
 
 /// The first terms, from the top down, that pass the test and lie under no term that fails it.

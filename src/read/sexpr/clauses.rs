@@ -1,7 +1,7 @@
 //! A top-level form: a bare expression, or a `dag` and its clauses.
 
 use super::input::DeclaredInput;
-use super::terms::{SourceTerm, SourceTerms, TermMeaning};
+use super::terms::{SourceTerm, SourceTerms, TermMeaning, UndefinedNames};
 use super::{arguments, keyword, unit_name};
 use crate::ir::{Convention, Dag, Extension, Flags, FloatMode, Flushing};
 use crate::read::build::Operation;
@@ -62,7 +62,9 @@ pub fn read(form: Form, defaults: FloatMode) -> Result<Dag, Diagnostic> {
     }
     let is_long = form.starts_with("dag");
     let declares_inputs = is_long && form.members().any(|clause| clause.starts_with("in"));
-    let (mut terms, mut settings) = (SourceTerms::new(!declares_inputs), DagSettings::default());
+    let undefined_names = if declares_inputs { UndefinedNames::AreErrors } else { UndefinedNames::AreInputs };
+    let mut terms = SourceTerms::new(undefined_names);
+    let mut settings = DagSettings::default();
     if is_long {
         long_form(form, &mut terms, &mut settings)?;
     } else {
@@ -171,7 +173,8 @@ impl DagSettings {
             return Err(clause.error("expected `(denormals MODE)` or `(denormals TYPE MODE)`"));
         }
         words.chunks(2).try_for_each(|pair| {
-            if keyword(pair[0], "a float type", &[("f16", false), ("f32", true), ("f64", false)])? {
+            let width = keyword(pair[0], "a float type", &[("f16", 16), ("f32", 32), ("f64", 64)])?;
+            if width == 32 {
                 set(&mut self.flush_f32, mode(pair[1])?, clause)
             } else {
                 let shared = |error: Diagnostic| error.with_help("f16 and f64 share one mode, as in the hardware");

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::clauses::CLAUSES;
 use super::input::DeclaredInput;
 use super::literal::LiteralKind;
-use super::terms::{SourceTerms, TermMeaning, TermUse, checked_name};
+use super::terms::{SourceTerms, TermMeaning, TermUse, UndefinedNames, checked_name};
 use crate::ir::{Flags, Op, Type};
 use crate::read::build::{Clash, MAX_LANES, MAX_WIDTH, Operation};
 use crate::read::vocabulary::{self, Head, lowercase, type_named};
@@ -67,7 +67,7 @@ impl<'t> SourceTerms<'t> {
         if let Some(ty) = parent.filter(is_width).and_then(|_| type_named(text)) {
             return self.push(TermMeaning::Width(ty.element.width), form, Flags::empty(), &[]);
         }
-        if !self.has_free_names {
+        if self.undefined_names == UndefinedNames::AreErrors {
             return Err(form.error(format!("`{text}` is not defined")).suggesting(text, self.names.keys()));
         }
         self.declare(DeclaredInput::free(form))?;

@@ -40,7 +40,7 @@ impl<'t> SourceTerms<'t> {
     /// Applies what a new term says of its own type and of its operands'.
     pub fn constrain(&mut self, term: usize) -> Result<(), Diagnostic> {
         match self.terms[term].meaning {
-            TermMeaning::Literal(LiteralKind::Float) => self.types.elements.prefer(term, PartialType::of_kind(true)),
+            TermMeaning::Literal(LiteralKind::Float) => self.types.elements.prefer(term, PartialType::float()),
             TermMeaning::Literal(LiteralKind::Truth(_)) => self.types.elements.prefer(term, Scalar::int(1).into()),
             TermMeaning::Width(_) => self.types.elements.prefer(term, Scalar::int(32).into()),
             TermMeaning::Apply(Operation::Bitcast) | TermMeaning::Input | TermMeaning::Literal(_) => {}

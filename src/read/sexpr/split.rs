@@ -2,6 +2,7 @@
 
 use super::clauses::CLAUSES;
 use super::name_of;
+use crate::read::unit::TextEnd;
 use crate::syntax::{Span, next_token};
 
 #[derive(Debug, Default)]
@@ -14,8 +15,8 @@ impl Splitter {
     /// The next form, or the next run of stray words.
     ///
     /// A form that is still open at a line that starts with `(dag`, or at the end of the text, is never closed.
-    /// It then ends at the first line that starts a form in column 1. `is_last` says whether the text ends here.
-    pub fn next_unit(&mut self, text: &str, at: usize, is_last: bool) -> Option<Span> {
+    /// It then ends at the first line that starts a form in column 1.
+    pub fn next_unit(&mut self, text: &str, at: usize, text_end: TextEnd) -> Option<Span> {
         let first = next_token(text, at)?;
         if &text[first.clone()] != "(" {
             return Some(first.start..stray_end(text, first.end));
@@ -23,7 +24,7 @@ impl Splitter {
         let (mut depth, mut end, mut restart) = (1_usize, first.end, None);
         loop {
             let Some(token) = next_token(text, end) else {
-                if is_last {
+                if text_end == TextEnd::Here {
                     break;
                 }
                 return Some(first.start..text.len());

@@ -44,6 +44,15 @@ pub struct SourceTerm<'t> {
     pub operands: std::ops::Range<usize>,
 }
 
+/// What a name means that nothing has defined.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub enum UndefinedNames {
+    /// As in a bare expression, or a DAG without `in`.
+    #[default]
+    AreInputs,
+    AreErrors,
+}
+
 #[derive(Default)]
 pub struct SourceTerms<'t> {
     pub terms: Vec<SourceTerm<'t>>,
@@ -51,8 +60,7 @@ pub struct SourceTerms<'t> {
     /// What is known of each term's type.
     pub types: Unknowns,
     pub names: FxHashMap<&'t str, usize>,
-    /// Whether a name that is not defined is an input, as in a bare expression or a DAG without `in`.
-    pub has_free_names: bool,
+    pub undefined_names: UndefinedNames,
     inputs: Vec<(usize, DeclaredInput<'t>)>,
     pub outputs: Vec<(TermUse<'t>, Extension)>,
 }
@@ -67,8 +75,8 @@ pub fn checked_name(name: Form<'_>) -> Result<&str, Diagnostic> {
 }
 
 impl<'t> SourceTerms<'t> {
-    pub fn new(has_free_names: bool) -> Self {
-        Self { has_free_names, ..Self::default() }
+    pub fn new(undefined_names: UndefinedNames) -> Self {
+        Self { undefined_names, ..Self::default() }
     }
 
     pub fn push(

@@ -25,6 +25,10 @@ impl PartialType {
         Self { size: Some(size), ..Self::default() }
     }
 
+    pub fn float() -> Self {
+        Self { is_float: Some(true), ..Self::default() }
+    }
+
     pub fn of_kind(is_float: bool) -> Self {
         Self { is_float: Some(is_float), ..Self::default() }
     }

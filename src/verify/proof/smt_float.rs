@@ -90,7 +90,7 @@ impl Script {
                 let unordered = format!("(or (fp.isNaN {x}) (fp.isNaN {y}))");
                 return Some(self.value(1, any_of(c, &[equal, greater, less, unordered])));
             }
-            Op::FpToSiSat | Op::FpToUiSat => return Some(self.saturated(op == Op::FpToSiSat, w, a)),
+            Op::FpToSiSat | Op::FpToUiSat => return Some(self.saturated(op, w, a)),
             _ if op.is_opaque() => {
                 let operands: Vec<_> = [a, b, c][..op.arity()].iter().map(|&x| (sort(w), self.read(x))).collect();
                 self.uninterpreted(op, &sort(w), &operands).to_string()
@@ -194,7 +194,8 @@ impl Script {
         self.value(1, any_of(set, &formulas))
     }
 
-    fn saturated(&mut self, signed: bool, w: u8, value: SmtValue) -> SmtValue {
+    fn saturated(&mut self, conversion: Op, w: u8, value: SmtValue) -> SmtValue {
+        let signed = conversion == Op::FpToSiSat;
         let (least, greatest) = if signed { (sign_bit(w), mask(w - 1)) } else { (0, mask(w)) };
         let limit = 2f64.powi(i32::from(w) - i32::from(signed));
         let [low, high] = [if signed { -limit } else { 0.0 }, limit].map(|bound| {

@@ -36,7 +36,7 @@ pub fn search(claim: &Claim, trials: u32) -> TestOutcome {
     // Values that met the conditions. Going back to them keeps the walk where they are tight.
     let mut foothold = None;
     for trial in 0..trials {
-        walk.step(trial.is_multiple_of(RESTART_PERIOD));
+        walk.step(trial);
         if !walk.meet_conditions() {
             if let Some(terms) = &foothold {
                 walk.terms.clone_from(terms);
@@ -62,7 +62,7 @@ pub fn search(claim: &Claim, trials: u32) -> TestOutcome {
 pub fn meet(claim: &Claim, seed: u64, trials: u32) -> Option<Vec<Word>> {
     let mut walk = RandomWalk::new(claim, seed);
     let is_met = (0..trials).any(|trial| {
-        walk.step(trial.is_multiple_of(RESTART_PERIOD));
+        walk.step(trial);
         walk.meet_conditions()
     });
     is_met.then(|| walk.terms[..claim.variables().len()].to_vec())
@@ -104,8 +104,8 @@ impl<'c> RandomWalk<'c> {
         });
     }
 
-    fn step(&mut self, afresh: bool) {
-        if afresh {
+    fn step(&mut self, trial: u32) {
+        if trial.is_multiple_of(RESTART_PERIOD) {
             for variable in 0..self.claim.variables().len() {
                 self.terms[variable].bits = self.values.any(self.terms[variable].width);
             }

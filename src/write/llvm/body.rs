@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use crate::ir::bits::{mask, signed};
 use crate::ir::float::Format;
 use crate::ir::{Domain, Flags, FloatMode, Op, Scalar, Slot, Type, Word};
+use crate::write::ReadAs;
 
 /// A number in the table of a [`FunctionBody`].
 #[derive(Debug, Clone, Copy, Default)]
@@ -83,17 +84,17 @@ impl FunctionBody {
         matches!(self.values[value.0], ValueDefinition::Named { ty: Scalar { is_float: true, .. }, .. })
     }
 
-    pub fn read(&mut self, value: IrValue, is_float: bool) -> IrOperand {
-        let ty = Scalar::new(self.width(value), is_float);
+    pub fn read(&mut self, value: IrValue, read_as: ReadAs) -> IrOperand {
+        let ty = read_as.scalar(self.width(value));
         let known = match &self.values[value.0] {
             ValueDefinition::Constant(word) => Some(constant(word.bits, ty)),
-            ValueDefinition::Named { names, .. } => names[usize::from(is_float)].clone(),
+            ValueDefinition::Named { names, .. } => names[usize::from(ty.is_float)].clone(),
         };
         let text = known.unwrap_or_else(|| {
-            let source = self.read(value, !is_float);
+            let source = self.read(value, ReadAs::float_if(!ty.is_float));
             let name = self.line(format_args!("bitcast {source} to {}", Type::from(ty).in_llvm()));
             if let ValueDefinition::Named { names, .. } = &mut self.values[value.0] {
-                names[usize::from(is_float)] = Some(name.clone());
+                names[usize::from(ty.is_float)] = Some(name.clone());
             }
             name
         });
@@ -101,7 +102,8 @@ impl FunctionBody {
     }
 
     pub fn poison_unless(&mut self, condition: IrValue, value: IrValue) -> IrValue {
-        let (condition, value) = (self.read(condition, false), self.read(value, self.is_float(value)));
+        let condition = self.read(condition, ReadAs::Integer);
+        let value = self.read(value, ReadAs::float_if(self.is_float(value)));
         self.instruction(
             value.ty,
             format_args!("select {condition}, {value}, {} poison", Type::from(value.ty).in_llvm()),

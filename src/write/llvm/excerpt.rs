@@ -6,6 +6,7 @@ use super::body::{FunctionBody, IrValue};
 use super::{identifier, parameter, returned};
 use crate::ir::{Dag, Domain, Scalar, Type};
 use crate::read::excerpt::{Excerpt, ExcerptLine, LaneOrigin, NamedValue};
+use crate::write::ReadAs;
 use crate::write::{free_prefix, parameter_names};
 
 const POINTER: &str = "ptr addrspace(3)";
@@ -49,7 +50,7 @@ fn read(origin: LaneOrigin, element: Scalar, dag: &Dag, names: &[String], body: 
             lane_of(&NamedValue { name, ty, is_pointer: false }, input.lane, body)
         }
     };
-    body.read(value, element.is_float).to_string()
+    body.read(value, ReadAs::of(element)).to_string()
 }
 
 /// The line that defines a value.

@@ -20,6 +20,7 @@ use crate::ir::bits::{mask, signed};
 use crate::ir::float::class;
 use crate::ir::{Convention, Dag, Domain, Extension, Id, Op, Output, Parameter, Promise, Scalar, Type};
 use crate::syntax::escape;
+use crate::write::ReadAs;
 
 /// The DAG as one `define`. It needs no declarations or attribute groups, so functions join into a module as they are.
 ///
@@ -161,14 +162,8 @@ fn returned(dag: &Dag, values: &[IrValue], body: &mut FunctionBody) -> String {
         body.text += "  ret void\n";
         return "void".to_owned();
     }
-    let is_bare = dag.convention == Convention::Bare;
-    // Only a single result can carry an attribute, so others are extended by instructions. No shader can return an `i1`.
-    let is_padded = |output: &Output| {
-        (output.extension != Extension::Garbage && (is_bare || dag.outputs.len() > 1))
-            || (output.element.width == 1 && dag.convention == Convention::Shader)
-    };
-    let attribute = dag.outputs.first().filter(|only| !is_padded(only)).and_then(|only| only.extension.word());
-    let members: Vec<_> = dag.outputs.iter().map(|it| member(it, values, is_bare, is_padded(it), body)).collect();
+    let attribute = dag.outputs.first().filter(|only| !is_padded(dag, only)).and_then(|only| only.extension.word());
+    let members: Vec<_> = dag.outputs.iter().map(|it| member(dag, it, values, body)).collect();
     let types: Vec<_> = members.iter().map(|(ty, _)| ty.in_llvm().to_string()).collect();
     let (ty, value) = match &members[..] {
         [(_, only)] => (types[0].clone(), only.clone()),
@@ -184,16 +179,17 @@ fn returned(dag: &Dag, values: &[IrValue], body: &mut FunctionBody) -> String {
     attribute.map_or_else(String::new, |word| format!("{word} ")) + &ty
 }
 
+/// Only a single result can carry an attribute, so others are extended by instructions. No shader can return an `i1`.
+fn is_padded(dag: &Dag, output: &Output) -> bool {
+    (output.extension != Extension::Garbage && (dag.convention == Convention::Bare || dag.outputs.len() > 1))
+        || (output.element.width == 1 && dag.convention == Convention::Shader)
+}
+
 /// One result, as its type and its text. A shader returns only `float` and `half` in vector registers.
-fn member(
-    output: &Output,
-    values: &[IrValue],
-    in_vgprs: bool,
-    is_padded: bool,
-    body: &mut FunctionBody,
-) -> (Type, String) {
+fn member(dag: &Dag, output: &Output, values: &[IrValue], body: &mut FunctionBody) -> (Type, String) {
+    let in_vgprs = dag.convention == Convention::Bare;
     let width = output.element.width;
-    let padded = if is_padded || (in_vgprs && width != 16) { width.next_multiple_of(32) } else { width };
+    let padded = if is_padded(dag, output) || (in_vgprs && width != 16) { width.next_multiple_of(32) } else { width };
     let element = Scalar::new(padded, output.element.is_float || in_vgprs);
     let ty = Type { element, lanes: output.lanes.len() as u16 };
 
@@ -204,7 +200,7 @@ fn member(
         if padded > width {
             value = body.apply(if output.extension == Extension::Sign { Op::SExt } else { Op::ZExt }, padded, &[value]);
         }
-        let lane = body.read(value, element.is_float);
+        let lane = body.read(value, ReadAs::of(element));
         whole = match ty.lanes {
             1 => lane.text,
             _ => body.line(format_args!("insertelement {} {whole}, {lane}, i32 {index}", ty.in_llvm())),

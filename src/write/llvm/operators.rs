@@ -6,7 +6,7 @@ use super::body::{FunctionBody, IrOperand, IrValue};
 use crate::ir::bits::{mask, sign_bit};
 use crate::ir::float::{Format, class, relation};
 use crate::ir::{Domain, Flags, Op, Scalar, Type, Word, define, fold, library_function, term};
-use crate::write::kinds::reads_float;
+use crate::write::ReadAs;
 
 /// One operator being written.
 #[derive(Clone, Copy)]
@@ -70,7 +70,7 @@ impl FunctionBody {
             Op::Carry | Op::SAddOverflow | Op::SSubOverflow | Op::UMulOverflow | Op::SMulOverflow => {
                 let (name, [a, b]) = (
                     if op == Op::Carry { "uadd" } else { &name[..4] },
-                    [0, 1].map(|at| self.read(operands[at], false)),
+                    [0, 1].map(|at| self.read(operands[at], ReadAs::Integer)),
                 );
                 let both = self.line(format_args!("call {{ i{w}, i1 }} @llvm.{name}.with.overflow.i{w}({a}, {b})"));
                 self.instruction(ty, format_args!("extractvalue {{ i{w}, i1 }} {both}, 1"))
@@ -99,7 +99,7 @@ impl FunctionBody {
                 self.binary("fcmp", &format!("{predicate} "), step)
             }
             Op::FNeg => {
-                let operand = self.read(a, true);
+                let operand = self.read(a, ReadAs::Float);
                 self.instruction(ty, format_args!("fneg {}{operand}", flag_words(step)))
             }
             Op::FAbs | Op::CopySign | Op::Fma | Op::FMulAdd | Op::Minimum | Op::Maximum => self.overloaded(name, step),
@@ -144,14 +144,14 @@ impl FunctionBody {
             }
             Op::FpExt | Op::FpTrunc | Op::SiToFp | Op::UiToFp => self.cast(step),
             Op::FpToSi | Op::FpToUi if flags.contains(Flags::PARTIAL) => self.cast(step),
-            Op::FpToSiSat | Op::FpToUiSat => self.saturating(op == Op::FpToSiSat, a, ty),
+            Op::FpToSiSat | Op::FpToUiSat => self.saturating(op, a, ty),
             Op::RoundBf16 => {
-                let operand = self.read(a, true);
+                let operand = self.read(a, ReadAs::Float);
                 let short = self.line(format_args!("fptrunc {}{operand} to bfloat", flag_words(step)));
                 self.instruction(ty, format_args!("fpext bfloat {short} to float"))
             }
             Op::FpTruncRtz => {
-                let operand = self.read(a, true);
+                let operand = self.read(a, ReadAs::Float);
                 let both = self.line(format_args!("call <2 x half> @llvm.amdgcn.cvt.pkrtz({operand}, float 0.0)"));
                 self.instruction(ty, format_args!("extractelement <2 x half> {both}, i32 0"))
             }
@@ -173,7 +173,7 @@ impl FunctionBody {
         let ty = Scalar::int(self.width(a));
         let wide = Scalar::int((2 * ty.width).max(32));
         let [a, b] = [a, b].map(|factor| {
-            let factor = self.read(factor, false);
+            let factor = self.read(factor, ReadAs::Integer);
             self.line(format_args!("{} {factor} to {wide}", extend.name()))
         });
         let product = self.line(format_args!("mul {wide} {a}, {b}"));
@@ -182,7 +182,8 @@ impl FunctionBody {
     }
 
     /// A conversion, and selects for what does not fit, which is how LLVM lowers `fptosi.sat` for this target.
-    fn saturating(&mut self, is_signed: bool, value: IrValue, ty: Scalar) -> IrValue {
+    fn saturating(&mut self, conversion: Op, value: IrValue, ty: Scalar) -> IrValue {
+        let is_signed = conversion == Op::FpToSiSat;
         let (op, bits) = if is_signed { (Op::FpToSi, ty.width - 1) } else { (Op::FpToUi, ty.width) };
         let (source, limit) = (self.width(value), 2_f64.powi(bits.into()));
         let mut result = self.operator(op, Flags::PARTIAL, ty, &[value]);
@@ -197,7 +198,7 @@ impl FunctionBody {
 
     fn operands(&mut self, step: WrittenOperator) -> SmallVec<[IrOperand; 3]> {
         let slots = step.operands.iter().zip(step.op.operands());
-        slots.map(|(&operand, &slot)| self.read(operand, reads_float(slot, step.ty.is_float))).collect()
+        slots.map(|(&operand, &slot)| self.read(operand, ReadAs::of(step.ty).operand(slot))).collect()
     }
 
     fn binary(&mut self, opcode: &str, predicate: &str, step: WrittenOperator) -> IrValue {

@@ -5,7 +5,7 @@ use egg::Language;
 use super::body::{FunctionBody, IrValue};
 use super::operators::allowed_flags;
 use crate::ir::{Dag, Flags, Id, Op, Scalar, Type};
-use crate::write::kinds::{reads_float, sign_operation};
+use crate::write::kinds::{ReadAs, sign_operation};
 
 /// How LLVM spells an operation on vectors.
 enum Spelling {
@@ -44,7 +44,7 @@ pub fn packed(dag: &Dag, pair: [Id; 2], values: &[IrValue], body: &mut FunctionB
     for (index, &slot) in low.op.operands().iter().enumerate() {
         let mut whole = "poison".to_owned();
         for (lane, node) in [low, high].into_iter().enumerate() {
-            let value = body.read(values[usize::from(node.operands()[index])], reads_float(slot, element.is_float));
+            let value = body.read(values[usize::from(node.operands()[index])], ReadAs::of(element).operand(slot));
             whole = body.line(format_args!("insertelement {ty} {whole}, {value}, i32 {lane}"));
         }
         operands.push(whole);
