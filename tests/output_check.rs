@@ -111,6 +111,22 @@ fn procedures_keep_the_values_of_the_networks_that_they_rebuild() {
 }
 
 #[test]
+fn means_and_distances_keep_their_values_at_every_width() {
+    let mut rules = Rules::built_in();
+    rules.disable(|[name, _]| name == "source-idioms");
+    let (without, mut gains) = (Optimiser::new(rules, Options::default()), 0);
+    for seed in 0..crate::common::random::setting("QUICKCHECK_TESTS", 300) {
+        let text = crate::common::networks::mean_or_distance(&mut fastrand::Rng::with_seed(seed));
+        let dag = read(&text);
+        let elsewhere = OPTIMISERS[seed as usize % OPTIMISERS.len()].optimise(&dag).expect(&text);
+        assert!(run(&dag, &elsewhere).expect(&text) > 0, "{text}");
+        let [ours, theirs] = [&OPTIMISERS[0], &without].map(|it| it.optimise(&dag).expect(&text).after.cycles);
+        gains += usize::from(ours < theirs);
+    }
+    assert!(gains >= 30, "the idioms made only {gains} cheaper");
+}
+
+#[test]
 fn work_on_lanes_and_on_few_bits_keeps_its_values() {
     fn property(RandomLanes(text): RandomLanes, turn: usize) -> TestResult {
         let dag = read_all(&text, InputFormat::Llvm, FloatMode::default()).remove(0).unwrap();

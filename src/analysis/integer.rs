@@ -31,6 +31,11 @@ pub(super) fn transfer(op: Op, width: u8, operands: &[Facts]) -> Option<Facts> {
             let (a, b) = (a.unsigned_range(), b.unsigned_range());
             decided(a.1 < b.0, a.0 >= b.1)
         }
+        Op::Carry => {
+            let (x, y) = (a.unsigned_range(), b.unsigned_range());
+            let carries = |first: u64, second: u64| first > mask(a.width) - second;
+            decided(carries(x.0, y.0), !carries(x.1, y.1))
+        }
         Op::Slt => {
             let (a, b) = (a.signed_range(), b.signed_range());
             decided(a.1 < b.0, a.0 >= b.1)

@@ -53,7 +53,9 @@ pub fn cover_graph(selected: &Selected) -> EGraph {
         });
         let kind = match selection.keys[goal] {
             Key::Unflushed(_) => "vgpr".to_owned(),
-            Key::Class(_, bank) | Key::Constant { bank, .. } => format!("{bank:?}").to_lowercase(),
+            Key::Class(_, bank) | Key::Constant { bank, .. } | Key::ConstantWord { bank, .. } => {
+                format!("{bank:?}").to_lowercase()
+            }
             _ => "results".to_owned(),
         };
         add_class(&mut graph, goal, kind, nodes);

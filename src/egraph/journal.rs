@@ -24,6 +24,8 @@ pub enum Event {
     Entered(usize, Option<Site>),
     /// The procedure at work starts from this node, rather than from the first of its class.
     Reads(Node),
+    /// What the procedure at work finds follows from these nodes' being equal.
+    RestsOn([Node; 2]),
     /// The latest rewrite that is still at work ends. Lowering nests in other rewrites.
     Left,
     /// `learnt` is what is known of the two, where that is more than was known of the first.

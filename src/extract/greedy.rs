@@ -28,8 +28,14 @@ impl Extractor for Greedy {
         search.switch_each();
         search.switch_readers();
         if self.chains {
+            let before = search.cost;
             search.prepare_unneeded(&mut estimates);
             search.switch_in_chains();
+            // A chain follows up only nearby, and may leave a value made twice, or a constant that no reader needs.
+            if search.cost < before {
+                search.switch_each();
+                search.switch_readers();
+            }
         }
         Ok(search.into_cover())
     }

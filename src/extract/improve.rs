@@ -167,11 +167,11 @@ impl Search<'_> {
         self.undo(mark);
     }
 
-    /// A goal outside the cover that is only put together from its own readers, as a pair is from its words, is of no
+    /// A goal outside the cover that is put together from its own readers, as a pair is from its words, is of no
     /// use to them. This gives it another candidate, if it has one.
     fn make_without(&mut self, goal: Goal, readers: &[Goal]) {
-        let reads_them = |candidate: &Candidate| candidate.reads().iter().all(|read| readers.contains(read));
-        if self.chosen(goal).reads().is_empty() || !reads_them(self.chosen(goal)) {
+        let reads_them = |candidate: &Candidate| candidate.reads().iter().any(|read| readers.contains(read));
+        if !reads_them(self.chosen(goal)) {
             return;
         }
         let mut others = self.graph.options(goal).filter(|(_, candidate)| !reads_them(candidate));

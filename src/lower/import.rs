@@ -17,6 +17,8 @@ use crate::target::{Bank, Features, Interface, Processor};
 pub struct Root {
     pub class: Id,
     pub register: (Bank, u16),
+    /// For a word of a 64-bit result: the class of that, and 0 for its low word or 1 for its high one.
+    pub word_of: Option<(Id, usize)>,
 }
 
 /// A load, a store or an atomic add, which must happen after the one before it.
@@ -116,6 +118,7 @@ pub fn import_stretch(
     let root = |(id, &bank): (Id, &Bank)| Root {
         class: promoter.graph.class(values[usize::from(id)].value),
         register: (bank, 0),
+        word_of: None,
     };
     let roots: Vec<Root> = dag.roots().zip(results).map(root).collect();
     promoter.finish()?;
@@ -231,11 +234,20 @@ fn parameters(
         .collect()
 }
 
+/// A word of the results. It gets its class last, since the next lane may still join it.
+struct ResultWord {
+    value: Value,
+    register: (Bank, u16),
+    /// As [`Root::word_of`].
+    word_of: Option<(Value, usize)>,
+}
+
 fn results(dag: &Dag, interface: &Interface, values: &[Held], promoter: &mut Promoter) -> Vec<Root> {
-    let mut words: Vec<(Value, (Bank, u16))> = Vec::new();
+    let mut words: Vec<ResultWord> = Vec::new();
     let lanes = dag.outputs.iter().flat_map(|output| output.lanes.iter().map(move |lane| (output, lane)));
     for ((output, lane), place) in lanes.zip(&interface.outputs) {
-        let Some(held) = lane.map(|id| values[usize::from(id)]) else { continue };
+        let Some(id) = *lane else { continue };
+        let held = values[usize::from(id)];
         let extension = if output.lanes.len() == 1 { output.extension } else { Extension::Garbage };
         let value = match (held.width, extension) {
             (16, Extension::Garbage) => held.value,
@@ -245,15 +257,29 @@ fn results(dag: &Dag, interface: &Interface, values: &[Held], promoter: &mut Pro
         };
         let graph = &mut *promoter.graph;
         if let Some(high) = place.high {
-            words.push((graph.apply(Op::Trunc, 32, &[value]), place.low));
-            words.push((graph.apply(Op::Hi, 32, &[value]), high));
+            for (index, (half, register)) in [(Op::Trunc, place.low), (Op::Hi, high)].into_iter().enumerate() {
+                let word = graph.apply(half, 32, &[value]);
+                words.push(ResultWord { value: word, register, word_of: Some((value, index)) });
+            }
         } else if place.high_half {
-            let low =
-                words.pop_if(|(_, register)| *register == place.low).map_or(graph.constant(16, 0), |(low, _)| low);
-            words.push((graph.apply(Op::Pair, 32, &[low, value]), place.low));
+            let low = words.pop_if(|word| word.register == place.low).map_or(graph.constant(16, 0), |low| low.value);
+            let value = graph.apply(Op::Pair, 32, &[low, value]);
+            words.push(ResultWord { value, register: place.low, word_of: None });
         } else {
-            words.push((value, place.low));
+            words.push(ResultWord { value, register: place.low, word_of: word_of(dag, id, values) });
         }
     }
-    words.into_iter().map(|(value, register)| Root { class: promoter.graph.class(value), register }).collect()
+    let graph = &mut *promoter.graph;
+    let root = |ResultWord { value, register, word_of }| {
+        let word_of = word_of.filter(|(whole, _)| whole.constant().is_none());
+        Root { class: graph.class(value), register, word_of: word_of.map(|(whole, index)| (graph.class(whole), index)) }
+    };
+    words.into_iter().map(root).collect()
+}
+
+/// The 64-bit value that a node takes a word of, as a cast to a vector does, and which word.
+fn word_of(dag: &Dag, id: Id, values: &[Held]) -> Option<(Value, usize)> {
+    let node = dag[id];
+    let is_word = matches!(node.op, Op::Trunc | Op::Hi) && node.width == 32 && dag[node[0]].width == 64;
+    is_word.then(|| (values[usize::from(node[0])].value, usize::from(node.op == Op::Hi)))
 }

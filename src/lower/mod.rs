@@ -27,5 +27,5 @@ mod source;
 
 pub use fp8::settle_fp8;
 pub use halves::{passed_half, passed_single};
-pub use import::{Access, Imported, Unsupported, import, import_stretch};
+pub use import::{Access, Imported, Root, Unsupported, import, import_stretch};
 pub use prepare::{Prepared, Unfit, prepare};

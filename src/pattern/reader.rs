@@ -74,10 +74,11 @@ pub(super) fn outermost_operator(name: &str) -> Option<Op> {
 }
 
 fn expect(operator: Form, arity: usize, given: usize) -> Result<(), Diagnostic> {
-    match given == arity {
-        true => Ok(()),
-        false => Err(operator.error(format!("`{}` takes {arity} operand(s), not {given}", operator.text()))),
+    if given == arity {
+        return Ok(());
     }
+    let operands = if arity == 1 { "operand" } else { "operands" };
+    Err(operator.error(format!("`{}` takes {arity} {operands}, not {given}", operator.text())))
 }
 
 impl<'t> TermReader<'_, 't> {
@@ -173,6 +174,9 @@ impl<'t> TermReader<'_, 't> {
         let head = self.take_predicate(head, word, &mut forms)?.given(forms.len());
         let stated = self.take_type(head, &mut forms);
         if let Some(arity) = head.arity().filter(|_| !head.chains(forms.len())) {
+            if let Some(choice) = head.choice_of_arity().filter(|_| arity != forms.len()) {
+                return Err(word.error(format!("`{}` takes {choice} operands, not {}", word.text(), forms.len())));
+            }
             expect(word, arity, forms.len())?;
         }
         let term = match head {

@@ -17,6 +17,7 @@ pub enum Procedure {
     KeepLanes,
     TabulateBits,
     SkipUnreadBits,
+    EquateHalves,
     SourceIdioms,
 }
 
@@ -49,6 +50,7 @@ impl Procedure {
             Self::KeepLanes => "computes a word whole where its halves, bytes or nibbles are computed alike",
             Self::TabulateBits => "rebuilds a value that depends on a few bits from the table of its values",
             Self::SkipUnreadBits => "lets an operation read past whatever changes only bits that it ignores",
+            Self::EquateHalves => "makes the words of two equal 64-bit pairs equal",
             Self::SourceIdioms => "replaces runs of the input's operations, of any width, that have a cheaper form",
         }
     }

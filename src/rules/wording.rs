@@ -11,7 +11,7 @@ pub struct Wording {
     /// `LEFT => RIGHT`, and any `:let`.
     pub pattern: String,
     pub conditions: Vec<String>,
-    /// Those conditions that the analyses must prove, in the order of [`Rule::conditions`].
+    /// Those conditions that the analyses must prove, in the order of [`Body::conditions`](super::rule::Body::conditions).
     pub terms: Vec<String>,
 }
 

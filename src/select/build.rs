@@ -17,7 +17,7 @@ use crate::egraph::{Bindings, Graph, View};
 use crate::extract::{Candidate, CoverGraph, Goal};
 use crate::ir::float::class;
 use crate::ir::{Id, Node, Op};
-use crate::lower::Imported;
+use crate::lower::{Imported, Root};
 use crate::pattern::Pattern;
 use crate::target::{Bank, Encoding, Inst, Role, Source, Use};
 
@@ -48,9 +48,8 @@ pub fn select(selector: &Selector, cost: &Prices, graph: &Graph, view: &mut View
         is_whole: true,
     };
     builder.find_two_results();
-    let last_access = imported.accesses.last().map(|access| (access.class, Bank::Vgpr));
-    let roots = imported.roots.iter().map(|root| (root.class, root.register.0)).chain(last_access);
-    let roots: Vec<Goal> = roots.map(|(class, bank)| builder.goal(graph.find(class), bank)).collect();
+    let mut roots: Vec<Goal> = imported.roots.iter().map(|root| builder.root_goal(root)).collect();
+    roots.extend(imported.accesses.last().map(|access| builder.goal(graph.find(access.class), Bank::Vgpr)));
 
     let ranges = builder.expand_from(&roots);
     let Builder { candidates, actions, goals, is_whole, record: Recorder(record), .. } = builder;
@@ -76,6 +75,17 @@ fn parts_of_wholes(selector: &Selector, view: &View) -> Vec<(Id, Node)> {
 }
 
 impl Builder<'_> {
+    fn root_goal(&mut self, root: &Root) -> Goal {
+        let (class, bank) = (self.graph.find(root.class), root.register.0);
+        if let (Some(bits), Some((whole, index))) = (self.view.constant(class), root.word_of) {
+            let whole = self.graph.find(whole);
+            if self.view.constant(whole).is_none() && self.can_live_in(whole, bank) {
+                return self.goals.number(Key::ConstantWord { bits, bank, whole, index: index as u8 });
+            }
+        }
+        self.goal(class, bank)
+    }
+
     fn find_two_results(&mut self) {
         let (view, selector) = (self.view, self.selector);
         for flag in view.ids().filter(|&id| view.width(id) == 1) {
@@ -128,6 +138,12 @@ impl Builder<'_> {
         match self.goals.keys[goal as usize] {
             Key::Class(class, bank) => self.class_candidates(class, bank),
             Key::Constant { bits, width, bank } => self.constant_candidates(bits, width, bank),
+            Key::ConstantWord { bits, bank, whole, index } => {
+                let alone = self.goals.number(Key::Constant { bits, width: 32, bank });
+                let whole = self.goal(whole, bank);
+                self.offer_free(Action::Same(alone));
+                self.offer_free(Action::Word(whole, index.into()));
+            }
             Key::Unflushed(class) => self.unflushed_candidates(class),
             Key::TwoResults(number) => {
                 let TwoResults { recipe, bindings } = self.with_two_results[number as usize];

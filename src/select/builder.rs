@@ -136,7 +136,7 @@ impl Builder<'_> {
 
     #[inline]
     pub fn offer_instruction(&mut self, inst: &Inst<Goal>, using: &'static Use) {
-        if let Some(encoding) = inst.encoding(self.selector.processor, true) {
+        if let Some(encoding) = inst.encoding_with_vcc(self.selector.processor) {
             self.offer_encoded(inst, using, encoding);
         }
     }

@@ -7,7 +7,7 @@ use crate::egraph::View;
 use crate::extract::Goal;
 use crate::ir::bits::{mask, sign_bit, sign_bits, signed};
 use crate::ir::{Node, Op};
-use crate::target::{Bank, Field, Inline, Inst, Kind, Operand, Processor, Row, Source};
+use crate::target::{Bank, Field, Inline, Inst, Kind, Operand, Processor, Row, Source, Traits};
 
 /// The immediate that gives an operand a constant of some width, which may be narrower than the operand.
 fn immediate(processor: &Processor, kind: Kind, bits: u64, width: u8) -> Option<Source<Goal>> {
@@ -78,7 +78,12 @@ impl Builder<'_> {
         if row.literal == Some(index) {
             return ways.push(Source::Literal(bits as u32).into());
         }
-        let source = immediate(processor, kind, bits, width);
+        let source = immediate(processor, kind, bits, width).map(|source| match source {
+            Source::Inline(Inline::Float(_)) if width == 16 && row.has(Traits::NO_INLINE_FLOATS) => {
+                Source::Literal(bits as u32)
+            }
+            source => source,
+        });
         // Sources disagree on what an inline float gives a mixed operand, unless it is read as an f16.
         let select_high = kind == Kind::Mix && matches!(source, Some(Source::Inline(Inline::Float(_))));
         ways.extend(source.map(|source| Operand { select_high, ..source.into() }));

@@ -19,6 +19,13 @@ pub enum Key {
         width: u8,
         bank: Bank,
     },
+    /// A constant word of a 64-bit result. What computes the other word may write this one too.
+    ConstantWord {
+        bits: u64,
+        bank: Bank,
+        whole: Id,
+        index: u8,
+    },
     /// In a VGPR, an f32 that becomes the class when denormals are flushed.
     Unflushed(Id),
     /// Both results of one instruction.
@@ -28,6 +35,15 @@ pub enum Key {
 impl Key {
     pub fn class(self) -> Option<Id> {
         if let Key::Class(class, _) | Key::Unflushed(class) = self { Some(class) } else { None }
+    }
+
+    /// Its bits and its width, if it is a constant.
+    pub fn constant(self) -> Option<(u64, u8)> {
+        match self {
+            Key::Constant { bits, width, .. } => Some((bits, width)),
+            Key::ConstantWord { bits, .. } => Some((bits, 32)),
+            _ => None,
+        }
     }
 }
 

@@ -50,7 +50,7 @@ impl Recipe {
         };
         let operands: Option<SmallVec<[_; 3]>> = feeds.iter().zip(&row.operands).map(plain_operand).collect();
         let inst = operands.filter(|_| !row.form.is_scalar()).map(|operands| Inst::new(row, &operands));
-        let plain = inst.and_then(|inst| Some((inst, inst.encoding(processor, true)?)));
+        let plain = inst.and_then(|inst| Some((inst, inst.encoding_with_vcc(processor)?)));
         Self { row, using, feeds, commuting, order_matters, plain }
     }
 

@@ -98,6 +98,9 @@ impl Builder<'_> {
             if (node.op, node.width) == (Op::Trunc, 16) || (node.op == Op::Canonicalize && self.is_canonical(node[0])) {
                 self.record.pass(inner, node);
                 self.written_as(node[0], write);
+            } else if node.op == Op::Clamp && self.graph.mode().dx10_clamp {
+                self.record.pass(inner, node);
+                self.written_as(node[0], Write { clamp: true, ..write });
             }
         }
         self.move_candidates(inner, Bank::Vgpr, write);
@@ -113,13 +116,11 @@ impl Builder<'_> {
         let selector = self.selector;
         self.for_each_match(&selector.tries[Bank::Vgpr as usize], inner, |this, recipe, bindings| {
             let row = selector.recipes[usize::from(recipe)].row;
-            let can = match write.clamp {
-                _ if write.scale.is_some() => row.can_scale(),
-                // Whether the mixed form clamps before or after it narrows is not documented.
-                true => row.result.is_float() && !(row.form == Form::Mix && row.result.width() == 16),
-                false => row.has_sdwa() || row.has(Traits::OP_SEL) || row.clears_high(),
-            };
-            if can {
+            // Whether the mixed form clamps before or after it narrows is not documented.
+            let can_clamp = row.result.is_float() && !(row.form == Form::Mix && row.result.width() == 16);
+            let can_place = row.has_sdwa() || row.has(Traits::OP_SEL) || row.clears_high();
+            let can_modify = if write.scale.is_some() { row.can_scale() } else { can_clamp || !write.clamp };
+            if can_modify && (can_place || write.field == Field::Dword) {
                 this.instantiate(recipe, bindings, write);
             }
         });

@@ -157,3 +157,32 @@ fn sorting_network(rng: &mut Rng) -> String {
     }
     dag(rng, ty, &format!("{body} (out {})", wires[..count].join(" ")))
 }
+
+/// A mean or a distance at any width, or one of its near misses.
+pub fn mean_or_distance(rng: &mut Rng) -> String {
+    let ty = pick(rng, &["i1", "i2", "i7", "i8", "i8", "i16", "i24", "i31", "i32", "i40", "i64"]);
+    let usual_shift = pick(rng, &["lshr", "ashr"]);
+    let mut mostly = |usual: &'static str, other: &'static str| if rng.u8(..12) == 0 { other } else { usual };
+    let [shift, other_shift] = [mostly(usual_shift, "lshr"), mostly(usual_shift, "ashr")];
+    let [x, y, other_y] = [mostly("x", "y"), mostly("y", "z"), mostly("y", "x")];
+    let [amount, bit] = [mostly("1", "0"), mostly("1", "-1")];
+    let [and, or] = [mostly("and", "or"), mostly("or", "xor")];
+    let carries = [
+        format!("({and} (and {x} {bit}) {y})"),
+        format!("(and {bit} ({and} {y} {x}))"),
+        format!("(and ({or} {x} {y}) {bit})"),
+    ];
+    let carry = carries[rng.usize(..carries.len())].clone();
+    let mut terms = [format!("({shift} x 1)"), format!("({other_shift} {other_y} {amount})"), carry];
+    rng.shuffle(&mut terms);
+    let half = format!("({shift} (xor {y} {x}) {amount})");
+    let relation = pick(rng, &["ult", "ule", "slt", "sle", "ugt", "sge", "ne"]);
+    let body = match rng.u8(..6) {
+        0 | 1 => format!("(add (add {} {}) {})", terms[0], terms[1], terms[2]),
+        2 => format!("(add {half} ({and} x {other_y}))"),
+        3 => format!("(sub ({or} x {other_y}) {half})"),
+        4 => format!("(sub {half} (or x y))"),
+        _ => format!("(select ({relation} x y) (sub {x} {y}) (sub {other_y} x))"),
+    };
+    dag(rng, ty, &format!("(out {body})"))
+}

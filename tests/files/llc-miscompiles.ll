@@ -119,20 +119,20 @@ define i48 @ashr_i48(i48 %x) {
   %r = ashr i48 %x, 8
   ret i48 %r
 }
-;> --mcpu gfx900: cycles 6 -> 4
+;> --mcpu gfx900: cycles 6 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_lshlrev_b64 v[0:1], 16, v[0:1]
-;>   v_ashrrev_i64 v[0:1], 24, v[0:1]
+;>   v_alignbit_b32 v0, v1, v0, 8
+;>   v_ashrrev_i32_sdwa v1, 8, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:WORD_0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 6 -> 4
+;> --mcpu fiji: cycles 6 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_lshlrev_b64 v[0:1], 16, v[0:1]
-;>   v_ashrrev_i64 v[0:1], 24, v[0:1]
+;>   v_alignbit_b32 v0, v1, v0, 8
+;>   v_bfe_i32 v1, v1, 8, 8
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 6 -> 4
+;> --mcpu tahiti: cycles 6 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_lshl_b64 v[0:1], v[0:1], 16
-;>   v_ashr_i64 v[0:1], v[0:1], 24
+;>   v_alignbit_b32 v0, v1, v0, 8
+;>   v_bfe_i32 v1, v1, 8, 8
 ;>   s_setpc_b64 s[30:31]
 
 ; gfx900, both: negating the operands of v_med3_f32 changes what a NaN selects.
@@ -282,8 +282,8 @@ define i24 @quotient_too_high(i24 %a, i24 %b) {
 ;>   v_cvt_u32_f32_e32 v3, v3
 ;>   v_sub_u32_e32 v4, 0, v2
 ;>   v_mul_u32_u24_sdwa v5, v3, v4 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_0
-;>   v_mad_u16 v6, v4, v3, v5 op_sel:[0,1,1,0]
-;>   v_mad_u16 v5, v3, v4, v6 op_sel:[0,1,0,1]
+;>   v_mad_u16 v6, v3, v4, v5 op_sel:[0,1,1,0]
+;>   v_mad_u16 v5, v4, v3, v6 op_sel:[0,1,0,1]
 ;>   v_mul_hi_u32 v4, v3, v5
 ;>   v_add_u32_e32 v3, v3, v4
 ;>   v_and_b32_e32 v0, 0xffffff, v0
@@ -587,8 +587,8 @@ define i64 @saturating_product(i64 %a, i64 %b) {
 ;>   v_mad_u64_u32 v[4:5], vcc, v0, v2, 0
 ;>   v_mad_u32_u16 v5, v0, v3, v5
 ;>   v_add_co_u32_e64 v4, s[4:5], 8, v4
-;>   v_mad_u16 v6, v0, v3, v5 op_sel:[1,0,1,0]
-;>   v_mad_u16 v5, v0, v3, v6 op_sel:[0,1,0,1]
+;>   v_mad_u16 v6, v0, v3, v5 op_sel:[0,1,1,0]
+;>   v_mad_u16 v5, v0, v3, v6 op_sel:[1,0,0,1]
 ;>   v_mad_u64_u32 v[5:6], vcc, v1, v2, v[5:6]
 ;>   v_addc_co_u32_e64 v1, vcc, 0, v5, s[4:5]
 ;>   v_cndmask_b32_e64 v0, v4, -1, vcc
@@ -667,17 +667,17 @@ define i64 @field_of_32_bits(i64 %x) {
   %r = lshr i64 %up, 32
   ret i64 %r
 }
-;> --mcpu gfx900: cycles 5 -> 2
+;> --mcpu gfx900: cycles 4 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_alignbit_b32 v0, v1, v0, 30
 ;>   v_mov_b32_e32 v1, 0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu fiji: cycles 5 -> 2
+;> --mcpu fiji: cycles 4 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_alignbit_b32 v0, v1, v0, 30
 ;>   v_mov_b32_e32 v1, 0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu tahiti: cycles 5 -> 2
+;> --mcpu tahiti: cycles 4 -> 2
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_alignbit_b32 v0, v1, v0, 30
 ;>   v_mov_b32_e32 v1, 0
@@ -748,13 +748,13 @@ define half @negated_sign(half %x, half %sign) {
 }
 ;> --mcpu gfx900: cycles 3 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_xor_b32_e32 v1, 0x8000, v1
+;>   v_not_b32_e32 v1, v1
 ;>   s_movk_i32 s4, 0x7fff
 ;>   v_bfi_b32 v0, s4, v0, v1
 ;>   s_setpc_b64 s[30:31]
 ;> --mcpu fiji: cycles 3 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-;>   v_xor_b32_e32 v1, 0x8000, v1
+;>   v_not_b32_e32 v1, v1
 ;>   s_movk_i32 s4, 0x7fff
 ;>   v_bfi_b32 v0, s4, v0, v1
 ;>   s_setpc_b64 s[30:31]

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::constants::{movable_constants, with_constants_in_vgprs};
 use super::parity::{Parities, Relation};
 use super::precedence::{reads_mask, writes_mask};
-use super::{Wish, in_turns, overwritten_inputs};
+use super::{Turn, Wish, in_turns, overwritten_inputs};
 use crate::emit::program::{Program, Step, Unit, Words, Work};
 use crate::target::{Bank, Encoding, Inst, Kind, Operand, Processor};
 
@@ -48,27 +48,55 @@ struct Twinner {
     related: Vec<Unit>,
 }
 
+/// An order of the steps, and what its dual issues ask of the registers.
+struct Plan {
+    turns: Vec<Turn>,
+    twinner: Twinner,
+}
+
+impl Plan {
+    /// `None` unless at least two steps can be halves.
+    fn new(program: &Program, processor: &'static Processor) -> Option<Self> {
+        let pending = entries(program, processor);
+        pending.iter().filter(|entry| entry.half.is_some()).nth(1)?;
+        let is_written = (0..program.units.len()).map(|unit| unit < program.inputs.len()).collect();
+        let mut reads_left = vec![0; program.units.len()];
+        program.steps.iter().for_each(|step| step.for_each_read(|unit| reads_left[unit as usize] += 1));
+        program.outputs.iter().for_each(|&(unit, _)| reads_left[unit as usize] += 1);
+        let parities = fixed_parities(program);
+        let mut twinner = Twinner { pending, is_written, reads_left, parities, related: Vec::new() };
+        let mut turns = Vec::with_capacity(program.steps.len());
+        while !twinner.pending.is_empty() {
+            let (first, second) = twinner.choose();
+            let first_number = twinner.issue(first);
+            let second_number = second.map(|second| twinner.issue(second - usize::from(second > first)));
+            turns.push((first_number, second_number));
+        }
+        Some(Self { turns, twinner })
+    }
+
+    /// Sends each constant whose move found no twin back to its SGPR. Returns whether there was any.
+    fn return_lone_constants(&self, program: &Program, is_moved: &mut [bool]) -> bool {
+        let singles = self.turns.iter().filter(|(_, twin)| twin.is_none());
+        let mut any = false;
+        for unit in singles.flat_map(|&(number, _)| program.steps[number].writes()) {
+            any |= std::mem::take(&mut is_moved[unit as usize]);
+        }
+        any
+    }
+}
+
 /// A constant is tried in a VGPR, where its move can be half of a dual issue, and stays there only if it is one.
 pub(super) fn with_dual_issues(original: &Program, processor: &'static Processor) -> Option<(Program, Vec<Wish>)> {
     let mut is_moved = movable_constants(original, processor);
-    let program = &with_constants_in_vgprs(original, &is_moved, processor);
-    let pending = entries(program, processor);
-    pending.iter().filter(|entry| entry.half.is_some()).nth(1)?;
-    let is_written = (0..program.units.len()).map(|unit| unit < program.inputs.len()).collect();
-    let mut reads_left = vec![0; program.units.len()];
-    program.steps.iter().for_each(|step| step.for_each_read(|unit| reads_left[unit as usize] += 1));
-    program.outputs.iter().for_each(|&(unit, _)| reads_left[unit as usize] += 1);
-    let parities = fixed_parities(program);
-    let mut twinner = Twinner { pending, is_written, reads_left, parities, related: Vec::new() };
-    let mut turns = Vec::with_capacity(program.steps.len());
-    while !twinner.pending.is_empty() {
-        let (first, second) = twinner.choose();
-        let turn = (twinner.issue(first), second.map(|second| twinner.issue(second - usize::from(second > first))));
-        if second.is_none() {
-            program.steps[turn.0].writes().for_each(|unit| is_moved[unit as usize] = false);
-        }
-        turns.push(turn);
+    let plan_for = |is_moved: &[bool]| Plan::new(&with_constants_in_vgprs(original, is_moved, processor), processor);
+    let mut plan = plan_for(&is_moved)?;
+    // The readers of such a constant were paired as if it had a parity.
+    if plan.return_lone_constants(original, &mut is_moved) {
+        plan = plan_for(&is_moved)?;
+        plan.return_lone_constants(original, &mut is_moved);
     }
+    let Plan { turns, twinner } = plan;
     let mut twinned = with_constants_in_vgprs(original, &is_moved, processor);
     twinned.steps = in_turns(&twinned.steps, &turns);
     for step in twinned.steps.iter_mut().filter(|step| step.is_twin()) {
@@ -224,7 +252,9 @@ impl Twinner {
         for (inst, entry) in [(a, first), (b, second)] {
             if let Some(old) = inst.tied() {
                 // The accumulating form is to be had only from the last reader of the addend.
-                if self.reads_left[old.first() as usize] > 1 {
+                let mut own_reads = 0;
+                entry.step.for_each_read(|unit| own_reads += u32::from(unit == old.first()));
+                if self.reads_left[old.first() as usize] > own_reads {
                     return None;
                 }
                 results.push(Relation::like(old.first(), entry.step.result.first()));

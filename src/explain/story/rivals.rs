@@ -15,7 +15,7 @@ const FIRST_STAND_IN: u16 = 70;
 /// An alternative in assembly, or what takes the place of an instruction. `name` names the values that it reads.
 pub fn rival_text(trace: &Trace, rival: &Alternative, result: &str, mut name: impl FnMut(Id) -> String) -> String {
     let mut value = |goal: Goal| match trace.choice.selection.keys[goal as usize] {
-        Key::Constant { bits, width, .. } => literal(bits, Scalar::int(width)),
+        key if let Some((bits, width)) = key.constant() => literal(bits, Scalar::int(width)),
         key => name(trace.history.term(key.class().expect("an operand is a class or a constant"))),
     };
     match rival.action {

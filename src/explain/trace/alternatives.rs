@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Trace;
 use crate::extract::{CoverGraph, Goal};
 use crate::ir::{Id, Node};
-use crate::select::{Action, Key};
+use crate::select::Action;
 
 /// How many times the goals outside the cover are gone over, and so how long a chain of them can be priced.
 const PASSES: usize = 32;
@@ -51,7 +51,7 @@ impl<'a> Alternatives<'a> {
         let mut goals: FxHashMap<Id, Vec<Goal>> = FxHashMap::default();
         for (goal, key) in trace.choice.selection.keys.iter().enumerate().take(graph.goals.len()) {
             let term = match *key {
-                Key::Constant { bits, width, .. } => terms.lookup(Node::constant(width, bits)),
+                key if let Some((bits, width)) = key.constant() => terms.lookup(Node::constant(width, bits)),
                 key => key.class().map(|class| trace.history.term(class)),
             };
             if let Some(term) = term {

@@ -8,7 +8,7 @@ use crate::extract::Goal;
 use crate::ir::{Domain, Id, Node, Op};
 use crate::optimise::Choice;
 use crate::pattern::MAX_VARIABLES;
-use crate::select::{Action, Key, PatternMatch, Record};
+use crate::select::{Action, PatternMatch, Record};
 use crate::target::{Inst, Use};
 
 /// A class of the selection, and a term that the code has for it.
@@ -79,7 +79,7 @@ impl<'b> TermBuilder<'b, '_> {
 
     fn term_of(&mut self, goal: Goal) -> Id {
         let class = match self.choice.selection.keys[goal as usize] {
-            Key::Constant { bits, width, .. } => return self.history.constant(width, bits),
+            key if let Some((bits, width)) = key.constant() => return self.history.constant(width, bits),
             key => key.class().expect("an instruction with two results is read only through them"),
         };
         let worker = self.worker(goal);

@@ -73,6 +73,8 @@ struct Frame {
     step: Option<usize>,
     /// The term that a procedure starts from, if it has said.
     subject: Option<Id>,
+    /// Other terms that its steps rest on.
+    grounds: Vec<Id>,
     /// The first term that no step of this rewrite has claimed.
     unclaimed: usize,
 }
@@ -92,11 +94,14 @@ impl<'j> History<'j> {
                     let unclaimed = history.makers.len();
                     let matters = attempts.next().is_some_and(|index| history.attempts.all[index].left_a_mark());
                     let step = site.as_ref().filter(|_| matters).map(|site| history.fire(rewrite, site));
-                    frames.push(Frame { rewrite, step, subject: None, unclaimed });
+                    frames.push(Frame { rewrite, step, subject: None, grounds: Vec::new(), unclaimed });
                 }
                 Event::Reads(node) => {
-                    let subject = history.terms.lookup(node.map_children(|operand| history.term(operand)));
-                    frames.last_mut().expect("a procedure reads").subject = subject;
+                    frames.last_mut().expect("a procedure reads").subject = history.term_like(node);
+                }
+                Event::RestsOn(nodes) => {
+                    let grounds = nodes.into_iter().filter_map(|node| history.term_like(node)).collect();
+                    frames.last_mut().expect("a procedure rests on nodes").grounds = grounds;
                 }
                 Event::Left => _ = frames.pop(),
                 Event::Merged { class, other, is_news, learnt } => {
@@ -133,6 +138,11 @@ impl<'j> History<'j> {
     /// The term of an e-node, or of the e-node that gives a class its number.
     pub fn term(&self, node: Id) -> Id {
         self.of_nodes[usize::from(node)]
+    }
+
+    /// The term that applies a node's operator to the terms of its operands, if there is one.
+    fn term_like(&self, node: Node) -> Option<Id> {
+        self.terms.lookup(node.map_children(|operand| self.term(operand)))
     }
 
     /// The terms of the results, and then those of the accesses to memory.
@@ -208,7 +218,8 @@ impl<'j> History<'j> {
     fn merge(&mut self, frame: &mut Frame, class: Id, other: Id, learnt: Option<Facts>) {
         let step = frame.step.unwrap_or_else(|| {
             let left = frame.subject.unwrap_or(class);
-            self.push(Step { matched: vec![left], ..self.plain_step(Cause::Rewrite(frame.rewrite), left, other) })
+            let matched = [left].into_iter().chain(frame.grounds.iter().copied()).collect();
+            self.push(Step { matched, ..self.plain_step(Cause::Rewrite(frame.rewrite), left, other) })
         });
         self.steps[step].learnt = learnt;
         self.claim(frame, step);

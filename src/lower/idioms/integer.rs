@@ -42,7 +42,10 @@ impl Idioms<'_, '_, '_> {
                 };
                 let wraps_amount = node.op == Op::Shl && !self.source.has(id, Flags::PARTIAL);
                 let is_free = operands.iter().all(is_extended) && !wraps_amount && self.source.is_unshared(id);
-                (is_free && self.source.relies_on(id, no_wrap)).then(|| self.promoter.op(node.op, operands))
+                // Another idiom may have given the node a value that needs no extension.
+                let is_needed = !is_extended(&self.value(id));
+                (is_needed && is_free && self.source.relies_on(id, no_wrap))
+                    .then(|| self.promoter.op(node.op, operands))
             }
             _ => None,
         }

@@ -6,6 +6,7 @@
 mod division;
 mod float;
 mod integer;
+mod means;
 
 use super::promote::{Held, Promoter};
 use super::source::Source;
@@ -28,11 +29,12 @@ impl Idioms<'_, '_, '_> {
             Op::Trunc | Op::Hi if node.width < 16 => self.half_of_pair(id).map(|half| self.value(half)),
             Op::Shl | Op::LShr | Op::AShr if self.source.has(id, Flags::PARTIAL) => self.partial_shift(id),
             Op::Fshl | Op::Fshr if node.width == 16 => self.scalar_funnel(id),
+            Op::Add | Op::Sub if let Some(mean) = self.mean(id) => Some(mean),
             Op::Add | Op::Sub if self.source.has(id, Flags::NUW) => self.sum_at_the_limit(id),
             Op::Add | Op::Sub if node.width < 16 => self.checked_result(id),
             Op::Mul if node.width <= 24 => self.checked_result(id).or_else(|| self.narrow_product_of_successor(node)),
             Op::UMin | Op::UMax | Op::SMin | Op::SMax if node[0] == node[1] => Some(self.value(node[0])),
-            Op::Select => self.guarded_count(node),
+            Op::Select => self.guarded_count(node).or_else(|| self.distance(node)),
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem => self.division(id),
             Op::Eq | Op::Ne => self.remainder_test(node),
             Op::SiToFp | Op::UiToFp => self.float_round_trip(id),

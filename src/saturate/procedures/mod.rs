@@ -1,10 +1,11 @@
-//! Rewrites in Rust. Most read the input's own structure once; the last looks at every new node.
+//! Rewrites in Rust. Most read the input's own structure once; two look at every new node.
 
 mod bytes;
 mod carries;
 mod cases;
 mod distances;
 mod dots;
+mod halves;
 mod lanes;
 mod logic;
 mod permute;
@@ -18,7 +19,7 @@ mod unread;
 
 use super::Rewriter;
 use crate::egraph::Event;
-use crate::ir::{Id, Node};
+use crate::ir::{Id, Node, Op};
 use crate::rules::Procedure;
 use skeleton::Skeleton;
 
@@ -39,7 +40,7 @@ pub(super) fn on_input(rewriter: &mut Rewriter, roots: &[Id]) {
             Procedure::SkipHiddenCases => cases::skip_hidden_cases(rewriter, &skeleton, roots),
             Procedure::KeepLanes => lanes::keep_lanes(rewriter, &skeleton),
             Procedure::TabulateBits => tabulate::tabulate_bits(rewriter, &skeleton),
-            Procedure::SkipUnreadBits | Procedure::SourceIdioms => {}
+            Procedure::SkipUnreadBits | Procedure::EquateHalves | Procedure::SourceIdioms => {}
         });
     }
 }
@@ -51,6 +52,8 @@ pub(super) fn on_node(rewriter: &mut Rewriter, class: Id, node: &Node, fresh: bo
             rewriter.graph.note(|| Event::Reads(*node));
             unread::skip_unread_bits(rewriter, class, node, fresh);
         });
+    } else if (node.op, node.width) == (Op::Pair, 64) && fresh {
+        rewriter.run(Procedure::EquateHalves, |rewriter| halves::equate_halves(rewriter, class, node));
     }
 }
 

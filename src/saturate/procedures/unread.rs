@@ -169,6 +169,14 @@ fn cheaper_operator(graph: &mut Graph, view: &View, node: &Node, wanted: u64) ->
         Op::Fshr if wanted & mask((width - amount(2)?) as u8) == 0 => {
             Some(graph.op_with(Op::Shl, operand(0), width - amount(2)?))
         }
+        // An inverse may be at hand, or come free.
+        Op::Xor
+            if let Some((inner, bits)) = view.with_constant(node)
+                && bits != mask(node.width)
+                && wanted & !bits == 0 =>
+        {
+            Some(graph.not(view.value(inner)))
+        }
         Op::Mul if width == 32 && wanted >> 24 == 0 => Some(graph.op(Op::MulU24, [operand(0), operand(1)])),
         // A byte that moves down by itself needs only a shift.
         Op::Perm

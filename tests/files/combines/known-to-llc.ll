@@ -448,3 +448,26 @@ define half @half_through_double(float %x) {
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_cvt_f16_f32_e32 v0, v0
 ;>   s_setpc_b64 s[30:31]
+
+; the instruction that makes the low word clears the high one
+define amdgpu_ps <2 x i32> @masked_pair(i64 inreg %x) {
+  %masked = and i64 %x, 127
+  %r = bitcast i64 %masked to <2 x i32>
+  ret <2 x i32> %r
+}
+;> --mcpu gfx900: cycles 1 -> 1
+;>   s_and_b64 s[0:1], s[0:1], 0x7f
+
+; the scalar unit chooses twice
+define amdgpu_ps i32 @either(i32 inreg %x, i32 inreg %y, i32 inreg %z) {
+  %first = icmp eq i32 %x, %y
+  %second = icmp eq i32 %x, %z
+  %any = or i1 %first, %second
+  %r = select i1 %any, i32 7, i32 9
+  ret i32 %r
+}
+;> --mcpu gfx900: cycles 6 -> 4
+;>   s_cmp_eq_u32 s0, s2
+;>   s_cselect_b32 s2, 7, 9
+;>   s_cmp_eq_u32 s0, s1
+;>   s_cselect_b32 s0, 7, s2

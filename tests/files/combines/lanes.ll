@@ -150,7 +150,7 @@ define amdgpu_ps <4 x float> @transpose_bytes(<4 x i32> %x) {
 ;>   v_perm_b32 v1, v2, v4, s1
 ;>   v_perm_b32 v2, v3, v5, s0
 ;>   v_perm_b32 v3, v3, v5, s1
-;> --mcpu gfx1100: cycles 52 -> 8
+;> --mcpu gfx1100: cycles 44 -> 8
 ;>   v_perm_b32 v4, v2, v0, 0x5010400
 ;>   v_perm_b32 v5, v2, v0, 0x7030602
 ;>   v_perm_b32 v2, v3, v1, 0x5010400
@@ -252,7 +252,7 @@ define i32 @centred_nibbles(i32 %aw) {
 ;>   v_add_u32_e32 v0, 0x78787878, v0
 ;>   v_xor_b32_e32 v0, 0x80808080, v0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 25 -> 4
+;> --mcpu gfx1100: cycles 23 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v0, 4, v0
 ;>   v_and_b32_e32 v0, 0xf0f0f0f, v0
@@ -326,7 +326,7 @@ define i32 @bytes_by_sign(i32 %aw) {
 ;>   v_and_b32_e32 v1, 0x8080808, v0
 ;>   v_pk_mad_u16 v0, 30, v1, v0 op_sel_hi:[0,1,1]
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 23 -> 4
+;> --mcpu gfx1100: cycles 19 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v0, 4, v0
 ;>   v_and_b32_e32 v0, 0xf0f0f0f, v0
@@ -349,7 +349,7 @@ define i32 @greater_bytes(i32 %aw, i32 %bw) {
 ;>   v_max_i32_sdwa v2, sext(v0), sext(v1) dst_sel:BYTE_3 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_3 src1_sel:BYTE_3
 ;>   v_mov_b32_e32 v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 34 -> 5
+;> --mcpu gfx1100: cycles 26 -> 5
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshlrev_b32_e32 v2, 8, v1
 ;>   v_pk_max_i16 v1, v0, v1
@@ -408,7 +408,7 @@ define i32 @mean_bytes(i32 %aw, i32 %bw) {
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lerp_u8 v0, v0, v1, 0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 34 -> 1
+;> --mcpu gfx1100: cycles 30 -> 1
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lerp_u8 v0, v0, v1, 0
 ;>   s_setpc_b64 s[30:31]
@@ -429,7 +429,7 @@ define i32 @select_bytes(i32 %aw, i32 %bw, i32 %cw) {
 ;>   v_perm_b32 v2, v3, v2, s4
 ;>   v_bfi_b32 v0, v2, v0, v1
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 35 -> 3
+;> --mcpu gfx1100: cycles 31 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshlrev_b32_e32 v3, 8, v2
 ;>   v_perm_b32 v2, v3, v2, 0x90b080a
@@ -455,7 +455,7 @@ define i32 @equal_bytes(i32 %aw, i32 %bw) {
 ;>   v_perm_b32 v0, v1, v0, s4
 ;>   v_xor_b32_e32 v0, -1, v0
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 34 -> 7
+;> --mcpu gfx1100: cycles 30 -> 7
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_xor_b32_e32 v0, v0, v1
 ;>   v_and_b32_e32 v1, 0x7f7f7f7f, v0
@@ -537,7 +537,7 @@ define i32 @look_up_in_eight(i64 %table, i32 %codes) {
 ;>   v_and_b32_e32 v2, 0x7070707, v2
 ;>   v_perm_b32 v0, v1, v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 79 -> 3
+;> --mcpu gfx1100: cycles 78 -> 3
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v2, 5, v2
 ;>   v_and_b32_e32 v2, 0x7070707, v2
@@ -693,7 +693,7 @@ define <4 x half> @bytes_to_halves(i32 %q) {
 ;>   v_cvt_f16_i16_sdwa v2, v0 dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1
 ;>   v_mov_b32_e32 v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 13 -> 5
+;> --mcpu gfx1100: cycles 11 -> 5
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   s_mov_b32 s0, 0x64006400
 ;>   v_perm_b32 v2, s0, v0, 0x7010500
@@ -715,7 +715,7 @@ define <4 x half> @signed_bytes_to_halves(i32 %q) {
 ;>   v_cvt_f16_i16_sdwa v2, sext(v0) dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1
 ;>   v_mov_b32_e32 v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 15 -> 6
+;> --mcpu gfx1100: cycles 11 -> 6
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_xor_b32_e32 v1, 0x80808080, v0
 ;>   s_mov_b32 s0, 0x64006400
@@ -788,7 +788,7 @@ define <4 x i32> @shift_rows(<4 x i32> %x) {
 ;>   v_bfi_b32 v2, s4, v2, v3
 ;>   v_bfi_b32 v3, s4, v3, v5
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 52 -> 8
+;> --mcpu gfx1100: cycles 44 -> 8
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_mov_b32_e32 v4, v1
 ;>   v_mov_b16_e32 v4.h, v3.h
@@ -908,7 +908,7 @@ define i32 @dot_of_centred_nibbles(i32 %w, i32 %x, i32 %sum) {
   %r = add i32 %s, %sum
   ret i32 %r
 }
-;> --mcpu gfx900: cycles 28 -> 14
+;> --mcpu gfx900: cycles 27 -> 14
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_sdwa v3, 4, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2
 ;>   v_add_u32_e32 v3, -8, v3
@@ -925,7 +925,7 @@ define i32 @dot_of_centred_nibbles(i32 %w, i32 %x, i32 %sum) {
 ;>   v_mul_i32_i24_sdwa v0, v0, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_3
 ;>   v_add3_u32 v0, v0, v3, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 36 -> 5
+;> --mcpu gfx1100: cycles 30 -> 5
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v0, 4, v0
 ;>   v_and_b32_e32 v0, 0xf0f0f0f, v0
@@ -946,7 +946,7 @@ define i32 @dot_of_adjacent_nibbles(i32 %w, i32 %x, i32 %sum) {
   %r = add i32 %s, %sum
   ret i32 %r
 }
-;> --mcpu gfx900: cycles 22 -> 10
+;> --mcpu gfx900: cycles 21 -> 10
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_and_b32_sdwa v3, v0, 15 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_1 src1_sel:DWORD
 ;>   v_mul_i32_i24_sdwa v3, v3, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2
@@ -959,7 +959,7 @@ define i32 @dot_of_adjacent_nibbles(i32 %w, i32 %x, i32 %sum) {
 ;>   v_mul_i32_i24_sdwa v0, v0, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_3
 ;>   v_add3_u32 v0, v0, v3, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 27 -> 4
+;> --mcpu gfx1100: cycles 23 -> 4
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_lshrrev_b32_e32 v3, 4, v0
 ;>   v_perm_b32 v0, v3, v0, 0x5010400
@@ -987,7 +987,7 @@ define i32 @dot_of_constants(i32 %w, i32 %x, i32 %sum) {
 ;>   v_mul_u32_u24_sdwa v1, v1, 29 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_2 src1_sel:DWORD
 ;>   v_add3_u32 v0, v1, v0, v2
 ;>   s_setpc_b64 s[30:31]
-;> --mcpu gfx1100: cycles 15 -> 1
+;> --mcpu gfx1100: cycles 13 -> 1
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_dot4_u32_u8 v0, v1, 0x31d964d, v2
 ;>   s_setpc_b64 s[30:31]

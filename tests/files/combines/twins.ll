@@ -155,3 +155,24 @@ define amdgpu_ps <2 x float> @double_maximum(double nofpclass(snan) %x, double n
 ;>   s_and_b32 vcc_lo, vcc_lo, s1
 ;>   s_or_not1_b32 vcc_lo, vcc_lo, s0
 ;>   v_dual_cndmask_b32 v0, v2, v0 :: v_dual_cndmask_b32 v1, v3, v1
+
+; four polynomials whose first coefficient stays in an SGPR
+define amdgpu_ps <4 x float> @polynomials(<4 x float> %x) {
+  %first = call <4 x float> @llvm.fma.v4f32(<4 x float> %x, <4 x float> splat (float 0.1875), <4 x float> splat (float 1.25))
+  %second = call <4 x float> @llvm.fma.v4f32(<4 x float> %x, <4 x float> %first, <4 x float> splat (float 6.5))
+  ret <4 x float> %second
+}
+;> --mcpu gfx942: cycles 7 -> 7
+;>   v_mov_b32_e32 v4, 0x3fa00000
+;>   s_mov_b32 s0, 0x3e400000
+;>   v_pk_fma_f32 v[6:7], s[0:1], v[0:1], v[4:5] op_sel_hi:[0,1,0]
+;>   s_mov_b32 s1, 0x40d00000
+;>   v_pk_fma_f32 v[0:1], v[0:1], v[6:7], s[0:1] op_sel:[0,0,1]
+;>   v_pk_fma_f32 v[6:7], s[0:1], v[2:3], v[4:5] op_sel_hi:[0,1,0]
+;>   v_pk_fma_f32 v[2:3], v[2:3], v[6:7], s[0:1] op_sel:[0,0,1]
+;> --mcpu gfx1100: cycles 5 -> 5
+;>   s_mov_b32 s0, 0x3e400000
+;>   v_dual_fmaak_f32 v4, s0, v0, 0x3fa00000 :: v_dual_fmaak_f32 v5, s0, v1, 0x3fa00000
+;>   v_dual_fmaak_f32 v6, s0, v2, 0x3fa00000 :: v_dual_fmaak_f32 v7, s0, v3, 0x3fa00000
+;>   v_dual_fmaak_f32 v0, v0, v4, 0x40d00000 :: v_dual_fmaak_f32 v1, v1, v5, 0x40d00000
+;>   v_dual_fmaak_f32 v2, v2, v6, 0x40d00000 :: v_dual_fmaak_f32 v3, v3, v7, 0x40d00000
