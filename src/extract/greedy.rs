@@ -1,48 +1,69 @@
 //! The default extractor: a first cover from estimates that share each goal's cost among its readers, then local search.
+//! A second cover, from estimates that share nothing, is searched too if it is much unlike the first.
 
 use super::cover::NONE;
 use super::order::Shape;
 use super::search::Search;
 use super::{Cover, CoverGraph, Extractor, Goal};
 
+/// A second start is searched from if its own goals cost more than this part of the first result. With fewer, the
+/// search would end about where the first did.
+const LEAST_NOVELTY: f64 = 0.1;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Greedy {
-    /// Whether to try chains of moves, which take as long as all the rest.
-    chains: bool,
+    /// Whether to try chains of moves and a second start, which take longer than all the rest.
+    is_thorough: bool,
 }
 
 impl Greedy {
-    pub const QUICK: Self = Self { chains: false };
-    pub const THOROUGH: Self = Self { chains: true };
+    pub const QUICK: Self = Self { is_thorough: false };
+    pub const THOROUGH: Self = Self { is_thorough: true };
+
+    fn improve(self, search: &mut Search) {
+        let mut estimates = Vec::new();
+        search.prepare_unneeded(&mut estimates);
+        search.switch_each();
+        search.switch_readers();
+        if !self.is_thorough {
+            return;
+        }
+        let before = search.cost;
+        search.prepare_unneeded(&mut estimates);
+        search.switch_in_chains();
+        // A chain follows up only nearby, and may leave a value made twice, or a constant that no reader needs.
+        if search.cost < before {
+            search.switch_each();
+            search.switch_readers();
+        }
+    }
 }
 
 impl Extractor for Greedy {
     fn extract(&self, graph: &CoverGraph) -> Result<Cover, Goal> {
         let shape = Shape::of(graph);
-        let shares: Vec<f32> =
-            (0..graph.goals.len() as Goal).map(|goal| (shape.readers(goal).len() as f32).max(1.0)).collect();
-        let choices = settle(graph, &shape, &shares);
+        let choices = settle(graph, &shape, |goal| shape.readers(goal).len().max(1));
         graph.check_roots(&choices)?;
-        let (mut search, mut estimates) = (Search::new(graph, &shape, choices), Vec::new());
-        search.prepare_unneeded(&mut estimates);
-        search.switch_each();
-        search.switch_readers();
-        if self.chains {
-            let before = search.cost;
-            search.prepare_unneeded(&mut estimates);
-            search.switch_in_chains();
-            // A chain follows up only nearby, and may leave a value made twice, or a constant that no reader needs.
-            if search.cost < before {
-                search.switch_each();
-                search.switch_readers();
-            }
+        let mut first = Search::new(graph, &shape, choices);
+        self.improve(&mut first);
+        if !self.is_thorough {
+            return Ok(first.into_cover());
         }
-        Ok(search.into_cover())
+
+        // Goals with many possible readers look cheap, and local search cannot get from shared powers to Horner's rule.
+        // So the second start counts on no sharing.
+        let mut second = Search::new(graph, &shape, settle(graph, &shape, |_| 1));
+        if second.cost_beyond(&first) as f64 > first.cost as f64 * LEAST_NOVELTY || second.cost < first.cost {
+            self.improve(&mut second);
+        }
+        let best = if second.cost < first.cost { second } else { first };
+        Ok(best.into_cover())
     }
 }
 
 /// Gives each goal its cheapest candidate among those whose reads are settled already, so no cycle can form.
-fn settle(graph: &CoverGraph, shape: &Shape, shares: &[f32]) -> Vec<u32> {
+/// A reader is charged one of a goal's `shares`.
+fn settle(graph: &CoverGraph, shape: &Shape, shares: impl Fn(Goal) -> usize) -> Vec<u32> {
     let count = graph.goals.len();
     let (mut choices, mut estimates, mut waiting) = (vec![NONE; count], vec![f32::INFINITY; count], vec![false; count]);
     let (mut retry, mut any_waiting) = (Vec::new(), 0usize);
@@ -63,7 +84,7 @@ fn settle(graph: &CoverGraph, shape: &Shape, shares: &[f32]) -> Vec<u32> {
                 continue;
             }
             // The cap keeps sums over deep, much-shared graphs finite.
-            (estimates[goal as usize], choices[goal as usize]) = ((best.0 / shares[goal as usize]).min(1e30), best.1);
+            (estimates[goal as usize], choices[goal as usize]) = ((best.0 / shares(goal) as f32).min(1e30), best.1);
             if any_waiting > 0 {
                 for &reader in shape.readers(goal) {
                     if std::mem::take(&mut waiting[reader as usize]) {

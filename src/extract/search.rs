@@ -66,6 +66,12 @@ impl<'g> Search<'g> {
         self.references[goal as usize] > 0
     }
 
+    /// The cost of the goals that this cover needs and the other does not.
+    pub fn cost_beyond(&self, other: &Self) -> u64 {
+        let own = self.shape.order.iter().filter(|&&goal| self.is_needed(goal) && !other.is_needed(goal));
+        own.map(|&goal| u64::from(self.chosen(goal).cost)).sum()
+    }
+
     #[inline]
     pub fn mark(&self) -> Mark {
         Mark { changes: self.journal.len(), cost: self.cost }
