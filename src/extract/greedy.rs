@@ -10,6 +10,9 @@ use super::{Cover, CoverGraph, Extractor, Goal};
 /// search would end about where the first did.
 const LEAST_NOVELTY: f64 = 0.1;
 
+/// The second result must save this part of the first. Less only breaks ties, which dual issue may well undo.
+const LEAST_GAIN: f64 = 0.0005;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Greedy {
     /// Whether to try chains of moves and a second start, which take longer than all the rest.
@@ -56,7 +59,8 @@ impl Extractor for Greedy {
         if second.cost_beyond(&first) as f64 > first.cost as f64 * LEAST_NOVELTY || second.cost < first.cost {
             self.improve(&mut second);
         }
-        let best = if second.cost < first.cost { second } else { first };
+        let gain = first.cost.saturating_sub(second.cost);
+        let best = if gain as f64 > first.cost as f64 * LEAST_GAIN { second } else { first };
         Ok(best.into_cover())
     }
 }

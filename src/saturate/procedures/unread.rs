@@ -134,9 +134,10 @@ fn narrowed(graph: &mut Graph, view: &View, class: Id, wanted: u64, depth: u32) 
             (depth > 0 && view.has(inner, TRANSPARENT)).then(|| narrowed(graph, view, inner, wanted, depth - 1));
         return Some(deeper.flatten().unwrap_or(view.value(inner)));
     }
-    let node = nodes().next()?;
-    cheaper_operator(graph, view, node, wanted)
-        .or_else(|| narrowed_operands(graph, view, node, wanted, depth.checked_sub(1)?))
+    nodes().take(2).find_map(|node| {
+        cheaper_operator(graph, view, node, wanted)
+            .or_else(|| narrowed_operands(graph, view, node, wanted, depth.checked_sub(1)?))
+    })
 }
 
 /// The operand that has the same `wanted` bits as the node.
