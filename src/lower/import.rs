@@ -18,7 +18,7 @@ pub struct Root {
     pub class: Id,
     pub register: (Bank, u16),
     /// For a word of a 64-bit result: the class of that, and 0 for its low word or 1 for its high one.
-    pub word_of: Option<(Id, usize)>,
+    pub word_of: Option<(Id, u8)>,
 }
 
 /// A load, a store or an atomic add, which must happen after the one before it.
@@ -239,7 +239,7 @@ struct ResultWord {
     value: Value,
     register: (Bank, u16),
     /// As [`Root::word_of`].
-    word_of: Option<(Value, usize)>,
+    word_of: Option<(Value, u8)>,
 }
 
 fn results(dag: &Dag, interface: &Interface, values: &[Held], promoter: &mut Promoter) -> Vec<Root> {
@@ -257,7 +257,7 @@ fn results(dag: &Dag, interface: &Interface, values: &[Held], promoter: &mut Pro
         };
         let graph = &mut *promoter.graph;
         if let Some(high) = place.high {
-            for (index, (half, register)) in [(Op::Trunc, place.low), (Op::Hi, high)].into_iter().enumerate() {
+            for (index, half, register) in [(0, Op::Trunc, place.low), (1, Op::Hi, high)] {
                 let word = graph.apply(half, 32, &[value]);
                 words.push(ResultWord { value: word, register, word_of: Some((value, index)) });
             }
@@ -278,8 +278,8 @@ fn results(dag: &Dag, interface: &Interface, values: &[Held], promoter: &mut Pro
 }
 
 /// The 64-bit value that a node takes a word of, as a cast to a vector does, and which word.
-fn word_of(dag: &Dag, id: Id, values: &[Held]) -> Option<(Value, usize)> {
+fn word_of(dag: &Dag, id: Id, values: &[Held]) -> Option<(Value, u8)> {
     let node = dag[id];
     let is_word = matches!(node.op, Op::Trunc | Op::Hi) && node.width == 32 && dag[node[0]].width == 64;
-    is_word.then(|| (values[usize::from(node[0])].value, usize::from(node.op == Op::Hi)))
+    is_word.then(|| (values[usize::from(node[0])].value, u8::from(node.op == Op::Hi)))
 }

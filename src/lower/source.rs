@@ -17,6 +17,8 @@ bitflags::bitflags! {
         const SUM = 4;
         /// A pair of 16-bit lanes.
         const PAIR = 8;
+        /// A pair of lanes of under 16 bits, or work of the same width that leads to one.
+        const NARROW_PAIR = 16;
     }
 }
 
@@ -95,9 +97,14 @@ impl<'d> Source<'d> {
                 _ if reads_values => Readers::empty(),
                 _ => Readers::STORE,
             };
+            let is_narrow_pair = node.op == Op::Pair && node.width < 32;
+            let is_narrow_lane = readers[index].contains(Readers::NARROW_PAIR);
             for &operand in node.operands() {
                 bit_readers[usize::from(operand)] += u32::from(!reads_values);
                 readers[usize::from(operand)] |= kind;
+                if is_narrow_pair || (is_narrow_lane && dag[operand].width == node.width) {
+                    readers[usize::from(operand)] |= Readers::NARROW_PAIR;
+                }
             }
         }
         let mut flags = dag.flags.clone();
@@ -135,6 +142,11 @@ impl<'d> Source<'d> {
 
     pub fn is_lane(&self, id: Id) -> bool {
         self.readers[usize::from(id)].contains(Readers::PAIR)
+    }
+
+    /// Whether the node is a byte or a nibble that ends up in a word with others.
+    pub fn is_narrow_lane(&self, id: Id) -> bool {
+        self.readers[usize::from(id)].contains(Readers::NARROW_PAIR)
     }
 
     pub fn is_addend(&self, id: Id) -> bool {

@@ -80,7 +80,7 @@ impl Builder<'_> {
         if let (Some(bits), Some((whole, index))) = (self.view.constant(class), root.word_of) {
             let whole = self.graph.find(whole);
             if self.view.constant(whole).is_none() && self.can_live_in(whole, bank) {
-                return self.goals.number(Key::ConstantWord { bits, bank, whole, index: index as u8 });
+                return self.goals.number(Key::ConstantWord { bits, bank, whole, index });
             }
         }
         self.goal(class, bank)

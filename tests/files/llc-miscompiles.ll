@@ -282,8 +282,8 @@ define i24 @quotient_too_high(i24 %a, i24 %b) {
 ;>   v_cvt_u32_f32_e32 v3, v3
 ;>   v_sub_u32_e32 v4, 0, v2
 ;>   v_mul_u32_u24_sdwa v5, v3, v4 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_0
-;>   v_mad_u16 v6, v3, v4, v5 op_sel:[0,1,1,0]
-;>   v_mad_u16 v5, v4, v3, v6 op_sel:[0,1,0,1]
+;>   v_mad_u16 v6, v4, v3, v5 op_sel:[0,1,1,0]
+;>   v_mad_u16 v5, v3, v4, v6 op_sel:[0,1,0,1]
 ;>   v_mul_hi_u32 v4, v3, v5
 ;>   v_add_u32_e32 v3, v3, v4
 ;>   v_and_b32_e32 v0, 0xffffff, v0
@@ -582,15 +582,17 @@ define i64 @saturating_product(i64 %a, i64 %b) {
   %r = call i64 @llvm.uadd.sat.i64(i64 %product, i64 8)
   ret i64 %r
 }
-;> --mcpu gfx900: cycles 17 -> 15
+;> --mcpu gfx900: cycles 17 -> 14
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_mad_u64_u32 v[4:5], vcc, v0, v2, 0
 ;>   v_mad_u32_u16 v5, v0, v3, v5
-;>   v_add_co_u32_e64 v4, s[4:5], 8, v4
-;>   v_mad_u16 v6, v0, v3, v5 op_sel:[0,1,1,0]
-;>   v_mad_u16 v5, v0, v3, v6 op_sel:[1,0,0,1]
-;>   v_mad_u64_u32 v[5:6], vcc, v1, v2, v[5:6]
-;>   v_addc_co_u32_e64 v1, vcc, 0, v5, s[4:5]
+;>   v_add_co_u32_e32 v4, vcc, 8, v4
+;>   v_mad_u16 v6, v0, v3, v5 op_sel:[1,0,1,0]
+;>   v_mad_u16 v5, v0, v3, v6 op_sel:[0,1,0,1]
+;>   v_mad_u32_u16 v5, v2, v1, v5
+;>   v_mad_u16 v0, v2, v1, v5 op_sel:[0,1,1,0]
+;>   v_mad_u16 v5, v2, v1, v0 op_sel:[1,0,0,1]
+;>   v_addc_co_u32_e32 v1, vcc, 0, v5, vcc
 ;>   v_cndmask_b32_e64 v0, v4, -1, vcc
 ;>   v_cndmask_b32_e64 v1, v1, -1, vcc
 ;>   s_setpc_b64 s[30:31]

@@ -224,8 +224,8 @@ define amdgpu_ps float @multiply_by_halves(i32 %a, i32 %b, i32 %c, i32 %d) {
 }
 ;> --mcpu gfx900: cycles 5 -> 4
 ;>   v_mad_u32_u16 v2, v0, v1, v2
-;>   v_mad_u16 v4, v0, v1, v2 op_sel:[0,1,1,0]
-;>   v_mad_u16 v2, v1, v0, v4 op_sel:[0,1,0,1]
+;>   v_mad_u16 v4, v1, v0, v2 op_sel:[0,1,1,0]
+;>   v_mad_u16 v2, v0, v1, v4 op_sel:[0,1,0,1]
 ;>   v_xor_b32_e32 v0, v3, v2
 
 ; a constant and its negation share a register through the neg modifier

@@ -94,6 +94,7 @@ pub(super) fn with_dual_issues(original: &Program, processor: &'static Processor
     // The readers of such a constant were paired as if it had a parity.
     if plan.return_lone_constants(original, &mut is_moved) {
         plan = plan_for(&is_moved)?;
+        // No third plan is made. One that is out of date only loses pairs, since the final registers decide them.
         plan.return_lone_constants(original, &mut is_moved);
     }
     let Plan { turns, twinner } = plan;

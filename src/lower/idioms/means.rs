@@ -25,13 +25,19 @@ fn are_same_two(own: [Id; 2], others: [Id; 2]) -> bool {
 impl Idioms<'_, '_, '_> {
     pub(super) fn mean(&mut self, id: Id) -> Option<Held> {
         let node = self.node(id);
-        // With room for the carry, the sum itself can be halved. Two lanes do better in one VGPR.
-        if node.width < 32 && !self.source.is_lane(id) {
-            let mean = self.mean_of_halves(node).or_else(|| self.mean_by_logic(node))?;
+        let of_halves = self.mean_of_halves(node);
+        let mean = of_halves.or_else(|| self.mean_by_logic(node))?;
+
+        // With room for the carry, the sum itself can be halved. Lanes do better side by side in one VGPR, and
+        // `keep-lanes` can put them back there from such a sum only if they are narrow and unsigned.
+        let stays_in_lane = self.source.is_lane(id) || (self.source.is_narrow_lane(id) && mean.halve == Op::AShr);
+        if node.width < 32 && !stays_in_lane {
             let half = self.halved_sum(mean);
             return Some(self.promoter.resize(half, node.width));
         }
-        let Mean { operands, halve, rounding } = self.mean_of_halves(node)?;
+
+        // The form by logic is the cheapest of the others, so only that by halves is replaced.
+        let Mean { operands, halve, rounding } = of_halves?;
         let [x, y] = operands.map(|operand| self.value(operand));
         let differing = term!(self.promoter, (Xor x y));
         let half = self.promoter.op_with(halve, differing, 1);
@@ -68,16 +74,17 @@ impl Idioms<'_, '_, '_> {
 
     /// `(x & y) + ((x ^ y) >> 1)`, or `(x | y) - ((x ^ y) >> 1)`.
     fn mean_by_logic(&self, node: Node) -> Option<Mean> {
-        let (logic, rounding, orders) = match node.op {
-            Op::Add => (Op::And, Rounding::Down, 2),
-            _ => (Op::Or, Rounding::Up, 1),
-        };
-        Self::either_way(node).into_iter().take(orders).find_map(|(base, half)| {
+        let mean_of = |(base, half): (Id, Id), logic: Op, rounding: Rounding| {
             let operands = self.private_operands(base, logic)?;
             let (halve, differing) = self.halved(half)?;
             let others = self.private_operands(differing, Op::Xor)?;
             are_same_two(operands, others).then_some(Mean { operands, halve, rounding })
-        })
+        };
+        match node.op {
+            Op::Add => Self::either_way(node).into_iter().find_map(|terms| mean_of(terms, Op::And, Rounding::Down)),
+            Op::Sub => mean_of((node[0], node[1]), Op::Or, Rounding::Up),
+            _ => None,
+        }
     }
 
     /// The shift and its operand, if the node is one to the right by a bit.
@@ -103,11 +110,14 @@ impl Idioms<'_, '_, '_> {
     }
 
     /// `x < y ? y - x : x - y` is the greater less the lesser, and the other way round it is the lesser less the greater.
-    pub(super) fn distance(&mut self, node: Node) -> Option<Held> {
+    pub(super) fn distance(&mut self, id: Id) -> Option<Held> {
+        let node = self.node(id);
+        // No instruction gives the minimum of bits, of narrow lanes, or of 64-bit values.
+        if !(2..=32).contains(&node.width) || self.source.is_narrow_lane(id) {
+            return None;
+        }
         let compare = self.node(node[0]);
         let [greater, lesser] = match compare.op {
-            // A wider minimum is itself a compare and a select.
-            _ if node.width > 32 => return None,
             Op::Ult | Op::Ule => [Op::UMax, Op::UMin],
             Op::Slt | Op::Sle => [Op::SMax, Op::SMin],
             _ => return None,

@@ -34,7 +34,7 @@ impl Idioms<'_, '_, '_> {
             Op::Add | Op::Sub if node.width < 16 => self.checked_result(id),
             Op::Mul if node.width <= 24 => self.checked_result(id).or_else(|| self.narrow_product_of_successor(node)),
             Op::UMin | Op::UMax | Op::SMin | Op::SMax if node[0] == node[1] => Some(self.value(node[0])),
-            Op::Select => self.guarded_count(node).or_else(|| self.distance(node)),
+            Op::Select => self.guarded_count(node).or_else(|| self.distance(id)),
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem => self.division(id),
             Op::Eq | Op::Ne => self.remainder_test(node),
             Op::SiToFp | Op::UiToFp => self.float_round_trip(id),

@@ -991,3 +991,55 @@ define i32 @dot_of_constants(i32 %w, i32 %x, i32 %sum) {
 ;>   s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
 ;>   v_dot4_u32_u8 v0, v1, 0x31d964d, v2
 ;>   s_setpc_b64 s[30:31]
+
+; a signed mean stays in its lanes
+define amdgpu_ps float @signed_mean(i32 %a, i32 %b) {
+  %x = bitcast i32 %a to <4 x i8>
+  %y = bitcast i32 %b to <4 x i8>
+  %either = or <4 x i8> %x, %y
+  %differing = xor <4 x i8> %x, %y
+  %half = ashr <4 x i8> %differing, splat (i8 1)
+  %mean = sub <4 x i8> %either, %half
+  %r = bitcast <4 x i8> %mean to float
+  ret float %r
+}
+;> --mcpu gfx900: cycles 24 -> 10
+;>   v_xor_b32_e32 v2, v0, v1
+;>   v_or_b32_e32 v1, v0, v1
+;>   v_ashrrev_i32_sdwa v0, 1, sext(v2) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_0
+;>   v_sub_u32_sdwa v0, v1, v0 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:DWORD
+;>   v_ashrrev_i32_sdwa v3, 1, sext(v2) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_1
+;>   v_sub_u32_sdwa v0, v1, v3 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_1 src1_sel:DWORD
+;>   v_ashrrev_i32_sdwa v3, 1, sext(v2) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:DWORD src1_sel:BYTE_2
+;>   v_sub_u32_sdwa v0, v1, v3 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:DWORD
+;>   v_ashrrev_i32_e32 v2, 25, v2
+;>   v_sub_u32_sdwa v0, v1, v2 dst_sel:BYTE_3 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_3 src1_sel:DWORD
+;> --mcpu gfx1100: cycles 42 -> 10
+;>   v_xor_b32_e32 v2, v0, v1
+;>   v_lshrrev_b32_e32 v2, 1, v2
+;>   v_or_b32_e32 v0, v0, v1
+;>   v_and_b32_e32 v1, 0x7f7f7f7f, v2
+;>   v_and_b32_e32 v2, 0x40404040, v2
+;>   v_pk_mad_u16 v1, 2, v2, v1 op_sel_hi:[0,1,1]
+;>   v_and_b32_e32 v2, 0xff00ff00, v1
+;>   v_pk_sub_u16 v2, v0, v2
+;>   v_pk_sub_u16 v0, v0, v1
+;>   v_bfi_b32 v0, 0xff00ff, v0, v2
+
+; an unsigned one is one instruction
+define amdgpu_ps float @mean_of_halves(i32 %a, i32 %b) {
+  %x = bitcast i32 %a to <4 x i8>
+  %y = bitcast i32 %b to <4 x i8>
+  %both = and <4 x i8> %x, %y
+  %carry = and <4 x i8> %both, splat (i8 1)
+  %half_x = lshr <4 x i8> %x, splat (i8 1)
+  %half_y = lshr <4 x i8> %y, splat (i8 1)
+  %sum = add <4 x i8> %half_x, %half_y
+  %mean = add <4 x i8> %sum, %carry
+  %r = bitcast <4 x i8> %mean to float
+  ret float %r
+}
+;> --mcpu gfx900: cycles 32 -> 1
+;>   v_lerp_u8 v0, v0, v1, 0
+;> --mcpu gfx1100: cycles 42 -> 1
+;>   v_lerp_u8 v0, v0, v1, 0
