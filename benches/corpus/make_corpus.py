@@ -30,7 +30,7 @@ def first_sample(folder: Path) -> None:
 
 
 def second_sample(folder: Path) -> None:
-    """Other programs, which nothing is tuned on: libclc, other hashcat modes, and the kernels of silx and pyFAI."""
+    """Other programs: libclc, other hashcat modes, and the kernels of silx and pyFAI."""
     write(folder, "math", [optimised(package("libclc-22") / "usr/lib/clc/amdgcn-amd-amdhsa.bc")], FUNCTIONS_PER_FILE)
 
     numbers = (300, 600, 900, 1300, 2400, 5100, 8000, 10100, 10800, 11700, 17800, 27800)
