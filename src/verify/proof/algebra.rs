@@ -171,6 +171,11 @@ impl Algebra {
                 let (x, y) = (self.exact(a, Sign::Unsigned), self.exact(b, Sign::Unsigned));
                 self.atoms.floor(&self.product(&x, &y)?, w)
             }
+            Op::UDiv => {
+                let divisor = b.facts.as_constant().filter(|divisor| divisor.is_power_of_two())?;
+                let dividend = self.exact(a, Sign::Unsigned);
+                self.atoms.floor(&dividend, divisor.ilog2() as u8)
+            }
             Op::URem => {
                 let quotient = self.op(Op::UDiv, [a, b]);
                 x.plus(-1, &self.product(&self.congruent(quotient), &y)?)
@@ -257,7 +262,10 @@ mod tests {
                 let constant = values.integer(width);
                 terms.push((algebra.constant(width, constant), concrete.constant(width, constant)));
                 let [a, b] = [(); 2].map(|()| terms[values.rng.usize(..terms.len())]);
-                let ops = [Add, Sub, Mul, MulHiU, MulHiS, And, Or, Xor, Shl, LShr, AShr, UMin, SMax, UAddSat, USubSat];
+                let ops = [
+                    Add, Sub, Mul, MulHiU, MulHiS, UDiv, URem, And, Or, Xor, Shl, LShr, AShr, UMin, SMax, UAddSat,
+                    USubSat,
+                ];
                 let op = ops[values.rng.usize(..ops.len())];
                 let (value, word) = (algebra.op(op, [a.0, b.0]), concrete.op(op, [a.1, b.1]));
                 if !algebra.unknowns.is_empty() || algebra.congruent(value).terms() > 100 {
